@@ -1,0 +1,2 @@
+export { type ErrorCode, LjprofError } from './errors';
+export { VM_STATES, type VmState } from './vm-state';

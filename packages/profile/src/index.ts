@@ -1,0 +1,9 @@
+export { LjprofError, VM_STATES } from '@ljprof/parser';
+export { buildCallTree, type CallTree, type FunctionTotal, functionTotals } from './call-tree';
+export type * from './dump-info';
+export { compareText, type Functions, groupFunctions } from './functions';
+export type * from './heap-summary';
+export * from './metrics';
+export type * from './model';
+export { RowBuilder } from './row-builder';
+export { framesOfStack, NO_STACK, StackBuilder } from './stack-builder';

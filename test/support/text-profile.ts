@@ -1,0 +1,50 @@
+import { framesOfStack, NO_STACK, RowBuilder, StackBuilder, valuesOf } from '@ljprof/profile';
+
+function frameNamed(name) {
+  const place = /^(?:\[trace\] )?(.*\.lua):(\d+)$/.exec(name);
+  if (place) {
+    const kind = name.startsWith('[trace]') ? 'trace' : 'lua';
+    return { kind, name, file: place[1], line: Number(place[2]), functionLine: Number(place[2]) };
+  }
+  if (name.startsWith('[')) return { kind: 'vm', name };
+  return { kind: name.includes('.') ? 'builtin' : 'native', name };
+}
+
+/**
+ * A CPU profile from lines such as `main;app.lua:3;string.rep 12` or `main;[gc] 3 GC`. A frame's
+ * kind follows from its name, and the state is `LFUNC` unless one is given.
+ */
+export function textProfile(...lines) {
+  const frames = new Map();
+  const stacks = new StackBuilder();
+  const rows = new RowBuilder(['samples']);
+  for (const line of lines) {
+    const [, names, count, state = 'LFUNC'] = /^(.*) (\d+)(?: ([A-Z]+))?$/.exec(line);
+    let stack = NO_STACK;
+    for (const name of names.split(';')) {
+      if (!frames.has(name)) frames.set(name, frames.size);
+      stack = stacks.child(stack, frames.get(name));
+    }
+    rows.add(rows.row(stack, state), 'samples', Number(count));
+  }
+  return {
+    kind: 'cpu',
+    frames: [...frames.keys()].map(frameNamed),
+    stacks: stacks.finish(),
+    ...rows.finish(),
+    dumps: [],
+    warnings: [],
+  };
+}
+
+/** Sorted lines such as `main;app.lua:3 12`, one for each distinct stack that has a value. */
+export function stackLines(profile, metric?) {
+  const sums = new Map();
+  valuesOf(profile, metric).forEach((value, row) => {
+    if (value === 0) return;
+    const frames = framesOfStack(profile.stacks, profile.rows.stack[row]);
+    const names = frames.map((frame) => profile.frames[frame].name).join(';');
+    sums.set(names, (sums.get(names) ?? 0) + value);
+  });
+  return [...sums].map(([names, value]) => `${names} ${value}`).sort();
+}
