@@ -26,6 +26,8 @@ export interface Frame {
   readonly line?: number;
   /** The first line of the function that holds `line`; 0 for a Lua main chunk. */
   readonly functionLine?: number;
+  /** The last line of that function, where its Lua source was read. */
+  readonly functionEndLine?: number;
   /** The whole text of a chunk that was loaded from a string. */
   readonly source?: string;
   /** A trace's numbers in the recorded process, for use with `jit.dump`. */
@@ -94,6 +96,8 @@ export interface Profile {
   readonly values: Readonly<Partial<Record<Metric, Float64Array>>>;
   /** The whole heap of one recorded process. Filters leave it as it is. */
   readonly heap?: HeapSummary;
+  /** The text of each Lua file that was found in the source roots, by `Frame.file`. */
+  readonly sources?: ReadonlyMap<string, string>;
   /** The format and totals of each dump that went in. */
   readonly dumps: readonly DumpInfo[];
   readonly warnings: readonly Warning[];
