@@ -1,0 +1,2 @@
+// What the public library exports of naming.
+export type { NamingOptions } from './index';

@@ -1,0 +1,62 @@
+import { printableBytes } from '@ljprof/symtab';
+import { functionName } from './function-name';
+
+/** What we call in the WebAssembly module of `gecko-profiler-demangle`. */
+interface DemanglerExports {
+  readonly memory: WebAssembly.Memory;
+  __wbindgen_malloc(size: number, alignment: number): number;
+  __wbindgen_free(pointer: number, size: number, alignment: number): void;
+  /** Frees its input. */
+  demangle_any(pointer: number, length: number): [pointer: number, length: number];
+}
+
+const MANGLED = /^_[ZR][\w$.]+$/;
+const utf8 = new TextEncoder();
+
+/** Turns symbols, which are printable text, into the names of frames. */
+export class Demangler {
+  private module?: WebAssembly.Module;
+  private instance?: DemanglerExports;
+
+  /** `loadWasm` is called when the first mangled name is met, if one ever is. */
+  constructor(private readonly loadWasm: () => BufferSource) {}
+
+  /** A symbol that is not mangled, or not validly, loses only its `@@VERSION`. */
+  nameOf(symbol: string): string {
+    const bare = withoutVersion(symbol);
+    if (!MANGLED.test(bare)) return bare;
+    const signature = this.demangle(bare);
+    // The module answers a name that it cannot read with that name, less its underscore.
+    return signature === undefined ||
+      (bare.endsWith(signature) && signature.length >= bare.length - 1)
+      ? bare
+      : functionName(signature);
+  }
+
+  private demangle(symbol: string): string | undefined {
+    const wasm = (this.instance ??= this.instantiate());
+    try {
+      const input = wasm.__wbindgen_malloc(symbol.length, 1);
+      utf8.encodeInto(symbol, new Uint8Array(wasm.memory.buffer, input, symbol.length));
+      const [output, length] = wasm.demangle_any(input, symbol.length);
+      const signature = printableBytes(new Uint8Array(wasm.memory.buffer, output, length));
+      wasm.__wbindgen_free(output, length, 1);
+      return signature;
+    } catch {
+      // A trap leaves the module's heap in no known state.
+      this.instance = undefined;
+      return undefined;
+    }
+  }
+
+  private instantiate(): DemanglerExports {
+    this.module ??= new WebAssembly.Module(this.loadWasm());
+    // Its one import fills a table of JavaScript values, which demangling never uses.
+    const imports = { './index_bg.js': { __wbindgen_init_externref_table: () => {} } };
+    return new WebAssembly.Instance(this.module, imports).exports as unknown as DemanglerExports;
+  }
+}
+
+export function withoutVersion(symbol: string): string {
+  return symbol.replace(/(?<=.)@@?[\w.]+$/, '');
+}
