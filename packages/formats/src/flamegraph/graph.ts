@@ -1,0 +1,136 @@
+import {
+  buildCallTree,
+  type CallTree,
+  chooseMetric,
+  type Frame,
+  type Metric,
+  METRICS,
+  type Profile,
+  type Unit,
+} from '@ljprof/profile';
+import { buildDiffTree, type DiffSide } from '@ljprof/profile/diff-tree';
+import { lumpSizes } from '@ljprof/profile/lumps';
+import { evidenceNeeded } from '@ljprof/profile/noise';
+import type { WriterOptions } from '../writer';
+
+/** What a flame graph is drawn from: one metric of a profile, or of two that are compared. */
+export interface Graph {
+  readonly metric: Metric;
+  readonly unit: Unit;
+  readonly tree: Omit<CallTree, keyof DiffSide>;
+  /** The node that follows each node's subtree. */
+  readonly end: Int32Array;
+  readonly after: DiffSide;
+  /** Only in a comparison. */
+  readonly before?: Baseline;
+  /** The functions where much of the value arises, hottest first, with that value. */
+  readonly heat: ReadonlyMap<Frame, number>;
+}
+
+export interface Baseline extends DiffSide {
+  /** Whether amounts are compared, rather than shares. */
+  readonly absolute: boolean;
+  /** Both sides' values, each times the size of the blocks that it came in: its room for chance. */
+  readonly spread: DiffSide;
+  readonly evidenceNeeded: number;
+}
+
+/** The figures of a box or a function. Those of the baseline are 0 if there is none. */
+export interface Amounts {
+  self: number;
+  total: number;
+  selfBefore: number;
+  totalBefore: number;
+  /** Of the totals; see `Baseline.spread`. */
+  spread: number;
+}
+
+/** The share of the whole below which a function is left out of `heat`. */
+const LEAST_HEAT = 0.002;
+
+export function noAmounts(): Amounts {
+  return { self: 0, total: 0, selfBefore: 0, totalBefore: 0, spread: 0 };
+}
+
+export function addSelf(amounts: Amounts, { after, before }: Graph, node: number): void {
+  amounts.self += after.self[node];
+  amounts.selfBefore += before ? before.self[node] : 0;
+}
+
+/** Adds the node's total, or else its self value, to the totals. */
+export function addTotal(
+  amounts: Amounts,
+  { after, before }: Graph,
+  node: number,
+  column: 'self' | 'total' = 'total',
+): void {
+  amounts.total += after[column][node];
+  if (!before) return;
+  amounts.totalBefore += before[column][node];
+  amounts.spread += before.spread[column][node];
+}
+
+/** In a comparison a box is as wide as both its sides together, so that what vanished has a place. */
+export function widthOf({ after, before }: Graph, { total, totalBefore }: Amounts): number {
+  if (!before || before.absolute || before.sum === 0 || after.sum === 0) return total + totalBefore;
+  return total + totalBefore * (after.sum / before.sum);
+}
+
+function subtreeEnds(parent: Int32Array): Int32Array {
+  const end = parent.map((_, node) => node + 1);
+  for (let node = parent.length - 1; node >= 0; node--) {
+    if (parent[node] >= 0) end[parent[node]] = Math.max(end[parent[node]], end[node]);
+  }
+  return end;
+}
+
+/** Self values, except that a Lua function also answers for the traces that it runs. */
+function heatOf(tree: CallTree): Map<Frame, number> {
+  const { functions, parent } = tree;
+  const own = new Float64Array(functions.length);
+  tree.function.forEach((current, node) => {
+    own[current] += tree.self[node];
+    if (functions[current].kind !== 'trace' || parent[node] < 0) return;
+    const caller = tree.function[parent[node]];
+    if (functions[caller].kind === 'lua') own[caller] += tree.self[node];
+  });
+  const warm = [...own.keys()].filter((index) => own[index] > LEAST_HEAT * tree.sum);
+  warm.sort((a, b) => own[b] - own[a]);
+  return new Map(warm.map((index) => [functions[index], own[index]]));
+}
+
+function buildComparison(after: Profile, before: Profile, options: WriterOptions): Graph {
+  const tree = buildDiffTree(before, after, options.metric);
+  const { metric, parent } = tree;
+  const lumps = tree.functions.map(lumpSizes([before, after], metric));
+  const self = tree.after.self.map(
+    (value, node) => (value + tree.before.self[node]) * lumps[tree.function[node]],
+  );
+  const total = self.slice();
+  for (let node = parent.length - 1; node >= 0; node--) {
+    if (parent[node] >= 0) total[parent[node]] += total[node];
+  }
+  const leaves = new Set(tree.function.filter((_, node) => self[node] > 0));
+  return {
+    metric,
+    unit: METRICS[metric].unit,
+    tree,
+    end: subtreeEnds(parent),
+    after: tree.after,
+    before: {
+      ...tree.before,
+      absolute: options.absolute ?? false,
+      spread: { self, total, sum: self.reduce((sum, value) => sum + value, 0) },
+      evidenceNeeded: evidenceNeeded(leaves.size),
+    },
+    heat: new Map(),
+  };
+}
+
+export function buildGraph(profile: Profile, options: WriterOptions): Graph {
+  if (options.baseline) return buildComparison(profile, options.baseline, options);
+  const metric = chooseMetric(profile, options.metric);
+  const tree = buildCallTree(profile, metric);
+  const { unit } = METRICS[metric];
+  return { metric, unit, tree, end: subtreeEnds(tree.parent), after: tree, heat: heatOf(tree) };
+}

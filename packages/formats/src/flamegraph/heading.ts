@@ -1,0 +1,38 @@
+import type { Profile } from '@ljprof/profile';
+import { ensurePrintable, printable } from '@ljprof/symtab';
+import { formatCount, formatPlural } from '../numbers';
+import type { WriterOptions } from '../writer';
+
+const MOST_NOTICES = 4;
+
+function nameOf({ dumps, kind }: Profile): string {
+  if (dumps.length === 1) return ensurePrintable(dumps[0].name);
+  if (dumps.length > 1) return formatPlural(dumps.length, 'dump');
+  return kind === 'cpu' ? 'CPU profile' : 'Memory profile';
+}
+
+export function titleOf(profile: Profile, { title, baseline }: WriterOptions): string {
+  if (title !== undefined) return printable(title);
+  return baseline ? `${nameOf(baseline)} → ${nameOf(profile)}` : nameOf(profile);
+}
+
+/** A profile's warnings, with those of lost input first. */
+function warningsOf({ warnings, dumps }: Profile): string[] {
+  const losses = warnings.filter(({ code }) => code === 'cut' || code === 'damaged');
+  const told = new Set(losses.map(({ source }) => source ?? dumps[0]?.name));
+  const untold = dumps
+    .filter(({ complete, name }) => !complete && !told.has(name))
+    .map(({ name }) => ({ source: name, message: 'the dump is cut short or damaged' }));
+  const others = warnings.filter((warning) => !losses.includes(warning));
+  return [...losses, ...untold, ...others].map(({ source, message }) =>
+    ensurePrintable(!source || message.startsWith(source) ? message : `${source}: ${message}`),
+  );
+}
+
+/** What a reader must know before trusting the picture, in a few lines. */
+export function noticesOf(profile: Profile, { baseline }: WriterOptions): string[] {
+  const notices = [...new Set([...(baseline ? warningsOf(baseline) : []), ...warningsOf(profile)])];
+  if (notices.length <= MOST_NOTICES) return notices;
+  const shown = notices.slice(0, MOST_NOTICES - 1);
+  return [...shown, `and ${formatCount(notices.length - shown.length)} more warnings`];
+}

@@ -1,0 +1,86 @@
+import type { Frame } from '@ljprof/profile';
+
+/** The width of some text, in pixels. */
+export type Measure = (text: string) => number;
+
+const ELLIPSIS = '…';
+/** No label shows more, so the rest of a huge name is never measured. */
+const LONGEST_LABEL = 600;
+const FEWEST_CHARACTERS = 2;
+
+let segmenter: Intl.Segmenter | undefined;
+
+/** What a reader takes for one character: a grapheme, or an escaped byte. */
+function charactersOf(text: string): string[] {
+  return text.split(/(\\x[0-9A-F]{2})/).flatMap((part, index) => {
+    if (index % 2 === 1) return part;
+    // Intl is slow to start, and most names are ASCII.
+    if (/^[ -~]*$/.test(part)) return [...part];
+    segmenter ??= new Intl.Segmenter();
+    return Array.from(segmenter.segment(part), ({ segment }) => segment);
+  });
+}
+
+/** The longest start of `text` that fits with an ellipsis and `ending` after it, if any does. */
+function cut(text: string, ending: string, room: number, measure: Measure): string {
+  const characters = charactersOf(text.slice(0, LONGEST_LABEL));
+  const keeping = (count: number): string =>
+    characters.slice(0, count).join('') + ELLIPSIS + ending;
+  let fitting = 0;
+  for (let tooMany = characters.length; tooMany - fitting > 1;) {
+    const middle = (fitting + tooMany) >> 1;
+    if (measure(keeping(middle)) <= room) fitting = middle;
+    else tooMany = middle;
+  }
+  return fitting < FEWEST_CHARACTERS ? '' : keeping(fitting);
+}
+
+function fits(text: string, room: number, measure: Measure): boolean {
+  return text.length <= LONGEST_LABEL && measure(text) <= room;
+}
+
+/** The text, cut at its end if it is too wide; empty if too little would be left. */
+export function fitText(text: string, room: number, measure: Measure): string {
+  return fits(text, room, measure) ? text : cut(text, '', room, measure);
+}
+
+/** Ever shorter ways to write a name, each of which gives up what says least. */
+function spellingsOf({ kind, name, file, source }: Frame): string[] {
+  if (kind === 'native') return [name, name.replace(/^(?:\w+::)+/, '')];
+  if (file === undefined || source !== undefined) return [name];
+  const baseName = file.slice(file.lastIndexOf('/') + 1);
+  const withoutFolders = name.replace(file, () => baseName);
+  const place = withoutFolders.lastIndexOf(` (${baseName}:`);
+  const named = place > 0 ? withoutFolders.slice(0, place) : withoutFolders;
+  return [name, withoutFolders, kind === 'trace' ? '[trace]' : named];
+}
+
+/** As much of a frame's name as fits. A Lua function's line is the last thing to go. */
+export function fitName(frame: Frame, room: number, measure: Measure): string {
+  const spellings = spellingsOf(frame);
+  const whole = spellings.find((spelling) => fits(spelling, room, measure));
+  if (whole !== undefined) return whole;
+  const shortest = spellings[spellings.length - 1];
+  const line = frame.kind === 'lua' ? /:\d+$/.exec(shortest) : null;
+  const withLine = line && cut(shortest.slice(0, line.index), line[0], room, measure);
+  return withLine || cut(shortest, '', room, measure);
+}
+
+export const LABEL_PADDING = 4;
+const NARROWEST_LABEL = 16;
+const FIGURE_GAP = 10;
+
+/** What is written in a box: its name at the left and, if both fit whole, its figure at the right. */
+export function fitLabel(
+  frame: Frame,
+  figureOf: () => string,
+  boxWidth: number,
+  measure: Measure,
+): { name: string; figure: string } {
+  const room = boxWidth - 2 * LABEL_PADDING;
+  if (room < NARROWEST_LABEL) return { name: '', figure: '' };
+  const name = fitName(frame, room, measure);
+  const figure = name === frame.name ? figureOf() : '';
+  const hasRoom = measure(name) + FIGURE_GAP + measure(figure) <= room;
+  return { name, figure: hasRoom ? figure : '' };
+}
