@@ -1,0 +1,61 @@
+import { type FunctionAmounts, functionAmounts } from '@ljprof/formats/flamegraph/function-amounts';
+import { button, changeWatcher, html, icon, setChildren } from './dom';
+import { neighboursOf } from './neighbours';
+import { amountCell, FunctionRows, nameCell } from './rows';
+import type { Store } from './store';
+import { card } from './tooltip';
+
+const CLOSE_ICON = 'M4 4l8 8M12 4l-8 8';
+const HEADINGS = { cpu: ['Callers', 'Callees'], memory: ['Part of', 'Made of'] };
+
+function neighbourTable(
+  store: Store,
+  label: string,
+  entries: FunctionAmounts[],
+): HTMLElement | undefined {
+  if (entries.length === 0) return undefined;
+  const rows = new FunctionRows<FunctionAmounts>(store, (entry) => [
+    nameCell(entry.frame, store.graph),
+    amountCell(store.graph, entry, 'total'),
+  ]);
+  rows.show(entries);
+  const headings = html(
+    'tr',
+    {},
+    html('th', { class: 'name' }, label),
+    html('th', { class: 'amount' }),
+  );
+  return html(
+    'table',
+    { role: 'grid', 'aria-label': label },
+    html('thead', {}, headings),
+    rows.element,
+  );
+}
+
+/** The chosen function's figures, callers and callees. */
+export function details(store: Store): HTMLElement {
+  const element = html('section', { class: 'pane details', 'aria-label': 'Chosen function' });
+  const changed = changeWatcher();
+  store.subscribe(() => {
+    const { graph, chosen, view } = store;
+    if (view.table === 'hidden' || !changed(graph, chosen)) return;
+    const entry = chosen && functionAmounts(graph).find(({ frame }) => frame === chosen);
+    element.hidden = !entry;
+    if (!entry) return;
+    const hadFocus = element.contains(document.activeElement);
+    const { callers, callees } = neighboursOf(graph, entry.frame);
+    const [above, below] = HEADINGS[store.profile.kind];
+    const close = { class: 'plain close', title: 'Close', 'aria-label': 'Close' };
+    setChildren(
+      element,
+      button(close, () => store.choose(undefined), icon(CLOSE_ICON)),
+      card(graph, entry),
+      neighbourTable(store, above, callers),
+      neighbourTable(store, below, callees),
+    );
+    element.scrollTop = 0;
+    if (hadFocus) element.querySelector<HTMLElement>('tbody tr')?.focus({ preventScroll: true });
+  });
+  return element;
+}

@@ -1,0 +1,71 @@
+import { type Column, growthOf } from '@ljprof/formats/flamegraph/change';
+import { type FunctionAmounts, functionAmounts } from '@ljprof/formats/flamegraph/function-amounts';
+import { button, changeWatcher, html } from './dom';
+import { amountCell, FunctionRows, nameCell } from './rows';
+import type { Store } from './store';
+import type { SortColumn } from './view';
+
+/** By name, or with the largest value, or the greatest growth, first. */
+function sortedFunctions({ graph, matches, view }: Store): FunctionAmounts[] {
+  const entries = functionAmounts(graph).filter(
+    ({ frame }) => frame.kind !== 'group' && (matches?.functions.has(frame) ?? true),
+  );
+  const { sort } = view;
+  if (sort !== 'name') {
+    const rank = (entry: FunctionAmounts, column: Column): number =>
+      graph.before ? growthOf(graph, entry, column) : entry[column];
+    entries.sort((a, b) => rank(b, sort) - rank(a, sort) || rank(b, 'total') - rank(a, 'total'));
+  }
+  return view.order === 'reversed' ? entries.reverse() : entries;
+}
+
+function heading(store: Store, column: SortColumn, label: string): HTMLElement {
+  const sortBy = (): void => {
+    const isAgain = store.view.sort === column && store.view.order === 'normal';
+    store.update({ sort: column, order: isAgain ? 'reversed' : 'normal' });
+  };
+  const kind = column === 'name' ? 'name' : 'amount';
+  const element = html('th', { class: kind, scope: 'col' }, button({}, sortBy, label));
+  store.subscribe(() => {
+    const { sort, order } = store.view;
+    const direction = (column === 'name') === (order === 'normal') ? 'ascending' : 'descending';
+    element.setAttribute('aria-sort', sort === column ? direction : 'none');
+  });
+  return element;
+}
+
+export function functionTable(store: Store): HTMLElement {
+  // A site calls nothing, so its total is its self value.
+  const hasTotals = store.profile.kind === 'cpu';
+  const rows = new FunctionRows<FunctionAmounts>(store, (entry) => [
+    nameCell(entry.frame, store.graph),
+    amountCell(store.graph, entry, 'self'),
+    ...(hasTotals ? [amountCell(store.graph, entry, 'total')] : []),
+  ]);
+  const headings = html(
+    'tr',
+    {},
+    heading(store, 'name', hasTotals ? 'Function' : 'Site'),
+    heading(store, 'self', hasTotals ? 'Self' : store.baseline ? 'Change' : 'Amount'),
+    hasTotals && heading(store, 'total', 'Total'),
+  );
+  const table = html(
+    'table',
+    { role: 'grid', 'aria-label': 'Functions' },
+    html('thead', {}, headings),
+    rows.element,
+  );
+  const element = html('section', { class: 'pane functions' }, table);
+  const listChanged = changeWatcher();
+  const choiceChanged = changeWatcher();
+  store.subscribe(() => {
+    const { graph, matches, view, chosen } = store;
+    if (view.table === 'hidden') return;
+    if (listChanged(graph, matches, view.sort, view.order)) {
+      rows.show(sortedFunctions(store));
+      element.scrollTop = 0;
+    }
+    if (choiceChanged(chosen)) rows.markChosen()?.scrollIntoView({ block: 'nearest' });
+  });
+  return element;
+}

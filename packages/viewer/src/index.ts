@@ -1,0 +1,64 @@
+// The page's script: it reads the profile that is embedded beside it, and builds the page.
+import { PAGE_DATA_ID, type PageData } from '@ljprof/formats/flamegraph/page-data';
+import { SURFACES, SWATCHES, type Theme } from '@ljprof/formats/flamegraph/palette';
+import { breadcrumbs } from './breadcrumbs';
+import { details } from './details';
+import { changeWatcher, html } from './dom';
+import { FlameGraph } from './flame-graph';
+import { functionTable } from './function-table';
+import { listenToKeys } from './keys';
+import { leaksPane } from './leaks';
+import { legend } from './legend';
+import { sourcePane } from './source';
+import { Store } from './store';
+import { timelinePane } from './timeline';
+import { header, toolbar } from './toolbar';
+
+function applyTheme(theme: Theme): void {
+  const { dataset, style } = document.documentElement;
+  dataset.theme = theme;
+  for (const [name, colour] of Object.entries(SURFACES[theme]))
+    style.setProperty(`--${name}`, colour);
+  for (const [name, fills] of Object.entries(SWATCHES))
+    style.setProperty(`--${name}`, fills[theme]);
+}
+
+const data: PageData = JSON.parse(document.getElementById(PAGE_DATA_ID)?.textContent ?? '');
+const store = new Store(data);
+const themeChanged = changeWatcher();
+store.subscribe(() => themeChanged(store.theme) && applyTheme(store.theme));
+
+// One side's heap would mislead in a comparison.
+const heap = store.baseline ? undefined : store.profile.heap;
+const graph = new FlameGraph(store);
+const sidebar = html('aside');
+store.subscribe(() => (sidebar.hidden = store.view.table === 'hidden'));
+document.body.append(
+  header(store),
+  toolbar(store),
+  ...data.notices.map((notice) => html('p', { class: 'notice', role: 'alert' }, notice)),
+  html(
+    'div',
+    { class: 'columns' },
+    html(
+      'main',
+      { class: heap && 'with-heap' },
+      breadcrumbs(store),
+      graph.element,
+      legend(store),
+      heap && html('div', { class: 'heap' }, timelinePane(store, heap), leaksPane(store, heap)),
+      sourcePane(store),
+    ),
+    sidebar,
+  ),
+);
+graph.start();
+listenToKeys(store, graph);
+
+// The graph goes on the screen first; the table, which sorts every function, follows it.
+requestAnimationFrame(() =>
+  setTimeout(() => {
+    performance.mark('graph-painted');
+    sidebar.append(functionTable(store), details(store));
+  }),
+);

@@ -1,0 +1,93 @@
+import { type Box, type PlacedBox, placeBoxes } from '@ljprof/formats/flamegraph/boxes';
+import { figureOf, swatchOf } from '@ljprof/formats/flamegraph/describe';
+import { fitLabel, LABEL_PADDING } from '@ljprof/formats/flamegraph/labels';
+import { inkOn, SURFACES, SWATCHES } from '@ljprof/formats/flamegraph/palette';
+import type { Store } from './store';
+
+/** The part of the graph that the canvas shows, in CSS pixels. */
+export interface Viewport {
+  readonly width: number;
+  readonly height: number;
+  readonly scrollTop: number;
+  readonly rowHeight: number;
+}
+
+const FONT = '12px system-ui, -apple-system, "Segoe UI", Roboto, Arial, sans-serif';
+const ANCESTOR_OPACITY = 0.55;
+const UNMATCHED_OPACITY = 0.25;
+const SLIVER_OPACITY = 0.5;
+const FIGURE_OPACITY = 0.75;
+
+/** The boxes in the viewport: the zoomed one, what lies beneath it, and its ancestors. */
+export function visibleBoxes({ boxes, zoomed }: Store, viewport: Viewport): PlacedBox[] {
+  const { width, height, scrollTop, rowHeight } = viewport;
+  const first = Math.floor(scrollTop / rowHeight);
+  const last = Math.floor((scrollTop + height) / rowHeight);
+  const visible: PlacedBox[] = [];
+  if (zoomed.width === 0) return visible;
+  for (let box = zoomed.parent; box && box.depth >= first; box = box.parent) {
+    if (box.depth <= last) visible.push({ box, x: 0, width, count: 1 });
+  }
+  for (const placed of placeBoxes(boxes, zoomed, width, last)) {
+    if (placed.box.depth >= first) visible.push(placed);
+  }
+  return visible;
+}
+
+/** Draws the boxes, with a ring around the chosen function's and around `marked`. */
+export function paint(
+  canvas: HTMLCanvasElement,
+  store: Store,
+  viewport: Viewport,
+  visible: readonly PlacedBox[],
+  marked: Box | undefined,
+): void {
+  const { graph, theme, matches, zoomed, chosen } = store;
+  const { rowHeight, scrollTop } = viewport;
+  const ratio = devicePixelRatio;
+  const snap = (length: number): number => Math.round(length * ratio) / ratio;
+  canvas.width = Math.round(viewport.width * ratio);
+  canvas.height = Math.round(viewport.height * ratio);
+  canvas.style.width = `${canvas.width / ratio}px`;
+  canvas.style.height = `${canvas.height / ratio}px`;
+  const context = canvas.getContext('2d') as CanvasRenderingContext2D;
+  context.scale(ratio, ratio);
+  context.font = FONT;
+  context.textBaseline = 'middle';
+  const measure = (text: string): number => context.measureText(text).width;
+  const surface = SURFACES[theme];
+
+  const rings = new Path2D();
+  for (const { box, x, width, count } of visible) {
+    const left = snap(x);
+    const top = snap(box.depth * rowHeight - scrollTop);
+    const inner = Math.max(snap(x + width) - left - (width >= 3 ? 1 : 0), 1 / ratio);
+    const height = rowHeight - 1;
+    const isMatch = matches?.functions.has(box.frame);
+    const isFaded = matches ? !isMatch : box.depth < zoomed.depth;
+    const swatch = matches && isMatch ? swatchOf(graph, box, true) : swatchOf(graph, box);
+    const fill = SWATCHES[swatch][theme];
+    const opacity = !isFaded ? 1 : matches ? UNMATCHED_OPACITY : ANCESTOR_OPACITY;
+    context.globalAlpha = count > 1 ? opacity * SLIVER_OPACITY : opacity;
+    context.fillStyle = fill;
+    context.fillRect(left, top, inner, height);
+    if (count > 1) continue;
+
+    if (box === marked || box.frame === chosen) {
+      rings.rect(left + 0.75, top + 0.75, Math.max(inner - 1.5, 0.5), height - 1.5);
+    }
+    const label = fitLabel(box.frame, () => figureOf(graph, box), inner, measure);
+    if (!label.name) continue;
+    const middle = top + height / 2 + 0.5;
+    context.globalAlpha = 1;
+    context.fillStyle = isFaded ? surface.muted : inkOn(fill);
+    context.fillText(label.name, left + LABEL_PADDING, middle);
+    if (!label.figure) continue;
+    context.globalAlpha = FIGURE_OPACITY;
+    context.fillText(label.figure, left + inner - LABEL_PADDING - measure(label.figure), middle);
+  }
+  context.globalAlpha = 1;
+  context.strokeStyle = surface.text;
+  context.lineWidth = 1.5;
+  context.stroke(rings);
+}
