@@ -2,7 +2,7 @@ import { buildCallTree, type CallTree, type Frame } from '@ljprof/profile';
 import type { Writer } from '../writer';
 import { listOf, streamJson } from './json-stream';
 import { Numbering } from './numbering';
-import { intervalOf } from './settings';
+import { intervalOf } from './interval';
 import { layOut } from './timeline';
 
 /** The format has no weights, so as far as is reasonable a CPU sample is written as one sample. */

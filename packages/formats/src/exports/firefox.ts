@@ -6,10 +6,11 @@ import {
   METRICS,
   type Profile,
 } from '@ljprof/profile';
+import { titleOf } from '../flamegraph/heading';
 import type { Writer } from '../writer';
 import { listOf, streamJson } from './json-stream';
 import { Numbering } from './numbering';
-import { intervalOf, titleOf } from './settings';
+import { intervalOf } from './interval';
 import { layOut } from './timeline';
 
 /** The profiler upgrades older versions as it loads them. This is the first that holds source text. */

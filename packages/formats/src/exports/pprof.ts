@@ -13,9 +13,10 @@ import {
   type SampleInput,
   StringTable,
 } from 'pprof-format';
+import { titleOf } from '../flamegraph/heading';
 import type { Writer, WriterOptions } from '../writer';
 import { MAPPING_ID, PprofSymbols } from './pprof-symbols';
-import { intervalOf, titleOf } from './settings';
+import { intervalOf } from './interval';
 
 /** In the order of Go's own heap profiles. */
 const USUAL_MEMORY_METRICS: readonly Metric[] = [

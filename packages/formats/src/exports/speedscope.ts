@@ -8,10 +8,11 @@ import {
   metricsOf,
   totalOf,
 } from '@ljprof/profile';
+import { titleOf } from '../flamegraph/heading';
 import type { Writer } from '../writer';
 import { listOf, streamJson } from './json-stream';
 import { Numbering } from './numbering';
-import { intervalOf, titleOf } from './settings';
+import { intervalOf } from './interval';
 
 const UNITS = { samples: 'milliseconds', bytes: 'bytes', blocks: 'none' } as const;
 

@@ -1,4 +1,4 @@
-import { LjprofError, type Profile } from '@ljprof/profile';
+import { LjprofError } from '@ljprof/profile';
 import { printable } from '@ljprof/symtab';
 import type { WriterOptions } from '../writer';
 
@@ -13,10 +13,4 @@ export function intervalOf({ interval = DEFAULT_INTERVAL }: WriterOptions): numb
   if (interval >= least && interval <= most) return interval;
   const message = `the interval must be from ${least} to ${most} milliseconds, not ${interval}`;
   throw new LjprofError('bad-option', printable(message));
-}
-
-export function titleOf({ dumps }: Profile, { title }: WriterOptions): string {
-  if (title !== undefined) return printable(title);
-  if (dumps.length === 1) return printable(dumps[0].name);
-  return dumps.length === 0 ? 'ljprof' : `${dumps.length} dumps`;
 }
