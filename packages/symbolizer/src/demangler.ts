@@ -1,5 +1,6 @@
 import { printableBytes } from '@ljprof/symtab';
 import { functionName } from './function-name';
+import { withMemoryLimit } from './wasm-memory-limit';
 
 /** What we call in the WebAssembly module of `gecko-profiler-demangle`. */
 interface DemanglerExports {
@@ -11,6 +12,8 @@ interface DemanglerExports {
 }
 
 const MANGLED = /^_[ZR][\w$.]+$/;
+/** 4 MiB. A name can refer to its own parts, so that 200 bytes would demangle to gigabytes. */
+const MAX_WASM_PAGES = 64;
 const utf8 = new TextEncoder();
 
 /** Turns symbols, which are printable text, into the names of frames. */
@@ -19,7 +22,7 @@ export class Demangler {
   private instance?: DemanglerExports;
 
   /** `loadWasm` is called when the first mangled name is met, if one ever is. */
-  constructor(private readonly loadWasm: () => BufferSource) {}
+  constructor(private readonly loadWasm: () => Uint8Array) {}
 
   /** A symbol that is not mangled, or not validly, loses only its `@@VERSION`. */
   nameOf(symbol: string): string {
@@ -50,7 +53,7 @@ export class Demangler {
   }
 
   private instantiate(): DemanglerExports {
-    this.module ??= new WebAssembly.Module(this.loadWasm());
+    this.module ??= new WebAssembly.Module(withMemoryLimit(this.loadWasm(), MAX_WASM_PAGES));
     // Its one import fills a table of JavaScript values, which demangling never uses.
     const imports = { './index_bg.js': { __wbindgen_init_externref_table: () => {} } };
     return new WebAssembly.Instance(this.module, imports).exports as unknown as DemanglerExports;

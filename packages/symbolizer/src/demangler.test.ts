@@ -1,0 +1,44 @@
+import { readFileSync } from 'node:fs';
+import { Demangler } from './demangler';
+
+const loadWasm = () => readFileSync(require.resolve('gecko-profiler-demangle/index_bg.wasm'));
+const demangler = new Demangler(loadWasm);
+
+test.each([
+  ['_ZN6ledger4TreeILi9EE4walkEml', 'ledger::Tree<9>::walk'],
+  ['_ZL16fiber_cxx_invokePFiP13__va_list_tagES0_', 'fiber_cxx_invoke'],
+  ['_ZL3fooi.part.0.cold', 'foo'],
+  ['_ZN12_GLOBAL__N_11fEv', '(anonymous namespace)::f'],
+  ['_ZZ3runiENKUliE_clEi', 'run::{lambda(int)#1}::operator()'],
+  ['_ZNSt8functionIFviEE4swapERS1_', 'std::function<void (int)>::swap'],
+  ['_ZNKR1A1fEv', 'A::f'],
+  ['_ZN1AltERKS_', 'A::operator<'],
+  ['_ZN1AptEv', 'A::operator->'],
+  ['_ZN1ArsEi', 'A::operator>>'],
+  ['_ZN1AcviEv', 'A::operator int'],
+  ['_Z1fB5cxx11v', 'f'],
+  ['_ZThn8_N1A1fEv', 'A::f [thunk]'],
+  ['_ZTv0_n24_N1AD1Ev', 'A::~A [thunk]'],
+  ['_Znwm@@GLIBCXX_3.4', 'operator new'],
+  ['_ZN3std2rt10lang_start17h0123456789abcdefE', 'std::rt::lang_start'],
+  ['_RNvCs1234_7mycrate3foo', 'mycrate::foo'],
+  ['memcpy@GLIBC_2.2.5', 'memcpy'],
+  ['lj_err_throw.cold', 'lj_err_throw.cold'],
+  ['_Zbad', '_Zbad'],
+  ['_Reset', '_Reset'],
+])('%s is %s', (symbol, name) => {
+  expect(demangler.nameOf(symbol)).toBe(name);
+});
+
+test('the module is not loaded for plain names', () => {
+  const load = jest.fn(loadWasm);
+  expect(new Demangler(load).nameOf('_start')).toBe('_start');
+  expect(load).not.toHaveBeenCalled();
+});
+
+test('a name that would demangle to terabytes stays as it is', () => {
+  const doublings = Array.from({ length: 35 }, (_, n) => `S${n.toString(36).toUpperCase()}_`);
+  const symbol = `_Z1f1AIiiE${doublings.map((last) => `S_I${last}${last}E`).join('')}`;
+  expect(demangler.nameOf(symbol)).toBe(symbol);
+  expect(demangler.nameOf('_Z1fv')).toBe('f');
+});
