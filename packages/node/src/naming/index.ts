@@ -22,5 +22,14 @@ export async function nameProfile(
   options: NamingOptions & { signal?: AbortSignal },
 ): Promise<Profile> {
   options.signal?.throwIfAborted();
+  if (options.binaries?.length) {
+    const { nameNativeFrames } = await import('./name-native');
+    profile = await nameNativeFrames(profile, dumpSymbols(), options);
+  }
+  if (options.sourceRoots?.length) {
+    const { sourceFinder } = await import('./source-finder');
+    const { nameLuaFrames } = await import('@ljprof/symbolizer/lua/name-lua-frames');
+    profile = nameLuaFrames(profile, sourceFinder(options.sourceRoots));
+  }
   return demangleProfile(profile, demangler);
 }

@@ -1,0 +1,49 @@
+import { LjprofError } from '@ljprof/parser';
+import { inFile } from '@ljprof/symbolizer/bytes/limits';
+import { hasDwarf } from '@ljprof/symbolizer/elf/debug-sections';
+import { ElfFile } from '@ljprof/symbolizer/elf/elf-file';
+import { Binary } from '@ljprof/symbolizer/native/binary';
+import { type DebugSearch, findDebugFile } from './debug-file';
+import { decompressors } from './decompressors';
+import { demangler } from './demangler';
+import { openFile } from './open-file';
+
+export interface BinaryFile {
+  readonly binary: Binary;
+  close(): void;
+}
+
+function searchIfStripped(elf: ElfFile, path: string, debugDirs: readonly string[]): DebugSearch {
+  try {
+    return hasDwarf(elf) ? {} : findDebugFile(elf, path, debugDirs);
+  } catch (error) {
+    if (!(error instanceof LjprofError)) throw error;
+    return { problem: `its debug file cannot be sought (${error.message})` };
+  }
+}
+
+/** Opens an ELF file, and its debug file if it has no DWARF of its own. */
+export function openBinaryFile(path: string, debugDirs: readonly string[] = []): BinaryFile {
+  const file = openFile(path);
+  let search: DebugSearch = {};
+  const close = (): void => {
+    file.close();
+    search.found?.file.close();
+  };
+  try {
+    const elf = inFile(file.name, () => new ElfFile(file));
+    search = searchIfStripped(elf, path, debugDirs);
+    const binary = new Binary({ elf, debugElf: search.found?.elf, decompressors, demangler });
+    if (search.problem) {
+      binary.warn(
+        'debug-file-missing',
+        file.name,
+        `${search.problem}; names come from its symbols alone`,
+      );
+    }
+    return { binary, close };
+  } catch (error) {
+    close();
+    throw error;
+  }
+}

@@ -1,0 +1,154 @@
+import { printableBytes } from '@ljprof/symtab';
+import { checkLimit, damaged } from './limits';
+import type { Page, Pages } from './pages';
+
+/** A run of bytes, such as a section, that lies wholly within its pages. */
+export interface Region {
+  readonly name: string;
+  readonly pages: Pages;
+  readonly start: number;
+  readonly size: number;
+  readonly isLittleEndian: boolean;
+}
+
+const NO_PAGE: Page = { bytes: new Uint8Array(0), start: 0, length: 0 };
+/** Ten bytes hold 64 bits, and assemblers may pad. */
+const MAX_LEB_SCALE = 128 ** 16;
+
+/** Reads numbers and strings from a region. A read outside it throws. */
+export class Cursor {
+  private page = NO_PAGE;
+  private position: number;
+  private end: number;
+
+  constructor(
+    readonly region: Region,
+    offset = 0,
+    endOffset = region.size,
+  ) {
+    if (!(offset >= 0 && endOffset <= region.size)) throw this.overrun();
+    this.position = region.start + offset;
+    this.end = region.start + endOffset;
+  }
+
+  /** From the start of the region. */
+  get offset(): number {
+    return this.position - this.region.start;
+  }
+
+  get remaining(): number {
+    return this.end - this.position;
+  }
+
+  skip(count: number): void {
+    this.position += count;
+  }
+
+  /** A cursor over the next `length` bytes, which this one skips. */
+  take(length: number): Cursor {
+    if (length > this.remaining) throw this.overrun();
+    const part = new Cursor(this.region, this.offset, this.offset + length);
+    part.page = this.page;
+    this.skip(length);
+    return part;
+  }
+
+  u8(): number {
+    const { page, position } = this;
+    const at = position - page.start;
+    if (at < 0 || at >= page.length || position >= this.end) return this.u8FromNextPage();
+    this.position = position + 1;
+    return page.bytes[at];
+  }
+
+  i8(): number {
+    return (this.u8() << 24) >> 24;
+  }
+
+  u16(): number {
+    const first = this.u8();
+    return this.region.isLittleEndian ? first | (this.u8() << 8) : (first << 8) | this.u8();
+  }
+
+  u32(): number {
+    const first = this.u16();
+    return this.region.isLittleEndian ? first + this.u16() * 0x10000 : first * 0x10000 + this.u16();
+  }
+
+  /** Of 1, 2, 3, 4 or 8 bytes. It is rounded above 2^53, which is past the end of any file. */
+  uint(size: number): number {
+    if (size === 4) return this.u32();
+    if (size === 1) return this.u8();
+    if (size === 2) return this.u16();
+    const firstSize = size === 8 ? 4 : 1;
+    const first = this.uint(firstSize);
+    const second = this.uint(size - firstSize);
+    return this.region.isLittleEndian
+      ? first + second * 256 ** firstSize
+      : first * 256 ** (size - firstSize) + second;
+  }
+
+  /** Eight bytes are read as signed, so that both ends of the address space stay exact. */
+  address(size: number): number {
+    if (size !== 8) return this.uint(size);
+    const first = this.u32();
+    const second = this.u32();
+    return this.region.isLittleEndian
+      ? first + (second | 0) * 2 ** 32
+      : second + (first | 0) * 2 ** 32;
+  }
+
+  uleb(): number {
+    const first = this.u8();
+    return first < 0x80 ? first : this.longLeb(first, false);
+  }
+
+  sleb(): number {
+    const first = this.u8();
+    return first < 0x80 ? (first << 25) >> 25 : this.longLeb(first, true);
+  }
+
+  /** The caller bounds `length`. */
+  bytes(length: number): Uint8Array {
+    if (length > this.remaining) throw this.overrun();
+    const bytes = new Uint8Array(length);
+    for (let at = 0; at < length; at++) bytes[at] = this.u8();
+    return bytes;
+  }
+
+  /** Passes a string and its terminator, and returns its length. */
+  skipString(): number {
+    let length = 0;
+    while (this.u8() !== 0) checkLimit('nameBytes', ++length);
+    return length;
+  }
+
+  /** A string that ends in a zero byte, as printable text. */
+  string(): string {
+    const start = this.position;
+    const length = this.skipString();
+    const at = start - this.page.start;
+    if (at >= 0) return printableBytes(this.page.bytes.subarray(at, at + length));
+    return printableBytes(new Cursor(this.region, start - this.region.start).bytes(length));
+  }
+
+  private longLeb(first: number, isSigned: boolean): number {
+    let value = first & 0x7f;
+    for (let scale = 128; scale < MAX_LEB_SCALE; scale *= 128) {
+      const byte = this.u8();
+      if (byte < 0x80) return value + (isSigned ? (byte << 25) >> 25 : byte) * scale;
+      value += (byte & 0x7f) * scale;
+    }
+    throw damaged(`a number in ${this.region.name} never ends`);
+  }
+
+  private u8FromNextPage(): number {
+    if (!(this.position < this.end)) throw this.overrun();
+    this.page = this.region.pages.pageAt(this.position);
+    return this.page.bytes[this.position++ - this.page.start];
+  }
+
+  private overrun(): Error {
+    return damaged(`${this.region.name} is cut short or damaged`);
+  }
+}

@@ -1,0 +1,97 @@
+import { checkLimit } from '../bytes/limits';
+import { RecentCache } from '../bytes/recent-cache';
+import { Attribute } from './constants';
+import type { Entry } from './entry';
+import { FunctionIndex } from './functions';
+import { LineTable, type SourceLine } from './line-table';
+import type { DwarfSections } from './sections';
+import { Unit } from './unit';
+import { type Attempt, UnitIndex } from './unit-index';
+
+interface FunctionNames {
+  name?: string;
+  linkageName?: string;
+  /** Where the function is declared. */
+  functionLine?: number;
+}
+
+export type DwarfFrame = Readonly<FunctionNames> & SourceLine;
+
+/** A unit and what has been parsed of it. `null` is a part that it lacks, or that is damaged. */
+interface OpenUnit {
+  readonly unit: Unit;
+  lines?: LineTable | null;
+  functions?: FunctionIndex | null;
+}
+
+const CACHED_UNITS = 48;
+
+/** The DWARF of one file. A unit is parsed when an address lands in it. */
+export class Dwarf {
+  /** Whether a lookup has met a unit whose functions are in a `.dwo` file. */
+  hasSplitUnits = false;
+  private readonly index: UnitIndex;
+  private readonly units = new RecentCache<OpenUnit>(CACHED_UNITS, (offset) => ({
+    unit: new Unit(this.sections, offset),
+  }));
+
+  constructor(
+    private readonly sections: DwarfSections,
+    private readonly attempt: Attempt,
+  ) {
+    this.index = new UnitIndex(sections, attempt);
+  }
+
+  /** Innermost first. Where only the line is known, there is one frame and it has no name. */
+  framesAt(address: number): DwarfFrame[] {
+    this.sections.startLookup();
+    const offset = this.index.unitOfAddress(address);
+    if (offset === undefined) return [];
+    const open = this.units.get(offset);
+    const { unit } = open;
+    this.hasSplitUnits ||= unit.isSplit;
+    if (open.lines === undefined) {
+      const table = unit.root.value(Attribute.stmtList);
+      open.lines =
+        table === undefined ? null : (this.attempt(() => new LineTable(unit, table)) ?? null);
+    }
+    if (open.functions === undefined) {
+      open.functions = this.attempt(() => new FunctionIndex(unit)) ?? null;
+    }
+
+    let place = open.lines?.find(address);
+    const chain = open.functions?.chainAt(address) ?? [];
+    if (chain.length === 0) return place ? [place] : [];
+    return chain.map((entryOffset) => {
+      const entry = unit.entryAt(entryOffset);
+      const frame = { ...this.namesOf(unit, entry), ...place };
+      const file = entry.value(Attribute.callFile);
+      place = {
+        file: file === undefined ? undefined : open.lines?.files.pathOf(file),
+        line: entry.value(Attribute.callLine) || undefined,
+      };
+      return frame;
+    });
+  }
+
+  /** An inlined call points to its abstract function, and that to its declaration in a class. */
+  private namesOf(unit: Unit, entry: Entry): FunctionNames {
+    const names: FunctionNames = {};
+    for (let references = 1; ; references++) {
+      names.functionLine ??= entry.value(Attribute.declLine);
+      names.linkageName ??=
+        unit.stringOf(entry, Attribute.linkageName) ??
+        unit.stringOf(entry, Attribute.mipsLinkageName);
+      names.name ??= unit.stringOf(entry, Attribute.name);
+      const next =
+        unit.referenceOf(entry, Attribute.abstractOrigin) ??
+        unit.referenceOf(entry, Attribute.specification);
+      if (next === undefined || (names.linkageName && names.functionLine)) return names;
+      checkLimit('references', references);
+      if (next < unit.offset || next >= unit.end) {
+        unit = this.units.get(this.index.unitOfEntry(next) ?? unit.offset).unit;
+      }
+      entry = unit.entryAt(next);
+    }
+  }
+}

@@ -1,0 +1,95 @@
+import type { Frame, Profile, Warning } from '@ljprof/profile';
+import { reachedFrames } from '../reached-frames';
+import { LuaSource } from './lua-source';
+
+/** A file that a chunk may have been loaded from. */
+export interface SourceFile {
+  /** Printable, for messages. */
+  readonly path: string;
+  /** The text, or why it cannot be had. */
+  read(): string | { fault: string };
+}
+
+/** For each of some values of `Frame.file`, the files that it may be, likeliest first. */
+export type SourceFinder = (files: readonly string[]) => ReadonlyMap<string, readonly SourceFile[]>;
+
+/** The indices of the Lua and trace frames of each chunk. */
+function framesByChunk(profile: Profile): Map<string, number[]> {
+  const chunks = new Map<string, number[]>();
+  for (const index of reachedFrames(profile)) {
+    const { kind, file, functionLine } = profile.frames[index];
+    if ((kind !== 'lua' && kind !== 'trace') || file === undefined) continue;
+    if (functionLine === undefined) continue;
+    const known = chunks.get(file);
+    if (known) known.push(index);
+    else chunks.set(file, [index]);
+  }
+  return chunks;
+}
+
+/** The parsed text if all the frames fit it, and otherwise why they do not. */
+function fit(text: string | { fault: string }, frames: readonly Frame[]): LuaSource | string {
+  if (typeof text !== 'string') return text.fault;
+  const source = new LuaSource(text);
+  for (const frame of frames) {
+    const fault = source.faultWith(frame);
+    if (fault !== undefined) return `it does not fit the dump: ${fault}`;
+  }
+  return source;
+}
+
+function firstThatFits(
+  candidates: readonly SourceFile[],
+  frames: readonly Frame[],
+  warnings: Warning[],
+): LuaSource | undefined {
+  let firstFault: string | undefined;
+  for (const candidate of candidates) {
+    const source = fit(candidate.read(), frames);
+    if (typeof source !== 'string') return source;
+    firstFault ??= source;
+  }
+  if (firstFault === undefined) return undefined;
+  const { path: source } = candidates[0];
+  const message = `${source}: ${firstFault}; the functions of ${frames[0].file} keep their plain names`;
+  warnings.push({ code: 'source-mismatch', source, message });
+  return undefined;
+}
+
+/** Names Lua functions and allocation sites from their source. A trace keeps its name. */
+export function nameLuaFrames(profile: Profile, findSources: SourceFinder): Profile {
+  const frames = [...profile.frames];
+  const sources = new Map(profile.sources);
+  const warnings = [...profile.warnings];
+  const chunks = framesByChunk(profile);
+  const files = [...chunks]
+    .filter(([, [first]]) => frames[first].source === undefined)
+    .map(([file]) => file)
+    .sort();
+  const candidates = findSources(files);
+
+  for (const file of [...chunks.keys()].sort()) {
+    const indices = chunks.get(file) as number[];
+    const recorded = indices.map((index) => frames[index]);
+    // What looks like a chunk's text may be only a name that lacks its `=`, so a misfit is no news.
+    const source =
+      recorded[0].source === undefined
+        ? firstThatFits(candidates.get(file) ?? [], recorded, warnings)
+        : fit(recorded[0].source, recorded);
+    if (!(source instanceof LuaSource)) continue;
+    sources.set(file, source.text);
+    for (const index of indices) {
+      const frame = frames[index];
+      const place = source.functionOf(frame);
+      const name = frame.kind === 'lua' ? `${place?.name} (${frame.name})` : frame.name;
+      frames[index] = { ...frame, name, functionEndLine: place?.lastLine };
+    }
+  }
+
+  if (files.length > 0 && files.every((file) => !candidates.get(file)?.length)) {
+    const example = files.find((file) => !file.startsWith('builtin/')) ?? files[0];
+    const message = `the source roots hold none of the dump's Lua files, such as ${example}`;
+    warnings.push({ code: 'source-not-found', message });
+  }
+  return { ...profile, frames, sources, warnings };
+}
