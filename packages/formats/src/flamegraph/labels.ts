@@ -24,6 +24,8 @@ function charactersOf(text: string): string[] {
 /** The longest start of `text` that fits with an ellipsis and `ending` after it, if any does. */
 function cut(text: string, ending: string, room: number, measure: Measure): string {
   const characters = charactersOf(text.slice(0, LONGEST_LABEL));
+  // The slice itself may have cut an escape, which then reads as up to three characters.
+  if (text.length > LONGEST_LABEL) characters.splice(-3);
   const keeping = (count: number): string =>
     characters.slice(0, count).join('') + ELLIPSIS + ending;
   let fitting = 0;

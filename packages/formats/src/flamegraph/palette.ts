@@ -61,7 +61,7 @@ const LIGHT_INK = '#f6f7f9';
 /** The luminance against which both inks have the same contrast. */
 const MIDDLE_LUMINANCE = 0.19;
 
-function luminance(colour: string): number {
+export function luminance(colour: string): number {
   const [red, green, blue] = [1, 3, 5].map((at) => {
     const channel = parseInt(colour.slice(at, at + 2), 16) / 255;
     return channel <= 0.04045 ? channel / 12.92 : ((channel + 0.055) / 1.055) ** 2.4;
