@@ -1,3 +1,11 @@
+export { addressOf, hexAddress } from './address';
+export { builtinName, BUILTINS } from './builtins';
+export { copyBytes, sameBytes } from './bytes';
+export { type Chunk, describeChunk, UNKNOWN } from './chunk-name';
 export { withRoom } from './growing';
+export { UNCHANGED } from './lua-functions';
+export { NameColumn } from './name-column';
+export type { NativeSymbol } from './native-symbols';
 export { NOT_FOUND, PairIndex } from './pair-index';
+export { Symtab } from './symtab';
 export { ensurePrintable, originalBytes, printable, printableBytes } from './text';
