@@ -1,0 +1,11 @@
+/** A header with this bit ends the symbol table or the stream. */
+export const END_MARK = 0x80;
+
+/** Decodes one part of a recording: its symbol table, or its events. */
+export interface PartDecoder {
+  /**
+   * Decodes the whole events of the window, up to its end or an end mark, and leaves `eventStart`
+   * at the first byte that it did not take. Throws a `Fault` at an event that makes no sense.
+   */
+  decode(): void;
+}
