@@ -112,3 +112,10 @@ export function functionTotals(tree: CallTree): FunctionTotal[] {
     .map((frame, index) => ({ frame, self: self[index], total: total[index] }))
     .filter((entry) => entry.total > 0);
 }
+
+/** Each function or allocation site that has a value, by self value, largest first. */
+export function topFunctions(profile: Profile, metric?: Metric): FunctionTotal[] {
+  return functionTotals(buildCallTree(profile, metric))
+    .filter(({ frame }) => frame.kind !== 'group')
+    .sort((a, b) => b.self - a.self || b.total - a.total);
+}

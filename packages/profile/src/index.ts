@@ -1,5 +1,11 @@
 export { LjprofError, VM_STATES } from '@ljprof/parser';
-export { buildCallTree, type CallTree, type FunctionTotal, functionTotals } from './call-tree';
+export {
+  buildCallTree,
+  type CallTree,
+  type FunctionTotal,
+  functionTotals,
+  topFunctions,
+} from './call-tree';
 export type * from './dump-info';
 export { compareText, type Functions, groupFunctions } from './functions';
 export type * from './heap-summary';
@@ -7,3 +13,6 @@ export * from './metrics';
 export type * from './model';
 export { RowBuilder } from './row-builder';
 export { framesOfStack, NO_STACK, StackBuilder } from './stack-builder';
+export type { AggregateOptions } from './aggregation';
+export { DumpAggregator } from './dump-aggregator';
+export { addDumpInfo } from './dump-totals';

@@ -1,3 +1,4 @@
+import type { Warning } from '@ljprof/parser';
 import type { DumpInfo, VmState } from './dump-info';
 import type { HeapSummary } from './heap-summary';
 
@@ -74,16 +75,7 @@ export type Metric =
   | 'shortlived_space'
   | 'shortlived_objects';
 
-/** Something that a reader of the result should know. */
-export interface Warning {
-  /** The kind of warning, for programs: `cut` and `damaged` mean that input was lost. */
-  readonly code: string;
-  readonly message: string;
-  /** The name of the input that it is about. */
-  readonly source?: string;
-  /** Where it arose, in bytes of the uncompressed dump. */
-  readonly offset?: number;
-}
+export type { Warning };
 
 /** The answer to one or more dumps. It is plain data, and nothing changes it once it is made. */
 export interface Profile {

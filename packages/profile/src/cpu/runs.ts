@@ -1,0 +1,78 @@
+import { LuaFrameKind } from '@ljprof/parser';
+import { BUILTINS, withRoom } from '@ljprof/symtab';
+import { isEntry, Role } from './host-roles';
+import type { ResolvedSample } from './resolved-sample';
+
+/** Builtins that enter the VM again to call Lua. `pcall` and metamethods stay in the same entry. */
+const CALLS_BACK = new Set(
+  ['string.gsub', 'table.sort', 'load', 'dofile', 'collectgarbage', 'print', 'debug.debug'].map(
+    (name) => BUILTINS.indexOf(name),
+  ),
+);
+
+/**
+ * A sample's entries, which are the interpreter's host frames, and its runs, which are the parts of
+ * its Lua stack that one entry each must have run. Both are listed outermost first.
+ */
+export class Runs {
+  entryCount = 0;
+  /** Indices into the host stack. */
+  entry = new Int32Array(64);
+  /** Whether each entry runs a finalizer. */
+  isFinalizer = new Uint8Array(64);
+
+  runCount = 0;
+  /** The index in the Lua stack of each run's innermost frame. */
+  last = new Int32Array(64);
+
+  private endsRun = new Uint8Array(64);
+
+  /** The index in the Lua stack of a run's outermost frame. */
+  first(run: number): number {
+    return run === 0 ? 0 : this.last[run - 1] + 1;
+  }
+
+  load(sample: ResolvedSample): void {
+    this.findEntries(sample);
+    const { luaDepth, luaKind, luaId } = sample;
+    this.last = withRoom(this.last, luaDepth);
+    const endsRun = (this.endsRun = withRoom(this.endsRun, luaDepth));
+    for (let index = 0; index < luaDepth; index++) {
+      const kind = luaKind[index];
+      endsRun[index] = Number(
+        kind === LuaFrameKind.C || (kind === LuaFrameKind.Builtin && CALLS_BACK.has(luaId[index])),
+      );
+    }
+    this.markRunningBuiltins(sample);
+
+    this.runCount = 0;
+    for (let index = 0; index < luaDepth; index++) {
+      if (endsRun[index] || index === luaDepth - 1) this.last[this.runCount++] = index;
+    }
+  }
+
+  private findEntries({ hostDepth, hostRole }: ResolvedSample): void {
+    this.entry = withRoom(this.entry, hostDepth);
+    this.isFinalizer = withRoom(this.isFinalizer, hostDepth);
+    this.entryCount = 0;
+    let isFinalizer = 0;
+    for (let index = 0; index < hostDepth; index++) {
+      if (hostRole[index] === Role.CallsFinalizer) isFinalizer = 1;
+      if (!isEntry(hostRole[index])) continue;
+      this.entry[this.entryCount] = index;
+      this.isFinalizer[this.entryCount++] = isFinalizer;
+      isFinalizer = 0;
+    }
+  }
+
+  /** Any builtin that is on the host stack ends a run: it ran a finalizer or an FFI callback. */
+  private markRunningBuiltins(sample: ResolvedSample): void {
+    let index = sample.luaDepth - 1;
+    for (let entry = this.entryCount - 1; entry >= 0 && index >= 0; entry--) {
+      const callee = this.entry[entry] + 1;
+      if (callee === sample.hostDepth || sample.hostRole[callee] < Role.FirstBuiltin) continue;
+      while (index >= 0 && !sample.isSameFunction(index, callee)) index--;
+      if (index >= 0) this.endsRun[index--] = 1;
+    }
+  }
+}

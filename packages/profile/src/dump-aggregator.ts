@@ -1,0 +1,54 @@
+import {
+  type DumpConsumer,
+  type DumpKind,
+  type Loss,
+  type MemprofSink,
+  type Recording,
+  type SysprofSink,
+} from '@ljprof/parser';
+import type { Symtab } from '@ljprof/symtab';
+import type { AggregateOptions } from './aggregation';
+import { CpuAggregator } from './cpu/cpu-aggregator';
+import { HeapAggregator } from './heap/heap-aggregator';
+import type { Profile, Warning } from './model';
+
+/** One recording's profile, with the symbols that its native frames were named by. */
+export interface RecordedProfile {
+  readonly profile: Profile;
+  readonly symtab: Symtab;
+}
+
+/** Gives each recording of a dump to the aggregator of its kind. */
+export class DumpAggregator implements DumpConsumer {
+  readonly warnings: Warning[] = [];
+  private finished: RecordedProfile[] = [];
+  private kind?: DumpKind;
+
+  constructor(private readonly options: AggregateOptions) {}
+
+  sysprof(recording: Recording): SysprofSink {
+    return new CpuAggregator(recording, this.options, this.deliveryOf(recording));
+  }
+
+  memprof(recording: Recording): MemprofSink {
+    return new HeapAggregator(recording, this.options, this.deliveryOf(recording));
+  }
+
+  loss(loss: Loss): void {
+    this.warnings.push({ ...loss, source: this.options.name });
+  }
+
+  /** The recordings that have ended since the last call. */
+  takeFinished(): RecordedProfile[] {
+    const { finished } = this;
+    this.finished = [];
+    return finished;
+  }
+
+  private deliveryOf({ kind, symtab, offset }: Recording): (profile: Profile) => void {
+    this.kind ??= kind;
+    if (kind === this.kind) return (profile) => this.finished.push({ profile, symtab });
+    const message = `a ${kind} dump is joined to a ${this.kind} dump at byte ${offset}, and is left out; read it alone`;
+    return () => this.loss({ code: 'damaged', message, offset });
+  }
+}

@@ -1,0 +1,61 @@
+import { groupFunctions } from '../functions';
+import type { SiteHistory } from '../heap-summary';
+import type { Frame } from '../model';
+import { type SiteTotals, Total } from './site-totals';
+import { PERIODS, type Survivors } from './survivors';
+import type { Point } from './timeline';
+import { trendOf } from './trend';
+
+/** How many of the top sites by each measure keep their timeline. */
+const TOP_SITES = 12;
+
+/** One history for all the sites of a name, as one line can lie in two functions. */
+export function siteHistories(
+  frames: readonly Frame[],
+  totals: SiteTotals,
+  survivors: Survivors,
+  points: readonly Point[],
+): SiteHistory[] {
+  const functions = groupFunctions(frames);
+  const groups: number[][] = functions.frames.map(() => []);
+  functions.ofFrame.forEach((group, site) => {
+    if (totals.get(site, Total.AllocatedBlocks) > 0) groups[group].push(site);
+  });
+  const sum = (sites: readonly number[], valueOf: (site: number) => number): number =>
+    sites.reduce((total, site) => total + valueOf(site), 0);
+
+  const measures = [
+    (site: number) => survivors.bytes[site],
+    (site: number) => totals.get(site, Total.PeakBytes),
+    (site: number) => totals.get(site, Total.LiveBytes),
+    (site: number) => totals.get(site, Total.AllocatedBytes),
+  ];
+  const top = new Set(
+    measures.flatMap((measure) =>
+      groups
+        .map((sites) => ({ sites, value: sum(sites, measure) }))
+        .filter(({ value }) => value > 0)
+        .sort((a, b) => b.value - a.value)
+        .slice(0, TOP_SITES)
+        .map(({ sites }) => sites),
+    ),
+  );
+
+  const time = points.map((point) => point.time);
+  return groups.flatMap((sites) => {
+    const survivedBlocks = sum(sites, (site) => survivors.blocks[site]);
+    if (survivedBlocks === 0 && !top.has(sites)) return [];
+    const live = points.map(({ bySite }) => sum(sites, (site) => bySite[site] ?? 0));
+    const survivedByPeriod = Array.from({ length: PERIODS }, (_, period) =>
+      sum(sites, (site) => survivors.bytesByPeriod[site * PERIODS + period]),
+    );
+    const trend = trendOf({
+      time,
+      live,
+      survivedBlocks,
+      survivedByPeriod,
+      horizon: survivors.horizon,
+    });
+    return { frame: sites[0], trend, ...(top.has(sites) && { live }) };
+  });
+}

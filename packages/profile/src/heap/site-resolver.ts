@@ -1,0 +1,41 @@
+import { Field, Source } from '@ljprof/parser';
+import type { Symtab } from '@ljprof/symtab';
+import type { AggregateOptions } from '../aggregation';
+import { FrameTable } from '../frames/frame-table';
+import { LuaResolver } from '../frames/lua-resolver';
+import { NativeResolver } from '../frames/native-resolver';
+import { INTERNAL_FRAME, STANDARD_NAMING } from '../frames/naming';
+
+export const INTERNAL_SITE = 0;
+
+/** Says where an allocation event happened. A site is an index into `table.frames`. */
+export class SiteResolver {
+  readonly table = new FrameTable();
+  readonly lua: LuaResolver;
+  readonly natives: NativeResolver;
+
+  constructor(
+    private readonly symtab: Symtab,
+    { naming = STANDARD_NAMING, exactAddresses = false }: AggregateOptions,
+  ) {
+    this.table.add(INTERNAL_FRAME);
+    this.lua = new LuaResolver(symtab, this.table, naming);
+    this.natives = new NativeResolver(symtab, this.table, naming, exactAddresses);
+  }
+
+  /** `at` is where the event starts in a batch's `fields`. */
+  siteOf(fields: Int32Array, at: number): number {
+    const low = fields[at + Field.SiteLow];
+    const high = fields[at + Field.SiteHigh];
+    switch (fields[at + Field.Header] >> 2) {
+      case Source.Lua:
+        return this.lua.frameAt(low, high, fields[at + Field.Line]);
+      case Source.C:
+        return this.natives.frameAt(this.symtab.natives.findFunction(low, high), low, high, false);
+      case Source.Trace:
+        return this.lua.traceFrame(low);
+      default:
+        return INTERNAL_SITE;
+    }
+  }
+}

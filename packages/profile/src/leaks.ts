@@ -1,0 +1,45 @@
+import { LjprofError } from '@ljprof/parser';
+import { topFunctions } from './call-tree';
+import type { Trend } from './heap-summary';
+import { totalOf } from './metrics';
+import type { Profile } from './model';
+
+/** The live blocks of one site that outlived the collector. */
+export interface Leak {
+  readonly name: string;
+  readonly bytes: number;
+  readonly blocks: number;
+  readonly trend: Trend;
+}
+
+export interface Leaks {
+  /** False if the recording is too short to tell a leak from garbage. */
+  readonly conclusive: boolean;
+  /** Largest first. */
+  readonly sites: readonly Leak[];
+}
+
+/** What outlived the collector, in a memory profile. */
+export function findLeaks(profile: Profile): Leaks {
+  if (profile.kind !== 'memory') {
+    throw new LjprofError(
+      'mixed-kinds',
+      'leaks are found in a memprof dump, and this is a CPU profile; record with misc.memprof.start',
+    );
+  }
+  const { heap, frames } = profile;
+  const trends = new Map(heap?.sites.map(({ frame, trend }) => [frames[frame].name, trend]));
+  const blocks = new Map(
+    topFunctions(profile, 'survived_objects').map(({ frame, self }) => [frame.name, self]),
+  );
+  const sites = topFunctions(profile, 'survived_space')
+    .filter(({ self }) => self > 0)
+    .map(({ frame: { name }, self }) => ({
+      name,
+      bytes: self,
+      blocks: blocks.get(name) ?? 0,
+      trend: trends.get(name) ?? 'unknown',
+    }));
+  // A merged profile has no verdict of its own, but only a conclusive recording has survivors.
+  return { conclusive: heap?.leaks.conclusive ?? totalOf(profile, 'survived_space') > 0, sites };
+}
