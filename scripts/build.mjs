@@ -19,9 +19,12 @@ const forNode = {
   logLevel: 'warning',
 };
 
-await build({ ...forNode, entryPoints: { index: 'packages/node/src/index.ts' } });
-await build({
-  ...forNode,
-  entryPoints: ['packages/cli/src/bin/*.ts'],
-  banner: { js: '#!/usr/bin/env node' },
-});
+await Promise.all([
+  build({ ...forNode, entryPoints: { index: 'packages/node/src/index.ts' } }),
+  build({
+    ...forNode,
+    entryPoints: ['packages/cli/src/bin/*.ts'],
+    banner: { js: '#!/usr/bin/env node' },
+  }),
+  import('./build-viewer.mjs'),
+]);

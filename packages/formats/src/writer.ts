@@ -7,6 +7,10 @@ export interface WriterOptions {
   readonly title?: string;
   /** Milliseconds between samples, which a dump does not record; 10 by default. */
   readonly interval?: number;
+  /** For `svg` and `html`: an earlier profile, which makes the graph show what changed since. */
+  readonly baseline?: Profile;
+  /** With `baseline`: compare amounts, and not shares. */
+  readonly absolute?: boolean;
 }
 
 /** Yields its output in pieces, so that no output has to fit in one string. */

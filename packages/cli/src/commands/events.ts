@@ -1,0 +1,38 @@
+import { readEventBatches } from '@ljprof/node/read-events';
+import type { Warning } from '@ljprof/parser';
+import { defineCommand } from '../command';
+import { sourceOf } from '../load';
+import { warn } from '../messages';
+import { OUTPUT_OPTION, STRICT_OPTION } from '../options';
+import { emitFrom, isStandardOutput } from '../output';
+import { withProgress } from '../progress';
+
+export const events = defineCommand({
+  name: 'events',
+  operands: 'DUMP',
+  summary: 'Print each event as recorded, one JSON object a line',
+  options: {
+    symbols: { type: 'boolean', describe: 'Print symbol definitions too' },
+    ...OUTPUT_OPTION,
+    ...STRICT_OPTION,
+  },
+  async run(args) {
+    const { eventLines } = await import('@ljprof/formats/event-json');
+    const source = sourceOf(args.operands[0]);
+    const warnings: Warning[] = [];
+    await withProgress((onProgress) =>
+      emitFrom(async function* (signal) {
+        const batches = readEventBatches(source, {
+          signal,
+          symbols: args.symbols,
+          strict: args.strict,
+          // On standard output the events, or what a pipe makes of them, may share the terminal.
+          onProgress: isStandardOutput(args) ? undefined : onProgress,
+          onWarning: (warning) => warnings.push(warning),
+        });
+        for await (const batch of batches) if (batch.length > 0) yield eventLines(batch);
+      }, args),
+    );
+    warnings.forEach(warn);
+  },
+});

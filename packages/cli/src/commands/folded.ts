@@ -1,0 +1,16 @@
+import { defineCommand } from '../command';
+import { loadProfile } from '../load';
+import { METRIC_OPTION, OUTPUT_OPTION, PROFILE_OPTIONS } from '../options';
+import { emitProfile } from '../output';
+
+export const folded = defineCommand({
+  name: 'folded',
+  operands: 'DUMP...',
+  summary: 'Print folded stacks, for flamegraph.pl, inferno or speedscope',
+  options: { ...METRIC_OPTION, ...OUTPUT_OPTION, ...PROFILE_OPTIONS },
+  examples: [['folded cpu.bin --frames lua', 'Only the Lua frames']],
+  async run(args) {
+    const profile = await loadProfile(args.operands, args, { oneMetric: true });
+    return emitProfile(profile, { format: 'folded', metric: args.metric }, args);
+  },
+});

@@ -1,0 +1,20 @@
+import { leakReport } from '@ljprof/formats/report/leak-report';
+import { findLeaks } from '@ljprof/profile/leaks';
+import { defineCommand } from '../command';
+import { loadProfile } from '../load';
+import { JSON_OPTION, OUTPUT_OPTION, PROFILE_OPTIONS, TOP_OPTION } from '../options';
+import { emitJson, emitText, outputStyle } from '../output';
+
+export const leaks = defineCommand({
+  name: 'leaks',
+  operands: 'DUMP...',
+  summary: 'Show what outlived the garbage collector',
+  options: { ...TOP_OPTION, ...JSON_OPTION, ...OUTPUT_OPTION, ...PROFILE_OPTIONS },
+  examples: [['leaks mem.bin --source-root .', 'The leaking lines, with their functions']],
+  async run(args) {
+    const profile = await loadProfile(args.operands, args);
+    const { conclusive, sites } = findLeaks(profile);
+    if (args.json) return emitJson({ conclusive, sites: sites.slice(0, args.top) }, args);
+    return emitText(leakReport(profile, args.top ?? 10, outputStyle(args)), args);
+  },
+});

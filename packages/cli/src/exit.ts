@@ -1,0 +1,31 @@
+import { systemCode } from '@ljprof/node/system-error';
+import { LjprofError } from '@ljprof/parser';
+import { complain } from './messages';
+
+const NO_RESULT = 1;
+const WRONG_CALL = 2;
+
+function statusOf(error: unknown): number {
+  if (error instanceof LjprofError) {
+    // The reader has had enough, as `head` does.
+    if (error.code === 'write-failed' && systemCode(error.cause) === 'EPIPE') return 0;
+    complain(error.message);
+    return error.code === 'bad-option' ? WRONG_CALL : NO_RESULT;
+  }
+  if (error instanceof RangeError && /allocat|memory/i.test(error.message))
+    complain('out of memory');
+  else
+    process.stderr.write(
+      `ljprof: this is a bug in ljprof; please report it\n${(error as Error)?.stack ?? error}\n`,
+    );
+  return NO_RESULT;
+}
+
+/** Runs a program to its exit status. A failure becomes one line on standard error. */
+export function runToExit(program: () => Promise<number | void>): void {
+  process.stderr.on('error', () => undefined);
+  program().then(
+    (status) => (process.exitCode = status ?? 0),
+    (error) => (process.exitCode = statusOf(error)),
+  );
+}

@@ -1,0 +1,69 @@
+import type { Source } from '@ljprof/node';
+import { readProfile } from '@ljprof/node/read-profile';
+import { chooseMetric, type Metric, type Profile, totalOf, type VmState } from '@ljprof/profile';
+import { filterProfile } from '@ljprof/profile/filter';
+import { type Arguments, usageError } from './command';
+import { warn } from './messages';
+import type { PROFILE_OPTIONS } from './options';
+import { withProgress } from './progress';
+
+export type LoadArguments = Partial<Arguments<typeof PROFILE_OPTIONS>> & {
+  readonly metric?: Metric;
+};
+
+export interface LoadOptions {
+  /** The command uses one metric: `--metric`, or else the default. Work for the others is skipped. */
+  readonly oneMetric?: boolean;
+}
+
+export function sourceOf(operand: string): Source {
+  if (operand !== '-') return operand;
+  if (process.stdin.isTTY)
+    throw usageError('- means standard input, which is a terminal; pipe a dump in, or name a file');
+  return process.stdin;
+}
+
+/** Reads, names, merges and filters, with progress, and prints the warnings. */
+export async function loadProfile(
+  operands: readonly string[],
+  args: LoadArguments,
+  { oneMetric }: LoadOptions = {},
+): Promise<Profile> {
+  const read = await withProgress((onProgress) =>
+    readProfile(sourceOf(operands[0]), {
+      onProgress,
+      metric: args.metric,
+      heapAnalysis: !oneMetric || needsHeapAnalysis(args.metric),
+      strict: args.strict,
+      binaries: args.binary,
+      debugDirs: args['debug-dir'],
+      sourceRoots: args['source-root'],
+    }),
+  );
+  chooseMetric(read, args.metric);
+  const states = args.state?.flatMap((list) => list.toUpperCase().split(',')) as
+    VmState[] | undefined;
+  const profile = filterProfile(read, {
+    focus: args.focus,
+    ignore: args.ignore,
+    hide: args.hide,
+    frames: args.frames,
+    states,
+  });
+  profile.warnings.forEach(warn);
+  if (
+    args.metric?.startsWith('survived_') &&
+    profile.heap?.leaks.conclusive === false &&
+    totalOf(profile, args.metric) === 0
+  ) {
+    warn({
+      message:
+        'the recording is too short to tell what survives; `ljprof leaks` says how to record',
+    });
+  }
+  return profile;
+}
+
+function needsHeapAnalysis(metric: Metric = 'alloc_space'): boolean {
+  return !/^(alloc|inuse)_/.test(metric);
+}

@@ -1,0 +1,96 @@
+import { existsSync } from 'node:fs';
+import { printable } from '@ljprof/symtab';
+import type { Argv } from 'yargs';
+import yargs from 'yargs/yargs';
+import { type Arguments, type Command, type OptionTable, usageError } from './command';
+import { COMMANDS } from './commands';
+import { checkOutput, type OutputArguments } from './output';
+
+declare const LJPROF_VERSION: string;
+
+const EPILOGUE = `DUMP is a sysprof or memprof dump, plain, gzip or zstd: a file, a pipe, or - for standard input.
+DUMP... may also be several of them, folders of them, or folded text.
+Run "ljprof COMMAND --help" for a command's options.`;
+
+/** `ljprof DUMP` is `ljprof report DUMP`. */
+function withCommand(words: readonly string[]): string[] {
+  const [first = '--help'] = words;
+  const isCommand = (word: string): boolean => COMMANDS.some(({ name }) => name === word);
+  if (first === 'help') return [...words.slice(1, 2), '--help'];
+  if (['--help', '-h', '--version'].includes(first)) return [first];
+  if (isCommand(first) || (first.startsWith('-') && words.some(isCommand))) return [...words];
+  if (/^[a-z]+$/.test(first) && !existsSync(first)) {
+    throw usageError(
+      `"${first}" is neither a command nor a file; the commands are ${COMMANDS.map(({ name }) => name).join(', ')}`,
+    );
+  }
+  return ['report', ...words];
+}
+
+function declare(parser: Argv, command: Command): Argv {
+  parser.usage(`ljprof ${command.name} ${command.operands} [options]\n\n${command.summary}`);
+  for (const [name, option] of Object.entries(command.options)) {
+    const { array, coerce = (value: unknown): unknown => value } = option;
+    parser.option(name, {
+      group: 'Options:',
+      ...option,
+      ...(option.type !== 'boolean' && { requiresArg: true }),
+      // Of an option that is given twice and is not a list, the last stands.
+      coerce: (value: unknown) => coerce(Array.isArray(value) && !array ? value.at(-1) : value),
+    });
+  }
+  for (const [words, meaning] of command.examples ?? []) parser.example(`ljprof ${words}`, meaning);
+  return parser;
+}
+
+function checkOperands({ name, operands: shape }: Command, operands: readonly string[]): void {
+  const required = shape.split(' ').filter((word) => !word.startsWith('[')).length;
+  if (operands.length < required)
+    throw usageError(`${name} needs ${shape}; see ljprof ${name} --help`);
+  if (operands.length > required && !shape.includes('...')) {
+    throw usageError(
+      `${name} takes only ${shape}, so "${printable(operands[required])}" is one too many`,
+    );
+  }
+}
+
+export async function main(words: readonly string[]): Promise<number | void> {
+  let chosen: Command | undefined;
+  const parser = yargs(withCommand(words))
+    .scriptName('ljprof')
+    .usage(
+      "Flame graphs, reports and leaks from the dumps of Tarantool's LuaJIT.\n\nljprof DUMP...\nljprof COMMAND DUMP... [options]",
+    )
+    .locale('en')
+    // Operands are taken from `_`, because yargs's positionals lose `-` and turn `1e3` into 1000.
+    .parserConfiguration({
+      'parse-positional-numbers': false,
+      'greedy-arrays': false,
+      'camel-case-expansion': false,
+      'dot-notation': false,
+      'boolean-negation': false,
+    })
+    .strictOptions()
+    .version(LJPROF_VERSION)
+    .alias('help', 'h')
+    .wrap(Math.min(100, process.stdout.columns || 100))
+    .exitProcess(false)
+    .fail((message, error) => {
+      throw usageError(`${(message ?? error.message).replace(/\s*\n\s*/g, ' ')}; see --help`);
+    });
+  for (const command of COMMANDS) {
+    parser.command(
+      command.name,
+      command.summary,
+      (inner) => declare(inner, command),
+      () => void (chosen = command),
+    );
+  }
+  const parsed = parser.epilogue(EPILOGUE).parseSync();
+  if (!chosen) return;
+
+  const args = { ...parsed, operands: parsed._.slice(1).map(String) };
+  checkOperands(chosen, args.operands);
+  checkOutput(args as OutputArguments);
+  return chosen.run(args as Arguments<OptionTable>);
+}

@@ -1,0 +1,48 @@
+import type { Profile } from '@ljprof/profile';
+import { formatBytes, formatCount, formatPlural } from '../numbers';
+import { memprofTotals, sitesBy } from './memory-summary';
+
+/** A few repeats are only names that share an address, in a library loaded while recording. */
+const FLOOD_SYMBOLS = 2000;
+
+export const HOW_TO_RECORD_LEAKS =
+  'To tell, call collectgarbage() twice just before misc.memprof.stop(), or record for longer: ' +
+  'until the program has allocated about three times what collectgarbage("count") shows.';
+
+export function hasSymbolFlood(profile: Profile): boolean {
+  return profile.dumps.some(
+    (dump) => dump.kind === 'memprof' && dump.repeatedSymbols >= FLOOD_SYMBOLS,
+  );
+}
+
+/** What a reader would otherwise misread. */
+export function memoryNotes(profile: Profile): string[] {
+  const info = memprofTotals(profile);
+  const notes: string[] = [];
+  if (
+    sitesBy(profile, Object.keys(profile.values)[0] as 'alloc_space').some(
+      ({ name }) => name === '[internal]',
+    )
+  ) {
+    const traces =
+      info?.streamVersion === 1
+        ? ' In this old format it also has all that compiled traces allocate.'
+        : '';
+    notes.push(
+      `[internal] is what the VM allocates outside any function: for the compiler, on leaving a trace, and for growing stacks.${traces}`,
+    );
+  }
+  if (info && info.earlierFrees > 0) {
+    notes.push(
+      `${formatPlural(info.earlierFrees, 'block')} (${formatBytes(info.earlierFreedBytes)}) from before the recording ${info.earlierFrees === 1 ? 'was' : 'were'} freed or resized. ` +
+        'Such blocks count as freed, but have no site and are not in the live bytes.',
+    );
+  }
+  if (info && hasSymbolFlood(profile)) {
+    notes.push(
+      `The profiler wrote its C symbols again and again (${formatCount(info.repeatedSymbols)} repeats). ` +
+        "That symbol flood is the profiler's own work, and it inflates [internal], the totals and the peak.",
+    );
+  }
+  return notes;
+}

@@ -1,0 +1,69 @@
+import {
+  chmod,
+  type FileHandle,
+  open,
+  readlink,
+  realpath,
+  rename,
+  rm,
+  stat,
+} from 'node:fs/promises';
+import { dirname, join, resolve } from 'node:path';
+import { writeError } from '../system-error';
+import type { Pieces } from './pieces';
+
+const MOST_LINKS = 40;
+
+/** The file that a path names, through any links, even if it does not exist yet. */
+async function followLinks(path: string): Promise<string> {
+  for (let links = 0; links < MOST_LINKS; links++) {
+    const target = await readlink(path).catch(() => undefined);
+    if (target === undefined) break;
+    path = resolve(await realpath(dirname(path)), target);
+  }
+  return path;
+}
+
+/**
+ * Writes beside the file and then renames, so that there is never half a file, and a failure or an
+ * abort leaves the old one as it was. A device or a pipe is written directly.
+ */
+export async function writeToFile(
+  pieces: Pieces,
+  path: string,
+  signal?: AbortSignal,
+): Promise<void> {
+  const orFail = <T>(step: Promise<T>): Promise<T> =>
+    step.catch((error) => Promise.reject(writeError(error, path)));
+  async function writeAndClose(file: FileHandle): Promise<void> {
+    try {
+      for await (const piece of pieces) {
+        signal?.throwIfAborted();
+        await orFail(file.writeFile(piece));
+      }
+    } finally {
+      await orFail(file.close());
+    }
+    signal?.throwIfAborted();
+  }
+
+  const old = await stat(path).catch(() => undefined);
+  // /dev/stdout may lead to a file, which belongs to the shell that opened it.
+  if (old && (!old.isFile() || /^\/dev\/(std|fd\/)|^\/proc\//.test(path)))
+    return writeAndClose(await orFail(open(path, 'a')));
+
+  const target = await orFail(followLinks(path));
+  const temporary = join(
+    dirname(target),
+    `.ljprof-${process.pid}-${Math.random().toString(36).slice(2)}.tmp`,
+  );
+  const file = await orFail(open(temporary, 'wx', old?.mode));
+  try {
+    await writeAndClose(file);
+    if (old) await orFail(chmod(temporary, old.mode));
+    await orFail(rename(temporary, target));
+  } catch (error) {
+    await rm(temporary, { force: true });
+    throw error;
+  }
+}

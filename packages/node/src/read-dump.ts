@@ -1,0 +1,59 @@
+import { DumpDecoder, type Warning } from '@ljprof/parser';
+import {
+  addDumpInfo,
+  type AggregateOptions,
+  DumpAggregator,
+  type DumpInfo,
+  type Profile,
+} from '@ljprof/profile';
+import { ProfileMerger } from '@ljprof/profile/merge';
+import type { Symtab } from '@ljprof/symtab';
+import type { Chunks } from './input/chunks';
+
+function emptyWarning({ kind, name }: DumpInfo): Warning {
+  const message =
+    kind === 'sysprof'
+      ? 'the dump has no samples: the process was idle, or was recorded too briefly'
+      : 'the dump has no allocations';
+  return { code: 'empty', message, source: name };
+}
+
+/**
+ * Aggregates a dump. Each of its recordings is named by its own symbols, as soon as it ends, and
+ * several are merged as the dumps of several processes are.
+ */
+export async function readDump(
+  chunks: Chunks,
+  options: AggregateOptions,
+  name: (profile: Profile, symtab: Symtab) => Promise<Profile>,
+): Promise<Profile> {
+  const aggregator = new DumpAggregator(options);
+  const decoder = new DumpDecoder(aggregator, options.name);
+  let first: Profile | undefined;
+  let merger: ProfileMerger | undefined;
+
+  async function collectFinished(): Promise<void> {
+    for (const { profile, symtab } of aggregator.takeFinished()) {
+      const named = await name(profile, symtab);
+      if (first) (merger ??= new ProfileMerger(first)).add(named);
+      first ??= named;
+    }
+  }
+
+  for await (const chunk of chunks) {
+    decoder.push(chunk);
+    await collectFinished();
+  }
+  decoder.end();
+  await collectFinished();
+
+  const profile = merger?.finish() ?? (first as Profile);
+  const warnings: Warning[] = [...aggregator.warnings, ...profile.warnings];
+  const info = addDumpInfo(profile.dumps);
+  if (profile.rows.stack.length === 0) warnings.push(emptyWarning(info));
+  return {
+    ...profile,
+    dumps: [{ ...info, complete: info.complete && aggregator.warnings.length === 0 }],
+    warnings,
+  };
+}

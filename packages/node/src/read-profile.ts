@@ -1,0 +1,41 @@
+import { startsLikeDump } from '@ljprof/parser';
+import type { Metric, Profile } from '@ljprof/profile';
+import { type Chunks, peek } from './input/chunks';
+import { Input, type InputOptions } from './input/input';
+import type { Source } from './input/source';
+import { nameProfile, type NamingOptions } from './naming';
+import { readDump } from './read-dump';
+
+export interface ReadOptions extends InputOptions, NamingOptions {
+  /**
+   * Set it to false to read a memprof dump a little faster, with only the `alloc_*` and `inuse_*`
+   * metrics and no `heap`.
+   */
+  readonly heapAnalysis?: boolean;
+  /** What the numbers of folded text count, which the text does not say. A dump ignores it. */
+  readonly metric?: Metric;
+}
+
+const MAGIC_SIZE = 7;
+
+async function decode(name: string, input: Chunks, options: ReadOptions): Promise<Profile> {
+  const { head, chunks } = await peek(input, MAGIC_SIZE);
+  void startsLikeDump(head);
+  const exactAddresses = (options.binaries?.length ?? 0) > 0;
+  const heapAnalysis = options.heapAnalysis ?? true;
+  return readDump(chunks, { name, exactAddresses, heapAnalysis }, (profile, { natives }) =>
+    nameProfile(profile, () => natives.inAddressOrder(), options),
+  );
+}
+
+/**
+ * Reads a sysprof or memprof dump, or folded text. A cut or damaged dump gives all that can be
+ * read, with `warnings`; input that gives nothing rejects with an `LjprofError`.
+ */
+export async function readProfile(source: Source, options: ReadOptions = {}): Promise<Profile> {
+  const input = new Input(source, options);
+  const profile = await decode(input.name, input.chunks(), options).catch((error) => {
+    throw input.explain(error);
+  });
+  return { ...profile, warnings: input.settle(profile.warnings) };
+}
