@@ -1,0 +1,73 @@
+import type { Stats } from 'node:fs';
+import { readdir, stat } from 'node:fs/promises';
+import { join } from 'node:path';
+import { compareText, LjprofError, type Warning } from '@ljprof/profile';
+import { printable } from '@ljprof/symtab';
+import { pathOf, type Source } from '../input/source';
+import { readError } from '../system-error';
+
+export interface Inputs {
+  /** Streams and bytes, which cannot be handed to another thread. */
+  readonly local: readonly Source[];
+  /** Sorted, so that neither the result nor an error depends on the order they were given in. */
+  readonly paths: readonly string[];
+  /** Not known if any is a pipe or a stream. */
+  readonly totalBytes?: number;
+  readonly warnings: readonly Warning[];
+}
+
+interface Entry {
+  readonly path: string;
+  /** None if the file cannot be reached. Reading it will say why. */
+  readonly stats?: Stats;
+}
+
+async function entryAt(path: string): Promise<Entry> {
+  return { path, stats: await stat(path).catch(() => undefined) };
+}
+
+/** Hidden files are an editor's or a copy's leftovers, and a pipe might wait for ever. */
+async function filesIn(folder: string, warnings: Warning[]): Promise<Entry[]> {
+  const names = await readdir(folder).catch((error) => Promise.reject(readError(error, folder)));
+  const visible = names.filter((name) => !name.startsWith('.'));
+  const entries = await Promise.all(visible.map((name) => entryAt(join(folder, name))));
+  const files = entries.filter(({ stats }) => stats?.isFile() ?? true);
+  const source = printable(folder);
+  const hasFolders = entries.some(({ stats }) => stats?.isDirectory());
+  const advice = `to read the folders inside it, name them: ${join(source, '*/')}`;
+  if (files.length === 0) {
+    const message = `this folder has no files${hasFolders ? `; ${advice}` : ''}`;
+    throw new LjprofError('not-found', message, { source });
+  }
+  if (hasFolders) {
+    warnings.push({
+      code: 'subfolders',
+      message: `only its own files are read; ${advice}`,
+      source,
+    });
+  }
+  return files;
+}
+
+/** Puts the files of each folder in its place. */
+export async function listInputs(sources: readonly Source[]): Promise<Inputs> {
+  const local = sources.filter((source) => pathOf(source) === undefined);
+  const given = sources.map(pathOf).filter((path) => path !== undefined);
+  const warnings: Warning[] = [];
+  const groups: Entry[][] = [];
+  for (const entry of await Promise.all(given.sort(compareText).map(entryAt))) {
+    groups.push(entry.stats?.isDirectory() ? await filesIn(entry.path, warnings) : [entry]);
+  }
+  const files = groups.flat();
+  const sizes = [
+    ...local.map((source) => (ArrayBuffer.isView(source) ? source.length : NaN)),
+    ...files.map(({ stats }) => (stats === undefined || stats.isFile() ? (stats?.size ?? 0) : NaN)),
+  ];
+  const totalBytes = sizes.reduce((sum, size) => sum + size, 0);
+  return {
+    local,
+    paths: files.map(({ path }) => path).sort(compareText),
+    totalBytes: Number.isNaN(totalBytes) ? undefined : totalBytes,
+    warnings,
+  };
+}

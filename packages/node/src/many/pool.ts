@@ -1,0 +1,83 @@
+import { join } from 'node:path';
+import { Worker } from 'node:worker_threads';
+import { LjprofError } from '@ljprof/profile';
+import { orAbort } from '../input/chunks';
+import type { ReadOptions } from '../read-profile';
+import { reasonOf, systemCode } from '../system-error';
+import type { Inputs } from './inputs';
+import { Job, type JobResult } from './job';
+import { Queue } from './queue';
+
+export interface WorkerTask {
+  readonly paths: readonly string[];
+  readonly queueMemory: SharedArrayBuffer;
+  readonly options: ReadOptions;
+}
+
+export type WorkerMessage = { readonly bytes: number } | { readonly result: JobResult };
+
+function workerError(cause: unknown): LjprofError {
+  const isFull = systemCode(cause) === 'ERR_WORKER_OUT_OF_MEMORY';
+  const message = `a worker thread failed: ${reasonOf(cause)}; try --jobs 1`;
+  return new LjprofError(isFull ? 'over-limit' : 'read-failed', message, { cause });
+}
+
+/** Neither a signal nor a function can be copied to another thread. */
+function portable(options: ReadOptions): ReadOptions {
+  return { ...options, signal: undefined, onProgress: undefined };
+}
+
+/**
+ * Runs `jobs` jobs, the first on this thread: it is at work while the others start, and a few small
+ * dumps are done before they have. Each input that comes before a failed one has an outcome.
+ */
+export async function runJobs(
+  { local, paths, totalBytes }: Inputs,
+  jobs: number,
+  options: ReadOptions,
+): Promise<JobResult[]> {
+  const failed = new AbortController();
+  const signal = AbortSignal.any([failed.signal, ...(options.signal ? [options.signal] : [])]);
+  const queue = new Queue(paths.length);
+  const results: JobResult[] = [];
+  let onResult = (): void => undefined;
+  let bytesRead = 0;
+  const onBytes = (count: number): void => {
+    bytesRead += count;
+    if (!signal.aborted) options.onProgress?.({ bytesRead, totalBytes });
+  };
+
+  function startWorker(): Worker {
+    const workerData: WorkerTask = { paths, queueMemory: queue.memory, options: portable(options) };
+    // The program's own flags, such as --input-type, are not for this file.
+    return new Worker(join(__dirname, 'worker.js'), { workerData, execArgv: [] })
+      .on('error', (error) => failed.abort(workerError(error)))
+      .on('message', (message: WorkerMessage) => {
+        try {
+          if ('bytes' in message) return onBytes(message.bytes);
+          results.push(message.result);
+          onResult();
+        } catch (error) {
+          failed.abort(error);
+        }
+      });
+  }
+
+  const workers: Worker[] = [];
+  try {
+    while (workers.length < jobs - 1) workers.push(startWorker());
+    results.push(await new Job(queue, { ...options, signal }, onBytes).run(paths, local));
+    const { taken } = queue;
+    const reported = (): number =>
+      results.flatMap(({ outcomes }) => outcomes).filter(({ index }) => index < taken).length;
+    while (reported() < local.length + taken) {
+      await orAbort(new Promise<void>((resolve) => (onResult = resolve)), signal);
+    }
+    signal.throwIfAborted();
+    return results;
+  } finally {
+    queue.stop();
+    // Not awaited: a worker that waits on an idle pipe would hold up the answer.
+    for (const worker of workers) void worker.removeAllListeners('message').terminate();
+  }
+}
