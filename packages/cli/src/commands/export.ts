@@ -1,0 +1,32 @@
+import { defineCommand } from '../command';
+import { loadProfile } from '../load';
+import { INTERVAL_OPTION, METRIC_OPTION, OUTPUT_OPTION, PROFILE_OPTIONS } from '../options';
+import { emitProfile } from '../output';
+
+export const exportCommand = defineCommand({
+  name: 'export',
+  operands: 'DUMP...',
+  summary: 'Convert for pprof, speedscope, the Firefox Profiler or Chrome',
+  options: {
+    to: {
+      type: 'string',
+      choices: ['pprof', 'speedscope', 'firefox', 'chrome'],
+      demandOption: 'use --to pprof, speedscope, firefox or chrome',
+      describe: 'The format',
+    },
+    ...OUTPUT_OPTION,
+    ...METRIC_OPTION,
+    ...INTERVAL_OPTION,
+    ...PROFILE_OPTIONS,
+  },
+  examples: [
+    ['export cpu.bin --to pprof -o cpu.pb.gz', 'For go tool pprof'],
+    ['export mem.bin --to speedscope -o mem.json', 'With a view of every metric'],
+    ['export cpu.bin --to chrome -o cpu.cpuprofile', "For DevTools' Performance panel"],
+  ],
+  async run(args) {
+    const { to: format, metric, interval } = args;
+    const profile = await loadProfile(args.operands, args, { oneMetric: format !== 'speedscope' });
+    return emitProfile(profile, { format, metric, interval }, args);
+  },
+});
