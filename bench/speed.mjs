@@ -1,0 +1,68 @@
+// `ljprof folded` beside the stock parser and the bare scan, and `report` and `leaks` beside `folded`.
+import { rmSync } from 'node:fs';
+import { constantReloading, largeHeap, onDisk, repeated, scatteredAddresses } from './inputs.mjs';
+import { bareScan, folded, leaks, report, stockParser } from './jobs.mjs';
+import { compare, cost, ratio, startTable } from './measure.mjs';
+
+export default async function run({ runs, stockRuns, peer, seed, only, keep }) {
+  const inputs = {
+    cpu: () => repeated('tarantool/cpu-killed', 40),
+    churn: () => repeated('tarantool/mem-killed', 40),
+    heap: () => largeHeap(4e6, seed),
+    flood: () => repeated('tarantool/mem-symbol-flood', 70),
+    scattered: () => scatteredAddresses(1e6, seed),
+    reloading: () => constantReloading(1e6, seed),
+    small: () => repeated('tarantool/cpu-shop', 1),
+  };
+  const measured = [];
+  const row = startTable('Speed', [
+    'Input',
+    'Stock parser',
+    'Bare scan',
+    '`ljprof folded`',
+    'Faster than stock',
+    'Time of bare scan',
+  ]);
+  for (const [name, make] of Object.entries(inputs)) {
+    if (only && !only.includes(name)) continue;
+    const input = onDisk(name, make());
+    const stock = stockParser(input, peer);
+    const results = await compare(
+      {
+        stock: stock && { ...stock, runs: name === 'small' ? runs : stockRuns },
+        bare: bareScan(input),
+        folded: folded(input),
+        report: report(input),
+        leaks: input.kind === 'memprof' && leaks(input),
+      },
+      runs,
+    );
+    if (!keep) rmSync(input.path);
+    measured.push([name, results]);
+    const { seconds } = results.folded;
+    row(
+      `${name}, ${input.megabytes} MB`,
+      ...[results.stock, results.bare, results.folded].map(cost),
+      ratio(results.stock?.seconds, seconds),
+      ratio(seconds, results.bare.seconds),
+    );
+  }
+
+  const analysisRow = startTable('Analysis', [
+    'Input',
+    '`report`',
+    'Of `folded`',
+    '`leaks`',
+    'Of `folded`',
+  ]);
+  for (const [name, results] of measured) {
+    const cells = (result) =>
+      result
+        ? [
+            cost(result),
+            `${ratio(result.seconds, results.folded.seconds)}, ${ratio(result.megabytes, results.folded.megabytes)}`,
+          ]
+        : ['', ''];
+    analysisRow(name, ...cells(results.report), ...cells(results.leaks));
+  }
+}
