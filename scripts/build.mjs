@@ -26,5 +26,6 @@ await Promise.all([
     entryPoints: ['packages/cli/src/bin/*.ts'],
     banner: { js: '#!/usr/bin/env node' },
   }),
+  build({ ...forNode, entryPoints: { worker: 'packages/node/src/many/worker.ts' } }),
   import('./build-viewer.mjs'),
 ]);

@@ -1,5 +1,5 @@
 import type { Source } from '@ljprof/node';
-import { readProfile } from '@ljprof/node/read-profile';
+import { readProfiles } from '@ljprof/node/many/index';
 import { chooseMetric, type Metric, type Profile, totalOf, type VmState } from '@ljprof/profile';
 import { filterProfile } from '@ljprof/profile/filter';
 import { type Arguments, usageError } from './command';
@@ -30,7 +30,8 @@ export async function loadProfile(
   { oneMetric }: LoadOptions = {},
 ): Promise<Profile> {
   const read = await withProgress((onProgress) =>
-    readProfile(sourceOf(operands[0]), {
+    readProfiles(operands.map(sourceOf), {
+      jobs: args.jobs,
       onProgress,
       metric: args.metric,
       heapAnalysis: !oneMetric || needsHeapAnalysis(args.metric),

@@ -47,6 +47,8 @@ function checkOperands({ name, operands: shape }: Command, operands: readonly st
   const required = shape.split(' ').filter((word) => !word.startsWith('[')).length;
   if (operands.length < required)
     throw usageError(`${name} needs ${shape}; see ljprof ${name} --help`);
+  if (operands.indexOf('-') !== operands.lastIndexOf('-'))
+    throw usageError('standard input can be read only once');
   if (operands.length > required && !shape.includes('...')) {
     throw usageError(
       `${name} takes only ${shape}, so "${printable(operands[required])}" is one too many`,

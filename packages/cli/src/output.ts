@@ -1,4 +1,5 @@
-import { fstatSync, type Stats, statSync } from 'node:fs';
+import { fstatSync, realpathSync, type Stats, statSync } from 'node:fs';
+import { dirname } from 'node:path';
 import { textStyle, type TextStyle } from '@ljprof/formats/text/style';
 import { FORMATS } from '@ljprof/node/output-formats';
 import { batched, type Pieces } from '@ljprof/node/output/pieces';
@@ -17,6 +18,8 @@ export interface OutputArguments {
   readonly binary?: readonly string[];
 }
 
+/** An earlier run may have left one of these in a folder of dumps. */
+const NEVER_AN_INPUT = /\.(html?|svg|json|cpuprofile|pprof|pb\.gz)$/i;
 const INTERRUPTS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
 export function isStandardOutput({ output }: Pick<OutputArguments, 'output'>): boolean {
@@ -36,18 +39,22 @@ function statOf(path: string): Stats | undefined {
   }
 }
 
-/** Refuses an output that is one of the inputs, under any name. */
+function isSameFile(a: Stats | undefined, b: Stats | undefined): boolean {
+  return a !== undefined && a.dev === b?.dev && a.ino === b.ino;
+}
+
+/** Refuses an output that is one of the inputs, under any name, or that an input folder holds. */
 export function checkOutput(args: OutputArguments): void {
-  if (args.output === '') throw usageError('-o takes a file name');
-  const output = isStandardOutput(args) ? undefined : statOf(args.output as string);
-  if (!output?.isFile()) return;
-  for (const path of [...args.operands, ...(args.binary ?? [])]) {
-    const input = statOf(path);
-    if (input?.dev === output.dev && input.ino === output.ino) {
-      throw usageError(
-        `${printable(args.output as string)} is an input, and will not be overwritten; choose another name with -o`,
-      );
-    }
+  const { output = '-' } = args;
+  if (output === '') throw usageError('-o takes a file name');
+  const old = output === '-' ? undefined : statOf(output);
+  if (!old?.isFile()) return;
+  const folder = NEVER_AN_INPUT.test(output) ? undefined : statOf(dirname(realpathSync(output)));
+  const inputs = [...args.operands, ...(args.binary ?? [])].map(statOf);
+  if (inputs.some((input) => isSameFile(input, old) || isSameFile(input, folder))) {
+    throw usageError(
+      `${printable(output)} is an input, and will not be overwritten; choose another name with -o`,
+    );
   }
 }
 

@@ -1,4 +1,4 @@
-import { buildCallTree, type CallTree, compareText } from '@ljprof/profile';
+import { buildCallTree, type CallTree, compareText, subtreeEnds } from '@ljprof/profile';
 import type { Writer } from './writer';
 
 /** One step of the walk: a stack's own line, or all the lines that extend it. */
@@ -8,15 +8,6 @@ interface Step {
   /** For a line, none. Several nodes share a name if their kinds differ. */
   readonly nodes?: number[];
   readonly prefix: string;
-}
-
-/** The index after each node's last descendant. */
-function subtreeEnds({ parent }: CallTree): Int32Array {
-  const ends = Int32Array.from(parent.keys(), (node) => node + 1);
-  for (let node = parent.length - 1; node >= 0; node--) {
-    if (parent[node] >= 0) ends[parent[node]] = Math.max(ends[parent[node]], ends[node]);
-  }
-  return ends;
 }
 
 /** A line for each stack, in the order of their text, without ever holding all of them. */

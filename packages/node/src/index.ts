@@ -41,6 +41,7 @@ export { type FilterOptions, filterProfile } from '@ljprof/profile/filter';
 export { findLeaks, type Leak, type Leaks } from '@ljprof/profile/leaks';
 export type { Progress } from './input/input';
 export type { Source } from './input/source';
+export { type ReadManyOptions, readProfiles } from './many';
 export * from './naming/api';
 export type { Format } from './output-formats';
 export * from './push';

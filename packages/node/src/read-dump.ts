@@ -31,12 +31,14 @@ export async function readDump(
   const decoder = new DumpDecoder(aggregator, options.name);
   let first: Profile | undefined;
   let merger: ProfileMerger | undefined;
+  let hasShortRecording = false;
 
   async function collectFinished(): Promise<void> {
     for (const { profile, symtab } of aggregator.takeFinished()) {
       const named = await name(profile, symtab);
       if (first) (merger ??= new ProfileMerger(first)).add(named);
       first ??= named;
+      hasShortRecording ||= named.heap?.leaks.conclusive === false;
     }
   }
 
@@ -50,6 +52,11 @@ export async function readDump(
   const profile = merger?.finish() ?? (first as Profile);
   const warnings: Warning[] = [...aggregator.warnings, ...profile.warnings];
   const info = addDumpInfo(profile.dumps);
+  if (merger && hasShortRecording) {
+    const message =
+      'a recording in it is too short to tell a leak from garbage, and is left out of survived_space';
+    warnings.push({ code: 'inconclusive', message, source: options.name });
+  }
   if (profile.rows.stack.length === 0) warnings.push(emptyWarning(info));
   return {
     ...profile,

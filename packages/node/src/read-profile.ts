@@ -1,4 +1,4 @@
-import { startsLikeDump } from '@ljprof/parser';
+import { foreignFileError, startsLikeDump } from '@ljprof/parser';
 import type { Metric, Profile } from '@ljprof/profile';
 import { type Chunks, peek } from './input/chunks';
 import { Input, type InputOptions } from './input/input';
@@ -17,10 +17,23 @@ export interface ReadOptions extends InputOptions, NamingOptions {
 }
 
 const MAGIC_SIZE = 7;
+/** Enough to hold the start of the first stack, after any comments. */
+const TEXT_HEAD_SIZE = 64 * 1024;
+
+async function readFolded(name: string, input: Chunks, options: ReadOptions): Promise<Profile> {
+  const { FoldedReader, looksLikeFolded } = await import('@ljprof/profile/folded/reader');
+  const peeked = await peek(input, TEXT_HEAD_SIZE);
+  const head = peeked.head.subarray(0, TEXT_HEAD_SIZE);
+  if (head.length === 0 || !looksLikeFolded(head)) throw foreignFileError(head, name);
+  const reader = new FoldedReader(name, options);
+  for await (const chunk of peeked.chunks) reader.push(chunk);
+  // Text has no addresses to look up in a binary.
+  return nameProfile(reader.end(), () => [], { ...options, binaries: [] });
+}
 
 async function decode(name: string, input: Chunks, options: ReadOptions): Promise<Profile> {
   const { head, chunks } = await peek(input, MAGIC_SIZE);
-  void startsLikeDump(head);
+  if (!startsLikeDump(head)) return readFolded(name, chunks, options);
   const exactAddresses = (options.binaries?.length ?? 0) > 0;
   const heapAnalysis = options.heapAnalysis ?? true;
   return readDump(chunks, { name, exactAddresses, heapAnalysis }, (profile, { natives }) =>
@@ -34,8 +47,13 @@ async function decode(name: string, input: Chunks, options: ReadOptions): Promis
  */
 export async function readProfile(source: Source, options: ReadOptions = {}): Promise<Profile> {
   const input = new Input(source, options);
-  const profile = await decode(input.name, input.chunks(), options).catch((error) => {
+  const chunks = input.chunks();
+  let profile: Profile;
+  try {
+    profile = await decode(input.name, chunks, options);
+  } catch (error) {
+    await chunks.return();
     throw input.explain(error);
-  });
+  }
   return { ...profile, warnings: input.settle(profile.warnings) };
 }

@@ -1,14 +1,12 @@
 import { ByteWindow } from './byte-window';
 import { LjprofError } from './errors';
-import { foreignFileError } from './foreign-file';
+import { foreignFileError, HEAD_SIZE } from './foreign-file';
 import { findRecording, PROLOGUE_SIZE, startsLikeDump } from './prologue';
 import { type Problem, RecordingDecoder } from './recording-decoder';
 import type { DumpConsumer } from './sinks';
 
 /** A chunk is decoded in slices that fit the processor's second cache. */
 const SLICE_SIZE = 255 * 1024;
-/** How much of another kind of file is looked at, to say what it is. */
-const HEAD_SIZE = 512;
 /** An unfinished event longer than this is tried again only when its bytes have doubled. */
 const LONG_EVENT = 4096;
 

@@ -1,5 +1,8 @@
 import { LjprofError } from './errors';
 
+/** How much of another kind of file is looked at, to say what it is. */
+export const HEAD_SIZE = 512;
+
 const WHAT_TO_GIVE = 'give the file that misc.sysprof.start or misc.memprof.start wrote';
 
 function startsWith(head: Uint8Array, signature: string): boolean {
@@ -53,7 +56,11 @@ function describe(head: Uint8Array): string {
 
 /** The error for an input that is not a dump, which says what it is instead. */
 export function foreignFileError(head: Uint8Array, source: string | undefined): LjprofError {
-  if (head.length > 0) return new LjprofError('not-a-dump', describe(head), { offset: 0, source });
+  if (head.length > 0)
+    return new LjprofError('not-a-dump', describe(head.subarray(0, HEAD_SIZE)), {
+      offset: 0,
+      source,
+    });
   return new LjprofError(
     'empty',
     "the file is empty: the process died before the profiler's first 8 MiB flush, or is still " +

@@ -1,6 +1,6 @@
 /** Something that a reader of the result should know. */
 export interface Warning {
-  /** The kind of warning, for programs: `cut` and `damaged` mean that input was lost. */
+  /** The kind of warning, for programs: `cut`, `damaged` and `skipped` mean that input was lost. */
   readonly code: string;
   readonly message: string;
   /** The name of the input that it is about. */

@@ -119,3 +119,12 @@ export function topFunctions(profile: Profile, metric?: Metric): FunctionTotal[]
     .filter(({ frame }) => frame.kind !== 'group')
     .sort((a, b) => b.self - a.self || b.total - a.total);
 }
+
+/** The index after each node's last descendant. */
+export function subtreeEnds({ parent }: CallTree): Int32Array {
+  const ends = Int32Array.from(parent.keys(), (node) => node + 1);
+  for (let node = parent.length - 1; node >= 0; node--) {
+    if (parent[node] >= 0) ends[parent[node]] = Math.max(ends[parent[node]], ends[node]);
+  }
+  return ends;
+}

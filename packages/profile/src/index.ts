@@ -4,6 +4,7 @@ export {
   type CallTree,
   type FunctionTotal,
   functionTotals,
+  subtreeEnds,
   topFunctions,
 } from './call-tree';
 export type * from './dump-info';

@@ -40,6 +40,9 @@ export function findLeaks(profile: Profile): Leaks {
       blocks: blocks.get(name) ?? 0,
       trend: trends.get(name) ?? 'unknown',
     }));
-  // A merged profile has no verdict of its own, but only a conclusive recording has survivors.
-  return { conclusive: heap?.leaks.conclusive ?? totalOf(profile, 'survived_space') > 0, sites };
+  // A merged profile has no verdict of its own. Only its conclusive recordings have survivors.
+  const isSumConclusive =
+    totalOf(profile, 'survived_space') > 0 ||
+    !profile.warnings.some(({ code }) => code === 'inconclusive');
+  return { conclusive: heap?.leaks.conclusive ?? isSumConclusive, sites };
 }

@@ -1,9 +1,21 @@
 import type { Command } from '../command';
+import { diff } from './diff';
 import { events } from './events';
+import { exportCommand } from './export';
 import { folded } from './folded';
 import { info } from './info';
 import { leaks } from './leaks';
+import { push } from './push';
 import { report } from './report';
 
 /** In the order of the help. */
-export const COMMANDS: readonly Command[] = [report, leaks, folded, info, events];
+export const COMMANDS: readonly Command[] = [
+  report,
+  leaks,
+  diff,
+  folded,
+  exportCommand,
+  push,
+  info,
+  events,
+];
