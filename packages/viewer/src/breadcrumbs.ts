@@ -1,14 +1,31 @@
-import { button, changeWatcher, html, setChildren } from './dom';
+import { highlightsOf } from '@ljprof/formats/flamegraph/highlights';
+import { button, changeWatcher, chip, html, setChildren } from './dom';
 import type { Store } from './store';
 import { stopsOnPathTo } from './zoom';
 
 const LAST_CRUMBS = 4;
 
+/** Where to look first, for a reader who has not zoomed yet. */
+function headline(store: Store): HTMLElement | undefined {
+  const [list] = highlightsOf(store.graph);
+  if (!list) return undefined;
+  const [{ frame, swatch, figure, aside }] = list.items;
+  return button(
+    { class: 'headline' },
+    () => store.choose(frame),
+    html('span', { class: 'hint' }, `${list.title} `),
+    chip(swatch),
+    html('strong', {}, frame.name),
+    ` ${figure}, ${aside}`,
+  );
+}
+
 export function breadcrumbs(store: Store): HTMLElement {
-  const element = html('nav', { class: 'crumbs', 'aria-label': 'Zoom' });
+  const crumbs = html('nav', { class: 'crumbs', 'aria-label': 'Zoom' });
+  const element = html('div', { class: 'above-graph' });
   const changed = changeWatcher();
   store.subscribe(() => {
-    const { zoomed, boxes } = store;
+    const { zoomed } = store;
     if (!changed(zoomed)) return;
     const stops = stopsOnPathTo(zoomed);
     const [root, ...rest] = [stops[0], ...stops.slice(1).slice(-LAST_CRUMBS)].map((box) => {
@@ -16,16 +33,9 @@ export function breadcrumbs(store: Store): HTMLElement {
       const attributes = { title: name, 'aria-current': box === zoomed ? 'true' : undefined };
       return button(attributes, () => store.zoomTo(box), name);
     });
-    const hint = boxes.inverted
-      ? 'Each function is above its callers. Click a box to zoom in.'
-      : 'Click a box to zoom in.';
-    setChildren(
-      element,
-      root,
-      stops.length > rest.length + 1 && html('span', { class: 'skipped' }, '…'),
-      ...rest,
-      rest.length === 0 && zoomed.width > 0 && html('span', { class: 'hint' }, hint),
-    );
+    const skipped = stops.length > rest.length + 1 && html('span', { class: 'skipped' }, '…');
+    setChildren(crumbs, root, skipped, ...rest);
+    setChildren(element, crumbs, rest.length === 0 && headline(store));
   });
   return element;
 }

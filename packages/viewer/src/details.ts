@@ -19,18 +19,7 @@ function neighbourTable(
     amountCell(store.graph, entry, 'total'),
   ]);
   rows.show(entries);
-  const headings = html(
-    'tr',
-    {},
-    html('th', { class: 'name' }, label),
-    html('th', { class: 'amount' }),
-  );
-  return html(
-    'table',
-    { role: 'grid', 'aria-label': label },
-    html('thead', {}, headings),
-    rows.element,
-  );
+  return rows.table(label, [html('th', { class: 'name' }, label), html('th', { class: 'amount' })]);
 }
 
 /** The chosen function's figures, callers and callees. */

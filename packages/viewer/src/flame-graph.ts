@@ -1,6 +1,7 @@
+import { rowHeightOf } from '@ljprof/formats/flamegraph/box-label';
 import type { Box, PlacedBox } from '@ljprof/formats/flamegraph/boxes';
-import { emptyMessageOf, runOf, tooltipOf } from '@ljprof/formats/flamegraph/describe';
-import { ROW_HEIGHTS } from '@ljprof/formats/flamegraph/palette';
+import { runOf, tooltipOf } from '@ljprof/formats/flamegraph/describe';
+import { emptyMessageOf } from '@ljprof/formats/flamegraph/heading';
 import { changeWatcher, html } from './dom';
 import { paint, type Viewport, visibleBoxes } from './paint';
 import type { Store } from './store';
@@ -39,7 +40,7 @@ export class FlameGraph {
   };
 
   constructor(private readonly store: Store) {
-    this.rowHeight = ROW_HEIGHTS[store.profile.kind];
+    this.rowHeight = rowHeightOf(store.graph);
     const { canvas, scroller } = this;
     canvas.addEventListener('pointermove', (event) => this.hover(event));
     canvas.addEventListener('pointerleave', () => this.unmark());
@@ -71,7 +72,8 @@ export class FlameGraph {
   private update(): void {
     const { store, changed } = this;
     const { boxes, zoomed, chosen } = store;
-    this.message.textContent = boxes.root.width > 0 ? '' : emptyMessageOf(store.graph);
+    this.message.textContent =
+      boxes.root.width > 0 ? '' : emptyMessageOf(store.profile, store.graph);
     this.element.style.setProperty(
       '--graph-height',
       `${(boxes.root.height + 1) * this.rowHeight}px`,

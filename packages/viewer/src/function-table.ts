@@ -42,19 +42,11 @@ export function functionTable(store: Store): HTMLElement {
     amountCell(store.graph, entry, 'self'),
     ...(hasTotals ? [amountCell(store.graph, entry, 'total')] : []),
   ]);
-  const headings = html(
-    'tr',
-    {},
+  const table = rows.table('Functions', [
     heading(store, 'name', hasTotals ? 'Function' : 'Site'),
     heading(store, 'self', hasTotals ? 'Self' : store.baseline ? 'Change' : 'Amount'),
-    hasTotals && heading(store, 'total', 'Total'),
-  );
-  const table = html(
-    'table',
-    { role: 'grid', 'aria-label': 'Functions' },
-    html('thead', {}, headings),
-    rows.element,
-  );
+    ...(hasTotals ? [heading(store, 'total', 'Total')] : []),
+  ]);
   const element = html('section', { class: 'pane functions' }, table);
   const listChanged = changeWatcher();
   const choiceChanged = changeWatcher();
@@ -65,7 +57,11 @@ export function functionTable(store: Store): HTMLElement {
       rows.show(sortedFunctions(store));
       element.scrollTop = 0;
     }
-    if (choiceChanged(chosen)) rows.markChosen()?.scrollIntoView({ block: 'nearest' });
+    if (!choiceChanged(chosen)) return;
+    const row = rows.markChosen();
+    // The details are about to take some of the table's room, and must not hide the row in use.
+    if (row === document.activeElement)
+      queueMicrotask(() => row.scrollIntoView({ block: 'nearest' }));
   });
   return element;
 }

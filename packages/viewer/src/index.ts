@@ -28,11 +28,13 @@ const store = new Store(data);
 const themeChanged = changeWatcher();
 store.subscribe(() => themeChanged(store.theme) && applyTheme(store.theme));
 
+const { heap, values } = store.profile;
 // One side's heap would mislead in a comparison.
-const heap = store.baseline ? undefined : store.profile.heap;
+const hasHeap = !store.baseline && values.survived_space !== undefined;
 const graph = new FlameGraph(store);
 const sidebar = html('aside');
 store.subscribe(() => (sidebar.hidden = store.view.table === 'hidden'));
+document.body.dataset.kind = store.profile.kind;
 document.body.append(
   header(store),
   toolbar(store),
@@ -42,11 +44,12 @@ document.body.append(
     { class: 'columns' },
     html(
       'main',
-      { class: heap && 'with-heap' },
+      { class: hasHeap ? 'with-heap' : undefined },
       breadcrumbs(store),
       graph.element,
       legend(store),
-      heap && html('div', { class: 'heap' }, timelinePane(store, heap), leaksPane(store, heap)),
+      hasHeap && heap && timelinePane(store, heap),
+      hasHeap && leaksPane(store),
       sourcePane(store),
     ),
     sidebar,

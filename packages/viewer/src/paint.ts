@@ -1,6 +1,6 @@
+import { labelOf } from '@ljprof/formats/flamegraph/box-label';
 import { type Box, type PlacedBox, placeBoxes } from '@ljprof/formats/flamegraph/boxes';
-import { figureOf, swatchOf } from '@ljprof/formats/flamegraph/describe';
-import { fitLabel, LABEL_PADDING } from '@ljprof/formats/flamegraph/labels';
+import { swatchOf } from '@ljprof/formats/flamegraph/describe';
 import { inkOn, SURFACES, SWATCHES } from '@ljprof/formats/flamegraph/palette';
 import type { Store } from './store';
 
@@ -12,7 +12,6 @@ export interface Viewport {
   readonly rowHeight: number;
 }
 
-const FONT = '12px system-ui, -apple-system, "Segoe UI", Roboto, Arial, sans-serif';
 const ANCESTOR_OPACITY = 0.55;
 const UNMATCHED_OPACITY = 0.25;
 const SLIVER_OPACITY = 0.5;
@@ -52,8 +51,7 @@ export function paint(
   canvas.style.height = `${canvas.height / ratio}px`;
   const context = canvas.getContext('2d') as CanvasRenderingContext2D;
   context.scale(ratio, ratio);
-  context.font = FONT;
-  context.textBaseline = 'middle';
+  context.font = `12px ${getComputedStyle(canvas).fontFamily}`;
   const measure = (text: string): number => context.measureText(text).width;
   const surface = SURFACES[theme];
 
@@ -65,7 +63,7 @@ export function paint(
     const height = rowHeight - 1;
     const isMatch = matches?.functions.has(box.frame);
     const isFaded = matches ? !isMatch : box.depth < zoomed.depth;
-    const swatch = matches && isMatch ? swatchOf(graph, box, true) : swatchOf(graph, box);
+    const swatch = swatchOf(graph, box, isMatch);
     const fill = SWATCHES[swatch][theme];
     const opacity = !isFaded ? 1 : matches ? UNMATCHED_OPACITY : ANCESTOR_OPACITY;
     context.globalAlpha = count > 1 ? opacity * SLIVER_OPACITY : opacity;
@@ -76,15 +74,12 @@ export function paint(
     if (box === marked || box.frame === chosen) {
       rings.rect(left + 0.75, top + 0.75, Math.max(inner - 1.5, 0.5), height - 1.5);
     }
-    const label = fitLabel(box.frame, () => figureOf(graph, box), inner, measure);
-    if (!label.name) continue;
-    const middle = top + height / 2 + 0.5;
-    context.globalAlpha = 1;
     context.fillStyle = isFaded ? surface.muted : inkOn(fill);
-    context.fillText(label.name, left + LABEL_PADDING, middle);
-    if (!label.figure) continue;
-    context.globalAlpha = FIGURE_OPACITY;
-    context.fillText(label.figure, left + inner - LABEL_PADDING - measure(label.figure), middle);
+    for (const part of labelOf(graph, box, inner, measure)) {
+      context.globalAlpha = part.role === 'name' ? 1 : FIGURE_OPACITY;
+      context.textAlign = part.anchor;
+      context.fillText(part.text, left + part.x, top + part.baseline);
+    }
   }
   context.globalAlpha = 1;
   context.strokeStyle = surface.text;

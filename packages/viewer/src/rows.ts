@@ -5,10 +5,11 @@ import { formatShare, formatValue } from '@ljprof/formats/numbers';
 import type { Frame } from '@ljprof/profile';
 import { chip, html } from './dom';
 import type { Store } from './store';
+import { keyOf } from './zoom';
 
 const ROWS_AT_A_TIME = 100;
 
-/** A value and its share over a bar; in a comparison, its change. */
+/** A value and its share; in a comparison, its change. */
 export function amountCell(graph: Graph, amounts: Amounts, column: Column): HTMLElement {
   if (graph.before) {
     const growth = growthOf(graph, amounts, column);
@@ -19,7 +20,7 @@ export function amountCell(graph: Graph, amounts: Amounts, column: Column): HTML
   const share = formatShare(value, graph.after.sum);
   return html(
     'td',
-    { class: value > 0 ? 'amount' : 'amount zero', style: `--share: ${share}` },
+    { class: value > 0 ? 'amount' : 'amount zero' },
     formatValue(value, graph.unit),
     html('span', { class: 'share' }, share),
   );
@@ -31,7 +32,7 @@ export function nameCell({ kind, name }: Frame, graph: Graph): HTMLElement {
 
 /** A table's body. It adds rows as its end scrolls into sight, so that a long list costs nothing. */
 export class FunctionRows<Entry extends { readonly frame: Frame }> {
-  readonly element = html('tbody');
+  private readonly element = html('tbody');
   private entries: readonly Entry[] = [];
   private readonly observer = new IntersectionObserver(
     (sightings) => sightings.some(({ isIntersecting }) => isIntersecting) && this.addRows(),
@@ -44,6 +45,11 @@ export class FunctionRows<Entry extends { readonly frame: Frame }> {
     this.element.addEventListener('keydown', (event) => this.handleKey(event));
   }
 
+  table(label: string, headings: HTMLElement[]): HTMLElement {
+    const head = html('thead', {}, html('tr', {}, ...headings));
+    return html('table', { role: 'grid', 'aria-label': label }, head, this.element);
+  }
+
   show(entries: readonly Entry[]): void {
     this.entries = entries;
     this.element.replaceChildren();
@@ -53,7 +59,9 @@ export class FunctionRows<Entry extends { readonly frame: Frame }> {
   /** Marks the chosen function's row, and makes it, or else the first, the one that Tab stops at. */
   markChosen(): HTMLElement | undefined {
     const rows = [...this.element.rows];
-    const chosen = rows.find((_, index) => this.entries[index].frame === this.store.chosen);
+    const chosen = rows.find(
+      (_, index) => keyOf(this.entries[index].frame) === this.store.view.function,
+    );
     for (const row of rows) {
       row.setAttribute('aria-selected', `${row === chosen}`);
       row.tabIndex = row === (chosen ?? rows[0]) ? 0 : -1;

@@ -6,7 +6,7 @@ import { hideTooltip, showTooltip } from './tooltip';
 import { keyOf } from './zoom';
 
 const MARGIN = { top: 24, right: 14, bottom: 22, left: 62 };
-const MOST_TICKS = 4;
+const MOST_TICKS = 6;
 
 /** Multiples of a power of two, which are round in KiB and MiB, from 0 up to `end`. */
 function ticksTo(end: number): number[] {

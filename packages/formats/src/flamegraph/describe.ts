@@ -53,11 +53,6 @@ export function summaryOf({ metric, unit, before, after }: Graph): string {
   return `${METRICS[metric].label}: ${formatValue(before.sum, unit)} → ${sum}, compared as ${basis}`;
 }
 
-export function emptyMessageOf({ metric, before }: Graph): string {
-  const subject = before ? 'Both profiles are empty' : 'This profile is empty';
-  return `${subject}: no ${METRICS[metric].label.replace(/^[A-Z](?=[a-z])/, (first) => first.toLowerCase())}.`;
-}
-
 export function runOf(count: number): string {
   return `${formatCount(count)} frames, too narrow to draw`;
 }
@@ -79,7 +74,7 @@ export function factsOf(graph: Graph, amounts: Amounts): [string, string][] {
   const { before, unit } = graph;
   const fact = (column: Column): string => {
     const share = shareOf(graph, amounts, column);
-    if (!before) return share;
+    if (!before || amounts[column] + amounts[`${column}Before`] === 0) return share;
     const noise = isNoise(graph, amounts, column) && before.sum > 0 && graph.after.sum > 0;
     const verdict = noise ? ', within noise' : '';
     return `${share} (${changeText(graph, amounts, column)}${verdict})`;

@@ -84,15 +84,24 @@ function subtreeEnds(parent: Int32Array): Int32Array {
   return end;
 }
 
-/** Self values, except that a Lua function also answers for the traces that it runs. */
+/** The function that answers for a node's self value: a trace's is the Lua function that runs it. */
+export function ownerOf(
+  { functions, function: functionOf, parent }: Graph['tree'],
+  node: number,
+): number {
+  const caller = functionOf[parent[node]];
+  const isOwned = functions[functionOf[node]].kind === 'trace' && functions[caller]?.kind === 'lua';
+  return isOwned ? caller : functionOf[node];
+}
+
+/** Self values, with each trace's counted for its owner too. */
 function heatOf(tree: CallTree): Map<Frame, number> {
-  const { functions, parent } = tree;
+  const { functions } = tree;
   const own = new Float64Array(functions.length);
   tree.function.forEach((current, node) => {
     own[current] += tree.self[node];
-    if (functions[current].kind !== 'trace' || parent[node] < 0) return;
-    const caller = tree.function[parent[node]];
-    if (functions[caller].kind === 'lua') own[caller] += tree.self[node];
+    const owner = ownerOf(tree, node);
+    if (owner !== current) own[owner] += tree.self[node];
   });
   const warm = [...own.keys()].filter((index) => own[index] > LEAST_HEAT * tree.sum);
   warm.sort((a, b) => own[b] - own[a]);

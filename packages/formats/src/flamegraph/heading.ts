@@ -1,7 +1,8 @@
-import type { Profile } from '@ljprof/profile';
+import { METRICS, type Profile } from '@ljprof/profile';
 import { ensurePrintable, printable } from '@ljprof/symtab';
 import { formatCount, formatPlural } from '../numbers';
 import type { WriterOptions } from '../writer';
+import type { Graph } from './graph';
 
 const MOST_NOTICES = 4;
 
@@ -35,4 +36,16 @@ export function noticesOf(profile: Profile, { baseline }: WriterOptions): string
   if (notices.length <= MOST_NOTICES) return notices;
   const shown = notices.slice(0, MOST_NOTICES - 1);
   return [...shown, `and ${formatCount(notices.length - shown.length)} more warnings`];
+}
+
+/** Why a graph has no boxes. `profile` is as it was before any of the page's filters. */
+export function emptyMessageOf({ kind, rows, heap }: Profile, { metric, before }: Graph): string {
+  if (before) return 'Both profiles are empty.';
+  if (rows.stack.length === 0) {
+    return `This profile is empty: it has no ${kind === 'cpu' ? 'samples' : 'allocations'}.`;
+  }
+  if (metric.startsWith('survived') && heap?.leaks.conclusive === false) {
+    return 'This recording is too short to tell what outlives the collector.';
+  }
+  return `${METRICS[metric].label}: none.`;
 }

@@ -1,9 +1,9 @@
-import { type Frame, METRICS } from '@ljprof/profile';
+import { type Frame, METRICS, type Profile } from '@ljprof/profile';
 import { formatAmount, formatShare } from '../numbers';
 import { changeText, growthOf, isNoise } from './change';
 import { shareOf } from './describe';
-import { functionAmounts } from './function-amounts';
-import type { Graph } from './graph';
+import type { FunctionAmounts } from './function-amounts';
+import { addTotal, buildGraph, type Graph, noAmounts, ownerOf } from './graph';
 import type { Swatch } from './palette';
 
 export interface Highlight {
@@ -31,43 +31,45 @@ function hottest(graph: Graph, title: string, isListed: (frame: Frame) => boolea
   return { title, items };
 }
 
+/** Each function with the self values that it answers for as its totals. */
+function ownAmounts(graph: Graph): FunctionAmounts[] {
+  const entries = graph.tree.functions.map((frame) => Object.assign(noAmounts(), { frame }));
+  graph.end.forEach((_, node) => addTotal(entries[ownerOf(graph.tree, node)], graph, node, 'self'));
+  return entries;
+}
+
 function mostChanged(graph: Graph, title: string, sign: 1 | -1): HighlightList {
-  const entries = functionAmounts(graph)
-    .map((entry) => ({ entry, size: sign * growthOf(graph, entry, 'self') }))
-    .filter(({ entry, size }) => size > 0 && !isNoise(graph, entry, 'self'))
+  const entries = ownAmounts(graph)
+    .map((entry) => ({ entry, size: sign * growthOf(graph, entry, 'total') }))
+    .filter(({ entry, size }) => size > 0 && !isNoise(graph, entry, 'total'))
     .sort((a, b) => b.size - a.size);
   const items = entries.slice(0, LIST_LENGTH).map(({ entry }) => ({
     frame: entry.frame,
     swatch: sign > 0 ? ('grew-much' as const) : ('shrank-much' as const),
-    figure: shareOf(graph, entry, 'self'),
-    aside: changeText(graph, entry, 'self'),
+    figure: shareOf(graph, entry),
+    aside: changeText(graph, entry, 'total'),
   }));
   return { title, items };
 }
 
 function listsOf(graph: Graph): HighlightList[] {
-  if (graph.before) {
-    return [
-      mostChanged(graph, 'Grew most, by self', 1),
-      mostChanged(graph, 'Shrank most, by self', -1),
-    ];
-  }
-  if (METRICS[graph.metric].kind === 'memory') return [hottest(graph, 'Largest sites', () => true)];
+  if (graph.before)
+    return [mostChanged(graph, 'Grew most', 1), mostChanged(graph, 'Shrank most', -1)];
+  if (METRICS[graph.metric].kind === 'memory') return [hottest(graph, 'Largest', () => true)];
   return [
-    hottest(
-      graph,
-      'Hottest Lua functions, by self with their traces',
-      ({ kind }) => kind === 'lua',
-    ),
-    hottest(
-      graph,
-      'Hottest of the rest, by self',
-      ({ kind }) => kind !== 'lua' && kind !== 'trace',
-    ),
+    hottest(graph, 'Hottest in Lua', ({ kind }) => kind === 'lua'),
+    hottest(graph, 'Hottest outside Lua', ({ kind }) => kind !== 'lua' && kind !== 'trace'),
   ];
 }
 
-/** What a still picture lists, since a function that is spread over many boxes shows in none. */
+/** Where to look first, by self value: a function that is spread over many boxes shows in none. */
 export function highlightsOf(graph: Graph): HighlightList[] {
   return listsOf(graph).filter(({ items }) => items.length > 0);
+}
+
+/** The leaks, for a graph of another metric, where they seldom stand out. */
+export function leakHighlightsOf(profile: Profile, { before, metric }: Graph): HighlightList[] {
+  if (before || metric.startsWith('survived') || !profile.values.survived_space) return [];
+  const lists = highlightsOf(buildGraph(profile, { metric: 'survived_space' }));
+  return lists.map(({ items }) => ({ title: METRICS.survived_space.label, items }));
 }

@@ -1,16 +1,16 @@
 import fc from 'fast-check';
-import { fitLabel, fitName, fitText } from './labels';
+import { fitName, fitText } from './labels';
 
 const byLength = (text) => text.length;
 const shrinking = (frame, rooms) => rooms.map((room) => fitName(frame, room, byLength));
 
 test('a Lua name loses its folders first, and its line last', () => {
   const frame = { kind: 'lua', name: 'shop/pricing.lua:6', file: 'shop/pricing.lua' };
-  expect(shrinking(frame, [18, 17, 8, 3, 2])).toEqual([
+  expect(shrinking(frame, [18, 17, 8, 4, 3])).toEqual([
     'shop/pricing.lua:6',
     'pricing.lua:6',
     'prici…:6',
-    'pr…',
+    'pri…',
     '',
   ]);
 });
@@ -23,12 +23,6 @@ test("a function's own name outlasts its place", () => {
 test('a native name loses its namespaces', () => {
   const frame = { kind: 'native', name: 'ledger::Tree<9>::walk' };
   expect(shrinking(frame, [15, 6])).toEqual(['Tree<9>::walk', 'Tree<…']);
-});
-
-test('a figure is shown only beside a whole name', () => {
-  const frame = { kind: 'native', name: 'x'.repeat(30) };
-  const figures = [60, 45, 30].map((width) => fitLabel(frame, () => '165', width, byLength).figure);
-  expect(figures).toEqual(['165', '', '']);
 });
 
 test('no label is cut inside a character or an escape', () => {

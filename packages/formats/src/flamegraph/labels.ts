@@ -6,7 +6,7 @@ export type Measure = (text: string) => number;
 const ELLIPSIS = '…';
 /** No label shows more, so the rest of a huge name is never measured. */
 const LONGEST_LABEL = 600;
-const FEWEST_CHARACTERS = 2;
+const FEWEST_CHARACTERS = 3;
 
 let segmenter: Intl.Segmenter | undefined;
 
@@ -49,12 +49,15 @@ export function fitText(text: string, room: number, measure: Measure): string {
 /** Ever shorter ways to write a name, each of which gives up what says least. */
 function spellingsOf({ kind, name, file, source }: Frame): string[] {
   if (kind === 'native') return [name, name.replace(/^(?:\w+::)+/, '')];
+  if (kind === 'group') return [name, name.slice(name.lastIndexOf('/') + 1) || name];
   if (file === undefined || source !== undefined) return [name];
   const baseName = file.slice(file.lastIndexOf('/') + 1);
   const withoutFolders = name.replace(file, () => baseName);
   const place = withoutFolders.lastIndexOf(` (${baseName}:`);
   const named = place > 0 ? withoutFolders.slice(0, place) : withoutFolders;
-  return [name, withoutFolders, kind === 'trace' ? '[trace]' : named];
+  return kind === 'trace'
+    ? [name, withoutFolders, withoutFolders.replace(baseName, '')]
+    : [name, withoutFolders, named];
 }
 
 /** As much of a frame's name as fits. A Lua function's line is the last thing to go. */
@@ -66,23 +69,4 @@ export function fitName(frame: Frame, room: number, measure: Measure): string {
   const line = frame.kind === 'lua' ? /:\d+$/.exec(shortest) : null;
   const withLine = line && cut(shortest.slice(0, line.index), line[0], room, measure);
   return withLine || cut(shortest, '', room, measure);
-}
-
-export const LABEL_PADDING = 4;
-const NARROWEST_LABEL = 16;
-const FIGURE_GAP = 10;
-
-/** What is written in a box: its name at the left and, if both fit whole, its figure at the right. */
-export function fitLabel(
-  frame: Frame,
-  figureOf: () => string,
-  boxWidth: number,
-  measure: Measure,
-): { name: string; figure: string } {
-  const room = boxWidth - 2 * LABEL_PADDING;
-  if (room < NARROWEST_LABEL) return { name: '', figure: '' };
-  const name = fitName(frame, room, measure);
-  const figure = name === frame.name ? figureOf() : '';
-  const hasRoom = measure(name) + FIGURE_GAP + measure(figure) <= room;
-  return { name, figure: hasRoom ? figure : '' };
 }

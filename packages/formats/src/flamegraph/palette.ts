@@ -20,7 +20,7 @@ export const SWATCHES: Readonly<Record<Swatch, Readonly<Record<Theme, string>>>>
   'builtin-hot': { light: '#f3e84f', dark: '#f3e84f' },
   trace: { light: '#8fcfb8', dark: '#2c6e5f' },
   'trace-hot': { light: '#3fae8c', dark: '#4dbb99' },
-  native: { light: '#d9e5f4', dark: '#2b394e' },
+  native: { light: '#d3e1f4', dark: '#2b394e' },
   'native-hot': { light: '#9ccbf7', dark: '#9ccbf7' },
   vm: { light: '#c3a9ee', dark: '#62489e' },
   'vm-hot': { light: '#a481ea', dark: '#a481ea' },
@@ -52,9 +52,6 @@ export const SURFACES = {
     warning: '#3d3215',
   },
 } as const;
-
-/** In pixels. A memory graph has few rows, and can afford taller ones. */
-export const ROW_HEIGHTS = { cpu: 18, memory: 28 } as const;
 
 const DARK_INK = '#14161a';
 const LIGHT_INK = '#f6f7f9';

@@ -1,22 +1,25 @@
+import type { Profile } from '@ljprof/profile';
 import type { Writer } from '../writer';
+import { labelOf, rowHeightOf } from './box-label';
 import { BoxTree, type PlacedBox, placeBoxes } from './boxes';
-import { emptyMessageOf, figureOf, runOf, summaryOf, swatchOf, tooltipOf } from './describe';
+import { runOf, summaryOf, swatchOf, tooltipOf } from './describe';
 import { buildGraph, type Graph } from './graph';
-import { noticesOf, titleOf } from './heading';
-import { type HighlightList, highlightsOf } from './highlights';
-import { fitLabel, fitName, fitText, LABEL_PADDING } from './labels';
+import { emptyMessageOf, noticesOf, titleOf } from './heading';
+import { type HighlightList, highlightsOf, leakHighlightsOf } from './highlights';
+import { fitName, fitText } from './labels';
 import { legendOf } from './legend';
 import { escapeMarkup } from './markup';
-import { inkOn, ROW_HEIGHTS, SURFACES, SWATCHES, type Theme } from './palette';
+import { inkOn, SURFACES, SWATCHES, type Theme } from './palette';
 import { chipAt, FONT_FAMILY, FONT_SIZE, measureText, round, textAt } from './svg-text';
 
 const WIDTH = 1400;
 const MARGIN = 16;
 const INNER_WIDTH = WIDTH - 2 * MARGIN;
 const LINE_HEIGHT = 19;
-const LIST_WIDTH = 560;
-const LIST_GAP = 56;
-/** How much wider than a label the title's text is. */
+const LIST_WIDTH = INNER_WIDTH / 2;
+const COLUMN_GAP = 14;
+/** How much wider than a label's the text is in bold, and in the title. */
+const BOLD_SCALE = 1.08;
 const TITLE_SCALE = 1.6;
 
 /** A band of the picture, drawn from y = 0. */
@@ -30,14 +33,14 @@ function themeStyle(theme: Theme): string {
   const fills = Object.entries(SWATCHES).map(
     ([name, { [theme]: fill }]) => `.${name}{fill:${fill}}.${name} text{fill:${inkOn(fill)}}`,
   );
-  return `.paper{fill:${background}}text{fill:${text}}.muted{fill:${muted}}.notice{fill:${warning}}${fills.join('')}`;
+  return `:root{background:${background}}.paper{fill:${background}}text{fill:${text}}.muted{fill:${muted}}.notice{fill:${warning}}${fills.join('')}`;
 }
 
 function style(): string {
   return `<style>
 text{font-family:${FONT_FAMILY};font-size:${FONT_SIZE}px}
 .title{font-size:17px;font-weight:bold}.strong{font-weight:bold}.end{text-anchor:end}.run{opacity:.5}
-.boxes text{pointer-events:none}.boxes .end{opacity:.75}.boxes g:hover rect{stroke:gray}
+.boxes text{pointer-events:none}.figure{opacity:.75}.boxes g:hover rect{stroke:gray}
 ${themeStyle('light')}
 @media (prefers-color-scheme:dark){${themeStyle('dark')}}
 </style>\n`;
@@ -59,23 +62,28 @@ function noticeBand(notice: string): Band {
 }
 
 function listParts({ title, items }: HighlightList, column: number): string[] {
-  const left = MARGIN + column * (LIST_WIDTH + LIST_GAP);
-  const right = left + LIST_WIDTH;
+  const left = MARGIN + column * LIST_WIDTH;
+  const widest = (field: 'figure' | 'aside'): number =>
+    BOLD_SCALE * Math.max(...items.map((item) => measureText(item[field])));
+  const figureEnd = left + widest('figure');
+  const asideEnd = figureEnd + COLUMN_GAP + widest('aside');
+  const nameStart = asideEnd + COLUMN_GAP + 16;
+  const room = (left + LIST_WIDTH - COLUMN_GAP - nameStart) / BOLD_SCALE;
   const rows = items.flatMap(({ frame, swatch, figure, aside }, index) => {
     const y = 16 + (index + 1) * LINE_HEIGHT;
     const weight = index === 0 ? 'strong' : '';
     return [
-      chipAt(left, y, swatch),
-      textAt(left + 16, y, fitName(frame, LIST_WIDTH - 240, measureText), weight),
-      textAt(right - 76, y, figure, `end ${weight}`),
-      textAt(right, y, aside, `end ${weight}`),
+      textAt(figureEnd, y, figure, `end ${weight}`),
+      textAt(asideEnd, y, aside, `end ${weight}`),
+      chipAt(nameStart - 16, y, swatch),
+      textAt(nameStart, y, fitName(frame, room, measureText), weight),
     ];
   });
   return [textAt(left, 16, title, 'muted'), ...rows];
 }
 
-function highlightBand(graph: Graph): Band {
-  const lists = highlightsOf(graph);
+function highlightBand(profile: Profile, graph: Graph): Band {
+  const lists = [...highlightsOf(graph), ...leakHighlightsOf(profile, graph)];
   const rows = Math.max(0, ...lists.map(({ items }) => items.length));
   return { height: rows && 28 + rows * LINE_HEIGHT, parts: lists.flatMap(listParts) };
 }
@@ -95,31 +103,31 @@ function legendBand(graph: Graph): Band {
   return { height: 28, parts: ['<g class="legend">', ...parts, '</g>'] };
 }
 
-function boxMarkup(graph: Graph, { box, x, width, count }: PlacedBox, rowHeight: number): string {
+function boxMarkup(graph: Graph, { box, x, width, count }: PlacedBox): string {
+  const rowHeight = rowHeightOf(graph);
   const left = MARGIN + x;
   const top = box.depth * rowHeight;
   const inner = width >= 3 ? width - 1 : width;
   const swatch = swatchOf(graph, box);
   const rect = `<rect x="${round(left)}" y="${top}" width="${round(inner)}" height="${rowHeight - 1}"/>`;
   if (count > 1) return `<g class="${swatch} run"><title>${runOf(count)}</title>${rect}</g>\n`;
-  const label = fitLabel(box.frame, () => figureOf(graph, box), inner, measureText);
-  const baseline = top + rowHeight / 2 + 4;
-  const name = textAt(left + LABEL_PADDING, baseline, label.name);
-  const figure = textAt(left + inner - LABEL_PADDING, baseline, label.figure, 'end');
+  const label = labelOf(graph, box, inner, measureText).map(({ text, role, anchor, x, baseline }) =>
+    textAt(left + x, top + baseline, text, role === 'name' ? '' : `${role} ${anchor}`),
+  );
   const tooltip = escapeMarkup(tooltipOf(graph, box));
-  return `<g class="${swatch}"><title>${tooltip}</title>${rect}${name}${figure}</g>\n`;
+  return `<g class="${swatch}"><title>${tooltip}</title>${rect}${label.join('')}</g>\n`;
 }
 
-function boxBand(graph: Graph, rowHeight: number): Band {
+function boxBand(graph: Graph): Band {
   const boxes = new BoxTree(graph);
   const placed = [...placeBoxes(boxes, boxes.root, INNER_WIDTH)];
   const deepest = placed.reduce((depth, { box }) => Math.max(depth, box.depth), 0);
   function* parts(): Generator<string> {
     yield '<g class="boxes">\n';
-    for (const box of placed) yield boxMarkup(graph, box, rowHeight);
+    for (const box of placed) yield boxMarkup(graph, box);
     yield '</g>';
   }
-  return { height: (deepest + 1) * rowHeight, parts: parts() };
+  return { height: (deepest + 1) * rowHeightOf(graph), parts: parts() };
 }
 
 /** The flame graph as a still picture, with no script, so that it shows wherever images do. */
@@ -128,9 +136,9 @@ export const writeSvg: Writer = function* (profile, options) {
   const title = titleOf(profile, options);
   const bands = [titleBand(title, graph), ...noticesOf(profile, options).map(noticeBand)];
   if (graph.end.length === 0) {
-    bands.push({ height: 28, parts: [textAt(MARGIN, 20, emptyMessageOf(graph))] });
+    bands.push({ height: 28, parts: [textAt(MARGIN, 20, emptyMessageOf(profile, graph))] });
   } else {
-    bands.push(highlightBand(graph), legendBand(graph), boxBand(graph, ROW_HEIGHTS[profile.kind]));
+    bands.push(highlightBand(profile, graph), legendBand(graph), boxBand(graph));
   }
   const height = bands.reduce((sum, band) => sum + band.height, MARGIN);
 
