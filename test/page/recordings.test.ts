@@ -1,0 +1,179 @@
+import { spawnSync } from 'node:child_process';
+import { chmodSync, copyFileSync, existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { formatBytes, formatCount } from '@ljprof/formats/numbers';
+import { output, run } from '../support/command';
+import { dumpPath, expectedOf, scratchFolder, testData } from '../support/files';
+import { describeWith } from '../support/tools';
+import { useBrowser } from './browser';
+
+const SHOP = dumpPath('tarantool/cpu-shop');
+const SOURCES = ['--source-root', testData('workloads', 'tarantool')];
+const MARKUP = '</title></script><img src=x onerror=alert(1)>&amp;"<!--';
+const AWKWARD_NAMES = [
+  'with space 12:0',
+  'semi;colon.lua:0',
+  'заказы/счёт.lua:0',
+  'cp1251-\\xE7\\xE0\\xEA\\xE0\\xE7.lua:0',
+  '</script><b>&"quoted":0',
+  'SUM(A1)\\x09and a tab:0',
+  'ansi\\x1B[31m.lua:0',
+  '__proto__:0',
+];
+
+describeWith(['chromium'], 'flame graphs of real recordings', () => {
+  const { openCommand, folder } = useBrowser();
+  const open = (name, ...args) => openCommand(['flamegraph', dumpPath(name), ...args]);
+
+  test('the hottest Lua function stands out, and leads to its source', async () => {
+    const reader = await open('tarantool/cpu-shop', ...SOURCES);
+    expect((await reader.label('all')).figure).toBe('2,479');
+    expect(await reader.text('.headline')).toMatch(
+      /M.risk_score \(shop\/pricing.lua:6\) 165 samples/,
+    );
+    await reader.page.locator('.headline').click();
+    expect(await reader.text('.source [aria-current=true]')).toMatch(
+      /^165\s*6\.7%\s+6\s+function M.risk_score\(customer_id, total\)$/,
+    );
+    expect(await reader.page.locator('.source .inside').count()).toBe(7);
+  });
+
+  test('its switches give what the options give', async () => {
+    const switched = await open('tarantool/cpu-shop');
+    await switched.button('Lua');
+    await switched.page.getByLabel('VM state').selectOption('GC');
+    const filtered = await open('tarantool/cpu-shop', '--frames', 'lua', '--state', 'gc');
+    expect(await switched.labels()).toEqual(await filtered.labels());
+    expect(await switched.table('Functions')).toEqual(await filtered.table('Functions'));
+    const { GC } = expectedOf('tarantool/cpu-shop').vmstate;
+    expect((await switched.label('all')).figure).toBe(formatCount(GC));
+    expect(await filtered.text('h1')).toMatch(/cpu-shop.* \(--state gc --frames lua\)$/);
+  });
+
+  test('a memory page has metrics, the timeline and the leaks', async () => {
+    const { allocatedBytes, liveBytes, peakLiveBytes } = expectedOf('tarantool/mem-leak');
+    const reader = await open('tarantool/mem-leak', '--metric', 'inuse_space', ...SOURCES);
+    expect((await reader.label('all')).figure).toBe(formatBytes(liveBytes));
+    await reader.page.getByLabel('Metric').selectOption('alloc_space');
+    expect((await reader.label('all')).figure).toBe(formatBytes(allocatedBytes));
+    expect(await reader.page.locator('.peak').textContent()).toBe(
+      `Peak ${formatBytes(peakLiveBytes)}`,
+    );
+    expect((await reader.table('Leaks'))[0]).toMatch(/^\[trace\] shop\/cache.lua:6 .* growing$/);
+    await reader.page.getByRole('grid', { name: 'Leaks' }).getByText('shop/cache.lua:6').click();
+    expect(await reader.text('.source')).toContain('LEAK');
+    await reader.page.locator('.plot svg').hover();
+    expect(await reader.text('.tooltip')).toMatch(/MiB live, .* from the chosen site$/);
+  });
+
+  test('a short recording is not passed off as free of leaks', async () => {
+    const reader = await open('tarantool/mem-shop', '--metric', 'survived_space');
+    expect(await reader.text('.leaks')).toContain('too short');
+    expect(await reader.text('.empty')).toContain('too short');
+  });
+
+  test('a cut dump and an empty one say so', async () => {
+    expect(await (await open('tarantool/cpu-killed')).text('.notice')).toMatch(/cpu-killed.*cut/);
+    const empty = await open('luajit/cpu-empty');
+    await empty.press('ArrowDown', 'Enter', 'i', 'f', 's', '/', 'a');
+    expect(await empty.text('.empty')).toContain('This profile is empty');
+  });
+
+  test.each(['cpu-names', 'mem-names'])('names and titles stay text: %s', async (name) => {
+    const reader = await open(`luajit/${name}`, '--title', `${MARKUP}\x1b`);
+    expect(await reader.page.title()).toBe(`${MARKUP}\\x1B`);
+    expect(await reader.text('h1')).toBe(`${MARKUP}\\x1B`);
+    const table = reader.page.getByRole('grid', { name: 'Functions' });
+    for (const awkward of AWKWARD_NAMES) {
+      const stem = awkward.slice(0, -1);
+      await table.getByText(stem).first().click();
+      expect(await reader.text('.details .card-name')).toContain(stem);
+    }
+    await table.getByText('-- two').first().click();
+    expect(await reader.text('.source')).toMatch(/2\s+-- lines first/);
+    expect(await reader.page.locator('b, img').count()).toBe(0);
+  });
+
+  test("a file's name stays text", async () => {
+    const path = join(folder, '<img src=x onerror=alert(1)>\n.gz');
+    copyFileSync(dumpPath('tarantool/cpu-killed'), path);
+    const reader = await openCommand(['flamegraph', path]);
+    for (const part of ['h1', '.notice']) {
+      expect(await reader.text(part)).toContain('<img src=x onerror=alert(1)>\\x0A.gz');
+    }
+  });
+
+  test.each(['tarantool/cpu-shop', 'tarantool/mem-leak', 'luajit/cpu-names'])(
+    'no label of the picture runs out of its box: %s',
+    async (name) => {
+      const { page } = await openCommand(['flamegraph', dumpPath(name)], 'svg');
+      const overruns = await page.locator('.boxes text').evaluateAll((texts) =>
+        texts.map((text) => {
+          const [label, box] = [text.getBBox(), text.parentNode.querySelector('rect').getBBox()];
+          return label.x + label.width - (box.x + box.width);
+        }),
+      );
+      expect(overruns.length).toBeGreaterThan(10);
+      expect(Math.max(...overruns)).toBeLessThanOrEqual(0);
+    },
+  );
+});
+
+describeWith(['xmllint'], 'the SVG', () => {
+  const path = join(scratchFolder(), 'names.svg');
+
+  test.each(['cpu-names', 'mem-names'])('is well-formed, with every name intact: %s', (name) => {
+    output([
+      'flamegraph',
+      dumpPath(`luajit/${name}`),
+      '--title',
+      `${MARKUP}\x01\uffff`,
+      '-o',
+      path,
+    ]);
+    const { stdout, stderr } = spawnSync('xmllint', ['--xpath', 'string(/)', path], {
+      encoding: 'utf8',
+    });
+    expect(stderr).toBe('');
+    for (const text of [MARKUP, ...AWKWARD_NAMES]) expect(stdout).toContain(text.slice(0, -1));
+  });
+});
+
+describe('ljprof flamegraph', () => {
+  const cwd = scratchFolder();
+  const read = (name) => readFileSync(join(cwd, name), 'utf8');
+
+  test('writes a page by default, and a picture by its extension', () => {
+    expect(run(['flamegraph', SHOP], { cwd }).stderr).toContain('wrote flamegraph.html');
+    expect(output(['flamegraph', SHOP, '-o', '-'], { cwd })).toBe(read('flamegraph.html'));
+    output(['flamegraph', SHOP, '-o', 'shop.SVG'], { cwd });
+    expect(read('shop.SVG')).toContain('<g class="lua-hot"><title>shop/pricing.lua:6 (');
+    expect(read('shop.SVG')).toMatch(
+      /Hottest in Lua<\/text><text[^>]*>165 samples<.*?>shop\/pricing.lua:6</,
+    );
+  });
+
+  test('refuses a wrong call before it writes', () => {
+    expect(run(['flamegraph', SHOP, '-o', 'shop.png'], { cwd }).status).toBe(2);
+    expect(existsSync(join(cwd, 'shop.png'))).toBe(false);
+    expect(run(['flamegraph', SHOP, '-o', '-', '--open'])).toMatchObject({ status: 2, stdout: '' });
+  });
+
+  test('--open hands the file to the browser, or says why it could not', () => {
+    const browser = join(cwd, 'browser');
+    writeFileSync(browser, '#!/bin/sh\nprintf %s "$1" > opened\n');
+    chmodSync(browser, 0o755);
+    const openWith = (BROWSER) =>
+      run(['flamegraph', SHOP, '-o', 'a #1.html', '--open'], {
+        cwd,
+        env: { ...process.env, BROWSER },
+      });
+    expect(openWith(browser).stderr).not.toContain('warning');
+    expect(read('opened')).toBe(pathToFileURL(join(cwd, 'a #1.html')).href);
+    expect(openWith(join(cwd, 'absent'))).toMatchObject({
+      status: 0,
+      stderr: expect.stringContaining('absent is not installed'),
+    });
+  });
+});
