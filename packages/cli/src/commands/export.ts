@@ -11,7 +11,7 @@ export const exportCommand = defineCommand({
     to: {
       type: 'string',
       choices: ['pprof', 'speedscope', 'firefox', 'chrome'],
-      demandOption: 'use --to pprof, speedscope, firefox or chrome',
+      demandOption: true,
       describe: 'The format',
     },
     ...OUTPUT_OPTION,

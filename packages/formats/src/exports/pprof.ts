@@ -13,7 +13,7 @@ import {
   type SampleInput,
   StringTable,
 } from 'pprof-format';
-import { titleOf } from '../flamegraph/heading';
+import { noticesOf, titleOf } from '../flamegraph/heading';
 import type { Writer, WriterOptions } from '../writer';
 import { MAPPING_ID, PprofSymbols } from './pprof-symbols';
 import { intervalOf } from './interval';
@@ -42,7 +42,8 @@ export class PprofEncoder {
   private readonly types: readonly SampleType[];
   private readonly period: SampleType;
   private readonly defaultType: string;
-  private readonly title: string;
+  /** pprof prints these above each report, so a cut dump says so there too. */
+  private readonly comments: readonly string[];
 
   constructor(
     private readonly profile: Profile,
@@ -61,7 +62,7 @@ export class PprofEncoder {
       this.types = memoryTypes(profile, metric);
       this.defaultType = metric;
     }
-    this.title = titleOf(profile, options);
+    this.comments = [titleOf(profile, options), ...noticesOf(profile, options)];
     this.rows = Int32Array.from(values.keys()).filter((row) =>
       this.types.some((type) => type.values[row] > 0),
     );
@@ -81,7 +82,7 @@ export class PprofEncoder {
       periodType: valueType(this.period),
       period: this.period.scale,
       timeNanos,
-      comment: [strings.of(this.title)],
+      comment: this.comments.map((comment) => strings.of(comment)),
       // These flags stop readers from looking for a binary to take names from.
       mapping: [
         {

@@ -1,0 +1,13 @@
+import { join } from 'node:path';
+import { installed, runProgram, sumByName } from './support';
+
+export const CHROME_TOOLS = [installed('@paulirish/trace_engine')];
+
+/** In microseconds. DevTools reckons them in two ways, which must agree. */
+export async function readChrome(file) {
+  const { stdout } = await runProgram(process.execPath, [join(__dirname, 'devtools.mjs'), file]);
+  const { chart, tree } = JSON.parse(stdout);
+  const values = sumByName(tree);
+  expect(sumByName(chart.filter(([name]) => name !== '(idle)'))).toEqual(values);
+  return values;
+}
