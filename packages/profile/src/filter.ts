@@ -26,11 +26,11 @@ export interface FilterOptions {
 }
 
 /** The `vm` frame that stands for a stack when a view shows none of its code. */
-export const STAND_INS = { lua: '[no Lua frames]', native: '[no native frames]' } as const;
+const STAND_INS = { lua: '[no Lua frames]', native: '[no native frames]' } as const;
 const ALL_HIDDEN = '[hidden]';
 
 /** Every view shows groups, but they are not code: a stack of groups alone needs a stand-in. */
-export function showsKind(view: FrameView, kind: FrameKind): boolean {
+function showsKind(view: FrameView, kind: FrameKind): boolean {
   return view === 'all' || kind === 'group' || (kind === 'native') === (view === 'native');
 }
 

@@ -1,4 +1,4 @@
-import { buildCallTree, type CallTree, type Frame } from '@ljprof/profile';
+import { buildCallTree, type CallTree, type Frame, subtreeEnds } from '@ljprof/profile';
 import type { Writer } from '../writer';
 import { listOf, streamJson } from './json-stream';
 import { Numbering } from './numbering';
@@ -36,11 +36,7 @@ export const writeChrome: Writer = (profile, options) => {
 function* nodesOf(tree: CallTree, withIdle: boolean): Generator<object> {
   const count = tree.self.length;
   // In depth-first order, a node's next sibling stands where its own subtree ends.
-  const subtreeEnd = Int32Array.from(tree.self.keys(), (node) => node + 1);
-  for (let node = count - 1; node >= 0; node--) {
-    const parent = tree.parent[node];
-    if (parent >= 0) subtreeEnd[parent] = Math.max(subtreeEnd[parent], subtreeEnd[node]);
-  }
+  const subtreeEnd = subtreeEnds(tree);
   const siblings = (first: number, end: number): number[] => {
     const ids: number[] = [];
     for (let node = first; node < end; node = subtreeEnd[node]) ids.push(idOf(node));
