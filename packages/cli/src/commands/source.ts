@@ -1,0 +1,31 @@
+import { defineCommand, usageError } from '../command';
+import { loadProfile } from '../load';
+import { METRIC_OPTION, OUTPUT_OPTION, PROFILE_OPTIONS, TOP_OPTION } from '../options';
+import { emitText, outputStyle } from '../output';
+
+const DEFAULT_TOP = 5;
+
+export const source = defineCommand({
+  name: 'source',
+  operands: 'DUMP...',
+  summary: 'Show the hottest Lua source, with the figures beside it',
+  options: {
+    top: { ...TOP_OPTION.top, describe: `How many functions to show; ${DEFAULT_TOP} by default` },
+    ...METRIC_OPTION,
+    ...OUTPUT_OPTION,
+    ...PROFILE_OPTIONS,
+  },
+  examples: [
+    ['source cpu.bin --source-root .', 'The hottest functions and their traces'],
+    ['source mem.bin --source-root . --metric survived_space', 'The lines that leak'],
+  ],
+  async run(args) {
+    if (!args['source-root']?.length) {
+      throw usageError('source needs --source-root DIR, the folder of your Lua files');
+    }
+    const { sourceListing } = await import('@ljprof/formats/source-listing/listing');
+    const profile = await loadProfile(args.operands, args, { oneMetric: true });
+    const listing = sourceListing(profile, args.top ?? DEFAULT_TOP, outputStyle(args), args.metric);
+    return emitText(listing, args);
+  },
+});

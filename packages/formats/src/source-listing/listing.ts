@@ -1,0 +1,141 @@
+import {
+  chooseMetric,
+  type Metric,
+  METRICS,
+  type Profile,
+  totalOf,
+  type Unit,
+} from '@ljprof/profile';
+import { printable } from '@ljprof/symtab';
+import { formatAmount, formatPlural, formatShare, formatValue } from '../numbers';
+import { reportHeading } from '../report/heading';
+import { paragraph, type TextStyle } from '../text/style';
+import { type Column, table } from '../text/table';
+import { type HotFunction, hotFunctions } from './hot-functions';
+
+interface Setting {
+  readonly isCpu: boolean;
+  readonly unit: Unit;
+  readonly sum: number;
+  readonly style: TextStyle;
+}
+
+/** Stands for lines that are left out. */
+const GAP = -1;
+/** A function of at most this many lines is shown whole. */
+const SHORT_FUNCTION = 24;
+const CONTEXT = 3;
+const LONGEST_LINE = 200;
+const MOST_TRACE_NUMBERS = 3;
+const MOST_FILES = 3;
+
+/** The start of the function, and the surroundings of each line that has a figure. */
+function linesToShow({ firstLine, lastLine = 0, lines }: HotFunction): number[] {
+  const start = Math.max(1, firstLine);
+  const wanted = new Set<number>();
+  const want = (from: number, to: number): void => {
+    for (let line = Math.max(start, from); line <= Math.min(lastLine, to); line++) wanted.add(line);
+  };
+  if (lines.size === 0 || lastLine - start < SHORT_FUNCTION)
+    want(start, start + SHORT_FUNCTION - 1);
+  want(firstLine, firstLine);
+  for (const line of lines.keys()) want(line - CONTEXT, line + CONTEXT);
+  return [...wanted]
+    .sort((a, b) => a - b)
+    .flatMap((line) => (wanted.has(line + 1) || line === lastLine ? [line] : [line, GAP]));
+}
+
+function traceLabel(hot: HotFunction, line: number): string {
+  const { hasTrace, traceNumbers = [] } = hot.lines.get(line) ?? {};
+  if (!hasTrace) return '';
+  const numbers = [...traceNumbers].sort((a, b) => a - b);
+  const more = numbers.length - MOST_TRACE_NUMBERS;
+  return `trace ${numbers.slice(0, MOST_TRACE_NUMBERS).join(',')}${more > 0 ? ` +${more}` : ''}`.trimEnd();
+}
+
+function sourceText(line: string): string {
+  const text =
+    line.length > LONGEST_LINE
+      ? `${line.slice(0, LONGEST_LINE).replace(/[\ud800-\udbff]$/, '')}…`
+      : line;
+  return printable(text.replaceAll('\t', '    '));
+}
+
+function listFunction(hot: HotFunction, source: readonly string[], setting: Setting): string {
+  const { isCpu, unit, sum, style } = setting;
+  const inLines = [...hot.lines.values()].reduce((total, { value }) => total + value, 0);
+  // A CPU sample outside a trace has no line, so it stands beside the function's first.
+  const valueAt = (line: number): number =>
+    (hot.lines.get(line)?.value ?? 0) +
+    (line === Math.max(1, hot.firstLine) ? hot.self - inLines : 0);
+  const figure = (format: (value: number) => string) => (line: number) =>
+    valueAt(line) > 0 ? format(valueAt(line)) : '';
+  const shown = linesToShow(hot);
+  const columns: Column<number>[] = [
+    {
+      heading: '',
+      cell: figure((value) => formatValue(value, unit).padStart(8)),
+      paint: style.yellow,
+    },
+    { heading: '', cell: figure((value) => formatShare(value, sum).padStart(6)), paint: style.dim },
+    { heading: '', cell: (line) => traceLabel(hot, line), align: 'left', paint: style.cyan },
+    { heading: '', cell: (line) => (line === GAP ? '⋮' : String(line)), paint: style.dim },
+    {
+      heading: '',
+      cell: (line) => sourceText(source[line - 1] ?? ''),
+      paint: (text, line) => (valueAt(line) > 0 ? style.bold(text) : text),
+    },
+  ];
+
+  const place = `${hot.file}:${hot.firstLine}`;
+  const amount = (value: number): string =>
+    `${formatAmount(value, unit)} (${formatShare(value, sum)})`;
+  const figures = isCpu ? `self ${amount(hot.self)}, total ${amount(hot.total)}` : amount(hot.self);
+  const title = style.bold(hot.name ? `${hot.name} (${place})` : place);
+  return `\n${title}: ${figures}\n${table(shown, columns, style)}`;
+}
+
+function missingNote(missing: readonly HotFunction[], sum: number): string {
+  const files = [...new Set(missing.map(({ file }) => file))];
+  const share = formatShare(
+    missing.reduce((total, { self }) => total + self, 0),
+    sum,
+  );
+  const more =
+    files.length > MOST_FILES
+      ? ` and ${formatPlural(files.length - MOST_FILES, 'other file')}`
+      : '';
+  return `${share} is in Lua whose source was not found or does not fit: ${files.slice(0, MOST_FILES).join(', ')}${more}.`;
+}
+
+/** The source of the `top` hottest Lua functions that have any, with the figures beside it. */
+export function* sourceListing(
+  profile: Profile,
+  top: number,
+  style: TextStyle,
+  wanted?: Metric,
+): Iterable<string> {
+  const metric = chooseMetric(profile, wanted);
+  const { unit, label } = METRICS[metric];
+  const setting = { isCpu: profile.kind === 'cpu', unit, sum: totalOf(profile, metric), style };
+  const what = setting.isCpu ? 'CPU profile' : label.toLowerCase();
+  yield reportHeading(profile, `${what}, ${formatAmount(setting.sum, unit)}`, style);
+
+  const functions = hotFunctions(profile, metric);
+  const hasSource = ({ file, lastLine }: HotFunction): boolean =>
+    lastLine !== undefined && profile.sources?.has(file) === true;
+  const listed = functions.filter(hasSource).slice(0, top);
+  for (const hot of listed) {
+    yield listFunction(hot, (profile.sources?.get(hot.file) ?? '').split('\n'), setting);
+  }
+
+  const missing = functions.filter((hot) => !hasSource(hot));
+  const notes = [
+    functions.length === 0 && 'None of it is in a Lua function.',
+    listed.length > 0 &&
+      setting.isCpu &&
+      "A sample has no line: it stands where its trace starts, or else where its function does. A function's self has its traces and the C that it calls.",
+    missing.length > 0 && missingNote(missing, setting.sum),
+  ];
+  for (const note of notes) if (note) yield `\n${paragraph(note, style, style.dim)}`;
+}
