@@ -19,7 +19,7 @@ function place(name, ...parts) {
 
 async function framesAt(path, address, options?) {
   const { frames, warnings } = await lookUp(path, [address], options);
-  return [frames.get(address), ...warnings.map(({ message }) => message.slice(path.length + 2))];
+  return [frames.get(address), ...warnings.map(({ message }) => message)];
 }
 
 test.each([

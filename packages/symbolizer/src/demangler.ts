@@ -1,4 +1,5 @@
-import { printableBytes } from '@ljprof/symtab';
+import { printable } from '@ljprof/symtab';
+import { RecentCache } from './bytes/recent-cache';
 import { functionName } from './function-name';
 import { withMemoryLimit } from './wasm-memory-limit';
 
@@ -14,12 +15,17 @@ interface DemanglerExports {
 const MANGLED = /^_[ZR][\w$.]+$/;
 /** 4 MiB. A name can refer to its own parts, so that 200 bytes would demangle to gigabytes. */
 const MAX_WASM_PAGES = 64;
-const utf8 = new TextEncoder();
+const CACHED_NAMES = 4096;
+const encoder = new TextEncoder();
+const decoder = new TextDecoder();
 
 /** Turns symbols, which are printable text, into the names of frames. */
 export class Demangler {
   private module?: WebAssembly.Module;
   private instance?: DemanglerExports;
+  private readonly names = new RecentCache(CACHED_NAMES, (bare: string) =>
+    this.nameOfMangled(bare),
+  );
 
   /** `loadWasm` is called when the first mangled name is met, if one ever is. */
   constructor(private readonly loadWasm: () => Uint8Array) {}
@@ -27,22 +33,25 @@ export class Demangler {
   /** A symbol that is not mangled, or not validly, loses only its `@@VERSION`. */
   nameOf(symbol: string): string {
     const bare = withoutVersion(symbol);
-    if (!MANGLED.test(bare)) return bare;
+    return MANGLED.test(bare) ? this.names.get(bare) : bare;
+  }
+
+  private nameOfMangled(bare: string): string {
     const signature = this.demangle(bare);
     // The module answers a name that it cannot read with that name, less its underscore.
     return signature === undefined ||
       (bare.endsWith(signature) && signature.length >= bare.length - 1)
       ? bare
-      : functionName(signature);
+      : printable(functionName(signature));
   }
 
   private demangle(symbol: string): string | undefined {
     const wasm = (this.instance ??= this.instantiate());
     try {
       const input = wasm.__wbindgen_malloc(symbol.length, 1);
-      utf8.encodeInto(symbol, new Uint8Array(wasm.memory.buffer, input, symbol.length));
+      encoder.encodeInto(symbol, new Uint8Array(wasm.memory.buffer, input, symbol.length));
       const [output, length] = wasm.demangle_any(input, symbol.length);
-      const signature = printableBytes(new Uint8Array(wasm.memory.buffer, output, length));
+      const signature = decoder.decode(new Uint8Array(wasm.memory.buffer, output, length).slice());
       wasm.__wbindgen_free(output, length, 1);
       return signature;
     } catch {
@@ -61,5 +70,6 @@ export class Demangler {
 }
 
 export function withoutVersion(symbol: string): string {
-  return symbol.replace(/(?<=.)@@?[\w.]+$/, '');
+  const at = symbol.indexOf('@', 1);
+  return at < 0 ? symbol : symbol.slice(0, at);
 }

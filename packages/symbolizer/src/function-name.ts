@@ -1,54 +1,39 @@
-const OPERATOR = /operator ?(?:\(\)|<=>|<<=?|>>=?|->\*?|[<>]=?)/y;
-const QUALIFIERS = /(?: (?:const|volatile|restrict|&&?|\[clone [^\]]*\]))*/y;
-const THUNK = /^\{virtual override thunk\((?:\{[^}]*\}, )+(.*)\)\}(?: \[clone [^\]]*\])*$/;
-const ANONYMOUS = '(anonymous namespace)';
+const THUNK_START = /^\{virtual override thunk\((?:\{[^{}]*\}, )+/;
+const QUALIFIERS = /^(?: (?:const|volatile|restrict|&&?))*$/;
+/** The parameters of a function that holds a lambda or a local class. */
+const ENCLOSING_PARAMETERS = /(?<=[\w>)])\((?:[^()]|\([^()]*\))*\)(?: const)?(?=::)/g;
 
-function matchAt(pattern: RegExp, text: string, at: number): string {
-  pattern.lastIndex = at;
-  return pattern.exec(text)?.[0] ?? '';
+function upTo(text: string, mark: string): string {
+  const at = text.indexOf(mark);
+  return at < 0 ? text : text.slice(0, at);
 }
 
-/** The index after the `)` that closes the `(` at `start`. */
-function afterParentheses(text: string, start: number): number {
-  let depth = 0;
-  for (let at = start; at < text.length; at++) {
-    if (text[at] === '(') depth++;
-    else if (text[at] === ')' && --depth === 0) return at + 1;
+/** The index of the `(` that the `)` at `close` closes, or -1. */
+function openingOf(text: string, close: number): number {
+  let open = text.lastIndexOf('(', close);
+  for (let inner = text.lastIndexOf(')', close - 1); open > 0 && inner > open;) {
+    open = text.lastIndexOf('(', open - 1);
+    inner = text.lastIndexOf(')', inner - 1);
   }
-  return text.length;
+  return open;
 }
 
 function withoutParameters(signature: string): string {
-  let name = '';
-  let depth = 0;
-  for (let at = 0; at < signature.length;) {
-    const character = signature[at];
-    let piece = character;
-    if (character === 'o' && !/\w/.test(signature[at - 1] ?? '')) {
-      piece = matchAt(OPERATOR, signature, at) || character;
-    } else if (character === '(') {
-      piece = signature.slice(at, afterParentheses(signature, at));
-      if (depth === 0 && piece !== ANONYMOUS) {
-        at += piece.length;
-        at += matchAt(QUALIFIERS, signature, at).length;
-        continue;
-      }
-    } else if (character === '<' || character === '{') {
-      depth++;
-    } else if (character === '}' || (character === '>' && signature[at - 1] !== '-')) {
-      depth--;
-    }
-    name += piece;
-    at += piece.length;
-  }
-  return name;
+  const close = signature.lastIndexOf(')');
+  const open =
+    close > 0 && QUALIFIERS.test(signature.slice(close + 1)) ? openingOf(signature, close) : -1;
+  const name = open > 0 ? signature.slice(0, open) : signature;
+  return name.includes(')') ? name.replace(ENCLOSING_PARAMETERS, '') : name;
 }
 
 /**
- * A demangled signature as a frame's name: no parameters, qualifiers or `[clone .cold]`, for the
- * function or for those that enclose it. Template arguments and a lambda's label stay.
+ * A demangled signature as a frame's name: no parameters, qualifiers or `[clone .cold]`. Template
+ * arguments and a lambda's label stay.
  */
-export function functionName(signature: string): string {
-  const thunk = THUNK.exec(signature);
-  return thunk ? `${withoutParameters(thunk[1])} [thunk]` : withoutParameters(signature);
+export function functionName(demangled: string): string {
+  const signature = upTo(demangled, ' [clone ');
+  const thunk = THUNK_START.exec(signature);
+  return thunk
+    ? `${withoutParameters(signature.slice(thunk[0].length, -')}'.length))} [thunk]`
+    : withoutParameters(signature);
 }

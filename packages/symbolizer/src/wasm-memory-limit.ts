@@ -1,6 +1,10 @@
 const HEADER_SIZE = 8;
 const MEMORY_SECTION = 5;
-const HAS_MAXIMUM = 1;
+/**
+ * Shared memory grows without detaching its buffer. The first detached buffer in a process makes
+ * V8 drop all the optimized code that uses typed arrays.
+ */
+const SHARED_WITH_MAXIMUM = 3;
 
 /**
  * A WebAssembly module whose memory cannot grow past `pages` of 64 KiB, so that it traps instead.
@@ -17,7 +21,7 @@ export function withMemoryLimit(wasm: Uint8Array, pages: number): Uint8Array<Arr
     }
     if (wasm[start] === MEMORY_SECTION || end >= wasm.length) {
       const firstPages = wasm[end + 2];
-      const section = [MEMORY_SECTION, 4, 1, HAS_MAXIMUM, firstPages, pages];
+      const section = [MEMORY_SECTION, 4, 1, SHARED_WITH_MAXIMUM, firstPages, pages];
       const rest = wasm.subarray(end + size);
       const limited = new Uint8Array(start + section.length + rest.length);
       limited.set(wasm.subarray(0, start));

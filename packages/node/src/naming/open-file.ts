@@ -2,21 +2,11 @@ import { closeSync, constants, fstatSync, openSync, readSync } from 'node:fs';
 import { LjprofError } from '@ljprof/parser';
 import type { ByteSource } from '@ljprof/symbolizer/bytes/pages';
 import { printable, printableBytes } from '@ljprof/symtab';
+import { readError } from '../system-error';
 
 /** A regular file, read at any offset. */
 export interface OpenFile extends ByteSource {
   close(): void;
-}
-
-export function failure(cause: unknown, source: string): LjprofError {
-  const { code } = cause as NodeJS.ErrnoException;
-  if (code === 'ENOENT' || code === 'ENOTDIR') {
-    return new LjprofError('not-found', 'no such file or folder', { source, cause });
-  }
-  if (code === 'EACCES') {
-    return new LjprofError('no-permission', 'no permission to read it', { source, cause });
-  }
-  return new LjprofError('read-failed', `it could not be read (${code})`, { source, cause });
 }
 
 export function openFile(path: string | Buffer): OpenFile {
@@ -33,7 +23,7 @@ export function openFile(path: string | Buffer): OpenFile {
         count = readSync(descriptor ?? -1, into, filled, into.length - filled, position + filled);
       }
     } catch (error) {
-      throw failure(error, name);
+      throw readError(error, String(path));
     }
     return filled;
   };
@@ -42,10 +32,10 @@ export function openFile(path: string | Buffer): OpenFile {
     // Without O_NONBLOCK, opening a named pipe waits for a writer.
     descriptor = openSync(path, constants.O_RDONLY | (constants.O_NONBLOCK ?? 0));
   } catch (error) {
-    throw failure(error, name);
+    throw readError(error, String(path));
   }
   const stats = fstatSync(descriptor);
-  if (stats.isFile()) return { name, size: stats.size, read, close };
+  if (stats.isFile()) return { name, size: Math.trunc(stats.size), read, close };
   close();
   const what = stats.isDirectory() ? 'a folder' : 'a pipe or a device';
   throw new LjprofError('read-failed', `it is ${what}, not a file`, { source: name });

@@ -2,7 +2,7 @@ import { type Dirent, readdirSync, realpathSync, statSync } from 'node:fs';
 import { join, sep } from 'node:path';
 import { LjprofError } from '@ljprof/parser';
 import { printable } from '@ljprof/symtab';
-import { failure } from './open-file';
+import { readError } from '../system-error';
 
 // Paths here are byte strings, a character for each byte, since a chunk's name may not be UTF-8.
 export const toBytes = (path: string): Buffer => Buffer.from(path, 'latin1');
@@ -34,7 +34,7 @@ export class SourceRoot {
     try {
       this.folder = realPath(Buffer.from(path));
     } catch (error) {
-      throw failure(error, printable(path));
+      throw readError(error, path);
     }
     if (!statSync(path).isDirectory()) {
       throw new LjprofError('bad-option', 'a source root must be a folder', {

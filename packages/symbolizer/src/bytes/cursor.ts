@@ -1,6 +1,6 @@
 import { printableBytes } from '@ljprof/symtab';
-import { checkLimit, damaged } from './limits';
-import type { Page, Pages } from './pages';
+import { checkLimit, damaged, LIMITS } from './limits';
+import { pageOver, type Pages } from './pages';
 
 /** A run of bytes, such as a section, that lies wholly within its pages. */
 export interface Region {
@@ -11,7 +11,7 @@ export interface Region {
   readonly isLittleEndian: boolean;
 }
 
-const NO_PAGE: Page = { bytes: new Uint8Array(0), start: 0, length: 0 };
+const NO_PAGE = pageOver(new Uint8Array(0));
 /** Ten bytes hold 64 bits, and assemblers may pad. */
 const MAX_LEB_SCALE = 128 ** 16;
 
@@ -71,6 +71,12 @@ export class Cursor {
   }
 
   u32(): number {
+    const { page, position } = this;
+    const at = position - page.start;
+    if (at >= 0 && at + 4 <= page.length && position + 4 <= this.end) {
+      this.position = position + 4;
+      return page.view.getUint32(at, this.region.isLittleEndian);
+    }
     const first = this.u16();
     return this.region.isLittleEndian ? first + this.u16() * 0x10000 : first * 0x10000 + this.u16();
   }
@@ -80,22 +86,14 @@ export class Cursor {
     if (size === 4) return this.u32();
     if (size === 1) return this.u8();
     if (size === 2) return this.u16();
-    const firstSize = size === 8 ? 4 : 1;
-    const first = this.uint(firstSize);
-    const second = this.uint(size - firstSize);
-    return this.region.isLittleEndian
-      ? first + second * 256 ** firstSize
-      : first * 256 ** (size - firstSize) + second;
+    if (size === 8) return this.eightBytes(false);
+    const first = this.u8();
+    return this.region.isLittleEndian ? first | (this.u16() << 8) : (first << 16) | this.u16();
   }
 
   /** Eight bytes are read as signed, so that both ends of the address space stay exact. */
   address(size: number): number {
-    if (size !== 8) return this.uint(size);
-    const first = this.u32();
-    const second = this.u32();
-    return this.region.isLittleEndian
-      ? first + (second | 0) * 2 ** 32
-      : second + (first | 0) * 2 ** 32;
+    return size === 8 ? this.eightBytes(true) : this.u32();
   }
 
   uleb(): number {
@@ -118,9 +116,14 @@ export class Cursor {
 
   /** Passes a string and its terminator, and returns its length. */
   skipString(): number {
-    let length = 0;
-    while (this.u8() !== 0) checkLimit('nameBytes', ++length);
-    return length;
+    const start = this.position;
+    while (this.u8() !== 0) {
+      const { page } = this;
+      const zero = page.bytes.indexOf(0, this.position - page.start);
+      this.position = page.start + (zero < 0 ? page.length : Math.min(zero, page.length));
+      checkLimit(LIMITS.nameBytes, this.position - start);
+    }
+    return this.position - 1 - start;
   }
 
   /** A string that ends in a zero byte, as printable text. */
@@ -130,6 +133,15 @@ export class Cursor {
     const at = start - this.page.start;
     if (at >= 0) return printableBytes(this.page.bytes.subarray(at, at + length));
     return printableBytes(new Cursor(this.region, start - this.region.start).bytes(length));
+  }
+
+  private eightBytes(isSigned: boolean): number {
+    const first = this.u32();
+    const second = this.u32();
+    const low = this.region.isLittleEndian ? first : second;
+    const high = this.region.isLittleEndian ? second : first;
+    // A product would make even a small value a boxed float, and so every offset that follows from it.
+    return high === 0 ? low : low + (isSigned ? high | 0 : high) * 2 ** 32;
   }
 
   private longLeb(first: number, isSigned: boolean): number {

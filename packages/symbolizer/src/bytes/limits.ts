@@ -13,14 +13,14 @@ export const LIMITS = {
   nesting: { most: 1000, of: 'levels of nested entries' },
   references: { most: 32, of: "references on the way to a function's name" },
   ranges: { most: 4_000_000, of: 'address ranges in an index' },
+  scopes: { most: 4_000_000, of: 'functions and inlined calls in a unit' },
   files: { most: 1_000_000, of: 'files or folders in a line table' },
   rows: { most: 8_000_000, of: 'rows in a line table' },
   steps: { most: 100_000_000, of: 'steps to look up one address' },
 } as const;
 
-export function checkLimit(limit: keyof typeof LIMITS, count: number): void {
-  if (count <= LIMITS[limit].most) return;
-  const { most, of } = LIMITS[limit];
+export function checkLimit({ most, of }: { most: number; of: string }, count: number): void {
+  if (count <= most) return;
   throw new LjprofError('over-limit', `it is past the limit of ${most} ${of}`);
 }
 

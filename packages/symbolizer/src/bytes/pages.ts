@@ -1,5 +1,4 @@
 import { damaged } from './limits';
-import { RecentCache } from './recent-cache';
 
 /** A file, as the symbolizer sees it. */
 export interface ByteSource {
@@ -13,6 +12,7 @@ export interface ByteSource {
 /** `length` bytes from position `start`. A cache may refill a page, so readers check both. */
 export interface Page {
   readonly bytes: Uint8Array;
+  readonly view: DataView;
   start: number;
   length: number;
 }
@@ -21,30 +21,49 @@ export interface Pages {
   pageAt(position: number): Page;
 }
 
-const PAGE_SIZE = 16 * 1024;
+const PAGE_SIZE = 8 * 1024;
 const CACHED_PAGES = 256;
+
+export function pageOver(bytes: Uint8Array, length = bytes.length): Page {
+  return {
+    bytes,
+    view: new DataView(bytes.buffer, bytes.byteOffset, bytes.length),
+    start: 0,
+    length,
+  };
+}
 
 export function readExactly(source: ByteSource, into: Uint8Array, position: number): Uint8Array {
   if (source.read(into, position) < into.length) throw damaged('it shrank while it was read');
   return into;
 }
 
-/** Reads a file of any size through 4 MiB of buffers, which are reused. */
+/** Reads a file of any size through 8 MiB of buffers, which are refilled in turn. */
 export function cachedPages(source: ByteSource): Pages {
-  const cache = new RecentCache<Page>(CACHED_PAGES, (start, dropped) => {
-    const page = dropped ?? { bytes: new Uint8Array(PAGE_SIZE), start, length: 0 };
-    const length = Math.min(PAGE_SIZE, source.size - start);
+  const ring: Page[] = [];
+  const byStart = new Map<number, Page>();
+  let reads = 0;
+
+  function load(start: number): Page {
+    const page = (ring[reads++ % CACHED_PAGES] ??= pageOver(new Uint8Array(PAGE_SIZE), 0));
+    if (page.length > 0) byStart.delete(page.start);
     // It stays empty if the read fails.
     page.length = 0;
-    readExactly(source, page.bytes.subarray(0, length), start);
     page.start = start;
-    page.length = length;
+    page.length = readExactly(source, page.bytes.subarray(0, source.size - start), start).length;
+    byStart.set(start, page);
     return page;
-  });
-  return { pageAt: (position) => cache.get(position - (position % PAGE_SIZE)) };
+  }
+
+  return {
+    pageAt(position) {
+      const start = position - (position % PAGE_SIZE);
+      return byStart.get(start) ?? load(start);
+    },
+  };
 }
 
 export function loadedPages(bytes: Uint8Array): Pages {
-  const page = { bytes, start: 0, length: bytes.length };
+  const page = pageOver(bytes);
   return { pageAt: () => page };
 }

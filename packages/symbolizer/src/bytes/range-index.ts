@@ -1,5 +1,4 @@
-import { withRoom } from '@ljprof/symtab';
-import { checkLimit } from './limits';
+import { checkLimit, LIMITS } from './limits';
 
 /** The last index from `low` up to `high` whose key is at most `key`, or `low - 1`. */
 export function floorIndex(
@@ -16,61 +15,48 @@ export function floorIndex(
   return low - 1;
 }
 
-interface SortedRanges {
-  /** The range at each position. */
-  readonly order: Int32Array;
-  readonly starts: Float64Array;
-  /** The highest end at or before each position, which tells when a search can stop. */
-  readonly reach: Float64Array;
-}
-
-/** Address ranges, each with a number. They may overlap. */
+/** Address ranges, each with a number. They may overlap. All are added before the first search. */
 export class RangeIndex {
-  private count = 0;
-  private starts = new Float64Array(8);
-  private ends = new Float64Array(8);
-  private values = new Float64Array(8);
-  private sorted?: SortedRanges;
+  private starts: number[] = [];
+  private ends: number[] = [];
+  private values: number[] = [];
+  private isSorted = true;
+  /** The highest end at or before each range, which tells when a search can stop. */
+  private reach?: number[];
 
   /** `tie` says which wins, of the ranges that start at one address. */
   constructor(private readonly tie: 'first added' | 'last added' = 'first added') {}
 
   add(start: number, end: number, value: number): void {
-    const range = this.count;
-    if (range === this.starts.length) {
-      this.starts = withRoom(this.starts, range + 1);
-      this.ends = withRoom(this.ends, range + 1);
-      this.values = withRoom(this.values, range + 1);
-    }
-    checkLimit('ranges', range + 1);
-    this.starts[range] = start;
-    this.ends[range] = end;
-    this.values[range] = value;
-    this.count++;
-    this.sorted = undefined;
+    const count = this.starts.length;
+    checkLimit(LIMITS.ranges, count + 1);
+    if (count > 0 && start <= this.starts[count - 1]) this.isSorted = false;
+    this.starts.push(start);
+    this.ends.push(end);
+    this.values.push(value);
   }
 
   /** Of the ranges that hold the address, the one that starts last. */
   find(address: number): number | undefined {
-    const { order, starts, reach } = (this.sorted ??= this.sort());
-    for (let at = floorIndex(starts, address); at >= 0 && reach[at] > address; at--) {
-      if (this.ends[order[at]] > address) return this.values[order[at]];
+    const reach = (this.reach ??= this.prepare());
+    for (let at = floorIndex(this.starts, address); at >= 0 && reach[at] > address; at--) {
+      if (this.ends[at] > address) return this.values[at];
     }
     return undefined;
   }
 
-  private sort(): SortedRanges {
-    const direction = this.tie === 'last added' ? 1 : -1;
-    const order = new Int32Array(this.count)
-      .map((_, range) => range)
-      .sort((a, b) => this.starts[a] - this.starts[b] || direction * (a - b));
-    const starts = new Float64Array(this.count);
-    const reach = new Float64Array(this.count);
+  private prepare(): number[] {
+    if (!this.isSorted) {
+      const { starts, ends, values } = this;
+      const direction = this.tie === 'last added' ? 1 : -1;
+      const order = starts
+        .map((_, at) => at)
+        .sort((a, b) => starts[a] - starts[b] || direction * (a - b));
+      this.starts = order.map((at) => starts[at]);
+      this.ends = order.map((at) => ends[at]);
+      this.values = order.map((at) => values[at]);
+    }
     let highest = -Infinity;
-    order.forEach((range, at) => {
-      starts[at] = this.starts[range];
-      reach[at] = highest = Math.max(highest, this.ends[range]);
-    });
-    return { order, starts, reach };
+    return this.ends.map((end) => (highest = Math.max(highest, end)));
   }
 }

@@ -1,25 +1,22 @@
-/** Keeps the values that were used most recently. */
-export class RecentCache<Value> {
+/** Keeps the values that were used most recently, and creates the others. */
+export class RecentCache<Key, Value> {
   /** Oldest first. */
-  private readonly values = new Map<number, Value>();
+  private readonly values = new Map<Key, Value>();
+  private newestKey?: Key;
 
-  /** `create` is given the value that was dropped to make room, if one was. */
   constructor(
     private readonly capacity: number,
-    private readonly create: (key: number, dropped?: Value) => Value,
+    private readonly create: (key: Key) => Value,
   ) {}
 
-  get(key: number): Value {
-    const value = this.values.get(key) ?? this.create(key, this.makeRoom());
-    this.values.delete(key);
-    this.values.set(key, value);
+  get(key: Key): Value {
+    const { values } = this;
+    const value = values.get(key) ?? this.create(key);
+    if (key === this.newestKey) return value;
+    this.newestKey = key;
+    values.delete(key);
+    values.set(key, value);
+    if (values.size > this.capacity) values.delete(values.keys().next().value as Key);
     return value;
-  }
-
-  private makeRoom(): Value | undefined {
-    if (this.values.size < this.capacity) return undefined;
-    const [[key, oldest]] = this.values;
-    this.values.delete(key);
-    return oldest;
   }
 }

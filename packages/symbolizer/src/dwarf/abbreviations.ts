@@ -1,5 +1,5 @@
 import type { Cursor } from '../bytes/cursor';
-import { checkLimit, damaged } from '../bytes/limits';
+import { checkLimit, damaged, LIMITS } from '../bytes/limits';
 import { Attribute, Form } from './constants';
 import { type Encoding, readVariableValue, sizeOfForm, VARIABLE_SIZE } from './forms';
 import type { DwarfSections } from './sections';
@@ -49,7 +49,7 @@ export class AbbreviationTable {
   private readUpTo(wanted: number): Abbreviation {
     const cursor = this.sections.cursor('abbrev', this.offset);
     for (let code = cursor.uleb(); code !== 0; code = cursor.uleb()) {
-      checkLimit('abbreviations', ++this.count);
+      checkLimit(LIMITS.abbreviations, ++this.count);
       const abbreviation = this.read(cursor);
       this.byCode[code] = abbreviation;
       this.offset = cursor.offset;
@@ -72,7 +72,7 @@ export class AbbreviationTable {
       if (name === 0 && form === 0) break;
       if (form === Form.implicitConst) (constants ??= [])[names.length] = cursor.sleb();
       hasCode ||= name === Attribute.highPc || name === Attribute.ranges;
-      checkLimit('attributes', names.push(name));
+      checkLimit(LIMITS.attributes, names.push(name));
       forms.push(form);
       const size = sizeOfForm(form, this.encoding);
       if (size === VARIABLE_SIZE) skips.push(form, 0);

@@ -1,4 +1,4 @@
-import { checkLimit } from '../bytes/limits';
+import { checkLimit, LIMITS } from '../bytes/limits';
 import { RecentCache } from '../bytes/recent-cache';
 import { Attribute } from './constants';
 import type { Entry } from './entry';
@@ -31,7 +31,7 @@ export class Dwarf {
   /** Whether a lookup has met a unit whose functions are in a `.dwo` file. */
   hasSplitUnits = false;
   private readonly index: UnitIndex;
-  private readonly units = new RecentCache<OpenUnit>(CACHED_UNITS, (offset) => ({
+  private readonly units = new RecentCache<number, OpenUnit>(CACHED_UNITS, (offset) => ({
     unit: new Unit(this.sections, offset),
   }));
 
@@ -64,7 +64,8 @@ export class Dwarf {
     if (chain.length === 0) return place ? [place] : [];
     return chain.map((entryOffset) => {
       const entry = unit.entryAt(entryOffset);
-      const frame = { ...this.namesOf(unit, entry), ...place };
+      const { name, linkageName, functionLine } = this.namesOf(unit, entry);
+      const frame = { name, linkageName, functionLine, file: place?.file, line: place?.line };
       const file = entry.value(Attribute.callFile);
       place = {
         file: file === undefined ? undefined : open.lines?.files.pathOf(file),
@@ -76,18 +77,23 @@ export class Dwarf {
 
   /** An inlined call points to its abstract function, and that to its declaration in a class. */
   private namesOf(unit: Unit, entry: Entry): FunctionNames {
-    const names: FunctionNames = {};
+    const names: FunctionNames = {
+      name: undefined,
+      linkageName: undefined,
+      functionLine: undefined,
+    };
     for (let references = 1; ; references++) {
       names.functionLine ??= entry.value(Attribute.declLine);
       names.linkageName ??=
         unit.stringOf(entry, Attribute.linkageName) ??
         unit.stringOf(entry, Attribute.mipsLinkageName);
-      names.name ??= unit.stringOf(entry, Attribute.name);
+      if (!names.linkageName) names.name ??= unit.stringOf(entry, Attribute.name);
       const next =
         unit.referenceOf(entry, Attribute.abstractOrigin) ??
         unit.referenceOf(entry, Attribute.specification);
+      if (next === undefined && unit.isPlainC) names.linkageName ??= names.name;
       if (next === undefined || (names.linkageName && names.functionLine)) return names;
-      checkLimit('references', references);
+      checkLimit(LIMITS.references, references);
       if (next < unit.offset || next >= unit.end) {
         unit = this.units.get(this.index.unitOfEntry(next) ?? unit.offset).unit;
       }

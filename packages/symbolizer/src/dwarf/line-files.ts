@@ -1,5 +1,5 @@
 import type { Cursor } from '../bytes/cursor';
-import { checkLimit, damaged } from '../bytes/limits';
+import { checkLimit, damaged, LIMITS } from '../bytes/limits';
 import { Attribute, Form } from './constants';
 import { type Encoding, readValue } from './forms';
 import type { Unit } from './unit';
@@ -11,7 +11,10 @@ interface PathEntry {
   folder: number;
 }
 
-const Content = { path: 1, folder: 2 } as const;
+const enum Content {
+  path = 1,
+  folder = 2,
+}
 const ABSOLUTE = /^(?:\/|[A-Za-z]:[\\/])/;
 
 function joinPath(folder: string | undefined, path: string): string {
@@ -38,7 +41,7 @@ export class LineFiles {
   /** For `DW_LNE_define_file`, by which a program before DWARF 5 may add a file. */
   define(cursor: Cursor): void {
     const file = readListedEntry(cursor, true);
-    if (file) checkLimit('files', this.files.push(file));
+    if (file) checkLimit(LIMITS.files, this.files.push(file));
   }
 
   pathOf(index: number): string | undefined {
@@ -68,7 +71,7 @@ export class LineFiles {
       form: header.uleb(),
     }));
     const count = header.uleb();
-    checkLimit('files', count);
+    checkLimit(LIMITS.files, count);
     if (count > header.remaining) throw damaged('a line table lists more files than it holds');
     this.unit.sections.countSteps(count * fields.length);
     return Array.from({ length: count }, () => {
@@ -89,7 +92,7 @@ export class LineFiles {
 function readListed(header: Cursor, areFiles: boolean): PathEntry[] {
   const entries = [{ form: 0, value: 0, folder: 0 }];
   for (let entry; (entry = readListedEntry(header, areFiles));) {
-    checkLimit('files', entries.push(entry));
+    checkLimit(LIMITS.files, entries.push(entry));
   }
   return entries;
 }

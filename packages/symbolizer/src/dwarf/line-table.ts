@@ -1,6 +1,6 @@
 import { withRoom } from '@ljprof/symtab';
 import type { Cursor } from '../bytes/cursor';
-import { checkLimit, damaged } from '../bytes/limits';
+import { checkLimit, damaged, LIMITS } from '../bytes/limits';
 import { floorIndex, RangeIndex } from '../bytes/range-index';
 import { checkEncoding, takeContribution } from './forms';
 import { LineFiles } from './line-files';
@@ -22,16 +22,23 @@ interface Program {
   readonly operandCounts: Uint8Array;
 }
 
-const Opcode = {
-  extended: 0,
-  copy: 1,
-  advancePc: 2,
-  advanceLine: 3,
-  setFile: 4,
-  constAddPc: 8,
-  fixedAdvancePc: 9,
-} as const;
-const Extended = { endSequence: 1, setAddress: 2, defineFile: 3 } as const;
+const enum Opcode {
+  extended = 0,
+  copy = 1,
+  advancePc = 2,
+  advanceLine = 3,
+  setFile = 4,
+  constAddPc = 8,
+  fixedAdvancePc = 9,
+}
+const enum Extended {
+  endSequence = 1,
+  setAddress = 2,
+  defineFile = 3,
+}
+
+const BYTES_FOR_A_ROW = 6;
+const MOST_ROWS_AT_FIRST = 65_536;
 
 function readProgram(header: Cursor, version: number): Program {
   const instructionSize = header.u8();
@@ -49,9 +56,9 @@ function readProgram(header: Cursor, version: number): Program {
 export class LineTable {
   readonly files: LineFiles;
   private rowCount = 0;
-  private addresses = new Float64Array(256);
-  private fileIndices = new Int32Array(256);
-  private lines = new Int32Array(256);
+  private addresses: Float64Array;
+  private fileIndices: Int32Array;
+  private lines: Int32Array;
   /** Sequence `n`, a run of rising addresses, has the rows from `bounds[n]` up to `bounds[n + 1]`. */
   private readonly bounds = [0];
   private readonly sequences = new RangeIndex();
@@ -63,11 +70,15 @@ export class LineTable {
     const { body, offsetSize } = takeContribution(unit.sections.cursor('line', offset));
     unit.sections.countSteps(body.remaining / 8);
     const version = body.u16();
-    const encoding = checkEncoding({ ...unit.encoding, version, offsetSize });
+    const encoding = checkEncoding({ version, addressSize: unit.encoding.addressSize, offsetSize });
     if (version >= 5) body.skip(2); // The sizes of an address and of a segment selector.
     const header = body.take(body.uint(offsetSize));
     const program = readProgram(header, version);
     this.files = new LineFiles(unit, header, encoding);
+    const likelyRows = Math.min(Math.ceil(body.remaining / BYTES_FOR_A_ROW), MOST_ROWS_AT_FIRST);
+    this.addresses = new Float64Array(likelyRows);
+    this.fileIndices = new Int32Array(likelyRows);
+    this.lines = new Int32Array(likelyRows);
     while (body.remaining > 0) this.runSequence(body, program);
   }
 
@@ -140,7 +151,7 @@ export class LineTable {
   }
 
   private grow(): void {
-    checkLimit('rows', this.rowCount);
+    checkLimit(LIMITS.rows, this.rowCount);
     this.addresses = withRoom(this.addresses, this.rowCount);
     this.fileIndices = withRoom(this.fileIndices, this.rowCount);
     this.lines = withRoom(this.lines, this.rowCount);

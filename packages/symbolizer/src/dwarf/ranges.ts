@@ -5,16 +5,16 @@ import type { Unit } from './unit';
 
 export type RangeVisitor = (start: number, end: number) => void;
 
-const RangeKind = {
-  end: 0,
-  baseIndex: 1,
-  indexToIndex: 2,
-  indexAndLength: 3,
-  offsetPair: 4,
-  base: 5,
-  startToEnd: 6,
-  startAndLength: 7,
-} as const;
+const enum RangeKind {
+  end = 0,
+  baseIndex = 1,
+  indexToIndex = 2,
+  indexAndLength = 3,
+  offsetPair = 4,
+  base = 5,
+  startToEnd = 6,
+  startAndLength = 7,
+}
 
 /** Visits the ranges of an entry's code, less those that are empty or that the linker dropped. */
 export function forEachRange(unit: Unit, entry: Entry, visit: RangeVisitor): void {

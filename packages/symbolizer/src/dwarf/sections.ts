@@ -49,6 +49,6 @@ export class DwarfSections {
 
   /** Counts work on tables that entries can share, which the file's size therefore does not bound. */
   countSteps(steps: number): void {
-    checkLimit('steps', (this.steps += steps));
+    checkLimit(LIMITS.steps, (this.steps += steps));
   }
 }

@@ -1,4 +1,4 @@
-import { checkLimit } from '../bytes/limits';
+import { checkLimit, LIMITS } from '../bytes/limits';
 import { floorIndex, RangeIndex } from '../bytes/range-index';
 import { Attribute, Tag } from './constants';
 import { checkEncoding, takeContribution } from './forms';
@@ -92,7 +92,7 @@ export class UnitIndex {
       while (section.remaining > 0) {
         const { offset } = section;
         if (takeContribution(section).body.remaining === 0) return;
-        checkLimit('units', offsets.push(offset));
+        checkLimit(LIMITS.units, offsets.push(offset));
       }
     });
     return offsets;

@@ -6,7 +6,15 @@ import { Entry } from './entry';
 import { checkEncoding, type Encoding, takeContribution } from './forms';
 import type { DwarfSections, SectionName } from './sections';
 
-const UnitType = { type: 2, skeleton: 4, splitCompile: 5, splitType: 6 } as const;
+const enum UnitType {
+  type = 2,
+  skeleton = 4,
+  splitCompile = 5,
+  splitType = 6,
+}
+
+/** C89, C, C99, C11, C17 and assembly. */
+const UNMANGLED_LANGUAGES = [0x01, 0x02, 0x0c, 0x1d, 0x2c, 0x8001];
 
 const isAddressIndex = (form: number): boolean =>
   form === Form.addrx || form === Form.gnuAddrIndex || (form >= Form.addrx1 && form <= Form.addrx4);
@@ -44,6 +52,11 @@ export class Unit {
   /** Whether its functions are described in a `.dwo` file. */
   get isSplit(): boolean {
     return Boolean(this.root.form(Attribute.dwoName) || this.root.form(Attribute.gnuDwoName));
+  }
+
+  /** Whether its names are the linker's too, unless an entry says otherwise. */
+  get isPlainC(): boolean {
+    return UNMANGLED_LANGUAGES.includes(this.root.value(Attribute.language) ?? 0);
   }
 
   /** From an offset in `.debug_info` to the unit's end. */

@@ -1,5 +1,5 @@
 import { Cursor, type Region } from '../bytes/cursor';
-import { checkLimit, damaged } from '../bytes/limits';
+import { checkLimit, damaged, LIMITS } from '../bytes/limits';
 import { loadedPages, readExactly } from '../bytes/pages';
 import { type ElfFile, type Section, SectionFlag } from './elf-file';
 import { relocate, relocationsOf } from './relocations';
@@ -68,7 +68,7 @@ export function openDebugSection(elf: ElfFile, name: string, decompressors: Deco
   const relocations = relocationsOf(elf, section);
   if (!packing && !relocations) return stored;
 
-  checkLimit('loadedBytes', Math.max(stored.size, packing?.size ?? 0));
+  checkLimit(LIMITS.loadedBytes, Math.max(stored.size, packing?.size ?? 0));
   const raw = readExactly(elf.source, new Uint8Array(stored.size), stored.start);
   const bytes = packing ? unpack(raw, packing, decompressors) : raw;
   if (bytes === undefined) throw damaged(`${stored.name} is damaged, and does not decompress`);

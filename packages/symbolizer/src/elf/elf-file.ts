@@ -1,10 +1,21 @@
 import { Cursor, type Region } from '../bytes/cursor';
-import { checkLimit, damaged } from '../bytes/limits';
+import { checkLimit, damaged, LIMITS } from '../bytes/limits';
 import { type ByteSource, cachedPages } from '../bytes/pages';
 import { RangeIndex } from '../bytes/range-index';
 
-export const SectionType = { symtab: 2, rela: 4, note: 7, nobits: 8, rel: 9, dynsym: 11 } as const;
-export const SectionFlag = { code: 0x4, group: 0x200, compressed: 0x800 } as const;
+export const enum SectionType {
+  symtab = 2,
+  rela = 4,
+  note = 7,
+  nobits = 8,
+  rel = 9,
+  dynsym = 11,
+}
+export const enum SectionFlag {
+  code = 0x4,
+  group = 0x200,
+  compressed = 0x800,
+}
 
 export interface Section {
   readonly index: number;
@@ -105,7 +116,7 @@ export class ElfFile {
       new Cursor(this.region({ offset, size: count * entrySize }, 'the table of sections'));
     // A count that does not fit 16 bits is the size of section 0.
     const count = shortCount || this.readSection(tableOf(1), 0).size || 1;
-    checkLimit('sections', count);
+    checkLimit(LIMITS.sections, count);
     const table = tableOf(count);
     return Array.from({ length: count }, (_, index) => this.readSection(table, index));
   }
@@ -135,7 +146,7 @@ export class ElfFile {
       const isPassedOver = section.flags & (SectionFlag.code | SectionFlag.group);
       if (isPassedOver || section.type === SectionType.nobits || section.size === 0) continue;
       const name = new Cursor(names, section.nameOffset).string();
-      checkLimit('allNameBytes', (nameBytes += name.length));
+      checkLimit(LIMITS.allNameBytes, (nameBytes += name.length));
       if (!this.byName.has(name)) this.byName.set(name, section);
     }
   }

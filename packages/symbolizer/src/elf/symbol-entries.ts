@@ -1,8 +1,12 @@
 import { Cursor, type Region } from '../bytes/cursor';
-import { checkLimit } from '../bytes/limits';
+import { checkLimit, LIMITS } from '../bytes/limits';
 import { type ElfFile, type Section, SHN_XINDEX } from './elf-file';
 
-export const SymbolType = { none: 0, function: 2, indirectFunction: 10 } as const;
+export const enum SymbolType {
+  none = 0,
+  function = 2,
+  indirectFunction = 10,
+}
 
 export interface SymbolEntry {
   readonly nameOffset: number;
@@ -30,7 +34,7 @@ export class SymbolEntries {
   ) {
     this.entrySize = 8 + 2 * elf.wordSize;
     this.count = Math.floor(table.size / this.entrySize);
-    checkLimit('symbols', this.count);
+    checkLimit(LIMITS.symbols, this.count);
     this.entries = elf.region(table, 'the symbol table');
     this.names = elf.region(elf.sectionAt(table.link), 'the table of symbol names');
     const indices = elf.sections.find(

@@ -51,9 +51,20 @@ function firstThatFits(
   }
   if (firstFault === undefined) return undefined;
   const { path: source } = candidates[0];
-  const message = `${source}: ${firstFault}; the functions of ${frames[0].file} keep their plain names`;
+  const message = `${firstFault}; the functions of ${frames[0].file} keep their plain names`;
   warnings.push({ code: 'source-mismatch', source, message });
   return undefined;
+}
+
+function nameFrom(source: LuaSource, frames: readonly Frame[]): Frame[] {
+  // A line that lies in two functions stays one site, with one history, and is named by the inner.
+  const outerFirst = frames.toSorted((a, b) => (a.functionLine ?? 0) - (b.functionLine ?? 0));
+  const names = new Map(outerFirst.map((frame) => [frame.name, source.functionOf(frame)?.name]));
+  return frames.map((frame) => ({
+    ...frame,
+    name: frame.kind === 'lua' ? `${names.get(frame.name)} (${frame.name})` : frame.name,
+    functionEndLine: source.functionOf(frame)?.lastLine,
+  }));
 }
 
 /** Names Lua functions and allocation sites from their source. A trace keeps its name. */
@@ -78,12 +89,7 @@ export function nameLuaFrames(profile: Profile, findSources: SourceFinder): Prof
         : fit(recorded[0].source, recorded);
     if (!(source instanceof LuaSource)) continue;
     sources.set(file, source.text);
-    for (const index of indices) {
-      const frame = frames[index];
-      const place = source.functionOf(frame);
-      const name = frame.kind === 'lua' ? `${place?.name} (${frame.name})` : frame.name;
-      frames[index] = { ...frame, name, functionEndLine: place?.lastLine };
-    }
+    nameFrom(source, recorded).forEach((frame, at) => (frames[indices[at]] = frame));
   }
 
   if (files.length > 0 && files.every((file) => !candidates.get(file)?.length)) {

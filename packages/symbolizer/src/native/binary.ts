@@ -74,9 +74,9 @@ export class Binary {
     return [...inlined, this.toNative(symbol, outermost)];
   }
 
-  warn(code: string, source: string, text: string): void {
+  warn(code: string, source: string, message: string): void {
     if (this.warnings.some((warning) => warning.code === code)) return;
-    this.warnings.push({ code, source, message: `${source}: ${text}` });
+    this.warnings.push({ code, source, message });
   }
 
   /**

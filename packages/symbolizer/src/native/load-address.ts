@@ -1,4 +1,4 @@
-import { checkLimit, inFile } from '../bytes/limits';
+import { checkLimit, inFile, LIMITS } from '../bytes/limits';
 import { type ElfFile, SectionFlag } from '../elf/elf-file';
 import { SymbolType } from '../elf/symbol-entries';
 import { symbolEntriesOf } from '../elf/symbol-table';
@@ -43,8 +43,8 @@ function gather(elf: ElfFile, dump: DumpSymbols, evidence: Evidence): void {
     evidence.hasLocalNames ||= entry.isLocal;
     const name = entries.nameOf(entry);
     const recorded = dump.addressesOf(name);
-    checkLimit('allNameBytes', (nameBytes += name.length));
-    checkLimit('steps', (steps += recorded.length));
+    checkLimit(LIMITS.allNameBytes, (nameBytes += name.length));
+    checkLimit(LIMITS.steps, (steps += recorded.length));
     for (const address of recorded) {
       const bias = address - entry.address;
       if (elf.isFixed ? bias !== 0 : bias < 0 || bias % PAGE_SIZE !== 0) continue;

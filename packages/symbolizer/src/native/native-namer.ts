@@ -51,7 +51,7 @@ export class NativeNamer {
     if (placement.biases.length === 0) {
       const { name: source } = binary.elf.source;
       const reason = mismatchReason(placement, this.dump);
-      const message = `${source}: ${reason}; the dump's names are kept`;
+      const message = `${reason}; the dump's names are kept`;
       this.warnings.push({ code: 'binary-mismatch', source, message });
       return;
     }
