@@ -20,8 +20,8 @@ export interface HotFunction {
   /** 0 for a main chunk. */
   readonly firstLine: number;
   /** Missing if its source was not read. */
-  readonly lastLine?: number;
-  /** Missing if only its traces were recorded. */
+  lastLine?: number;
+  /** As its source gives it. */
   name?: string;
   /** With its traces, and the builtins and native code that it called. */
   self: number;
@@ -83,6 +83,7 @@ export function hotFunctions(profile: Profile, metric?: Metric): HotFunction[] {
       lines: new Map(),
     };
     functions.set(key, hot);
+    hot.lastLine ??= lastLine;
     hot.self += own[index];
     hot.total = Math.max(hot.total, hot.self, totals.get(name) ?? 0);
     const place = ` (${file}:${frame.line})`;

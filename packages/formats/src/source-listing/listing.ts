@@ -11,13 +11,20 @@ import { formatAmount, formatPlural, formatShare, formatValue } from '../numbers
 import { reportHeading } from '../report/heading';
 import { paragraph, type TextStyle } from '../text/style';
 import { type Column, table } from '../text/table';
-import { type HotFunction, hotFunctions } from './hot-functions';
+import { type HotFunction, hotFunctions, type HotLine } from './hot-functions';
 
 interface Setting {
   readonly isCpu: boolean;
   readonly unit: Unit;
   readonly sum: number;
   readonly style: TextStyle;
+}
+
+interface Row {
+  readonly value: number;
+  readonly label: string;
+  readonly number: string;
+  readonly text: string;
 }
 
 /** Stands for lines that are left out. */
@@ -45,8 +52,7 @@ function linesToShow({ firstLine, lastLine = 0, lines }: HotFunction): number[] 
     .flatMap((line) => (wanted.has(line + 1) || line === lastLine ? [line] : [line, GAP]));
 }
 
-function traceLabel(hot: HotFunction, line: number): string {
-  const { hasTrace, traceNumbers = [] } = hot.lines.get(line) ?? {};
+function traceLabel({ hasTrace, traceNumbers }: HotLine): string {
   if (!hasTrace) return '';
   const numbers = [...traceNumbers].sort((a, b) => a - b);
   const more = numbers.length - MOST_TRACE_NUMBERS;
@@ -61,38 +67,49 @@ function sourceText(line: string): string {
   return printable(text.replaceAll('\t', '    '));
 }
 
+function rowsOf(hot: HotFunction, source: readonly string[]): Row[] {
+  const untraced = [...hot.lines.values()].reduce((rest, { value }) => rest - value, hot.self);
+  return linesToShow(hot).flatMap((line) => {
+    const own = hot.lines.get(line);
+    const figure = { value: own?.value ?? 0, label: own ? traceLabel(own) : '' };
+    const code = {
+      number: line === GAP ? '⋮' : String(line),
+      text: sourceText(source[line - 1] ?? ''),
+    };
+    // A CPU sample outside a trace has no line, so it stands beside the function's first.
+    if (line !== hot.firstLine || untraced === 0) return { ...figure, ...code };
+    const first = { value: untraced, label: '', ...code };
+    return own ? [first, { ...figure, number: '', text: '' }] : first;
+  });
+}
+
 function listFunction(hot: HotFunction, source: readonly string[], setting: Setting): string {
   const { isCpu, unit, sum, style } = setting;
-  const inLines = [...hot.lines.values()].reduce((total, { value }) => total + value, 0);
-  // A CPU sample outside a trace has no line, so it stands beside the function's first.
-  const valueAt = (line: number): number =>
-    (hot.lines.get(line)?.value ?? 0) +
-    (line === Math.max(1, hot.firstLine) ? hot.self - inLines : 0);
-  const figure = (format: (value: number) => string) => (line: number) =>
-    valueAt(line) > 0 ? format(valueAt(line)) : '';
-  const shown = linesToShow(hot);
-  const columns: Column<number>[] = [
+  const columns: Column<Row>[] = [
     {
       heading: '',
-      cell: figure((value) => formatValue(value, unit).padStart(8)),
+      cell: ({ value }) => (value > 0 ? formatValue(value, unit) : '').padStart(8),
       paint: style.yellow,
     },
-    { heading: '', cell: figure((value) => formatShare(value, sum).padStart(6)), paint: style.dim },
-    { heading: '', cell: (line) => traceLabel(hot, line), align: 'left', paint: style.cyan },
-    { heading: '', cell: (line) => (line === GAP ? '⋮' : String(line)), paint: style.dim },
     {
       heading: '',
-      cell: (line) => sourceText(source[line - 1] ?? ''),
-      paint: (text, line) => (valueAt(line) > 0 ? style.bold(text) : text),
+      cell: ({ value }) => (value > 0 ? formatShare(value, sum) : '').padStart(6),
+      paint: style.dim,
+    },
+    { heading: '', cell: ({ label }) => label, align: 'left', paint: style.cyan },
+    { heading: '', cell: ({ number }) => number, paint: style.dim },
+    {
+      heading: '',
+      cell: ({ text }) => text,
+      paint: (text, { value }) => (value > 0 ? style.bold(text) : text),
     },
   ];
-
   const place = `${hot.file}:${hot.firstLine}`;
   const amount = (value: number): string =>
     `${formatAmount(value, unit)} (${formatShare(value, sum)})`;
   const figures = isCpu ? `self ${amount(hot.self)}, total ${amount(hot.total)}` : amount(hot.self);
   const title = style.bold(hot.name ? `${hot.name} (${place})` : place);
-  return `\n${title}: ${figures}\n${table(shown, columns, style)}`;
+  return `\n${title}: ${figures}\n${table(rowsOf(hot, source), columns, style)}`;
 }
 
 function missingNote(missing: readonly HotFunction[], sum: number): string {

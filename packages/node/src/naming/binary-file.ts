@@ -4,9 +4,10 @@ import { hasDwarf } from '@ljprof/symbolizer/elf/debug-sections';
 import { ElfFile } from '@ljprof/symbolizer/elf/elf-file';
 import { Binary } from '@ljprof/symbolizer/native/binary';
 import { type DebugSearch, findDebugFile } from './debug-file';
-import { decompressors } from './decompressors';
+
 import { demangler } from './demangler';
 import { openFile } from './open-file';
+import { SectionBuffers } from './section-buffers';
 
 export interface BinaryFile {
   readonly binary: Binary;
@@ -26,9 +27,11 @@ function searchIfStripped(elf: ElfFile, path: string, debugDirs: readonly string
 export function openBinaryFile(path: string, debugDirs: readonly string[] = []): BinaryFile {
   const file = openFile(path);
   let search: DebugSearch = {};
+  const decompressors = new SectionBuffers();
   const close = (): void => {
     file.close();
     search.found?.file.close();
+    decompressors.free();
   };
   try {
     const elf = inFile(file.name, () => new ElfFile(file));

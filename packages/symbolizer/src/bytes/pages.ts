@@ -38,7 +38,7 @@ export function readExactly(source: ByteSource, into: Uint8Array, position: numb
   return into;
 }
 
-/** Reads a file of any size through 8 MiB of buffers, which are refilled in turn. */
+/** Reads a file of any size through 2 MiB of buffers, which are refilled in turn. */
 export function cachedPages(source: ByteSource): Pages {
   const ring: Page[] = [];
   const byStart = new Map<number, Page>();

@@ -15,18 +15,39 @@ const NONE = -1;
 export class FunctionIndex {
   /** An assembler writes an entry for each alias of a function. LLVM takes the last too. */
   private readonly functions = new RangeIndex('last added');
-  private readonly functionsByCall = new RangeIndex();
-  private readonly functionScopes: number[] = [];
-  // By scope: its entry in `.debug_info`, the last call in it, and the call before it in its caller.
+  /** Strict DWARF 2 gives a scope one range, which need not hold its calls, so all are indexed. */
+  private readonly allCalls?: RangeIndex;
+  // By scope: its entry's offset, its caller, the last call in it, and the call before it.
   private readonly offsets: number[] = [];
+  private readonly callers: number[] = [];
   private readonly lastCall: number[] = [];
   private readonly previousCall: number[] = [];
   private readonly callsByScope = new Map<number, RangeIndex>();
 
-  /** Every entry is passed, since a function may lie within a namespace, a class or a function. */
   constructor(private readonly unit: Unit) {
-    const { abbreviations, encoding } = unit;
-    const cursor = unit.cursorAt(unit.rootOffset);
+    this.findScopes();
+    if (unit.encoding.version === 2) this.allCalls = new RangeIndex('last added');
+    this.callers.forEach((caller, scope) => {
+      const index = caller === NONE ? this.functions : this.allCalls;
+      if (index) this.addRanges(scope, index);
+    });
+  }
+
+  /** The offsets of the entries that hold an address: inlined calls, and last their function. */
+  chainAt(address: number): number[] {
+    let innermost = this.allCalls?.find(address) ?? this.functions.find(address);
+    if (innermost === undefined) return [];
+    for (let call; (call = this.callsIn(innermost).find(address)) !== undefined;) innermost = call;
+    const chain: number[] = [];
+    for (let scope = innermost; scope !== NONE; scope = this.callers[scope])
+      chain.push(this.offsets[scope]);
+    return chain;
+  }
+
+  /** Every entry is passed, since a function may lie within a namespace, a class or a function. */
+  private findScopes(): void {
+    const { abbreviations, encoding, rootOffset } = this.unit;
+    const cursor = this.unit.cursorAt(rootOffset);
     /** For each open entry, the scope that holds it. */
     const outerScopes: number[] = [];
     let scope = NONE;
@@ -41,64 +62,38 @@ export class FunctionIndex {
       skipEntry(cursor, abbreviation, encoding);
       const { tag, hasCode, hasChildren } = abbreviation;
       let inner = scope;
-      if (tag === Tag.subprogram) inner = hasCode ? this.addFunction(offset) : NONE;
-      else if (tag === Tag.inlinedSubroutine && scope !== NONE) inner = this.addCall(offset, scope);
+      if (tag === Tag.subprogram) inner = hasCode ? this.addScope(offset, NONE) : NONE;
+      else if (tag === Tag.inlinedSubroutine && scope !== NONE)
+        inner = this.addScope(offset, scope);
       if (!hasChildren) continue;
       checkLimit(LIMITS.nesting, outerScopes.push(scope));
       scope = inner;
     } while (outerScopes.length > 0 && cursor.remaining > 0);
-    if (encoding.version === 2) this.indexColdCalls();
   }
 
-  /** The offsets of the entries that hold an address: inlined calls, and last their function. */
-  chainAt(address: number): number[] {
-    const chain: number[] = [];
-    let scope = this.functionsByCall.find(address) ?? this.functions.find(address);
-    for (; scope !== undefined; scope = this.callsIn(scope).find(address)) {
-      chain.push(this.offsets[scope]);
-    }
-    return chain.reverse();
-  }
-
-  private addScope(offset: number, previousCall: number): number {
-    this.lastCall.push(NONE);
-    this.previousCall.push(previousCall);
+  private addScope(offset: number, caller: number): number {
+    const scope = this.offsets.length;
     checkLimit(LIMITS.scopes, this.offsets.push(offset));
-    return this.offsets.length - 1;
-  }
-
-  private addFunction(offset: number): number {
-    const scope = this.addScope(offset, NONE);
-    this.functionScopes.push(scope);
-    this.addRanges(scope, this.functions, scope);
+    this.callers.push(caller);
+    this.lastCall.push(NONE);
+    this.previousCall.push(caller === NONE ? NONE : this.lastCall[caller]);
+    if (caller !== NONE) this.lastCall[caller] = scope;
     return scope;
-  }
-
-  private addCall(offset: number, caller: number): number {
-    return (this.lastCall[caller] = this.addScope(offset, this.lastCall[caller]));
-  }
-
-  /** Strict DWARF 2 gives a function one range, though the calls in its cold part are its own. */
-  private indexColdCalls(): void {
-    for (const scope of this.functionScopes) {
-      for (let call = this.lastCall[scope]; call !== NONE; call = this.previousCall[call]) {
-        this.addRanges(call, this.functionsByCall, scope);
-      }
-    }
   }
 
   private callsIn(scope: number): RangeIndex {
     let calls = this.callsByScope.get(scope);
     if (calls) return calls;
-    this.callsByScope.set(scope, (calls = new RangeIndex()));
+    calls = new RangeIndex();
     for (let call = this.lastCall[scope]; call !== NONE; call = this.previousCall[call]) {
-      this.addRanges(call, calls, call);
+      this.addRanges(call, calls);
     }
+    this.callsByScope.set(scope, calls);
     return calls;
   }
 
-  private addRanges(scope: number, index: RangeIndex, value: number): void {
+  private addRanges(scope: number, index: RangeIndex): void {
     const entry = this.unit.entryAt(this.offsets[scope]);
-    forEachRange(this.unit, entry, (start, end) => index.add(start, end, value));
+    forEachRange(this.unit, entry, (start, end) => index.add(start, end, scope));
   }
 }

@@ -13,10 +13,10 @@ export interface SourceFile {
 /** For each of some values of `Frame.file`, the files that it may be, likeliest first. */
 export type SourceFinder = (files: readonly string[]) => ReadonlyMap<string, readonly SourceFile[]>;
 
-/** The indices of the Lua and trace frames of each chunk. */
-function framesByChunk(profile: Profile): Map<string, number[]> {
+/** Of the given frames, the Lua and trace frames of each chunk. */
+function framesByChunk(profile: Profile, indices: Iterable<number>): Map<string, number[]> {
   const chunks = new Map<string, number[]>();
-  for (const index of reachedFrames(profile)) {
+  for (const index of indices) {
     const { kind, file, functionLine } = profile.frames[index];
     if ((kind !== 'lua' && kind !== 'trace') || file === undefined) continue;
     if (functionLine === undefined) continue;
@@ -72,7 +72,9 @@ export function nameLuaFrames(profile: Profile, findSources: SourceFinder): Prof
   const frames = [...profile.frames];
   const sources = new Map(profile.sources);
   const warnings = [...profile.warnings];
-  const chunks = framesByChunk(profile);
+  const chunks = framesByChunk(profile, reachedFrames(profile));
+  // A function whose only samples are in its traces has a frame that no row reaches.
+  const withUnreached = framesByChunk(profile, frames.keys());
   const files = [...chunks]
     .filter(([, [first]]) => frames[first].source === undefined)
     .map(([file]) => file)
@@ -80,8 +82,7 @@ export function nameLuaFrames(profile: Profile, findSources: SourceFinder): Prof
   const candidates = findSources(files);
 
   for (const file of [...chunks.keys()].sort()) {
-    const indices = chunks.get(file) as number[];
-    const recorded = indices.map((index) => frames[index]);
+    const recorded = (chunks.get(file) ?? []).map((index) => frames[index]);
     // What looks like a chunk's text may be only a name that lacks its `=`, so a misfit is no news.
     const source =
       recorded[0].source === undefined
@@ -89,7 +90,13 @@ export function nameLuaFrames(profile: Profile, findSources: SourceFinder): Prof
         : fit(recorded[0].source, recorded);
     if (!(source instanceof LuaSource)) continue;
     sources.set(file, source.text);
-    nameFrom(source, recorded).forEach((frame, at) => (frames[indices[at]] = frame));
+    const indices = (withUnreached.get(file) ?? []).filter(
+      (index) => !source.faultWith(frames[index]),
+    );
+    nameFrom(
+      source,
+      indices.map((index) => frames[index]),
+    ).forEach((frame, at) => (frames[indices[at]] = frame));
   }
 
   if (files.length > 0 && files.every((file) => !candidates.get(file)?.length)) {
