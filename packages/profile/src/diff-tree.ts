@@ -1,4 +1,5 @@
 import { LjprofError } from '@ljprof/parser';
+import { alignNames } from './align-names';
 import { buildCallTree, type CallTree } from './call-tree';
 import { groupFunctions } from './functions';
 import { chooseMetric, metricsOf } from './metrics';
@@ -69,7 +70,7 @@ class Cursor {
 
 export function buildDiffTree(before: Profile, after: Profile, metric?: Metric): DiffTree {
   const chosen = commonMetric(before, after, metric);
-  const beforeTree = buildCallTree(before, chosen);
+  const beforeTree = buildCallTree(alignNames(before, after), chosen);
   const afterTree = buildCallTree(after, chosen);
   const functions = groupFunctions([...beforeTree.functions, ...afterTree.functions]);
   const left = new Cursor(beforeTree, functions.ofFrame);

@@ -54,7 +54,8 @@ function inContext(frame: Frame, caller: Frame | undefined, isCpu: boolean): Fra
     return { kind: 'native', name };
   }
   // A CPU stack names a function by its first line, and a site by the line that was running.
-  return kind === 'lua' && isCpu ? { ...frame, functionLine: line } : frame;
+  // A frame that has its name from source gets no `functionLine`, or it would be named again.
+  return kind === 'lua' && isCpu && !name.endsWith(')') ? { ...frame, functionLine: line } : frame;
 }
 
 /** The frames, stacks and rows of a profile that has `metric`. */

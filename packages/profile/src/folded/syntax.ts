@@ -25,7 +25,8 @@ export function isFiller(line: string): boolean {
 /** The parts of `a;b;c 12`, if that is the line's form. */
 export function parseLine(line: string): FoldedLine | undefined {
   const trimmed = line.trimEnd();
-  const [stack, word] = splitLastWord(trimmed);
+  const [indented, word] = splitLastWord(trimmed);
+  const stack = indented.trimStart();
   const count = Number(word);
   if (word === trimmed || !COUNT.test(word) || count > Number.MAX_SAFE_INTEGER) return undefined;
   if (stack.endsWith(';')) return { stack: stack.slice(0, -1), count, stock: true };
@@ -56,6 +57,7 @@ export function looksLikeFolded(head: Uint8Array): boolean {
     if (wholeLines > 0) lines.pop();
     else if (head.length >= HEAD_LENGTH) return /^[^;\p{Cc}]+;[^;\p{Cc}]+;\P{Cc}*$/u.test(lines[0]);
   }
+  if (lines[0]?.includes('\0')) return false;
   const parsed = lines.map(parseLine).filter((line) => line !== undefined);
   return parsed.length * 2 >= lines.length && parsed.some(isPlainlyStack);
 }
