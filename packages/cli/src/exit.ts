@@ -5,12 +5,12 @@ import { complain } from './messages';
 const NO_RESULT = 1;
 const WRONG_CALL = 2;
 
-function statusOf(error: unknown): number {
+function statusOf(error: unknown, wrongCall: number): number {
   if (error instanceof LjprofError) {
     // The reader has had enough, as `head` does.
     if (error.code === 'write-failed' && systemCode(error.cause) === 'EPIPE') return 0;
     complain(error.message);
-    return error.code === 'bad-option' ? WRONG_CALL : NO_RESULT;
+    return error.code === 'bad-option' ? wrongCall : NO_RESULT;
   }
   if (error instanceof RangeError && /allocat|memory/i.test(error.message))
     complain('out of memory');
@@ -22,10 +22,10 @@ function statusOf(error: unknown): number {
 }
 
 /** Runs a program to its exit status. A failure becomes one line on standard error. */
-export function runToExit(program: () => Promise<number | void>): void {
+export function runToExit(program: () => Promise<number | void>, wrongCall = WRONG_CALL): void {
   process.stderr.on('error', () => undefined);
   program().then(
     (status) => (process.exitCode = status ?? 0),
-    (error) => (process.exitCode = statusOf(error)),
+    (error) => (process.exitCode = statusOf(error, wrongCall)),
   );
 }

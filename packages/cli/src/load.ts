@@ -1,11 +1,11 @@
-import type { Source } from '@ljprof/node';
 import { readProfiles } from '@ljprof/node/many/index';
 import { chooseMetric, type Metric, type Profile, totalOf, type VmState } from '@ljprof/profile';
 import { filterProfile } from '@ljprof/profile/filter';
-import { type Arguments, usageError } from './command';
+import type { Arguments } from './command';
 import { warn } from './messages';
 import type { PROFILE_OPTIONS } from './options';
 import { withProgress } from './progress';
+import { sourceOf } from './source-operand';
 
 export type LoadArguments = Partial<Arguments<typeof PROFILE_OPTIONS>> & {
   readonly metric?: Metric;
@@ -14,13 +14,6 @@ export type LoadArguments = Partial<Arguments<typeof PROFILE_OPTIONS>> & {
 export interface LoadOptions {
   /** The command uses one metric: `--metric`, or else the default. Work for the others is skipped. */
   readonly oneMetric?: boolean;
-}
-
-export function sourceOf(operand: string): Source {
-  if (operand !== '-') return operand;
-  if (process.stdin.isTTY)
-    throw usageError('- means standard input, which is a terminal; pipe a dump in, or name a file');
-  return process.stdin;
 }
 
 /** Reads, names, merges and filters, with progress, and prints the warnings. */

@@ -81,7 +81,10 @@ export async function emitFrom(
   return interruptibly((signal) => writeToFile(produce(signal), args.output as string, signal));
 }
 
-export function emitText(pieces: Iterable<string>, args: OutputArguments): Promise<void> {
+export function emitText(
+  pieces: Iterable<string | Uint8Array>,
+  args: OutputArguments,
+): Promise<void> {
   return emitFrom(() => batched(pieces), args);
 }
 

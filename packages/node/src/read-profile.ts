@@ -1,7 +1,7 @@
 import { foreignFileError, startsLikeDump } from '@ljprof/parser';
 import type { Metric, Profile } from '@ljprof/profile';
 import { type Chunks, peek } from './input/chunks';
-import { Input, type InputOptions } from './input/input';
+import { type InputOptions, withInput } from './input/input';
 import type { Source } from './input/source';
 import { nameProfile, type NamingOptions } from './naming';
 import { readDump } from './read-dump';
@@ -46,14 +46,5 @@ async function decode(name: string, input: Chunks, options: ReadOptions): Promis
  * read, with `warnings`; input that gives nothing rejects with an `LjprofError`.
  */
 export async function readProfile(source: Source, options: ReadOptions = {}): Promise<Profile> {
-  const input = new Input(source, options);
-  const chunks = input.chunks();
-  let profile: Profile;
-  try {
-    profile = await decode(input.name, chunks, options);
-  } catch (error) {
-    await chunks.return();
-    throw input.explain(error);
-  }
-  return { ...profile, warnings: input.settle(profile.warnings) };
+  return withInput(source, options, (name, chunks) => decode(name, chunks, options));
 }

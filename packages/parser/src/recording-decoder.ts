@@ -31,7 +31,7 @@ export class RecordingDecoder {
     private readonly window: ByteWindow,
     private readonly consumer: DumpConsumer,
   ) {
-    this.symbols = new SymbolDecoder(window, this.symtab, consumer.symbol);
+    this.symbols = new SymbolDecoder(window, this.symtab, consumer);
     this.start = window.origin + window.position;
   }
 

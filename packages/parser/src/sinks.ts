@@ -66,5 +66,7 @@ export interface DumpConsumer {
   sysprof(recording: Recording): SysprofSink;
   memprof(recording: Recording): MemprofSink;
   loss(loss: Loss): void;
+  /** Told of the chunk name of each Lua function that is defined. */
+  chunkDefined?: (name: Uint8Array) => void;
   symbol?: (definition: SymbolDefinition) => void;
 }

@@ -1,7 +1,7 @@
 import { hexAddress, type Symtab, UNCHANGED } from '@ljprof/symtab';
 import { type ByteWindow, Fault } from './byte-window';
 import { MAX_NAME_BYTES, MAX_STRING_BYTES } from './limits';
-import type { SymbolDefinition, SymbolListener } from './sinks';
+import type { DumpConsumer, SymbolListener } from './sinks';
 
 /**
  * Reads symbols into the symtab, for the leading table and for both streams. Each `read` method
@@ -17,7 +17,7 @@ export class SymbolDecoder {
   constructor(
     private readonly window: ByteWindow,
     private readonly symtab: Symtab,
-    private readonly observe: ((definition: SymbolDefinition) => void) | undefined,
+    private readonly observer: Pick<DumpConsumer, 'symbol' | 'chunkDefined'>,
   ) {}
 
   readLua(): boolean {
@@ -31,7 +31,8 @@ export class SymbolDecoder {
 
     const slot = lua.define(low, high, window.view, this.nameStart, this.nameLength, line);
     if (slot !== UNCHANGED) this.listener?.luaChanged(slot);
-    this.observe?.({ kind: 'lua', ...this.place(low, high), name: this.name(), line });
+    this.observer.chunkDefined?.(this.name());
+    this.observer.symbol?.({ kind: 'lua', ...this.place(low, high), name: this.name(), line });
     return true;
   }
 
@@ -46,7 +47,7 @@ export class SymbolDecoder {
     const slot = natives.define(low, high, window.view, this.nameStart, this.nameLength);
     if (natives.size === known) this.repeatedSymbols++;
     if (slot !== UNCHANGED) this.listener?.nativeChanged(slot);
-    this.observe?.({ kind: 'native', ...this.place(low, high), name: this.name() });
+    this.observer.symbol?.({ kind: 'native', ...this.place(low, high), name: this.name() });
     return true;
   }
 
@@ -61,7 +62,7 @@ export class SymbolDecoder {
     if (window.isPastEnd) return false;
 
     this.symtab.traces.define(number, low, high, line);
-    this.observe?.({ kind: 'trace', ...this.place(low, high), number, line });
+    this.observer.symbol?.({ kind: 'trace', ...this.place(low, high), number, line });
     return true;
   }
 

@@ -21,10 +21,13 @@ export interface RecordedProfile {
 /** Gives each recording of a dump to the aggregator of its kind. */
 export class DumpAggregator implements DumpConsumer {
   readonly warnings: Warning[] = [];
+  readonly chunkDefined: DumpConsumer['chunkDefined'];
   private finished: RecordedProfile[] = [];
   private kind?: DumpKind;
 
-  constructor(private readonly options: AggregateOptions) {}
+  constructor(private readonly options: AggregateOptions) {
+    this.chunkDefined = options.naming?.chunkDefined;
+  }
 
   sysprof(recording: Recording): SysprofSink {
     return new CpuAggregator(recording, this.options, this.deliveryOf(recording));

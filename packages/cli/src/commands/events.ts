@@ -1,11 +1,11 @@
 import { readEventBatches } from '@ljprof/node/read-events';
 import type { Warning } from '@ljprof/parser';
 import { defineCommand } from '../command';
-import { sourceOf } from '../load';
 import { warn } from '../messages';
 import { OUTPUT_OPTION, STRICT_OPTION } from '../options';
 import { emitFrom, isStandardOutput } from '../output';
 import { withProgress } from '../progress';
+import { sourceOf } from '../source-operand';
 
 export const events = defineCommand({
   name: 'events',

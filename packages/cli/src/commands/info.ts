@@ -3,11 +3,11 @@ import { nameOf } from '@ljprof/node/input/source';
 import { readProfile } from '@ljprof/node/read-profile';
 import { LjprofError } from '@ljprof/parser';
 import { defineCommand } from '../command';
-import { sourceOf } from '../load';
 import { warn } from '../messages';
 import { JSON_OPTION, OUTPUT_OPTION, STRICT_OPTION } from '../options';
 import { emitJson, emitText, outputStyle } from '../output';
 import { withProgress } from '../progress';
+import { sourceOf } from '../source-operand';
 
 export const info = defineCommand({
   name: 'info',

@@ -90,3 +90,21 @@ export class Input {
     }
   }
 }
+
+/** Gives a source's bytes to `read`, and adds what the input itself has to say to the outcome. */
+export async function withInput<Result extends { readonly warnings: readonly Warning[] }>(
+  source: Source,
+  options: InputOptions,
+  read: (name: string, chunks: Chunks) => Promise<Result>,
+): Promise<Result> {
+  const input = new Input(source, options);
+  const chunks = input.chunks();
+  let result: Result;
+  try {
+    result = await read(input.name, chunks);
+  } catch (error) {
+    await chunks.return();
+    throw input.explain(error);
+  }
+  return { ...result, warnings: input.settle(result.warnings) };
+}

@@ -4,6 +4,8 @@ import type { Frame } from '../model';
 
 /** How frames are spelled. The drop-in commands have a naming of their own. */
 export interface Naming {
+  /** Told of every chunk name as it is defined, whether or not a frame will have it. */
+  readonly chunkDefined?: (name: Uint8Array) => void;
   chunk(name: Uint8Array): Chunk;
   /** `chunk` is missing for a function that the dump never defined. */
   lua(chunk: Chunk | undefined, line: number, functionLine: number | undefined): Frame;

@@ -16,7 +16,10 @@ export class SiteResolver {
 
   constructor(
     private readonly symtab: Symtab,
-    { naming = STANDARD_NAMING, exactAddresses = false }: AggregateOptions,
+    {
+      naming = STANDARD_NAMING,
+      exactAddresses = false,
+    }: Pick<AggregateOptions, 'naming' | 'exactAddresses'>,
   ) {
     this.table.add(INTERNAL_FRAME);
     this.lua = new LuaResolver(symtab, this.table, naming);
