@@ -15,9 +15,12 @@ const MOST_ALLOCATIONS_IN_COLLECTION = 2;
 /** What a program may allocate between its last `collectgarbage()` and `memprof.stop()`. */
 const MOST_ALLOCATIONS_AFTER_COLLECTION = 64;
 
+/** The birth of a block that is older than the recording. */
+export const BEFORE_RECORDING = -1;
+
 class Sweep {
   /** The latest birth among the blocks that it freed. It has looked at all that are older. */
-  reach = 0;
+  reach = BEFORE_RECORDING;
   allocationsAtLastFree = 0;
 
   constructor(

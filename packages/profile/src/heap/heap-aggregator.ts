@@ -10,6 +10,7 @@ import { type AggregateOptions, commonInfo } from '../aggregation';
 import type { MemprofInfo } from '../dump-info';
 import type { Metric, Profile } from '../model';
 import { StackBuilder } from '../stack-builder';
+import { BEFORE_RECORDING } from './collector';
 import { HeapAnalysis } from './heap-analysis';
 import { LiveHeap } from './live-heap';
 import { SiteResolver } from './site-resolver';
@@ -149,7 +150,7 @@ export class HeapAggregator implements MemprofSink {
     this.earlierFrees++;
     this.earlierFreedBytes += recordedSize;
     analysis?.releasedEarlier(header);
-    return 0;
+    return BEFORE_RECORDING;
   }
 
   private hold(low: number, high: number, site: number, size: number, birth: number): void {

@@ -48,16 +48,16 @@ export class HeapAnalysis {
 
   released(header: number, site: number, size: number, birth: number, now: number): void {
     const { collector } = this;
-    let outlivedBefore = collector.current.start;
+    let lastSweep = collector.current;
     if (header === INTERNAL_FREE) {
       collector.freed();
       // The VM frees its own buffers at any time, so those count only in a run of frees.
       if (site !== INTERNAL_SITE || collector.isInRun) {
         collector.swept(birth, now);
-        if (birth < collector.current.start) outlivedBefore = collector.previous.start;
+        lastSweep = birth < collector.current.start ? collector.previous : collector.current;
       }
     }
-    if (birth >= outlivedBefore) {
+    if (birth > lastSweep.reach) {
       this.totals.values[site * Total.Count + Total.ShortLivedBytes] += size;
       this.totals.values[site * Total.Count + Total.ShortLivedBlocks]++;
     }

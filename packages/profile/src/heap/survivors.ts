@@ -25,13 +25,14 @@ export function findSurvivors(
   const bytesByPeriod = new Float64Array(siteCount * PERIODS);
   const horizon = now - verdict.minimumAge;
   if (verdict.conclusive) {
-    const periodsPerByte = PERIODS / (horizon + 1);
+    const periodsPerByte = PERIODS / (horizon + 2);
     heap.forEach((site, size, birth) => {
       if (birth > horizon) return;
       bytes[site] += size;
       blocks[site]++;
-      bytesByPeriod[site * PERIODS + Math.min(PERIODS - 1, Math.floor(birth * periodsPerByte))] +=
-        size;
+      bytesByPeriod[
+        site * PERIODS + Math.min(PERIODS - 1, Math.floor((birth + 1) * periodsPerByte))
+      ] += size;
     });
   }
   return { bytes, blocks, bytesByPeriod, horizon };

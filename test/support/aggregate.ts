@@ -1,0 +1,11 @@
+import { DumpDecoder } from '@ljprof/parser';
+import { DumpAggregator } from '@ljprof/profile';
+
+/** The profile of one recording, with no I/O and no naming passes. */
+export function aggregate(chunks, options = {}) {
+  const aggregator = new DumpAggregator({ name: 'dump.bin', heapAnalysis: true, ...options });
+  const decoder = new DumpDecoder(aggregator);
+  for (const chunk of chunks) decoder.push(chunk);
+  decoder.end();
+  return aggregator.takeFinished()[0].profile;
+}
