@@ -9,6 +9,18 @@ const BYTES_AND_BLOCKS: Partial<Record<Metric, readonly [Metric, Metric]>> = {
   shortlived_space: ['shortlived_space', 'shortlived_objects'],
 };
 
+const SQUARE_KIB = 2 ** 20;
+
+/**
+ * What a site's sum of squared sizes has beyond that of equal blocks. It is large where a few big
+ * blocks hide among many small ones, as when the VM's string table grows.
+ */
+function unevenSquares({ rows, values }: Profile, row: number): number {
+  const { alloc_space: bytes, alloc_objects: blocks } = values;
+  if (!rows.squaredSizes || !bytes || !blocks) return 0;
+  return Math.max(0, rows.squaredSizes[row] * SQUARE_KIB - bytes[row] ** 2 / blocks[row]);
+}
+
 const keyOf = (frame: Frame): string => `${frame.kind} ${frame.name}`;
 
 /**
@@ -19,7 +31,8 @@ export function lumpSizes(profiles: readonly Profile[], metric: Metric): (site: 
   const [bytesMetric, blocksMetric] = BYTES_AND_BLOCKS[metric] ?? [];
   if (bytesMetric === undefined || blocksMetric === undefined) return () => 1;
   const sites = new Map<string, { bytes: number; squares: number }>();
-  for (const { values, frames, stacks, rows } of profiles) {
+  for (const profile of profiles) {
+    const { values, frames, stacks, rows } = profile;
     const bytes = values[bytesMetric];
     const blocks = values[blocksMetric];
     if (bytes === undefined || blocks === undefined) continue;
@@ -28,7 +41,9 @@ export function lumpSizes(profiles: readonly Profile[], metric: Metric): (site: 
       const key = keyOf(frames[stacks.frame[rows.stack[row]]]);
       const site = sites.get(key) ?? { bytes: 0, squares: 0 };
       site.bytes += value;
-      site.squares += value * Math.min(value, bytes[row] / Math.max(blocks[row], 1));
+      // The big blocks are taken to be among those that the metric counts, as far as they fit.
+      const evenSquares = (value * bytes[row]) / Math.max(blocks[row], 1);
+      site.squares += Math.min(value ** 2, evenSquares + unevenSquares(profile, row));
       sites.set(key, site);
     });
   }

@@ -118,6 +118,7 @@ export class ProfileMerger {
   private addRows({ rows, values }: Profile, mergedStack: Int32Array): void {
     rows.stack.forEach((stack, sourceRow) => {
       const row = this.rows.row(mergedStack[stack], rows.state?.[sourceRow]);
+      this.rows.addSizes(row, rows, sourceRow);
       for (const metric of this.metrics) {
         this.rows.add(row, metric, (values[metric] as Float64Array)[sourceRow]);
       }
@@ -134,6 +135,7 @@ export class ProfileMerger {
     const sorted = new RowBuilder(this.metrics);
     for (const sourceRow of order) {
       const row = sorted.row(stackOf(sourceRow), rows.state?.[sourceRow]);
+      sorted.addSizes(row, rows, sourceRow);
       for (const metric of this.metrics) {
         sorted.add(row, metric, (values[metric] as Float64Array)[sourceRow]);
       }

@@ -60,6 +60,11 @@ export interface RowTable {
   readonly stack: Int32Array;
   /** The VM state of each row. Memory profiles and folded text have none. */
   readonly state?: readonly VmState[];
+  /**
+   * For each site of a memprof dump, the sum of the squares of the sizes that it allocated, in whole
+   * KiB². A diff tells from it whether bytes came in many blocks, or in a few by chance.
+   */
+  readonly squaredSizes?: Float64Array;
 }
 
 /** What a column of values counts: bytes for `*_space`, blocks for `*_objects`. */

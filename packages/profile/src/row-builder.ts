@@ -9,6 +9,7 @@ export class RowBuilder {
   private readonly index = new PairIndex();
   private stack = new Int32Array(64);
   private readonly state: (VmState | undefined)[] = [];
+  private squaredSizes?: Float64Array;
   private readonly columns = new Map<Metric, Float64Array>();
 
   constructor(metrics: readonly Metric[]) {
@@ -31,9 +32,17 @@ export class RowBuilder {
     this.columns.set(metric, column);
   }
 
+  /** Adds what another profile knows of the block sizes in one of its rows. */
+  addSizes(row: number, { squaredSizes }: Profile['rows'], sourceRow: number): void {
+    if (squaredSizes === undefined) return;
+    this.squaredSizes = withRoom(this.squaredSizes ?? new Float64Array(64), row + 1);
+    this.squaredSizes[row] += squaredSizes[sourceRow];
+  }
+
   /** Adds a row of another profile, which has all of this builder's metrics, under a new stack. */
   copyRow(profile: Profile, sourceRow: number, stack: number): void {
     const row = this.row(stack, profile.rows.state?.[sourceRow]);
+    this.addSizes(row, profile.rows, sourceRow);
     for (const metric of this.columns.keys()) {
       this.add(row, metric, (profile.values[metric] as Float64Array)[sourceRow]);
     }
@@ -46,8 +55,12 @@ export class RowBuilder {
     for (const [metric, column] of this.columns) {
       values[metric] = withRoom(column, size).slice(0, size);
     }
-    const stack = this.stack.slice(0, size);
     const hasStates = size > 0 && !this.state.includes(undefined);
-    return { rows: hasStates ? { stack, state: this.state as VmState[] } : { stack }, values };
+    const rows = {
+      stack: this.stack.slice(0, size),
+      ...(hasStates && { state: this.state as VmState[] }),
+      ...(this.squaredSizes && { squaredSizes: withRoom(this.squaredSizes, size).slice(0, size) }),
+    };
+    return { rows, values };
   }
 }

@@ -86,6 +86,7 @@ export class HeapAggregator implements MemprofSink {
         const size = newSize[event];
         this.totals.values[site * Total.Count + Total.AllocatedBytes] += size;
         this.totals.values[site * Total.Count + Total.AllocatedBlocks]++;
+        this.totals.squaredSizes[site] += size * size;
         this.allocatedBytes += size;
         if (!hasFailed) this.hold(newLow, newHigh, site, size, birth);
         analysis?.allocated(header, size, this.allocatedBytes, this.liveBytes);
@@ -120,11 +121,15 @@ export class HeapAggregator implements MemprofSink {
 
     const stacks = new StackBuilder();
     const stack = Int32Array.from(used, (site) => stackOfSite(site, sites.table, stacks));
+    // Whole numbers this small add up exactly, so a merge does not depend on its order.
+    const squaredSizes = Float64Array.from(used, (site) =>
+      Math.round(totals.squaredSizes[site] / 2 ** 20),
+    );
     this.deliver({
       kind: 'memory',
       frames: sites.table.frames,
       stacks: stacks.finish(),
-      rows: { stack },
+      rows: { stack, squaredSizes },
       values,
       ...(analysed && { heap: analysed.summary }),
       dumps: [this.info(end)],

@@ -16,6 +16,8 @@ export const enum Total {
 /** Running totals for each site, side by side so that one event touches one cache line. */
 export class SiteTotals {
   values = new Float64Array(256 * Total.Count);
+  /** Of the blocks that each site allocated. */
+  squaredSizes = new Float64Array(256);
 
   get(site: number, total: Total): number {
     return this.values[site * Total.Count + total];
@@ -23,5 +25,6 @@ export class SiteTotals {
 
   reserve(sites: number): void {
     this.values = withRoom(this.values, sites * Total.Count);
+    this.squaredSizes = withRoom(this.squaredSizes, sites);
   }
 }
