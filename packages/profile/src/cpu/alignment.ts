@@ -124,7 +124,8 @@ export class Alignment {
     if (host > 0 && sample.hostRole[host - 1] === Role.EntersVmForC && !isLoneC) return Fit.Wrong;
     if (kind === LuaFrameKind.Lua) return Fit.Wrong;
     if (callee === sample.hostDepth) return Fit.Likely;
-    if (sample.hostRole[callee] >= Role.FirstBuiltin) return Fit.Wrong;
-    return kind === LuaFrameKind.C ? Fit.TailCall : Fit.Possible;
+    const callsBuiltin = sample.hostRole[callee] >= Role.FirstBuiltin;
+    if (kind === LuaFrameKind.C) return callsBuiltin ? Fit.Wrong : Fit.TailCall;
+    return callsBuiltin ? Fit.TailCall : Fit.Possible;
   }
 }

@@ -18,7 +18,7 @@ export class Runs {
   entryCount = 0;
   /** Indices into the host stack. */
   entry = new Int32Array(64);
-  /** Whether each entry runs a finalizer. */
+  /** Whether each entry runs a finalizer that may have no run of its own. */
   isFinalizer = new Uint8Array(64);
 
   runCount = 0;
@@ -44,6 +44,7 @@ export class Runs {
       );
     }
     this.markRunningBuiltins(sample);
+    if (this.entryCount > 1 && this.isFinalizer[this.entryCount - 1]) this.markFinalizer(sample);
 
     this.runCount = 0;
     for (let index = 0; index < luaDepth; index++) {
@@ -74,5 +75,27 @@ export class Runs {
       while (index >= 0 && !sample.isSameFunction(index, callee)) index--;
       if (index >= 0) this.endsRun[index--] = 1;
     }
+  }
+
+  /**
+   * Nothing shows where a finalizer's frames start, when it interrupted Lua code or a builtin that
+   * made a tail call. It is taken to be the innermost C or Lua function, as it nearly always is.
+   */
+  private markFinalizer(sample: ResolvedSample): void {
+    const { luaKind, luaDepth, hostRole, hostDepth } = sample;
+    const entry = this.entry[this.entryCount - 1];
+    const interrupted = this.entry[this.entryCount - 2];
+    const showsOtherFunction =
+      hostRole[entry] === Role.CallsC &&
+      entry + 1 < hostDepth &&
+      !sample.isSameFunction(luaDepth - 1, entry + 1);
+    if (showsOtherFunction || hostRole[interrupted + 1] >= Role.FirstBuiltin) return;
+
+    const before = luaDepth - (luaKind[luaDepth - 1] === LuaFrameKind.Builtin ? 3 : 2);
+    if (before < 0) return;
+    if (hostRole[interrupted] !== Role.Interpreter && luaKind[before] !== LuaFrameKind.Builtin)
+      return;
+    this.endsRun[before] = 1;
+    this.isFinalizer[this.entryCount - 1] = 0;
   }
 }
