@@ -21,6 +21,7 @@ async function expectRoundTrip(name, options) {
   const text = await fold(dump);
   const again = await readProfile(text, options);
   expect(again.kind).toBe(dump.kind);
+  expect(again.warnings.filter(({ code }) => code !== 'assumed-metric')).toEqual([]);
   expect((await fold(again)).toString()).toBe(text.toString());
   const changed = diffProfiles(dump, again).changes.filter(
     (change) => change.before !== change.after || change.totalBefore !== change.totalAfter,
@@ -38,6 +39,12 @@ test.each(['tarantool/cpu-shop', 'tarantool/mem-shop'])(
   'and so does %s, named from source',
   (name) => expectRoundTrip(name, { sourceRoots: [testData('workloads/tarantool')] }),
 );
+
+test('plain CPU text can be named from source later', async () => {
+  const options = { sourceRoots: [testData('workloads/tarantool')] };
+  const profile = await readProfile(Buffer.from('main;shop/pricing.lua:6 3\n'), options);
+  expect((await fold(profile)).toString()).toBe('main;M.risk_score (shop/pricing.lua:6) 3\n');
+});
 
 test("the stock parser's output gets our names", () => {
   const lines = output(['folded', testData('luajit/cpu-sandwich.stock.txt')]).split('\n');

@@ -70,7 +70,7 @@ export const diff = defineCommand({
   },
   examples: [
     ['diff before.bin after.bin -o diff.html', 'The table, and a differential flame graph'],
-    ['diff baseline.folded after.bin --fail-above 5', 'A gate for CI'],
+    ['diff old.folded new.bin --fail-above 5', 'A gate for CI'],
   ],
   async run(args) {
     const { operands, absolute } = args;

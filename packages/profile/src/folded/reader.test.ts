@@ -31,7 +31,7 @@ describe('spellings', () => {
     ['UTF-16LE', utf16],
     ['UTF-16BE', Buffer.from(utf16).swap16()],
     ['blank lines and a comment', `\n# build 42\n \t\n${plain.replaceAll('\n', '\n\n')}`],
-    ['stray spaces', '  main;дом.lua:3 \t 12 \nmain;operator new\t5\t\n'],
+    ['stray spaces', '  main;дом.lua:3 \t 12 \nmain;operator new\u00a05\t\n'],
     ['a repeated stack', 'main;дом.lua:3 2\nmain;operator new 5\nmain;дом.lua:3 1e1\n'],
   ])('%s', (_, text) => {
     expect(looksLikeFolded(Buffer.from(text))).toBe(true);

@@ -46,16 +46,18 @@ function groupMarks(written: WrittenStacks): Uint8Array {
 }
 
 /** Settles what the name alone does not, and leaves out a function that would show twice. */
-function inContext(frame: Frame, caller: Frame | undefined, isCpu: boolean): Frame | undefined {
+function inContext(
+  frame: Frame,
+  caller: Frame | undefined,
+  mayBeNamed: boolean,
+): Frame | undefined {
   const { kind, name, line, symbol } = frame;
   if (kind === 'builtin' && symbol !== undefined)
     return caller?.name === name ? undefined : { kind, name };
   if (kind === 'builtin' && ALSO_IN_LIBC.has(name) && caller?.kind === 'native') {
     return { kind: 'native', name };
   }
-  // A CPU stack names a function by its first line, and a site by the line that was running.
-  // A frame that has its name from source gets no `functionLine`, or it would be named again.
-  return kind === 'lua' && isCpu && !name.endsWith(')') ? { ...frame, functionLine: line } : frame;
+  return kind === 'lua' && mayBeNamed ? { ...frame, functionLine: line } : frame;
 }
 
 /** The frames, stacks and rows of a profile that has `metric`. */
@@ -65,6 +67,10 @@ export function toProfileTables(
 ): Pick<Profile, 'frames' | 'stacks' | 'rows' | 'values'> {
   const isCpu = METRICS[metric].kind === 'cpu';
   const isGroup = isCpu ? undefined : groupMarks(written);
+  // Naming from source needs a function's first line, which a CPU stack has and a site has not.
+  // Text that has such names already must not get them twice.
+  const mayBeNamed =
+    isCpu && !written.frames.some((frame) => frame?.kind === 'lua' && frame.name.endsWith(')'));
   const table = new FrameTable();
   const stacks = new StackBuilder();
   const innermost: Frame[] = [];
@@ -81,7 +87,9 @@ export function toProfileTables(
     const parent = writtenParent === NO_STACK ? NO_STACK : stackOf[writtenParent];
     const caller = parent === NO_STACK ? undefined : innermost[parent];
     let frame = written.frames[written.stacks.frame[at]];
-    frame &&= isGroup?.[at] ? { kind: 'group', name: frame.name } : inContext(frame, caller, isCpu);
+    frame &&= isGroup?.[at]
+      ? { kind: 'group', name: frame.name }
+      : inContext(frame, caller, mayBeNamed);
     stackOf[at] = frame === undefined ? parent : child(parent, frame);
 
     if (written.counts[at] === 0) return;

@@ -8,12 +8,14 @@ export interface FoldedLine {
   readonly stock: boolean;
 }
 
+/** Text that was pasted from a page may have a space that does not break. */
+const SPACES = [' ', '\t', '\u00a0'];
 const COUNT = /^\d+(?:\.\d+)?(?:e\+?\d+)?$/i;
 /** How much of an input `looksLikeFolded` is given, unless the input is shorter. */
 const HEAD_LENGTH = 64 * 1024;
 
 function splitLastWord(text: string): [rest: string, word: string] {
-  const gap = Math.max(text.lastIndexOf(' '), text.lastIndexOf('\t'));
+  const gap = Math.max(...SPACES.map((space) => text.lastIndexOf(space)));
   return [text.slice(0, Math.max(gap, 0)).trimEnd(), text.slice(gap + 1)];
 }
 
