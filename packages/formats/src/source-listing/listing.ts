@@ -33,6 +33,9 @@ const GAP = -1;
 const SHORT_FUNCTION = 24;
 const CONTEXT = 3;
 const LONGEST_LINE = 200;
+const SHORTEST_LINE = 24;
+/** Between a table's columns. */
+const GUTTER = 2;
 const MOST_TRACE_NUMBERS = 3;
 const MOST_FILES = 3;
 
@@ -59,12 +62,14 @@ function traceLabel({ hasTrace, traceNumbers }: HotLine): string {
   return `trace ${numbers.slice(0, MOST_TRACE_NUMBERS).join(',')}${more > 0 ? ` +${more}` : ''}`.trimEnd();
 }
 
-function sourceText(line: string): string {
-  const text =
-    line.length > LONGEST_LINE
-      ? `${line.slice(0, LONGEST_LINE).replace(/[\ud800-\udbff]$/, '')}…`
-      : line;
-  return printable(text.replaceAll('\t', '    '));
+/** Code is cut at its end, where a table would cut a name in its middle. */
+function sourceText(line: string, width: number): string {
+  const characters = Array.from(
+    printable(line.slice(0, 2 * LONGEST_LINE).replaceAll('\t', '    ')),
+  );
+  return characters.length > width
+    ? `${characters.slice(0, width - 1).join('')}…`
+    : characters.join('');
 }
 
 function rowsOf(hot: HotFunction, source: readonly string[]): Row[] {
@@ -74,7 +79,7 @@ function rowsOf(hot: HotFunction, source: readonly string[]): Row[] {
     const figure = { value: own?.value ?? 0, label: own ? traceLabel(own) : '' };
     const code = {
       number: line === GAP ? '⋮' : String(line),
-      text: sourceText(source[line - 1] ?? ''),
+      text: source[line - 1] ?? '',
     };
     // A CPU sample outside a trace has no line, so it stands beside the function's first.
     if (line !== hot.firstLine || untraced === 0) return { ...figure, ...code };
@@ -85,31 +90,39 @@ function rowsOf(hot: HotFunction, source: readonly string[]): Row[] {
 
 function listFunction(hot: HotFunction, source: readonly string[], setting: Setting): string {
   const { isCpu, unit, sum, style } = setting;
-  const columns: Column<Row>[] = [
+  const rows = rowsOf(hot, source);
+  const figure =
+    (format: (value: number) => string, width: number) =>
+    ({ value }: Row) =>
+      (value > 0 ? format(value) : '').padStart(width);
+  const margin: Column<Row>[] = [
     {
       heading: '',
-      cell: ({ value }) => (value > 0 ? formatValue(value, unit) : '').padStart(8),
+      cell: figure((value) => formatValue(value, unit), isCpu ? 5 : 8),
       paint: style.yellow,
     },
-    {
-      heading: '',
-      cell: ({ value }) => (value > 0 ? formatShare(value, sum) : '').padStart(6),
-      paint: style.dim,
-    },
+    { heading: '', cell: figure((value) => formatShare(value, sum), 5), paint: style.dim },
     { heading: '', cell: ({ label }) => label, align: 'left', paint: style.cyan },
     { heading: '', cell: ({ number }) => number, paint: style.dim },
-    {
-      heading: '',
-      cell: ({ text }) => text,
-      paint: (text, { value }) => (value > 0 ? style.bold(text) : text),
-    },
   ];
+  const marginWidth = margin.reduce(
+    (width, { cell }) =>
+      width + GUTTER + rows.reduce((most, row) => Math.max(most, cell(row).length), 0),
+    GUTTER,
+  );
+  const room = Math.min(LONGEST_LINE, Math.max(SHORTEST_LINE, style.width - marginWidth));
+  const code: Column<Row> = {
+    heading: '',
+    cell: ({ text }) => sourceText(text, room),
+    paint: (text, { value }) => (value > 0 ? style.bold(text) : text),
+  };
+
   const place = `${hot.file}:${hot.firstLine}`;
   const amount = (value: number): string =>
     `${formatAmount(value, unit)} (${formatShare(value, sum)})`;
   const figures = isCpu ? `self ${amount(hot.self)}, total ${amount(hot.total)}` : amount(hot.self);
   const title = style.bold(hot.name ? `${hot.name} (${place})` : place);
-  return `\n${title}: ${figures}\n${table(rowsOf(hot, source), columns, style)}`;
+  return `\n${title}: ${figures}\n${table(rows, [...margin, code], style)}`;
 }
 
 function missingNote(missing: readonly HotFunction[], sum: number): string {
@@ -122,7 +135,7 @@ function missingNote(missing: readonly HotFunction[], sum: number): string {
     files.length > MOST_FILES
       ? ` and ${formatPlural(files.length - MOST_FILES, 'other file')}`
       : '';
-  return `${share} is in Lua whose source was not found or does not fit: ${files.slice(0, MOST_FILES).join(', ')}${more}.`;
+  return `${share === '0.0%' ? 'Under 0.1%' : share} is in Lua whose source was not found or does not fit: ${files.slice(0, MOST_FILES).join(', ')}${more}.`;
 }
 
 /** The source of the `top` hottest Lua functions that have any, with the figures beside it. */
@@ -152,6 +165,9 @@ export function* sourceListing(
     listed.length > 0 &&
       setting.isCpu &&
       "A sample has no line: it stands where its trace starts, or else where its function does. A function's self has its traces and the C that it calls.",
+    !setting.isCpu &&
+      listed.some(({ lines }) => [...lines.values()].some(({ hasTrace }) => hasTrace)) &&
+      'What a trace allocates stands on the line where it starts.',
     missing.length > 0 && missingNote(missing, setting.sum),
   ];
   for (const note of notes) if (note) yield `\n${paragraph(note, style, style.dim)}`;
