@@ -11,6 +11,8 @@ export interface Region {
   readonly isLittleEndian: boolean;
 }
 
+export const LEAST_PEEK = 64;
+
 const NO_PAGE = pageOver(new Uint8Array(0));
 /** Ten bytes hold 64 bits, and assemblers may pad. */
 const MAX_LEB_SCALE = 128 ** 16;
@@ -97,6 +99,13 @@ export class Cursor {
   }
 
   uleb(): number {
+    // The commonest read of all, so it spares the call of u8 where it can.
+    const { page, position } = this;
+    const at = position - page.start;
+    if (at >= 0 && at < page.length && position < this.end && page.bytes[at] < 0x80) {
+      this.position = position + 1;
+      return page.bytes[at];
+    }
     const first = this.u8();
     return first < 0x80 ? first : this.longLeb(first, false);
   }
@@ -104,6 +113,20 @@ export class Cursor {
   sleb(): number {
     const first = this.u8();
     return first < 0x80 ? (first << 25) >> 25 : this.longLeb(first, true);
+  }
+
+  /**
+   * The next bytes, for a loop that is too hot to make a call for each. They are at least
+   * `LEAST_PEEK`, or all that remain, and they are good until the file is next read.
+   */
+  peek(): Uint8Array {
+    this.u8FromNextPage();
+    const { page } = this;
+    const at = --this.position - page.start;
+    const wanted = Math.min(this.remaining, LEAST_PEEK);
+    if (page.length - at >= wanted)
+      return page.bytes.subarray(at, Math.min(page.length, at + this.remaining));
+    return new Cursor(this.region, this.offset).bytes(wanted);
   }
 
   /** The caller bounds `length`. */

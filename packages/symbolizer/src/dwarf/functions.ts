@@ -1,6 +1,6 @@
 import { checkLimit, LIMITS } from '../bytes/limits';
 import { RangeIndex } from '../bytes/range-index';
-import { skipEntry } from './abbreviations';
+import { type Abbreviation, endOfEntry, skipEntry } from './abbreviations';
 import { Tag } from './constants';
 
 import { forEachRange } from './ranges';
@@ -23,6 +23,8 @@ export class FunctionIndex {
   private readonly lastCall: number[] = [];
   private readonly previousCall: number[] = [];
   private readonly callsByScope = new Map<number, RangeIndex>();
+  /** While entries are passed: for each that is open, the scope that its children lie in. */
+  private readonly openScopes: number[] = [];
 
   constructor(private readonly unit: Unit) {
     this.findScopes();
@@ -48,27 +50,50 @@ export class FunctionIndex {
   private findScopes(): void {
     const { abbreviations, encoding, rootOffset } = this.unit;
     const cursor = this.unit.cursorAt(rootOffset);
-    /** For each open entry, the scope that holds it. */
-    const outerScopes: number[] = [];
-    let scope = NONE;
     do {
       const { offset } = cursor;
       const code = cursor.uleb();
       if (code === 0) {
-        scope = outerScopes.pop() ?? NONE;
+        this.openScopes.pop();
+      } else {
+        const abbreviation = abbreviations.get(code);
+        skipEntry(cursor, abbreviation, encoding);
+        this.meet(abbreviation, offset);
+      }
+      if (cursor.remaining > 0) cursor.skip(this.passCommonEntries(cursor.peek(), cursor.offset));
+    } while (this.openScopes.length > 0 && cursor.remaining > 0);
+  }
+
+  /** The same for as many entries as are common and wholly in `bytes`. Returns the bytes used. */
+  private passCommonEntries(bytes: Uint8Array, offset: number): number {
+    const { openScopes } = this;
+    const { byCode } = this.unit.abbreviations;
+    let at = 0;
+    while (at + 2 < bytes.length && openScopes.length > 0) {
+      const isShort = bytes[at] < 0x80;
+      const code = isShort ? bytes[at] : (bytes[at] & 0x7f) | (bytes[at + 1] << 7);
+      if (isShort && code === 0) {
+        openScopes.pop();
+        at++;
         continue;
       }
-      const abbreviation = abbreviations.get(code);
-      skipEntry(cursor, abbreviation, encoding);
-      const { tag, hasCode, hasChildren } = abbreviation;
-      let inner = scope;
-      if (tag === Tag.subprogram) inner = hasCode ? this.addScope(offset, NONE) : NONE;
-      else if (tag === Tag.inlinedSubroutine && scope !== NONE)
-        inner = this.addScope(offset, scope);
-      if (!hasChildren) continue;
-      checkLimit(LIMITS.nesting, outerScopes.push(scope));
-      scope = inner;
-    } while (outerScopes.length > 0 && cursor.remaining > 0);
+      const abbreviation =
+        code < byCode.length && (isShort || bytes[at + 1] < 0x80) ? byCode[code] : undefined;
+      if (abbreviation === undefined) break;
+      const end = endOfEntry(bytes, at + (isShort ? 1 : 2), abbreviation.skips);
+      if (end < 0) break;
+      if (abbreviation.hasChildren || abbreviation.hasCode) this.meet(abbreviation, offset + at);
+      at = end;
+    }
+    return at;
+  }
+
+  private meet({ tag, hasCode, hasChildren }: Abbreviation, offset: number): void {
+    const { openScopes } = this;
+    let scope = openScopes.length === 0 ? NONE : openScopes[openScopes.length - 1];
+    if (tag === Tag.subprogram) scope = hasCode ? this.addScope(offset, NONE) : NONE;
+    else if (tag === Tag.inlinedSubroutine && scope !== NONE) scope = this.addScope(offset, scope);
+    if (hasChildren) checkLimit(LIMITS.nesting, openScopes.push(scope));
   }
 
   private addScope(offset: number, caller: number): number {

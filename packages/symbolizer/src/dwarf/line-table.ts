@@ -1,5 +1,5 @@
 import { withRoom } from '@ljprof/symtab';
-import type { Cursor } from '../bytes/cursor';
+import { type Cursor, LEAST_PEEK } from '../bytes/cursor';
 import { checkLimit, damaged, LIMITS } from '../bytes/limits';
 import { floorIndex, RangeIndex } from '../bytes/range-index';
 import { checkEncoding, takeContribution } from './forms';
@@ -22,6 +22,13 @@ interface Program {
   readonly operandCounts: Uint8Array;
 }
 
+/** The registers of a line program that are needed. */
+interface State {
+  address: number;
+  file: number;
+  line: number;
+}
+
 const enum Opcode {
   extended = 0,
   copy = 1,
@@ -35,6 +42,7 @@ const enum Extended {
   endSequence = 1,
   setAddress = 2,
   defineFile = 3,
+  setDiscriminator = 4,
 }
 
 const BYTES_FOR_A_ROW = 6;
@@ -79,7 +87,7 @@ export class LineTable {
     this.addresses = new Float64Array(likelyRows);
     this.fileIndices = new Int32Array(likelyRows);
     this.lines = new Int32Array(likelyRows);
-    while (body.remaining > 0) this.runSequence(body, program);
+    this.run(body, program);
   }
 
   find(address: number): SourceLine | undefined {
@@ -100,41 +108,77 @@ export class LineTable {
     }
   }
 
-  private runSequence(cursor: Cursor, program: Program): void {
-    const { instructionSize, lineBase, lineRange, firstSpecial, operandCounts } = program;
-    let address = 0;
-    let file = 1;
-    let line = 1;
+  private run(cursor: Cursor, program: Program): void {
+    const state = { address: 0, file: 1, line: 1 };
     while (cursor.remaining > 0) {
-      const opcode = cursor.u8();
+      const bytes = cursor.peek();
+      const end = bytes.length === cursor.remaining ? bytes.length : bytes.length - LEAST_PEEK / 2;
+      const used = this.runCommon(bytes, end, program, state);
+      cursor.skip(used);
+      if (used < end) this.runRare(cursor, program, state);
+    }
+  }
+
+  /** Runs the steps that start before `end`, up to the first rare one. Returns the bytes used. */
+  private runCommon(bytes: Uint8Array, end: number, program: Program, state: State): number {
+    const { instructionSize, lineBase, lineRange, firstSpecial, operandCounts } = program;
+    let { address, file, line } = state;
+    let at = 0;
+    while (at < end) {
+      const opcode = bytes[at];
       if (opcode >= firstSpecial) {
         address += (((opcode - firstSpecial) / lineRange) | 0) * instructionSize;
         line += lineBase + ((opcode - firstSpecial) % lineRange);
         this.addRow(address, file, line);
-      } else if (opcode === Opcode.copy) {
-        this.addRow(address, file, line);
-      } else if (opcode === Opcode.advanceLine) {
-        line += cursor.sleb();
-      } else if (opcode === Opcode.setFile) {
-        file = cursor.uleb();
-      } else if (opcode === Opcode.advancePc) {
-        address += cursor.uleb() * instructionSize;
-      } else if (opcode === Opcode.constAddPc) {
-        address += (((255 - firstSpecial) / lineRange) | 0) * instructionSize;
-      } else if (opcode === Opcode.fixedAdvancePc) {
-        address += cursor.u16();
-      } else if (opcode !== Opcode.extended) {
-        for (let left = operandCounts[opcode - 1]; left > 0; left--) cursor.uleb();
+        at++;
+      } else if (opcode === Opcode.extended) {
+        // A discriminator of one byte, which is not needed.
+        if (bytes[at + 1] !== 2 || bytes[at + 2] !== Extended.setDiscriminator) break;
+        at += 4;
+      } else if (operandCounts[opcode - 1] === 0) {
+        if (opcode === Opcode.copy) this.addRow(address, file, line);
+        if (opcode === Opcode.constAddPc)
+          address += (((255 - firstSpecial) / lineRange) | 0) * instructionSize;
+        at++;
       } else {
-        const operands = cursor.take(cursor.uleb());
-        // Zeros pad a table to its alignment.
-        if (operands.remaining === 0) return cursor.skip(cursor.remaining);
-        const extended = operands.u8();
-        if (extended === Extended.endSequence) return this.endSequence(address);
-        if (extended === Extended.setAddress)
-          address = operands.address(this.unit.encoding.addressSize);
-        if (extended === Extended.defineFile) this.files.define(operands);
+        // One operand, of one or two bytes.
+        const size = bytes[at + 1] < 0x80 ? 1 : 2;
+        if (
+          operandCounts[opcode - 1] > 1 ||
+          opcode === Opcode.fixedAdvancePc ||
+          !(bytes[at + size] < 0x80)
+        )
+          break;
+        const operand = size === 1 ? bytes[at + 1] : (bytes[at + 1] & 0x7f) | (bytes[at + 2] << 7);
+        if (opcode === Opcode.advanceLine) line += (operand << (32 - 7 * size)) >> (32 - 7 * size);
+        else if (opcode === Opcode.setFile) file = operand;
+        else if (opcode === Opcode.advancePc) address += operand * instructionSize;
+        at += 1 + size;
       }
+    }
+    state.address = address;
+    state.file = file;
+    state.line = line;
+    return at;
+  }
+
+  private runRare(cursor: Cursor, { instructionSize, operandCounts }: Program, state: State): void {
+    const opcode = cursor.u8();
+    if (opcode === Opcode.advanceLine) state.line += cursor.sleb();
+    else if (opcode === Opcode.setFile) state.file = cursor.uleb();
+    else if (opcode === Opcode.advancePc) state.address += cursor.uleb() * instructionSize;
+    else if (opcode === Opcode.fixedAdvancePc) state.address += cursor.u16();
+    else if (opcode !== Opcode.extended) {
+      for (let left = operandCounts[opcode - 1]; left > 0; left--) cursor.uleb();
+    } else {
+      const operands = cursor.take(cursor.uleb());
+      // Zeros pad a table to its alignment.
+      if (operands.remaining === 0) return cursor.skip(cursor.remaining);
+      const extended = operands.u8();
+      if (extended === Extended.endSequence) this.endSequence(state);
+      if (extended === Extended.setAddress)
+        state.address = operands.address(this.unit.encoding.addressSize);
+      if (extended === Extended.defineFile) this.files.define(operands);
     }
   }
 
@@ -157,7 +201,10 @@ export class LineTable {
     this.lines = withRoom(this.lines, this.rowCount);
   }
 
-  private endSequence(end: number): void {
+  private endSequence(state: State): void {
+    const end = state.address;
+    state.address = 0;
+    state.file = state.line = 1;
     this.addRow(end, 0, 0);
     const sequence = this.bounds.length - 1;
     const start = this.addresses[this.bounds[sequence]];
