@@ -15,3 +15,4 @@ if (!existsSync('node_modules/esbuild')) {
   );
 }
 await import('./build.mjs');
+if (process.argv.includes('--types')) await import('./build-types.mjs');

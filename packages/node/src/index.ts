@@ -25,6 +25,7 @@ export type {
   DumpInfo,
   Frame,
   FunctionTotal,
+  FrameKind,
   HeapSummary,
   MemprofInfo,
   Metric,

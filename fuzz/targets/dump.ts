@@ -1,0 +1,48 @@
+import { writeFolded } from '@ljprof/formats/folded';
+import { cpuReport } from '@ljprof/formats/report/cpu-report';
+import { memoryReport } from '@ljprof/formats/report/memory-report';
+import { textStyle } from '@ljprof/formats/text/style';
+import { Decoder, DumpDecoder } from '@ljprof/parser';
+import { DumpAggregator } from '@ljprof/profile';
+import { smallDumps } from '../small-dumps';
+
+export default {
+  name: 'dump',
+  seeds: smallDumps,
+
+  /** The aggregators, fed in chunks, must see as many events as the event decoder does in one. */
+  run(input: Uint8Array): void {
+    const aggregator = new DumpAggregator({
+      name: 'input',
+      heapAnalysis: true,
+      exactAddresses: input.length % 4 === 0,
+    });
+    const chunked = new DumpDecoder(aggregator);
+    const size = 1 + (input.length % 97);
+    for (let at = 0; at < input.length; at += size) chunked.push(input.subarray(at, at + size));
+    chunked.end();
+
+    let counted = 0;
+    const profiles = aggregator.takeFinished().map(({ profile }) => profile);
+    for (const profile of profiles) {
+      const [info] = profile.dumps;
+      counted +=
+        info.kind === 'sysprof' ? info.samples : info.allocations + info.reallocations + info.frees;
+      const report = (profile.kind === 'cpu' ? cpuReport : memoryReport)(
+        profile,
+        3,
+        textStyle(false),
+      );
+      const text = [...report, ...writeFolded(profile, {})].join('');
+      if (/\bNaN\b|\bundefined\b|[^\n\P{Cc}]/u.test(text)) throw new Error(`bad output: ${text}`);
+    }
+
+    const decoder = new Decoder();
+    const events = [...decoder.push(input), ...decoder.end()];
+    const ofKind = events.filter(
+      ({ type }) => (type === 'sample') === (profiles[0].kind === 'cpu'),
+    );
+    if (ofKind.length !== counted)
+      throw new Error(`${counted} events were counted, of ${ofKind.length}`);
+  },
+};
