@@ -71,7 +71,7 @@ describeWith([...TOOLS, 'gcc', 'g++', 'clang', 'ld.lld'], 'compiled programs', (
     'gcc -gz=zlib',
     'gcc -c -fno-reorder-functions -fno-reorder-blocks-and-partition',
     'gcc -c -m32 -fno-pic -gz=zlib -fno-reorder-functions -fno-reorder-blocks-and-partition',
-    ...['x86_64', 'aarch64', 'arm', 'powerpc64', 's390x'].map(
+    ...['x86_64', 'aarch64', 'arm', 'powerpc64le', 's390x'].map(
       (machine) => `clang -c --target=${machine}-linux-gnu -Dcold=used`,
     ),
   ])('C from %s', (flags) =>
