@@ -120,6 +120,30 @@ describeWith(['chromium'], 'the flame graph page', () => {
     expect(await reader.table('Callers')).toEqual(['b 6 60.0%']);
   });
 
+  test('accounts for the samples that have no caller', async () => {
+    const reader = await openProfile(
+      textProfile('main;a.lua:1 1', 'a.lua:1;[trace] a.lua:2 3 TRACE'),
+    );
+    expect((await reader.tooltip('a.lua:1')).slice(-2)).toEqual([
+      'All its boxes',
+      '4 samples, 100.0%',
+    ]);
+    await reader.click('a.lua:1');
+    expect(await reader.table('Callers')).toEqual(['main 1 25.0%']);
+    expect(await reader.text('.details')).toContain('With no recorded caller: 3 samples, 75.0%');
+  });
+
+  test('opens up boxes that are too narrow to draw', async () => {
+    const slivers = Array.from({ length: 50 }, (_, index) => `small;f${index} 1`);
+    const reader = await openProfile(textProfile('big 1950', ...slivers));
+    const canvas = reader.page.locator('canvas');
+    const position = { x: (await canvas.boundingBox()).width - 8, y: 45 };
+    await canvas.hover({ position });
+    expect(await reader.text('.tooltip')).toBe('50 frames, too narrow to draw');
+    await canvas.click({ position });
+    expect(await reader.crumbs()).toEqual(['all', 'small']);
+  });
+
   test('works from the keyboard', async () => {
     const reader = await openProfile(PROFILE);
     await reader.press('ArrowDown', 'ArrowDown', 'ArrowRight');

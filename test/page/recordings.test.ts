@@ -73,6 +73,21 @@ describeWith(['chromium'], 'flame graphs of real recordings', () => {
     expect(await reader.text('.empty')).toContain('too short');
   });
 
+  test('a diff points to the function that got slower', async () => {
+    const sides = ['before', 'after'].map((side) => dumpPath(`tarantool/cpu-${side}`));
+    const reader = await openCommand(['diff', ...sides]);
+    expect(await reader.text('.headline')).toMatch(/^Grew most\s+shop\/pricing.lua:6 /);
+    expect((await reader.table('Functions'))[0]).toMatch(/^shop\/pricing.lua:6 \+11/);
+  });
+
+  test('merged memory dumps have leaks and no timeline, and a symbol flood is told', async () => {
+    const reader = await open('tarantool/mem-leak', dumpPath('tarantool/mem-symbol-flood'));
+    expect(await reader.text('h1')).toBe('2 dumps');
+    expect(await reader.text('.leaks')).toContain('shop/cache.lua:6');
+    expect(await reader.page.locator('.timeline').count()).toBe(0);
+    expect(await reader.text('.notice >> nth=-1')).toContain('inflates [internal]');
+  });
+
   test('a cut dump and an empty one say so', async () => {
     expect(await (await open('tarantool/cpu-killed')).text('.notice')).toMatch(/cpu-killed.*cut/);
     const empty = await open('luajit/cpu-empty');
@@ -149,6 +164,7 @@ describe('ljprof flamegraph', () => {
     expect(output(['flamegraph', SHOP, '-o', '-'], { cwd })).toBe(read('flamegraph.html'));
     output(['flamegraph', SHOP, '-o', 'shop.SVG'], { cwd });
     expect(read('shop.SVG')).toContain('<g class="lua-hot"><title>shop/pricing.lua:6 (');
+    expect(read('shop.SVG')).toContain('All its boxes: 165 samples, 6.7%\nLua · shop/pricing.lua');
     expect(read('shop.SVG')).toMatch(
       /Hottest in Lua<\/text><text[^>]*>165 samples<.*?>shop\/pricing.lua:6</,
     );

@@ -1,4 +1,4 @@
-import { highlightsOf } from '@ljprof/formats/flamegraph/highlights';
+import { CPU_RANKING, highlightsOf } from '@ljprof/formats/flamegraph/highlights';
 import { button, changeWatcher, chip, html, setChildren } from './dom';
 import type { Store } from './store';
 import { stopsOnPathTo } from './zoom';
@@ -11,7 +11,10 @@ function headline(store: Store): HTMLElement | undefined {
   if (!list) return undefined;
   const [{ frame, swatch, figure, aside }] = list.items;
   return button(
-    { class: 'headline' },
+    {
+      class: 'headline',
+      title: store.profile.kind === 'cpu' ? `Ranked ${CPU_RANKING}` : undefined,
+    },
     () => store.choose(frame),
     html('span', { class: 'hint' }, `${list.title} `),
     chip(swatch),

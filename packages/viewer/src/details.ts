@@ -1,4 +1,9 @@
-import { type FunctionAmounts, functionAmounts } from '@ljprof/formats/flamegraph/function-amounts';
+import { shareOf } from '@ljprof/formats/flamegraph/describe';
+import {
+  amountsOfFunction,
+  type FunctionAmounts,
+} from '@ljprof/formats/flamegraph/function-amounts';
+import { widthOf } from '@ljprof/formats/flamegraph/graph';
 import { button, changeWatcher, html, icon, setChildren } from './dom';
 import { neighboursOf } from './neighbours';
 import { amountCell, FunctionRows, nameCell } from './rows';
@@ -29,11 +34,11 @@ export function details(store: Store): HTMLElement {
   store.subscribe(() => {
     const { graph, chosen, view } = store;
     if (view.table === 'hidden' || !changed(graph, chosen)) return;
-    const entry = chosen && functionAmounts(graph).find(({ frame }) => frame === chosen);
+    const entry = chosen && amountsOfFunction(graph, chosen);
     element.hidden = !entry;
     if (!entry) return;
     const hadFocus = element.contains(document.activeElement);
-    const { callers, callees } = neighboursOf(graph, entry.frame);
+    const { callers, callees, outermost } = neighboursOf(graph, entry.frame);
     const [above, below] = HEADINGS[store.profile.kind];
     const close = { class: 'plain close', title: 'Close', 'aria-label': 'Close' };
     setChildren(
@@ -41,6 +46,9 @@ export function details(store: Store): HTMLElement {
       button(close, () => store.choose(undefined), icon(CLOSE_ICON)),
       card(graph, entry),
       neighbourTable(store, above, callers),
+      store.profile.kind === 'cpu' &&
+        widthOf(graph, outermost) > 0 &&
+        html('p', { class: 'hint' }, `With no recorded caller: ${shareOf(graph, outermost)}`),
       neighbourTable(store, below, callees),
     );
     element.scrollTop = 0;

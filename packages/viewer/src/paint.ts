@@ -13,8 +13,7 @@ export interface Viewport {
 }
 
 const ANCESTOR_OPACITY = 0.55;
-const UNMATCHED_OPACITY = 0.25;
-const SLIVER_OPACITY = 0.5;
+const UNMATCHED_OPACITY = 0.35;
 const FIGURE_OPACITY = 0.75;
 
 /** The boxes in the viewport: the zoomed one, what lies beneath it, and its ancestors. */
@@ -45,6 +44,7 @@ export function paint(
   const { rowHeight, scrollTop } = viewport;
   const ratio = devicePixelRatio;
   const snap = (length: number): number => Math.round(length * ratio) / ratio;
+  // Setting the size clears the canvas too.
   canvas.width = Math.round(viewport.width * ratio);
   canvas.height = Math.round(viewport.height * ratio);
   canvas.style.width = `${canvas.width / ratio}px`;
@@ -56,17 +56,18 @@ export function paint(
   const surface = SURFACES[theme];
 
   const rings = new Path2D();
-  for (const { box, x, width, count } of visible) {
+  for (const placed of visible) {
+    const { box, x, width, count } = placed;
     const left = snap(x);
     const top = snap(box.depth * rowHeight - scrollTop);
     const inner = Math.max(snap(x + width) - left - (width >= 3 ? 1 : 0), 1 / ratio);
     const height = rowHeight - 1;
-    const isMatch = matches?.functions.has(box.frame);
+    const isMatch = count === 1 && matches?.functions.has(box.frame);
     const isFaded = matches ? !isMatch : box.depth < zoomed.depth;
-    const swatch = swatchOf(graph, box, isMatch);
+    const swatch = isMatch ? 'match' : swatchOf(graph, placed);
     const fill = SWATCHES[swatch][theme];
     const opacity = !isFaded ? 1 : matches ? UNMATCHED_OPACITY : ANCESTOR_OPACITY;
-    context.globalAlpha = count > 1 ? opacity * SLIVER_OPACITY : opacity;
+    context.globalAlpha = opacity;
     context.fillStyle = fill;
     context.fillRect(left, top, inner, height);
     if (count > 1) continue;

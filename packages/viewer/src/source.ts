@@ -11,6 +11,11 @@ const LINES_ABOVE = 2;
 /** LuaJIT takes any of these for one line break. */
 const LINE_BREAK = /\r\n|\n\r|\r|\n/;
 
+const CAPTIONS = {
+  cpu: 'with the total of each function and trace beside its first line',
+  memory: "with each line's amount, and each trace's beside its first line",
+};
+
 function textOf({ profile }: Store, { file, source }: Frame): string | undefined {
   return source ?? (file === undefined ? undefined : profile.sources?.get(file));
 }
@@ -19,7 +24,7 @@ function textOf({ profile }: Store, { file, source }: Frame): string | undefined
 function amountsByLine({ graph }: Store, chosen: Frame): Map<number, Amounts> {
   const lines = new Map<number, Amounts>();
   for (const { frame, ...amounts } of functionAmounts(graph)) {
-    if (frame.file !== chosen.file || !frame.line) continue;
+    if (frame.file !== chosen.file || frame.source !== chosen.source || !frame.line) continue;
     const sum = lines.get(frame.line) ?? noAmounts();
     sum.self += amounts.self;
     sum.selfBefore += amounts.selfBefore;
@@ -62,7 +67,7 @@ export function sourcePane(store: Store): HTMLElement {
     const text = chosen && textOf(store, chosen);
     element.hidden = text === undefined;
     if (!chosen || text === undefined) return;
-    title.textContent = chosen.file ?? chosen.name;
+    setChildren(title, chosen.file ?? chosen.name, html('span', {}, CAPTIONS[store.profile.kind]));
     const rows = sourceRows(store, chosen, text);
     setChildren(listing, html('table', {}, html('tbody', {}, ...rows)));
     // The pane has no size until it is in the page.

@@ -2,7 +2,7 @@ import { type Box, BoxTree } from '@ljprof/formats/flamegraph/boxes';
 import { buildGraph, type Graph } from '@ljprof/formats/flamegraph/graph';
 import { type PageData, unpackProfile } from '@ljprof/formats/flamegraph/page-data';
 import type { Theme } from '@ljprof/formats/flamegraph/palette';
-import { type Frame, metricsOf, type Profile, VM_STATES } from '@ljprof/profile';
+import { type Frame, type Metric, metricsOf, type Profile, VM_STATES } from '@ljprof/profile';
 import { filterProfile } from '@ljprof/profile/filter';
 import { changeWatcher } from './dom';
 import { type Matches, search } from './search';
@@ -12,10 +12,14 @@ import { addressOf, boxAtAddress, counterpartOf, keyOf } from './zoom';
 const prefersDark = matchMedia('(prefers-color-scheme: dark)');
 
 /** What both sides of a comparison have. */
-function choicesOf(sides: readonly Profile[]): Choices {
+function choicesOf(sides: readonly Profile[], first: Metric): Choices {
   const hasStates = sides.every(({ rows }) => rows.state || rows.stack.length === 0);
+  // A side that could not tell its survivors has 0 for them, and all the other's would seem new.
+  const isUnfair = sides.length > 1 && sides.some(({ heap }) => heap?.leaks.conclusive === false);
   return {
-    metrics: metricsOf(sides[0]).filter((metric) => sides.every(({ values }) => values[metric])),
+    metrics: metricsOf(sides[0])
+      .filter((metric) => sides.every(({ values }) => values[metric]))
+      .filter((metric) => metric === first || !(isUnfair && metric.startsWith('survived'))),
     states: VM_STATES.filter(
       (state) => hasStates && sides.some(({ rows }) => rows.state?.includes(state)),
     ),
@@ -47,7 +51,10 @@ export class Store {
   constructor(readonly data: PageData) {
     this.profile = unpackProfile(data.profile);
     this.baseline = data.baseline && unpackProfile(data.baseline);
-    this.choices = choicesOf(this.baseline ? [this.profile, this.baseline] : [this.profile]);
+    this.choices = choicesOf(
+      this.baseline ? [this.profile, this.baseline] : [this.profile],
+      data.metric,
+    );
     this.defaults = defaultView(data.metric);
     this.view = this.viewInUrl();
     this.derive();

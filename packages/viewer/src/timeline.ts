@@ -6,11 +6,12 @@ import { hideTooltip, showTooltip } from './tooltip';
 import { keyOf } from './zoom';
 
 const MARGIN = { top: 24, right: 14, bottom: 22, left: 62 };
-const MOST_TICKS = 6;
+/** The least room between two ticks, in pixels. */
+const TICK_SPACING = { across: 90, up: 22 };
 
 /** Multiples of a power of two, which are round in KiB and MiB, from 0 up to `end`. */
-function ticksTo(end: number): number[] {
-  const step = 2 ** Math.max(Math.ceil(Math.log2(end / MOST_TICKS)), 0);
+function ticksTo(end: number, most: number): number[] {
+  const step = 2 ** Math.max(Math.ceil(Math.log2(end / Math.max(most, 1))), 0);
   return Array.from({ length: Math.floor(end / step) + 1 }, (_, index) => index * step);
 }
 
@@ -55,11 +56,11 @@ function chart(
   const element = svg(
     'svg',
     { width, height, role: 'img', 'aria-label': `Live bytes over the recording. ${peakText}.` },
-    ...ticksTo(highest).flatMap((bytes) => [
+    ...ticksTo(highest, (floor - MARGIN.top) / TICK_SPACING.up).flatMap((bytes) => [
       svg('line', { x1: MARGIN.left, x2: right, y1: y(bytes), y2: y(bytes) }),
       label(MARGIN.left - 8, y(bytes) + 4, 'end', tickText(bytes)),
     ]),
-    ...ticksTo(end).map((moment) =>
+    ...ticksTo(end, (right - MARGIN.left) / TICK_SPACING.across).map((moment) =>
       label(x(moment), floor + 16, moment > end * 0.95 ? 'end' : 'middle', tickText(moment)),
     ),
     curve('whole', pointsOf(timeline)),
@@ -95,7 +96,7 @@ export function timelinePane(store: Store, heap: HeapSummary): HTMLElement {
     const { profile, view } = store;
     const site = heap.sites.find(({ frame }) => keyOf(profile.frames[frame]) === view.function);
     const key = site?.live && html('span', {}, chip('lua-hot'), profile.frames[site.frame].name);
-    setChildren(title, 'Live heap', key || html('span', {}, 'over bytes allocated'));
+    setChildren(title, 'Live heap', html('span', {}, 'over bytes allocated'), key);
     if (plot.clientWidth > 0) setChildren(plot, chart(heap.timeline, site?.live, plot));
   };
   const changed = changeWatcher();

@@ -1,5 +1,5 @@
 import type { Frame } from '@ljprof/profile';
-import { addSelf, addTotal, type Amounts, type Graph, noAmounts, widthOf } from './graph';
+import { addSelf, addTotal, type Amounts, type Graph, widthOf } from './graph';
 
 /**
  * A box of a flame graph. Its children are worked out when they are first asked for, so a picture
@@ -15,9 +15,11 @@ export interface Box extends Amounts {
   width: number;
   /** The rows beneath this box. */
   height: number;
-  /** The call tree's nodes: one, or when inverted, pairs of a leaf and its ancestor at this depth. */
-  nodes: number[];
-  children?: readonly Box[];
+  /** Its node in the call tree, unless it is inverted. */
+  node: number;
+  /** If it is inverted and not yet expanded: each leaf that it holds, and that leaf's ancestor here. */
+  pairs: number[] | undefined;
+  children: readonly Box[] | undefined;
 }
 
 const ROOT_FRAME: Frame = { kind: 'group', name: 'all' };
@@ -25,7 +27,22 @@ const ROOT_NODE = -1;
 
 function newBox(frame: Frame, parent: Box | undefined): Box {
   const depth = parent ? parent.depth + 1 : 0;
-  return { frame, parent, depth, start: 0, width: 0, height: 0, nodes: [], ...noAmounts() };
+  return {
+    frame,
+    parent,
+    depth,
+    start: 0,
+    width: 0,
+    height: 0,
+    node: ROOT_NODE,
+    pairs: undefined,
+    children: undefined,
+    self: 0,
+    total: 0,
+    selfBefore: 0,
+    totalBefore: 0,
+    spread: 0,
+  };
 }
 
 export class BoxTree {
@@ -49,7 +66,6 @@ export class BoxTree {
     root.totalBefore = graph.before?.sum ?? 0;
     root.spread = graph.before?.spread.sum ?? 0;
     root.width = widthOf(graph, root);
-    root.nodes = [ROOT_NODE];
   }
 
   /** Widest first, and by name among equals. */
@@ -63,21 +79,20 @@ export class BoxTree {
       child.start = start;
       start += child.width;
     }
-    box.nodes = [];
+    box.pairs = undefined;
     return (box.children = children);
   }
 
   private calleesOf(box: Box): Box[] {
     const { tree, end } = this.graph;
-    const [own] = box.nodes;
-    const last = own === ROOT_NODE ? end.length : end[own];
+    const last = box.node === ROOT_NODE ? end.length : end[box.node];
     const children: Box[] = [];
-    for (let node = own + 1; node < last; node = end[node]) {
+    for (let node = box.node + 1; node < last; node = end[node]) {
       const child = newBox(tree.functions[tree.function[node]], box);
       addSelf(child, this.graph, node);
       addTotal(child, this.graph, node);
       child.height = this.heights[node];
-      child.nodes = [node];
+      child.node = node;
       children.push(child);
     }
     return children;
@@ -95,14 +110,15 @@ export class BoxTree {
       addTotal(caller, this.graph, leaf, 'self');
       if (node === leaf) addSelf(caller, this.graph, leaf);
       caller.height = Math.max(caller.height, tree.depth[node]);
-      caller.nodes.push(leaf, node);
+      (caller.pairs ??= []).push(leaf, node);
     };
     if (box === this.root) {
       after.self.forEach((self, node) => self + (before?.self[node] ?? 0) > 0 && add(node, node));
     } else {
-      for (let pair = 0; pair < box.nodes.length; pair += 2) {
-        const parent = tree.parent[box.nodes[pair + 1]];
-        if (parent !== ROOT_NODE) add(box.nodes[pair], parent);
+      const { pairs = [] } = box;
+      for (let pair = 0; pair < pairs.length; pair += 2) {
+        const parent = tree.parent[pairs[pair + 1]];
+        if (parent !== ROOT_NODE) add(pairs[pair], parent);
       }
     }
     return [...callers].sort(([a], [b]) => a - b).map(([, caller]) => caller);

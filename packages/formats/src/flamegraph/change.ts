@@ -10,8 +10,13 @@ export type Column = 'self' | 'total';
 /** A side that is this many times the other has changed much. */
 const LARGE_FACTOR = 1.5;
 
+/** A change that needs a second decimal to show. */
+const SMALL_SHARE = 0.0005;
+
 export function sidesOf(amounts: Amounts, column: Column): Pair {
-  return { before: amounts[`${column}Before`], after: amounts[column] };
+  return column === 'self'
+    ? { before: amounts.selfBefore, after: amounts.self }
+    : { before: amounts.totalBefore, after: amounts.total };
 }
 
 /** What is compared: amounts, or shares from 0 to 1. */
@@ -59,6 +64,6 @@ export function changeText(graph: Graph, amounts: Amounts, column: Column): stri
   const size = Math.abs(growth);
   const text = graph.before?.absolute
     ? formatValue(size, graph.unit)
-    : `${(100 * size).toFixed(1)} pt`;
+    : `${(100 * size).toFixed(size > 0 && size < SMALL_SHARE ? 2 : 1)} pt`;
   return /[1-9]/.test(text) ? `${growth > 0 ? '+' : '−'}${text}` : text;
 }

@@ -1,9 +1,9 @@
 // The words and colours that the picture and the page share.
 import { type Frame, type FrameKind, METRICS } from '@ljprof/profile';
 import { formatAmount, formatCount, formatShare, formatValue } from '../numbers';
-import type { Box } from './boxes';
+import type { Box, PlacedBox } from './boxes';
 import { changeOf, changeText, type Column, isNoise, sidesOf } from './change';
-import type { FunctionAmounts } from './function-amounts';
+import { amountsOfFunction, type FunctionAmounts } from './function-amounts';
 import type { Amounts, Graph } from './graph';
 import type { Swatch } from './palette';
 
@@ -20,10 +20,11 @@ export const KIND_LABELS: Readonly<Record<FrameKind, string>> = {
   group: 'Group',
 };
 
-export function swatchOf(graph: Graph, box: Box, isMatch = false): Swatch {
+export function swatchOf(graph: Graph, { box, count }: PlacedBox): Swatch {
+  if (count > 1) return 'slivers';
   if (graph.before) return changeOf(graph, box);
   const isHot = (graph.heat.get(box.frame) ?? 0) >= HOT_SHARE * graph.after.sum;
-  return isHot || isMatch ? `${box.frame.kind}-hot` : box.frame.kind;
+  return isHot ? `${box.frame.kind}-hot` : box.frame.kind;
 }
 
 /** What stands at the right of a box's label. */
@@ -70,7 +71,7 @@ export function placeOf({ kind, file, line }: Frame): string {
 }
 
 /** The rows of a tooltip, each a label and a text. */
-export function factsOf(graph: Graph, amounts: Amounts): [string, string][] {
+export function factsOf(graph: Graph, amounts: FunctionAmounts): [string, string][] {
   const { before, unit } = graph;
   const fact = (column: Column): string => {
     const share = shareOf(graph, amounts, column);
@@ -84,6 +85,10 @@ export function factsOf(graph: Graph, amounts: Amounts): [string, string][] {
   if (before && !before.absolute) {
     const sides = `${formatValue(amounts.totalBefore, unit)} → ${formatAmount(amounts.total, unit)}`;
     facts.push(['Amount', sides]);
+  }
+  const whole = amountsOfFunction(graph, amounts.frame);
+  if (whole && (whole.total !== amounts.total || whole.totalBefore !== amounts.totalBefore)) {
+    facts.push(['All its boxes', shareOf(graph, whole)]);
   }
   if (before && amounts.totalBefore === 0) facts.push(['Appeared', 'only in the second profile']);
   if (before && amounts.total === 0) facts.push(['Vanished', 'only in the first profile']);

@@ -6,6 +6,7 @@ import {
   type Metric,
   METRICS,
   type Profile,
+  subtreeEnds,
   type Unit,
 } from '@ljprof/profile';
 import { buildDiffTree, type DiffSide } from '@ljprof/profile/diff-tree';
@@ -76,14 +77,6 @@ export function widthOf({ after, before }: Graph, { total, totalBefore }: Amount
   return total + totalBefore * (after.sum / before.sum);
 }
 
-function subtreeEnds(parent: Int32Array): Int32Array {
-  const end = parent.map((_, node) => node + 1);
-  for (let node = parent.length - 1; node >= 0; node--) {
-    if (parent[node] >= 0) end[parent[node]] = Math.max(end[parent[node]], end[node]);
-  }
-  return end;
-}
-
 /** The function that answers for a node's self value: a trace's is the Lua function that runs it. */
 export function ownerOf(
   { functions, function: functionOf, parent }: Graph['tree'],
@@ -124,7 +117,7 @@ function buildComparison(after: Profile, before: Profile, options: WriterOptions
     metric,
     unit: METRICS[metric].unit,
     tree,
-    end: subtreeEnds(parent),
+    end: subtreeEnds({ ...tree, ...tree.after }),
     after: tree.after,
     before: {
       ...tree.before,
@@ -141,5 +134,5 @@ export function buildGraph(profile: Profile, options: WriterOptions): Graph {
   const metric = chooseMetric(profile, options.metric);
   const tree = buildCallTree(profile, metric);
   const { unit } = METRICS[metric];
-  return { metric, unit, tree, end: subtreeEnds(tree.parent), after: tree, heat: heatOf(tree) };
+  return { metric, unit, tree, end: subtreeEnds(tree), after: tree, heat: heatOf(tree) };
 }

@@ -1,10 +1,13 @@
 import { METRICS, type Profile } from '@ljprof/profile';
 import { ensurePrintable, printable } from '@ljprof/symtab';
 import { formatCount, formatPlural } from '../numbers';
+import { hasSymbolFlood } from '../report/memory-notes';
 import type { WriterOptions } from '../writer';
 import type { Graph } from './graph';
 
 const MOST_NOTICES = 4;
+const SYMBOL_FLOOD =
+  'the profiler wrote its C symbols again and again, which inflates [internal] and the totals';
 
 function nameOf({ dumps, kind }: Profile): string {
   if (dumps.length === 1) return ensurePrintable(dumps[0].name);
@@ -18,13 +21,15 @@ export function titleOf(profile: Profile, { title, baseline }: WriterOptions): s
 }
 
 /** A profile's warnings, with those of lost input first. */
-function warningsOf({ warnings, dumps }: Profile): string[] {
+function warningsOf(profile: Profile): string[] {
+  const { warnings, dumps } = profile;
   const losses = warnings.filter(({ code }) => code === 'cut' || code === 'damaged');
   const told = new Set(losses.map(({ source }) => source ?? dumps[0]?.name));
   const untold = dumps
     .filter(({ complete, name }) => !complete && !told.has(name))
     .map(({ name }) => ({ source: name, message: 'the dump is cut short or damaged' }));
   const others = warnings.filter((warning) => !losses.includes(warning));
+  if (hasSymbolFlood(profile)) others.push({ code: 'symbol-flood', message: SYMBOL_FLOOD });
   return [...losses, ...untold, ...others].map(({ source, message }) =>
     ensurePrintable(!source || message.startsWith(source) ? message : `${source}: ${message}`),
   );

@@ -2,8 +2,8 @@ import { type Frame, METRICS, type Profile } from '@ljprof/profile';
 import { formatAmount, formatShare } from '../numbers';
 import { changeText, growthOf, isNoise } from './change';
 import { shareOf } from './describe';
-import type { FunctionAmounts } from './function-amounts';
-import { addTotal, buildGraph, type Graph, noAmounts, ownerOf } from './graph';
+import { type FunctionAmounts, noAmountsFor } from './function-amounts';
+import { addTotal, buildGraph, type Graph, ownerOf } from './graph';
 import type { Swatch } from './palette';
 
 export interface Highlight {
@@ -12,6 +12,9 @@ export interface Highlight {
   readonly figure: string;
   readonly aside: string;
 }
+
+/** How the lists of a CPU graph are ranked, since their figures are not the boxes' totals. */
+export const CPU_RANKING = "by self, with a Lua function's traces";
 
 export interface HighlightList {
   readonly title: string;
@@ -33,13 +36,14 @@ function hottest(graph: Graph, title: string, isListed: (frame: Frame) => boolea
 
 /** Each function with the self values that it answers for as its totals. */
 function ownAmounts(graph: Graph): FunctionAmounts[] {
-  const entries = graph.tree.functions.map((frame) => Object.assign(noAmounts(), { frame }));
+  const entries = graph.tree.functions.map(noAmountsFor);
   graph.end.forEach((_, node) => addTotal(entries[ownerOf(graph.tree, node)], graph, node, 'self'));
   return entries;
 }
 
-function mostChanged(graph: Graph, title: string, sign: 1 | -1): HighlightList {
-  const entries = ownAmounts(graph)
+function mostChanged(graph: Graph, own: readonly FunctionAmounts[], sign: 1 | -1): HighlightList {
+  const title = sign > 0 ? 'Grew most' : 'Shrank most';
+  const entries = own
     .map((entry) => ({ entry, size: sign * growthOf(graph, entry, 'total') }))
     .filter(({ entry, size }) => size > 0 && !isNoise(graph, entry, 'total'))
     .sort((a, b) => b.size - a.size);
@@ -53,8 +57,10 @@ function mostChanged(graph: Graph, title: string, sign: 1 | -1): HighlightList {
 }
 
 function listsOf(graph: Graph): HighlightList[] {
-  if (graph.before)
-    return [mostChanged(graph, 'Grew most', 1), mostChanged(graph, 'Shrank most', -1)];
+  if (graph.before) {
+    const own = ownAmounts(graph);
+    return [mostChanged(graph, own, 1), mostChanged(graph, own, -1)];
+  }
   if (METRICS[graph.metric].kind === 'memory') return [hottest(graph, 'Largest', () => true)];
   return [
     hottest(graph, 'Hottest in Lua', ({ kind }) => kind === 'lua'),

@@ -6,9 +6,10 @@ const shrinking = (frame, rooms) => rooms.map((room) => fitName(frame, room, byL
 
 test('a Lua name loses its folders first, and its line last', () => {
   const frame = { kind: 'lua', name: 'shop/pricing.lua:6', file: 'shop/pricing.lua' };
-  expect(shrinking(frame, [18, 17, 8, 4, 3])).toEqual([
+  expect(shrinking(frame, [18, 17, 12, 8, 4, 3])).toEqual([
     'shop/pricing.lua:6',
     'pricing.lua:6',
+    'pricing:6',
     'prici…:6',
     'pri…',
     '',

@@ -46,18 +46,26 @@ export function fitText(text: string, room: number, measure: Measure): string {
   return fits(text, room, measure) ? text : cut(text, '', room, measure);
 }
 
+function baseNameOf(path: string): string {
+  return path.slice(path.lastIndexOf('/') + 1) || path;
+}
+
+function withoutExtension(name: string): string {
+  return name.replace(/(?<=.)\.lua(?=(:\d+)?$)/, '');
+}
+
 /** Ever shorter ways to write a name, each of which gives up what says least. */
 function spellingsOf({ kind, name, file, source }: Frame): string[] {
   if (kind === 'native') return [name, name.replace(/^(?:\w+::)+/, '')];
-  if (kind === 'group') return [name, name.slice(name.lastIndexOf('/') + 1) || name];
+  if (kind === 'group') return [name, baseNameOf(name), withoutExtension(baseNameOf(name))];
   if (file === undefined || source !== undefined) return [name];
-  const baseName = file.slice(file.lastIndexOf('/') + 1);
+  const baseName = baseNameOf(file);
   const withoutFolders = name.replace(file, () => baseName);
   const place = withoutFolders.lastIndexOf(` (${baseName}:`);
   const named = place > 0 ? withoutFolders.slice(0, place) : withoutFolders;
   return kind === 'trace'
     ? [name, withoutFolders, withoutFolders.replace(baseName, '')]
-    : [name, withoutFolders, named];
+    : [name, withoutFolders, named, withoutExtension(named)];
 }
 
 /** As much of a frame's name as fits. A Lua function's line is the last thing to go. */

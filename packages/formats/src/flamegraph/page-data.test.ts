@@ -31,7 +31,7 @@ test('traces that start on one line keep all their numbers', () => {
     name: 't',
     traceNumbers,
   }));
-  expect(dataOf(profile).profile.frames).toEqual([
+  expect(unpackProfile(dataOf(profile).profile).frames).toEqual([
     { kind: 'trace', name: 't', traceNumbers: [2, 9] },
   ]);
 });

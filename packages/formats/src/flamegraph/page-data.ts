@@ -11,6 +11,7 @@ import {
   VM_STATES,
   valuesOf,
 } from '@ljprof/profile';
+import { type PackedFrames, packFrames, unpackFrames } from './packed-frames';
 
 export const PAGE_DATA_ID = 'ljprof-data';
 
@@ -26,7 +27,7 @@ export interface PageData {
 export interface PackedProfile {
   readonly kind: ProfileKind;
   /** One for each function. */
-  readonly frames: readonly Frame[];
+  readonly frames: PackedFrames;
   /** How far before each stack its parent lies, which takes fewer digits than its index. */
   readonly parentDistance: ArrayLike<number>;
   readonly frame: ArrayLike<number>;
@@ -62,17 +63,14 @@ export function packProfile(profile: Profile): PackedProfile {
     }
   });
   const frames = functions.frames.map((frame, index): Frame => {
-    const { kind, name, file, line, functionLine, functionEndLine, source, inlined } = frame;
     const numbers = traceNumbers.get(index);
-    const sorted = numbers && [...numbers].sort((a, b) => a - b);
-    const place = { file, line, functionLine, functionEndLine };
-    return { kind, name, ...place, source, inlined, traceNumbers: sorted };
+    return numbers ? { ...frame, traceNumbers: [...numbers].sort((a, b) => a - b) } : frame;
   });
   const files = new Set(frames.map(({ file }) => file));
   const { heap, stacks, rows } = profile;
   return {
     kind: profile.kind,
-    frames,
+    frames: packFrames(frames),
     parentDistance: stacks.parent.map((parent, stack) => stack - parent),
     // A stack that no row reaches is never shown, so any frame will do for it.
     frame: stacks.frame.map((frame) => Math.max(functionOf[frame], 0)),
@@ -90,11 +88,11 @@ export function packProfile(profile: Profile): PackedProfile {
 }
 
 export function unpackProfile(packed: PackedProfile): Profile {
-  const { kind, frames, heap, rowState } = packed;
+  const { kind, heap, rowState } = packed;
   const columns = Object.entries(packed.values);
   return {
     kind,
-    frames,
+    frames: unpackFrames(packed.frames),
     stacks: {
       parent: new Int32Array(packed.parentDistance).map((distance, stack) => stack - distance),
       frame: new Int32Array(packed.frame),

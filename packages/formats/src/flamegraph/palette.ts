@@ -7,7 +7,7 @@ export type Change =
   'appeared' | 'grew-much' | 'grew' | 'steady' | 'shrank' | 'shrank-much' | 'vanished';
 
 /** What a box is filled with. */
-export type Swatch = FrameKind | `${FrameKind}-hot` | Change;
+export type Swatch = FrameKind | `${FrameKind}-hot` | Change | 'slivers' | 'match';
 
 /**
  * The colours differ along blue to yellow, and in lightness, which colour-blind readers see too.
@@ -26,6 +26,8 @@ export const SWATCHES: Readonly<Record<Swatch, Readonly<Record<Theme, string>>>>
   'vm-hot': { light: '#a481ea', dark: '#a481ea' },
   group: { light: '#e4e5e8', dark: '#34373e' },
   'group-hot': { light: '#c9cbd1', dark: '#b4b7bf' },
+  slivers: { light: '#eef0f3', dark: '#24272e' },
+  match: { light: '#b3179b', dark: '#f78be4' },
   appeared: { light: '#b5301c', dark: '#ffb199' },
   'grew-much': { light: '#f58462', dark: '#f0714b' },
   grew: { light: '#fcc7b0', dark: '#84402c' },
@@ -66,7 +68,11 @@ export function luminance(colour: string): number {
   return 0.2126 * red + 0.7152 * green + 0.0722 * blue;
 }
 
+const inks = new Map<string, string>();
+
 /** The colour of text on a fill. */
 export function inkOn(fill: string): string {
-  return luminance(fill) > MIDDLE_LUMINANCE ? DARK_INK : LIGHT_INK;
+  const ink = inks.get(fill) ?? (luminance(fill) > MIDDLE_LUMINANCE ? DARK_INK : LIGHT_INK);
+  inks.set(fill, ink);
+  return ink;
 }

@@ -5,7 +5,7 @@ import { BoxTree, type PlacedBox, placeBoxes } from './boxes';
 import { runOf, summaryOf, swatchOf, tooltipOf } from './describe';
 import { buildGraph, type Graph } from './graph';
 import { emptyMessageOf, noticesOf, titleOf } from './heading';
-import { type HighlightList, highlightsOf, leakHighlightsOf } from './highlights';
+import { CPU_RANKING, type HighlightList, highlightsOf, leakHighlightsOf } from './highlights';
 import { fitName, fitText } from './labels';
 import { legendOf } from './legend';
 import { escapeMarkup } from './markup';
@@ -39,7 +39,7 @@ function themeStyle(theme: Theme): string {
 function style(): string {
   return `<style>
 text{font-family:${FONT_FAMILY};font-size:${FONT_SIZE}px}
-.title{font-size:17px;font-weight:bold}.strong{font-weight:bold}.end{text-anchor:end}.run{opacity:.5}
+.title{font-size:17px;font-weight:bold}.strong{font-weight:bold}.end{text-anchor:end}
 .boxes text{pointer-events:none}.figure{opacity:.75}.boxes g:hover rect{stroke:gray}
 ${themeStyle('light')}
 @media (prefers-color-scheme:dark){${themeStyle('dark')}}
@@ -84,8 +84,11 @@ function listParts({ title, items }: HighlightList, column: number): string[] {
 
 function highlightBand(profile: Profile, graph: Graph): Band {
   const lists = [...highlightsOf(graph), ...leakHighlightsOf(profile, graph)];
+  const basis =
+    profile.kind === 'cpu' ? textAt(WIDTH - MARGIN, 16, `Listed ${CPU_RANKING}`, 'muted end') : '';
   const rows = Math.max(0, ...lists.map(({ items }) => items.length));
-  return { height: rows && 28 + rows * LINE_HEIGHT, parts: lists.flatMap(listParts) };
+  if (rows === 0) return { height: 0, parts: [] };
+  return { height: 28 + rows * LINE_HEIGHT, parts: [...lists.flatMap(listParts), basis] };
 }
 
 function legendBand(graph: Graph): Band {
@@ -103,14 +106,15 @@ function legendBand(graph: Graph): Band {
   return { height: 28, parts: ['<g class="legend">', ...parts, '</g>'] };
 }
 
-function boxMarkup(graph: Graph, { box, x, width, count }: PlacedBox): string {
+function boxMarkup(graph: Graph, placed: PlacedBox): string {
+  const { box, x, width, count } = placed;
   const rowHeight = rowHeightOf(graph);
   const left = MARGIN + x;
   const top = box.depth * rowHeight;
   const inner = width >= 3 ? width - 1 : width;
-  const swatch = swatchOf(graph, box);
+  const swatch = swatchOf(graph, placed);
   const rect = `<rect x="${round(left)}" y="${top}" width="${round(inner)}" height="${rowHeight - 1}"/>`;
-  if (count > 1) return `<g class="${swatch} run"><title>${runOf(count)}</title>${rect}</g>\n`;
+  if (count > 1) return `<g class="${swatch}"><title>${runOf(count)}</title>${rect}</g>\n`;
   const label = labelOf(graph, box, inner, measureText).map(({ text, role, anchor, x, baseline }) =>
     textAt(left + x, top + baseline, text, role === 'name' ? '' : `${role} ${anchor}`),
   );
