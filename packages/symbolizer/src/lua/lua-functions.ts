@@ -117,6 +117,7 @@ function describe(node: FunctionDeclaration, name: string, text: string): LuaFun
 function forLuaparse(text: string): string {
   return text
     .replace(/^#.*/, (shebang) => ' '.repeat(shebang.length))
+    .replace(/\bbreak(\s*);/g, 'break$1 ')
     .replace(/\b0b(?=[01]+(?:u?ll|llu|i)?\b)/gi, '0x')
     .replace(/\b(\d+|0x[\da-f]+)llu\b/gi, '$1ull')
     .replace(/\b0x\.(?=[\da-f])/gi, '0x0');

@@ -52,6 +52,7 @@ test.each([
   'x = 1ULL + 2LL + 0xffull + 3LLU + 12.5i + 0x1p-2 + 0x.8 + 0b101 + 0B1ULL',
   'for i = 1, 2 do goto next; local y = 1 ::next:: end',
   'local goto = 1',
+  'while x do goto a; ::a:: break; end; do return; end;',
   'x = "\\x41\\u{416}\\z   b\\255 \ufffd"',
 ])("LuaJIT's own syntax parses: %s", (line) => {
   expect(nameAt(`${line}\nfunction f() end`, 2)).toBe('f');
