@@ -44,6 +44,8 @@ describe('a file that cannot be used is an error', () => {
 });
 
 describe('damaged DWARF leaves the symbols, with one warning', () => {
+  // One block, of 98,000 matches of 64 KiB each.
+  const ENDLESS_ZSTD = Buffer.from('28b52ffd20c84d000000ffffff5400023401', 'hex');
   const ROOT = [1, 0x11, 1, 0, 0];
   const compressed = (method, size, data) => (elf) =>
     elf
@@ -55,6 +57,18 @@ describe('damaged DWARF leaves the symbols, with one warning', () => {
       .replace('.debug_info', unitOf([1].concat(entries)));
   // A function with an address, a length of one byte, and an abstract origin.
   const FUNCTION = [2, 0x2e, 0, 0x11, 0x01, 0x12, 0x0b, 0x31, 0x11, 0, 0];
+  // A function with a name in place, and an inlined call whose origin is a reference of one byte.
+  const NAMED_CALLS = [
+    2, 0x2e, 1, 0x11, 1, 0x12, 0x0b, 3, 8, 0, 0, 3, 0x1d, 1, 0x11, 1, 0x12, 0x0b, 0x31, 0x11, 0, 0,
+  ];
+  const manyLongNames = () =>
+    [2, ...u64(ADDRESS), 1].concat(
+      Array(1e6).fill(97),
+      0,
+      Array(900)
+        .fill([3, ...u64(ADDRESS), 1, 12])
+        .flat(),
+    );
 
   test.each([
     ['past the end of the file', (elf) => elf.setHeader('.debug_info', { size: 2 ** 40 })],
@@ -66,12 +80,14 @@ describe('damaged DWARF leaves the symbols, with one warning', () => {
     ['limit of 1073741824 bytes', compressed(1, 2 ** 40, [0])],
     ['does not decompress', compressed(2, 2 ** 29, u32(0xfd2fb528))],
     ['does not decompress', compressed(1, 100, deflateSync(Buffer.alloc(1e6)))],
+    ['does not decompress', compressed(2, 200, ENDLESS_ZSTD)],
     ['lacks the code 5', crafted([], [5])],
     ['unknown form 0x7f', crafted([2, 0x34, 0, 3, 0x7f, 0, 0], [2, 0])],
     ['names itself', crafted([2, 0x34, 0, 3, 0x16, 0, 0], [2, 0x16, 0x16, 0x16])],
     ['limit of 1000 levels', crafted([], Array(2000).fill(1))],
     ['limit of 255 attributes', crafted([2, 0x34, 0, ...Array(600).fill(0x19), 0, 0], [2])],
     ['limit of 32 references', crafted(FUNCTION, [2, ...u64(ADDRESS), 1, 12, 0])],
+    ['steps to look up', crafted(NAMED_CALLS, manyLongNames())],
     ['bytes in a name', crafted([2, 0x34, 0, 3, 8, 0, 0], Array(2 ** 20 + 9).fill(2))],
   ])('%s', async (reason, damage) => {
     const elf = new ElfBytes('gcc-dwarf5.so');

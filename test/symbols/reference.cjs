@@ -9,7 +9,7 @@ const asLines = (addresses) => addresses.map((address) => `0x${address.toString(
 /** About `count` addresses, spread evenly over the bytes of the functions; all, if there are fewer. */
 function codeAddresses(binary, count = Infinity) {
   const functions = run('readelf', ['--syms', '--wide', binary]).matchAll(
-    /: ([\da-f]+) +(\w+) FUNC +\w+ +\w+ +\d+ /g,
+    /: ([\da-f]+) +(\w+) FUNC +\w+ +\w+ +(?:\[.*\] +)?\d+ /g,
   );
   const sizes = new Map(
     Array.from(functions, ([, start, size]) => [parseInt(start, 16), Number(size)]),

@@ -36,6 +36,10 @@ test('the module is not loaded for plain names', () => {
   expect(load).not.toHaveBeenCalled();
 });
 
+test('names stay mangled where WebAssembly cannot start', () => {
+  expect(new Demangler(() => new Uint8Array(9)).nameOf('_Z1fv')).toBe('_Z1fv');
+});
+
 test('a name that would demangle to terabytes stays as it is', () => {
   const doublings = Array.from({ length: 35 }, (_, n) => `S${n.toString(36).toUpperCase()}_`);
   const symbol = `_Z1f1AIiiE${doublings.map((last) => `S_I${last}${last}E`).join('')}`;

@@ -23,6 +23,7 @@ const decoder = new TextDecoder();
 export class Demangler {
   private module?: WebAssembly.Module;
   private instance?: DemanglerExports;
+  private isUnavailable = false;
   private readonly names = new RecentCache(CACHED_NAMES, (bare: string) =>
     this.nameOfMangled(bare),
   );
@@ -46,8 +47,9 @@ export class Demangler {
   }
 
   private demangle(symbol: string): string | undefined {
-    const wasm = (this.instance ??= this.instantiate());
+    if (this.isUnavailable) return undefined;
     try {
+      const wasm = (this.instance ??= this.instantiate());
       const input = wasm.__wbindgen_malloc(symbol.length, 1);
       encoder.encodeInto(symbol, new Uint8Array(wasm.memory.buffer, input, symbol.length));
       const [output, length] = wasm.demangle_any(input, symbol.length);
@@ -55,6 +57,8 @@ export class Demangler {
       wasm.__wbindgen_free(output, length, 1);
       return signature;
     } catch {
+      // WebAssembly does not start under `--jitless` or a low `ulimit -v`.
+      this.isUnavailable = this.instance === undefined;
       // A trap leaves the module's heap in no known state.
       this.instance = undefined;
       return undefined;

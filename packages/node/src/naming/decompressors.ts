@@ -1,11 +1,14 @@
 import { constants, inflateSync } from 'node:zlib';
 import type { Decompressors } from '@ljprof/symbolizer/elf/debug-sections';
 import { decompress } from 'fzstd';
+import { withTimeLimit } from './time-limit';
 
 /** DWARF shrinks by less, so one buffer usually holds it all and is not copied. */
 const LIKELY_RATIO = 16;
 const ZSTD_MAGIC = 0xfd2fb528;
 const RUN_LENGTH_BLOCK = 1;
+const LEAST_MILLISECONDS = 2000;
+const SLOWEST_BYTES_A_MILLISECOND = 1000;
 
 function zlib(packed: Uint8Array, size: number): Uint8Array {
   const chunkSize = Math.max(
@@ -53,4 +56,10 @@ function zstd(packed: Uint8Array, size: number): Uint8Array {
   return bytes.subarray(0, filled);
 }
 
-export const decompressors: Decompressors = { zlib, zstd };
+export const decompressors: Decompressors = {
+  zlib,
+  zstd: (packed, size) =>
+    withTimeLimit(LEAST_MILLISECONDS + size / SLOWEST_BYTES_A_MILLISECOND, () =>
+      zstd(packed, size),
+    ),
+};

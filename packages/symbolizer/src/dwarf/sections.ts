@@ -39,6 +39,12 @@ export class DwarfSections {
     return new Cursor(region, offset, endOffset);
   }
 
+  string(name: SectionName, offset: number): string {
+    const text = this.cursor(name, offset).string();
+    this.countSteps(text.length);
+    return text;
+  }
+
   get isExhausted(): boolean {
     return this.steps > LIMITS.steps.most;
   }

@@ -97,13 +97,13 @@ export class Unit {
 
   /** `home` is the section that held the value. Undefined if the string is in another file. */
   decodeString(form: number, value: number, home: SectionName): string | undefined {
-    if (form === Form.string) return this.sections.cursor(home, value).string();
-    if (form === Form.strp) return this.sections.cursor('str', value).string();
-    if (form === Form.lineStrp) return this.sections.cursor('line_str', value).string();
+    if (form === Form.string) return this.sections.string(home, value);
+    if (form === Form.strp) return this.sections.string('str', value);
+    if (form === Form.lineStrp) return this.sections.string('line_str', value);
     if (!isStringIndex(form)) return undefined;
     const { offsetSize } = this.encoding;
     const base = this.root.value(Attribute.strOffsetsBase) ?? 2 * offsetSize;
     const offset = this.sections.cursor('str_offsets', base + value * offsetSize).uint(offsetSize);
-    return this.sections.cursor('str', offset).string();
+    return this.sections.string('str', offset);
   }
 }

@@ -32,6 +32,7 @@ export interface Section {
 
 const MAGIC = [0x7f, 0x45, 0x4c, 0x46];
 const IDENTITY_SIZE = 16;
+const LONGEST_WANTED_NAME = 32;
 const ET_REL = 1;
 const ET_EXEC = 2;
 /** Stands for a section's index where that does not fit 16 bits. */
@@ -140,13 +141,14 @@ export class ElfFile {
 
   private nameSections(namesIndex: number): void {
     const names = this.region(this.sectionAt(namesIndex), 'the table of section names');
-    let nameBytes = 0;
+
     for (const section of this.sections) {
       // A group's debug sections hold only types, and share their names with the main ones.
       const isPassedOver = section.flags & (SectionFlag.code | SectionFlag.group);
       if (isPassedOver || section.type === SectionType.nobits || section.size === 0) continue;
-      const name = new Cursor(names, section.nameOffset).string();
-      checkLimit(LIMITS.allNameBytes, (nameBytes += name.length));
+      const cursor = new Cursor(names, section.nameOffset);
+      if (!cursor.peek().subarray(0, LONGEST_WANTED_NAME).includes(0)) continue;
+      const name = cursor.string();
       if (!this.byName.has(name)) this.byName.set(name, section);
     }
   }

@@ -57,6 +57,12 @@ export class SymbolEntries {
     return new Cursor(this.names, entry.nameOffset).string();
   }
 
+  /** Arm's `$x` and `$d`, and an assembler's `.L` labels, mark places and not functions. */
+  isMarker(entry: SymbolEntry): boolean {
+    const [first, second] = new Cursor(this.names, entry.nameOffset).peek();
+    return /^(\$|\.L)/.test(String.fromCharCode(first, second));
+  }
+
   private read(cursor: Cursor, index: number): SymbolEntry {
     const is64 = this.elf.wordSize === 8;
     const nameOffset = cursor.u32();

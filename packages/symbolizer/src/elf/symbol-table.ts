@@ -61,7 +61,6 @@ export class SymbolTable {
       return true;
     }
     if (entry.type !== SymbolType.none || !this.elf.codeAt(entry.address)) return false;
-    // Arm's `$x` and `$d`, and an assembler's `.L` labels, mark places and not functions.
-    return !/^(\$|\.L)/.test(this.entries?.nameOf(entry) ?? '');
+    return !this.entries?.isMarker(entry);
   }
 }

@@ -32,12 +32,4 @@ export class DumpSymbols {
   nearest(address: number): number | undefined {
     return this.addresses[floorIndex(this.addresses, address)];
   }
-
-  between(start: number, end: number): number[] {
-    const { addresses } = this;
-    return addresses.slice(
-      floorIndex(addresses, start - 1) + 1,
-      floorIndex(addresses, end - 1) + 1,
-    );
-  }
 }

@@ -1,5 +1,5 @@
 import { checkLimit, inFile, LIMITS } from '../bytes/limits';
-import { type ElfFile, SectionFlag } from '../elf/elf-file';
+import type { ElfFile } from '../elf/elf-file';
 import { SymbolType } from '../elf/symbol-entries';
 import { symbolEntriesOf } from '../elf/symbol-table';
 import type { Binary } from './binary';
@@ -29,6 +29,7 @@ interface Evidence {
 }
 
 const PAGE_SIZE = 4096;
+const MAX_BIASES = 10_000;
 const MAX_COPIES = 64;
 
 /** Reads the symbols as the profiler does: all of type FUNC, whether defined here or not. */
@@ -36,6 +37,7 @@ function gather(elf: ElfFile, dump: DumpSymbols, evidence: Evidence): void {
   const entries = symbolEntriesOf(elf);
   let nameBytes = 0;
   let steps = 0;
+  let votes = 0;
   entries?.forEach((entry) => {
     if (entry.type !== SymbolType.function || entry.nameOffset === 0) return;
     if (!elf.codeAt(entry.address)) return;
@@ -48,6 +50,9 @@ function gather(elf: ElfFile, dump: DumpSymbols, evidence: Evidence): void {
     for (const address of recorded) {
       const bias = address - entry.address;
       if (elf.isFixed ? bias !== 0 : bias < 0 || bias % PAGE_SIZE !== 0) continue;
+      // The true bias is among the first, since every symbol votes for it.
+      if (evidence.votes.size >= MAX_BIASES && !evidence.votes.has(bias)) continue;
+      checkLimit(LIMITS.symbols, ++votes);
       evidence.votes.set(bias, (evidence.votes.get(bias) ?? new Set<number>()).add(entry.address));
       if (entry.isLocal) evidence.localVotes.add(bias);
     }
@@ -69,13 +74,10 @@ function countDiffering(elf: ElfFile, dump: DumpSymbols, evidence: Evidence, bia
   const { functionStarts, exported, hasLocalNames, localVotes } = evidence;
   const agreeing = evidence.votes.get(bias) as Set<number>;
   const differing = new Set<number>();
-  for (const { flags, address: start, size } of elf.sections) {
-    if (!(flags & SectionFlag.code)) continue;
-    for (const recorded of dump.between(bias + start, bias + start + size)) {
-      const address = recorded - bias;
-      if (agreeing.has(address)) continue;
-      if (hasLocalNames || functionStarts.has(address)) differing.add(address);
-    }
+  for (const recorded of dump.addresses) {
+    const address = recorded - bias;
+    if (agreeing.has(address) || !elf.codeAt(address)) continue;
+    if (hasLocalNames || functionStarts.has(address)) differing.add(address);
   }
   for (const address of localVotes.has(bias) ? functionStarts : exported) {
     if (!agreeing.has(address)) differing.add(address);
