@@ -11,24 +11,30 @@ export interface Neighbours {
 }
 
 class Tally {
-  private readonly entries = new Map<number, FunctionAmounts>();
-  /** Where the last counted subtree of each neighbour ends, so that recursion counts once. */
-  private readonly countedUntil = new Map<number, number>();
+  private readonly entries: FunctionAmounts[] = [];
+  /** By function: its place in `entries`. */
+  private readonly places: Int32Array;
+  /** By function: where its last counted subtree ends, so that recursion counts once; or 0. */
+  private readonly countedUntil: Int32Array;
 
-  constructor(private readonly graph: Graph) {}
+  constructor(private readonly graph: Graph) {
+    this.places = new Int32Array(graph.tree.functions.length);
+    this.countedUntil = this.places.slice();
+  }
 
   add(neighbour: number, node: number): void {
-    if (node < (this.countedUntil.get(neighbour) ?? 0)) return;
-    this.countedUntil.set(neighbour, this.graph.end[node]);
-    const frame = this.graph.tree.functions[neighbour];
-    const entry = this.entries.get(neighbour) ?? noAmountsFor(frame);
-    addTotal(entry, this.graph, node);
-    this.entries.set(neighbour, entry);
+    const { graph, entries, places, countedUntil } = this;
+    if (node < countedUntil[neighbour]) return;
+    if (countedUntil[neighbour] === 0) {
+      places[neighbour] = entries.push(noAmountsFor(graph.tree.functions[neighbour])) - 1;
+    }
+    countedUntil[neighbour] = graph.end[node];
+    addTotal(entries[places[neighbour]], graph, node);
   }
 
   largestFirst(): FunctionAmounts[] {
     const { graph } = this;
-    return [...this.entries.values()].sort((a, b) => widthOf(graph, b) - widthOf(graph, a));
+    return this.entries.sort((a, b) => widthOf(graph, b) - widthOf(graph, a));
   }
 }
 
