@@ -25,9 +25,10 @@ function looksLikePprof(head: Uint8Array): boolean {
     const tag = head[at++];
     const field = tag >> 3;
     const isNested = (field >= 1 && field <= 6) || field === 11;
-    if (field < 1 || field > 15 || (tag & 7) !== (isNested ? 2 : 0)) return false;
+    const hasLength = (tag & 7) === 2;
+    if (field < 1 || field > 15 || (!hasLength && (isNested || (tag & 7) !== 0))) return false;
     const value = readVarint();
-    if (isNested) at += value;
+    if (hasLength) at += value;
   }
   return fields >= 3;
 }
