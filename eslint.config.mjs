@@ -27,7 +27,7 @@ function importRules(name) {
 }
 
 export default [
-  { ignores: ['dist/', '.cache/', 'coverage/', 'api/'] },
+  { ignores: ['dist/', '.cache/', 'coverage/', 'api/', '**/*.generated.ts'] },
   js.configs.recommended,
   ...ts.configs.recommended,
   {
@@ -35,5 +35,10 @@ export default [
     rules: { eqeqeq: 'error', '@typescript-eslint/consistent-type-imports': 'error' },
   },
   { files: ['**/*.cjs'], rules: { '@typescript-eslint/no-require-imports': 'off' } },
+  {
+    // AssemblyScript has 64-bit literals, and no `import type`. Its compiler checks the types.
+    files: ['packages/*/kernel/*.ts'],
+    rules: { 'no-loss-of-precision': 'off', '@typescript-eslint/consistent-type-imports': 'off' },
+  },
   ...PACKAGES.map(importRules),
 ];

@@ -1,31 +1,40 @@
-// Bundles the workspaces into dist/: the library and the commands.
-import { readFileSync } from 'node:fs';
+// Bundles the workspaces into dist/: the library, the commands, the worker and the page.
+import { chmodSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
-import { build } from 'esbuild';
+import { build } from 'rolldown';
+import './build-kernels.mjs';
 
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
-const { dependencies, version } = JSON.parse(readFileSync('package.json', 'utf8'));
+const { bin, dependencies, version } = JSON.parse(readFileSync('package.json', 'utf8'));
+const commands = Object.keys(bin);
 
-const forNode = {
-  bundle: true,
+// esbuild, which bundles the page, would turn each top-level const into a var, and V8 then loads
+// and checks the hot loops' constants at every use.
+const { output } = await build({
+  input: {
+    index: 'packages/node/src/index.ts',
+    worker: 'packages/node/src/many/worker.ts',
+    ...Object.fromEntries(commands.map((name) => [name, `packages/cli/src/bin/${name}.ts`])),
+  },
   platform: 'node',
-  format: 'cjs',
-  target: 'node20',
-  outdir: 'dist',
-  external: Object.keys(dependencies),
-  // A late import becomes a late require, which spares the start of Node's ES module loader.
-  supported: { 'dynamic-import': false },
-  define: { LJPROF_VERSION: JSON.stringify(version) },
-  logLevel: 'warning',
-};
+  external: (id) => id.split('/')[0] in dependencies,
+  transform: { define: { LJPROF_VERSION: JSON.stringify(version) } },
+  optimization: { inlineConst: { mode: 'all' } },
+  output: {
+    dir: 'dist',
+    format: 'cjs',
+    strict: true,
+    chunkFileNames: 'part-[name].js',
+    // A late import becomes a late require, which spares the start of Node's ES module loader.
+    dynamicImportInCjs: false,
+    banner: ({ name, isEntry }) =>
+      isEntry && commands.includes(name) ? '#!/usr/bin/env node' : '',
+  },
+});
+for (const path of Object.values(bin)) chmodSync(path, 0o755);
 
-await Promise.all([
-  build({ ...forNode, entryPoints: { index: 'packages/node/src/index.ts' } }),
-  build({
-    ...forNode,
-    entryPoints: ['packages/cli/src/bin/*.ts'],
-    banner: { js: '#!/usr/bin/env node' },
-  }),
-  build({ ...forNode, entryPoints: { worker: 'packages/node/src/many/worker.ts' } }),
-  import('./build-viewer.mjs'),
-]);
+const written = new Set(output.map(({ fileName }) => fileName));
+for (const file of readdirSync('dist')) {
+  if (file.startsWith('part-') && !written.has(file)) rmSync(`dist/${file}`);
+}
+await import('./build-viewer.mjs');

@@ -89,6 +89,12 @@ describe('compressed input that is cut or damaged', () => {
     expect([eventsIn(profile), codesOf(profile)]).toEqual([1049, ['damaged']]);
   });
 
+  test('a zstd block that would copy for minutes is given up', async () => {
+    await expect(
+      readProfile(Buffer.from('28b52ffd20c84d000000ffffff5400023401', 'hex')),
+    ).rejects.toMatchObject({ code: 'damaged' });
+  });
+
   test('a zstd frame that asks for a huge window is refused', async () => {
     await expect(readProfile(Buffer.from('28b52ffd00a0010000', 'hex'))).rejects.toMatchObject({
       code: 'over-limit',

@@ -21,7 +21,7 @@ export function readError(cause: unknown, path: string): LjprofError {
     case 'EPERM':
       return new LjprofError(
         'no-permission',
-        'no permission to read it; run as the user who recorded it, or change its mode',
+        'no permission to read it; run as its owner, or change its mode',
         details,
       );
     case 'EISDIR':

@@ -1,3 +1,4 @@
+import { Kernel } from './kernel';
 import { MAX_NUMBER_BYTES } from './limits';
 
 /** Zeros kept after the input, so that a decoder can read an event first and check its end after. */
@@ -14,6 +15,10 @@ export class Fault extends Error {
   }
 }
 
+export function longNumberFault(): Fault {
+  return new Fault('a number is longer than 64 bits', 'over-limit');
+}
+
 /** The 28 bits that four bytes of a ULEB128 number hold. */
 function payloadOf(word: number): number {
   return (
@@ -23,8 +28,10 @@ function payloadOf(word: number): number {
 
 /** The input that is not decoded yet, and a position in it. */
 export class ByteWindow {
-  bytes = new Uint8Array(4096);
-  view = new DataView(this.bytes.buffer);
+  /** The bytes lie in its memory. */
+  readonly kernel = Kernel.acquire();
+  bytes = this.kernel.window;
+  view = this.kernel.windowView;
   position = 0;
   /** Where the event that is being read starts. Decoding resumes here if the event is not whole. */
   eventStart = 0;
@@ -46,14 +53,13 @@ export class ByteWindow {
   /** Drops what is before `position`, and adds a chunk. */
   append(chunk: Uint8Array): void {
     const kept = this.filled - this.position;
-    if (kept + chunk.length + PADDING > this.bytes.length) {
-      const larger = new Uint8Array(2 ** Math.ceil(Math.log2(kept + chunk.length + PADDING)));
-      larger.set(this.bytes.subarray(this.position, this.filled));
-      this.bytes = larger;
-      this.view = new DataView(larger.buffer);
-    } else if (this.position > 0) {
-      this.bytes.copyWithin(0, this.position, this.filled);
+    const needed = kept + chunk.length + PADDING;
+    if (needed > this.bytes.length) {
+      this.kernel.growWindow(2 ** Math.ceil(Math.log2(needed)));
+      this.bytes = this.kernel.window;
+      this.view = this.kernel.windowView;
     }
+    if (this.position > 0) this.bytes.copyWithin(0, this.position, this.filled);
     this.bytes.set(chunk, kept);
     this.origin += this.position;
     this.position = 0;
@@ -110,7 +116,7 @@ export class ByteWindow {
     for (let shift = 0; ; shift += 7) {
       const byte = this.readByte();
       if (shift === 7 * (MAX_NUMBER_BYTES - 1) && byte > 1) {
-        throw new Fault('a number is longer than 64 bits', 'over-limit');
+        throw longNumberFault();
       }
       const bits = byte & 0x7f;
       if (shift < 32) low |= bits << shift;

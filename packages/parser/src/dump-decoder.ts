@@ -1,6 +1,7 @@
 import { ByteWindow } from './byte-window';
 import { LjprofError } from './errors';
 import { foreignFileError, HEAD_SIZE } from './foreign-file';
+import { Kernel } from './kernel';
 import { findRecording, PROLOGUE_SIZE, startsLikeDump } from './prologue';
 import { type Problem, RecordingDecoder } from './recording-decoder';
 import type { DumpConsumer } from './sinks';
@@ -18,6 +19,7 @@ export class DumpDecoder {
   private readonly window = new ByteWindow();
   private recording?: RecordingDecoder;
   private hasResult = false;
+  private hasEnded = false;
   /** Problems wait here until there is a result, since without one the first is the error. */
   private problems: Problem[] = [];
   /** The offset in the input before which no further recording starts. */
@@ -31,16 +33,33 @@ export class DumpDecoder {
 
   /** The chunk is not needed after the call. */
   push(chunk: Uint8Array): void {
-    const { window } = this;
-    for (let at = 0; at < chunk.length; at += SLICE_SIZE) {
-      window.append(chunk.subarray(at, at + SLICE_SIZE));
-      if (window.filled >= this.bytesWanted) this.decode(false);
-    }
+    this.step(false, () => {
+      const { window } = this;
+      for (let at = 0; at < chunk.length; at += SLICE_SIZE) {
+        window.append(chunk.subarray(at, at + SLICE_SIZE));
+        if (window.filled >= this.bytesWanted) this.decode(false);
+      }
+    });
   }
 
   end(): void {
-    this.decode(true);
-    if (!this.hasResult) throw this.errorOf(this.problems[0]);
+    this.step(true, () => {
+      this.decode(true);
+      if (!this.hasResult) throw this.errorOf(this.problems[0]);
+    });
+  }
+
+  /** After the last step, or one that fails, the kernel goes to the next decoder. */
+  private step(isLast: boolean, work: () => void): void {
+    if (this.hasEnded)
+      throw new LjprofError('bad-option', 'this decoder has ended; make a new one');
+    this.hasEnded = true;
+    try {
+      work();
+      this.hasEnded = isLast;
+    } finally {
+      if (this.hasEnded) Kernel.release(this.window.kernel);
+    }
   }
 
   private decode(isEnd: boolean): void {
@@ -48,7 +67,7 @@ export class DumpDecoder {
     if (!this.recording && !this.checkHead(isEnd)) return;
     for (;;) {
       const recording = (this.recording ??= new RecordingDecoder(window, this.consumer));
-      const boundary = findRecording(window.bytes, this.searchedTo - window.origin, window.filled);
+      const boundary = findRecording(window, this.searchedTo - window.origin);
       const hasNext = boundary + PROLOGUE_SIZE <= window.filled;
       window.end = isEnd && !hasNext ? this.lastEnd(boundary) : boundary;
       window.isLast = isEnd || hasNext;

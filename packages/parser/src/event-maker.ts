@@ -51,18 +51,19 @@ export class EventMaker implements SysprofSink, MemprofSink {
     return 0;
   }
 
-  events({ count, fields, oldSize, newSize, origin, start }: HeapEvents): void {
-    for (let event = 0, at = 0; event < count; event++, at += Field.Count) {
+  events(events: HeapEvents): void {
+    const { count, fields } = events;
+    for (let at = 0; at < count * Field.Count; at += Field.Count) {
       const type = fields[at + Field.Header] & 3;
-      const offset = origin + start[event];
+      const offset = events.offset(at);
       const site = this.site(fields, at);
       if (type === HeapEventType.Free) {
         const address = hexAddress(fields[at + Field.OldLow], fields[at + Field.OldHigh]);
-        this.emit({ type: 'free', offset, site, address, size: oldSize[event] });
+        this.emit({ type: 'free', offset, site, address, size: events.oldSize(at) });
         continue;
       }
       const address = hexAddress(fields[at + Field.NewLow], fields[at + Field.NewHigh]);
-      const size = newSize[event];
+      const size = events.newSize(at);
       if (type === HeapEventType.Alloc) {
         this.emit({ type: 'alloc', offset, site, address, size });
       } else {
@@ -72,7 +73,7 @@ export class EventMaker implements SysprofSink, MemprofSink {
           offset,
           site,
           oldAddress,
-          oldSize: oldSize[event],
+          oldSize: events.oldSize(at),
           address,
           size,
         });

@@ -1,3 +1,5 @@
+import type { ByteWindow } from './byte-window';
+
 /** The low two bits of a memprof header. A reallocation has the bits of both the others. */
 export const enum HeapEventType {
   Symbol = 0,
@@ -14,30 +16,44 @@ export const enum Source {
   Trace = 4,
 }
 
-/** The integers of one event. A field that its type or source lacks holds an old value. */
+/** `HeapEvent` of kernel/heap-event.ts, in integers. An address that an event lacks holds an old value. */
 export const enum Field {
   Header,
+  Line,
   /** A function's address, or a trace's number. */
   SiteLow,
   SiteHigh,
-  Line,
   OldLow,
   OldHigh,
   NewLow,
   NewHigh,
-  Count,
+  OldSize,
+  NewSize = OldSize + 2,
+  Start = NewSize + 2,
+  Count = Start + 2,
 }
 
-export const BATCH_SIZE = 512;
-
-/** A batch of allocation events, small enough to stay in the processor's first cache. */
+/** A batch of allocation events. Each method takes `at`, where an event starts in `fields`. */
 export class HeapEvents {
   count = 0;
+
+  constructor(private readonly window: ByteWindow) {}
+
   /** `Field.Count` integers for each event. */
-  readonly fields = new Int32Array(BATCH_SIZE * Field.Count);
-  readonly oldSize = new Float64Array(BATCH_SIZE);
-  readonly newSize = new Float64Array(BATCH_SIZE);
-  /** An event's offset in the input is `origin + start[event]`. */
-  readonly start = new Int32Array(BATCH_SIZE);
-  origin = 0;
+  get fields(): Int32Array {
+    return this.window.kernel.batch;
+  }
+
+  oldSize(at: number): number {
+    return this.window.kernel.batchDoubles[(at + Field.OldSize) >> 1];
+  }
+
+  newSize(at: number): number {
+    return this.window.kernel.batchDoubles[(at + Field.NewSize) >> 1];
+  }
+
+  /** Where the event starts in the input. */
+  offset(at: number): number {
+    return this.window.origin + this.fields[at + Field.Start];
+  }
 }

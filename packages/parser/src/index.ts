@@ -1,10 +1,11 @@
 export { DumpDecoder } from './dump-decoder';
 export { type ErrorCode, LjprofError } from './errors';
 export { foreignFileError } from './foreign-file';
-export { BATCH_SIZE, Field, type HeapEvents, HeapEventType, Source } from './heap-events';
+export { Field, type HeapEvents, HeapEventType, Source } from './heap-events';
 export { startsLikeDump } from './prologue';
 export { LuaFrameKind, type RawStack, type Sample, State } from './sample';
-export { SampleMemo } from './sample-memo';
+export { compileKernel } from './kernel';
+export type { SampleMemo } from './sample-memo';
 export type * from './sinks';
 export { VM_STATES, type VmState } from './vm-state';
 export type { Warning } from './warning';

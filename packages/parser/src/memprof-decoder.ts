@@ -1,5 +1,6 @@
-import { type ByteWindow, Fault, hexByte } from './byte-window';
-import { BATCH_SIZE, Field, HeapEvents, HeapEventType, Source } from './heap-events';
+import { type ByteWindow, Fault, hexByte, longNumberFault } from './byte-window';
+import { HeapEvents, HeapEventType, Source } from './heap-events';
+import { Outcome } from './kernel';
 import { END_MARK, type PartDecoder } from './part-decoder';
 import type { MemprofSink } from './sinks';
 import type { SymbolDecoder } from './symbol-decoder';
@@ -12,7 +13,7 @@ const LIBRARY_SYMBOL = 1;
 
 /** memprof's stream, `ljm` 1 to 3. */
 export class MemprofDecoder implements PartDecoder {
-  private readonly events = new HeapEvents();
+  private readonly events: HeapEvents;
   private readonly lastSource: Source;
 
   constructor(
@@ -21,22 +22,20 @@ export class MemprofDecoder implements PartDecoder {
     private readonly version: number,
     private readonly sink: MemprofSink,
   ) {
+    this.events = new HeapEvents(window);
     this.lastSource = version === 1 ? Source.C : Source.Trace;
   }
 
   decode(): void {
     const { window, events } = this;
-    for (;;) {
-      events.count = 0;
-      events.origin = window.origin;
-      try {
-        this.fillBatch();
-      } finally {
-        // The events before a fault count, and none may wait while a symbol changes their meaning.
-        if (events.count > 0) this.sink.events(events);
-      }
+    const { exports, outcome } = window.kernel;
+    while (this.readSymbols()) {
+      events.count = exports.readHeapEvents(window.position, window.end, this.version);
+      window.eventStart = outcome[Outcome.EventStart];
+      window.position = outcome[Outcome.Position];
+      if (events.count > 0) this.sink.events(events);
+      if (outcome[Outcome.HasLongNumber]) throw longNumberFault();
       if (window.isPastEnd) return;
-      if (events.count < BATCH_SIZE && !this.readSymbols()) return;
     }
   }
 
@@ -47,39 +46,6 @@ export class MemprofDecoder implements PartDecoder {
       source >= Source.Internal &&
       source <= this.lastSource
     );
-  }
-
-  private fillBatch(): void {
-    const { window, events } = this;
-    const { fields, oldSize, newSize, start } = events;
-    for (let event = 0; event < BATCH_SIZE; events.count = ++event) {
-      const header = window.bytes[window.position];
-      if (window.position >= window.end || !this.isAllocationEvent(header)) return;
-      start[event] = window.eventStart = window.position++;
-      const at = event * Field.Count;
-      fields[at + Field.Header] = header;
-
-      const source = header >> 2;
-      if (source === Source.Trace) {
-        fields[at + Field.SiteLow] = window.readInteger();
-        if (this.version === 2) window.readAddress();
-      } else if (source !== Source.Internal) {
-        fields[at + Field.SiteLow] = window.readAddress();
-        fields[at + Field.SiteHigh] = window.high;
-        if (source === Source.Lua) fields[at + Field.Line] = window.readInteger();
-      }
-      if (header & HeapEventType.Free) {
-        fields[at + Field.OldLow] = window.readAddress();
-        fields[at + Field.OldHigh] = window.high;
-        oldSize[event] = window.readSize();
-      }
-      if (header & HeapEventType.Alloc) {
-        fields[at + Field.NewLow] = window.readAddress();
-        fields[at + Field.NewHigh] = window.high;
-        newSize[event] = window.readSize();
-      }
-      if (window.isPastEnd) return;
-    }
   }
 
   /** Reads up to the next allocation event, and returns false if it cannot reach one. */

@@ -1,3 +1,4 @@
+import type { ByteWindow } from './byte-window';
 import type { DumpKind } from './sinks';
 
 /** Three magic bytes, a version, and three reserved bytes. */
@@ -35,18 +36,13 @@ function opensRecording(bytes: Uint8Array, start: number, end: number): boolean 
 }
 
 /**
- * Where the next recording starts or, within a prologue's size of `end`, may start; else `end`.
+ * Where the next recording starts or, within a prologue's size of the last byte, may start; else `filled`.
  * A cut dump that was joined to another by `cat` has no end mark, so recordings are told apart
  * before they are decoded. No event that the profilers write holds these seven bytes.
  */
-export function findRecording(bytes: Uint8Array, from: number, end: number): number {
-  const words = new Int32Array(bytes.buffer, 0, end >> 2);
-  for (let word = from >> 2; word < words.length; word++) {
-    // Any four bytes of a prologue are ASCII and end in at most 3, which is rare among addresses.
-    if ((words[word] & 0xfc808080) !== 0) continue;
-    for (let start = Math.max(from, word * 4 - 3); start <= word * 4; start++) {
-      if (bytes[start] === 0x6c && opensRecording(bytes, start, end)) return start;
-    }
+export function findRecording({ kernel, bytes, filled: end }: ByteWindow, from: number): number {
+  for (let start = from; (start = kernel.exports.findSymtabMagic(start, end)) < end; start++) {
+    if (opensRecording(bytes, start, end)) return start;
   }
   for (let start = Math.max(from, end - PROLOGUE_SIZE + 1); start < end; start++) {
     if (opensRecording(bytes, start, end)) return start;

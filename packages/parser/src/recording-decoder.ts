@@ -4,6 +4,7 @@ import { type ErrorCode } from './errors';
 import { MemprofDecoder } from './memprof-decoder';
 import { END_MARK, type PartDecoder } from './part-decoder';
 import { LATEST_SYMTAB_VERSION, magicAt, PROLOGUE_SIZE, STREAMS } from './prologue';
+import { SampleMemo } from './sample-memo';
 import type { DumpConsumer, MemprofSink, SysprofSink } from './sinks';
 import { SymbolDecoder } from './symbol-decoder';
 import { SymtabDecoder } from './symtab-decoder';
@@ -116,6 +117,7 @@ export class RecordingDecoder {
       streamVersion,
       symtab,
       offset: this.start,
+      newMemo: () => new SampleMemo(window, symtab),
     };
     if (stream.kind === 'sysprof') {
       this.sink = this.consumer.sysprof(recording);
@@ -124,8 +126,7 @@ export class RecordingDecoder {
       this.sink = this.consumer.memprof(recording);
       this.part = new MemprofDecoder(window, symbols, streamVersion, this.sink);
     }
-    symbols.listener = this.sink;
-    symbols.repeatedSymbols = 0;
+    symbols.enterStream(this.sink);
     return true;
   }
 

@@ -13,6 +13,8 @@ export interface Recording {
   readonly symtab: Symtab;
   /** Where it starts in the input. */
   readonly offset: number;
+  /** For a sysprof sink that only counts. */
+  newMemo(): SampleMemo;
 }
 
 export interface RecordingEnd {
@@ -28,6 +30,7 @@ export interface RecordingEnd {
 export interface SymbolListener {
   luaChanged(slot: number): void;
   nativeChanged(slot: number): void;
+  traceChanged?(): void;
 }
 
 interface RecordingSink extends SymbolListener {

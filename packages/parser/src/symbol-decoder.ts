@@ -2,15 +2,17 @@ import { hexAddress, type Symtab, UNCHANGED } from '@ljprof/symtab';
 import { type ByteWindow, Fault } from './byte-window';
 import { MAX_NAME_BYTES, MAX_STRING_BYTES } from './limits';
 import type { DumpConsumer, SymbolListener } from './sinks';
+import { SymbolRuns } from './symbol-runs';
 
 /**
  * Reads symbols into the symtab, for the leading table and for both streams. Each `read` method
  * starts after the header, and returns false, having changed nothing, if the symbol is not whole.
  */
 export class SymbolDecoder {
-  listener?: SymbolListener;
-  /** C symbols whose address was already defined. */
+  /** C symbols in the stream whose address was already defined. */
   repeatedSymbols = 0;
+  private listener?: SymbolListener;
+  private runs?: SymbolRuns;
   private nameStart = 0;
   private nameLength = 0;
 
@@ -19,6 +21,12 @@ export class SymbolDecoder {
     private readonly symtab: Symtab,
     private readonly observer: Pick<DumpConsumer, 'symbol' | 'chunkDefined'>,
   ) {}
+
+  enterStream(listener: SymbolListener): void {
+    this.listener = listener;
+    this.repeatedSymbols = 0;
+    if (!this.observer.symbol) this.runs = new SymbolRuns(this.window);
+  }
 
   readLua(): boolean {
     const { window } = this;
@@ -41,12 +49,22 @@ export class SymbolDecoder {
     const { natives } = this.symtab;
     const low = window.readAddress();
     const { high } = window;
+    const repeat =
+      window.isPastEnd || this.runs?.isInRun
+        ? undefined
+        : this.runs?.findRepeat(natives.find(low, high));
+    if (repeat) {
+      window.position = window.eventStart + repeat.length;
+      if (!window.isPastEnd) this.repeatedSymbols += repeat.symbols;
+      return !window.isPastEnd;
+    }
     if (!this.readName(natives.names.byteLength)) return false;
 
     const known = natives.size;
     const slot = natives.define(low, high, window.view, this.nameStart, this.nameLength);
     if (natives.size === known) this.repeatedSymbols++;
     if (slot !== UNCHANGED) this.listener?.nativeChanged(slot);
+    this.runs?.add(natives.find(low, high));
     this.observer.symbol?.({ kind: 'native', ...this.place(low, high), name: this.name() });
     return true;
   }
@@ -62,6 +80,7 @@ export class SymbolDecoder {
     if (window.isPastEnd) return false;
 
     this.symtab.traces.define(number, low, high, line);
+    this.listener?.traceChanged?.();
     this.observer.symbol?.({ kind: 'trace', ...this.place(low, high), number, line });
     return true;
   }

@@ -35,7 +35,7 @@ export class SysprofDecoder implements PartDecoder {
     const { window } = this;
     const { memo } = this.sink;
     for (;;) {
-      if (memo?.countRepeats(window)) this.isAfterHostStack = true;
+      if (memo?.countRepeats()) this.isAfterHostStack = true;
       window.eventStart = window.position;
       if (window.position >= window.end || !this.readEvent(window.readByte())) return;
     }
@@ -105,7 +105,7 @@ export class SysprofDecoder implements PartDecoder {
     sample.offset = window.origin + window.eventStart;
     if (sample.host.depth > 0) this.hasHostFrames = true;
     const tally = sink.sample(sample);
-    sink.memo?.remember(window, sample, tally);
+    sink.memo?.remember(sample, tally);
     return true;
   }
 

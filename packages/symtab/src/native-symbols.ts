@@ -38,7 +38,6 @@ export class NativeSymbols {
   );
   /** A recent answer near each address, to walk on from. No symbol is removed, so none goes bad. */
   private readonly hints = new Int32Array(HINT_COUNT).fill(NOT_FOUND);
-  private lastDefined = NOT_FOUND;
 
   get size(): number {
     return this.slots.size;
@@ -47,11 +46,7 @@ export class NativeSymbols {
   /** The name is a range of `source`. Returns the slot whose meaning changed, or `UNCHANGED`. */
   define(low: number, high: number, source: DataView, start: number, length: number): number {
     const known = this.slots.size;
-    // A flood repeats the symbols in their first order, so the next slot spares most lookups.
-    let slot = this.lastDefined + 1;
-    if (slot >= known || !this.startsAt(slot, low, high)) slot = this.slots.intern(low, high);
-    this.lastDefined = slot;
-
+    const slot = this.slots.intern(low, high);
     if (slot === known) {
       this.symbols = withRoom(this.symbols, (slot + 1) * SYMBOL_SIZE);
       this.symbols[slot * SYMBOL_SIZE + LOW] = low;
@@ -63,9 +58,14 @@ export class NativeSymbols {
     return slot;
   }
 
+  /** The slot of the symbol that starts at an address, or `NOT_FOUND`. */
+  find(low: number, high: number): number {
+    return this.slots.find(low, high);
+  }
+
   /** The slot of the function that a function pointer points to, or `NOT_FOUND`. */
   findFunction(low: number, high: number): number {
-    const exact = this.slots.find(low, high);
+    const exact = this.find(low, high);
     return exact === NOT_FOUND ? this.floor(low, high) : exact;
   }
 

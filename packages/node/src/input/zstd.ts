@@ -1,6 +1,7 @@
 import { LjprofError } from '@ljprof/parser';
 import { Decompress } from 'fzstd';
 import { reasonOf } from '../system-error';
+import { withTimeLimit } from '../time-limit';
 import type { Chunks } from './chunks';
 
 /** The most that `zstd -d` accepts by default. The decoder allocates what a frame asks for. */
@@ -9,6 +10,8 @@ const FRAME_MAGIC = 0xfd2fb528;
 const SKIPPABLE_MAGIC = 0x184d2a50;
 const RLE_BLOCK = 1;
 const CHECKSUM_SIZE = 4;
+/** A sound block takes about a millisecond. */
+const BLOCK_TIME_LIMIT_MS = 2000;
 /** fzstd reads no frame header until it has this many bytes. */
 const LONGEST_HEADER = 18;
 
@@ -87,7 +90,7 @@ async function* decodeFrame(queue: ByteQueue): Chunks {
     if (unsent[0] === header && input.length < LONGEST_HEADER && !isLast) continue;
     unsent = [];
     try {
-      decoder.push(input, isLast);
+      withTimeLimit(BLOCK_TIME_LIMIT_MS, () => decoder.push(input, isLast));
     } catch (error) {
       throw damaged(reasonOf(error));
     }

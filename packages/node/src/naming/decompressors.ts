@@ -1,7 +1,7 @@
 import { constants, inflateSync } from 'node:zlib';
 import type { Decompressors } from '@ljprof/symbolizer/elf/debug-sections';
 import { decompress } from 'fzstd';
-import { withTimeLimit } from './time-limit';
+import { withTimeLimit } from '../time-limit';
 
 /** DWARF shrinks by less, so one buffer usually holds it all and is not copied. */
 const LIKELY_RATIO = 16;

@@ -3,7 +3,7 @@ import {
   type Recording,
   type RecordingEnd,
   type Sample,
-  SampleMemo,
+  type SampleMemo,
   State,
   type SysprofSink,
   VM_STATES,
@@ -44,7 +44,7 @@ export class CpuAggregator implements SysprofSink {
     private readonly options: AggregateOptions,
     private readonly deliver: (profile: Profile) => void,
   ) {
-    this.memo = new SampleMemo(recording.symtab);
+    this.memo = recording.newMemo();
     this.joiner = new StackJoiner(recording.symtab, options);
   }
 

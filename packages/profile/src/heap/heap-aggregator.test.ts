@@ -142,3 +142,67 @@ test('a site stands under its folder or kind, and its file', () => {
     'shop;shop/cache.lua;shop/cache.lua:8 1',
   ]);
 });
+
+test('a flood of C symbols means the same whether it is read or passed over', () => {
+  // Runs long enough to be remembered, which overlap, and which give some addresses two names.
+  const run = (first, name) =>
+    Array.from({ length: 150 }, (_, index) => ({
+      type: 'c',
+      address: BigInt(0x400000 + 16 * (first + (index % 140))),
+      name: `${name}${index}`,
+    }));
+  const place = fc.constantFrom(0n, 5n, 120n, 300n).map((index) => 0x400000n + 16n * index);
+  const step = fc.oneof(
+    fc.constantFrom(
+      run(0, 'a'),
+      run(0, 'a'),
+      run(0, 'b'),
+      run(100, 'c'),
+      run(300, 'd'),
+      run(0, 'a').slice(0, 145),
+    ),
+    place.map((address) => [{ type: 'c', address, name: 'single' }]),
+    place.map((c) => [{ type: 'alloc', site: { c }, address: c, size: 8 }]),
+  );
+  fc.assert(
+    fc.property(
+      fc.array(step, { maxLength: 30, size: 'max' }),
+      fc.constantFrom(7, 500, 1e6),
+      (steps, size) => {
+        const events = steps.flat();
+        const profile = aggregate(split(encode(MEMPROF, [], events).bytes, [size]));
+        const symbols = events.filter(({ type }) => type === 'c');
+        expect(bySite(profile, 'alloc_space')).toEqual(plainModel(events).alloc_space);
+        expect(profile.dumps[0].repeatedSymbols).toBe(
+          symbols.length - new Set(symbols.map(({ address }) => address)).size,
+        );
+      },
+    ),
+    { seed: 13, numRuns: 150 },
+  );
+});
+
+test('crowded, scattered and large blocks, in regions that empty and fill, agree too', () => {
+  const random = seededRandom(14);
+  const addressAt = (step) =>
+    [0x10000 + random(3000), 0x20000 + 32 * random(600), 2 ** 40 + 2 ** 14 * (step + random(300))][
+      random(3)
+    ];
+  const live = [];
+  const events = Array.from({ length: 20_000 }, (_, step) => {
+    if (live.length > 0 && random(9) < 4)
+      return { type: 'free', oldAddress: live.splice(random(live.length), 1)[0], oldSize: 1 };
+    live.push(addressAt(step));
+    return {
+      type: 'alloc',
+      site: { trace: random(40) },
+      address: live.at(-1),
+      size: [0, 24, 262_141, 262_142, 2 ** 35][random(5)],
+    };
+  });
+  const profile = aggregate([encode(MEMPROF, [], events).bytes]);
+  const { info, ...metrics } = plainModel(events);
+  expect(profile.dumps[0]).toMatchObject(info);
+  for (const [metric, expected] of Object.entries(metrics))
+    expect(bySite(profile, metric)).toEqual(expected);
+});

@@ -1,7 +1,6 @@
 import {
   Field,
   type HeapEvents,
-  HeapEventType,
   type MemprofSink,
   type Recording,
   type RecordingEnd,
@@ -10,29 +9,25 @@ import { type AggregateOptions, commonInfo } from '../aggregation';
 import type { MemprofInfo } from '../dump-info';
 import type { Metric, Profile } from '../model';
 import { StackBuilder } from '../stack-builder';
-import { BEFORE_RECORDING } from './collector';
-import { HeapAnalysis } from './heap-analysis';
-import { LiveHeap } from './live-heap';
+import { analyseHeap, peakBytesOf } from './heap-analysis';
+import {
+  type HeapKernel,
+  HeapTotal,
+  heapTotalsOf,
+  newHeapKernel,
+  siteTotalsOf,
+  Total,
+} from './kernel';
 import { SiteResolver } from './site-resolver';
-import { SiteTotals, Total } from './site-totals';
 import { stackOfSite } from './site-tree';
+import { Timeline } from './timeline';
 
-/** Follows the heap of one recording. A block belongs to the site that last allocated or resized it. */
+/** Makes the profile of one memprof recording. Its kernel does the work of each event. */
 export class HeapAggregator implements MemprofSink {
   private readonly sites: SiteResolver;
-  private readonly totals = new SiteTotals();
-  private readonly heap: LiveHeap;
-  private readonly analysis?: HeapAnalysis;
-
-  /** By `HeapEventType`. */
-  private readonly eventCounts = new Float64Array(4);
-  /** Also the clock: a dump has no other. */
-  private allocatedBytes = 0;
-  private freedBytes = 0;
-  private liveBytes = 0;
-  private peakLiveBytes = 0;
-  private earlierFrees = 0;
-  private earlierFreedBytes = 0;
+  private readonly timeline: Timeline;
+  private readonly kernel: HeapKernel;
+  private batch = new Int32Array(0);
 
   constructor(
     private readonly recording: Recording,
@@ -40,157 +35,96 @@ export class HeapAggregator implements MemprofSink {
     private readonly deliver: (profile: Profile) => void,
   ) {
     this.sites = new SiteResolver(recording.symtab, options);
-    this.heap = new LiveHeap(options.heapAnalysis === true);
-    this.analysis = options.heapAnalysis
-      ? new HeapAnalysis(this.totals, this.sites.table.frames)
-      : undefined;
+    this.kernel = newHeapKernel({
+      resolveSite: (source, low, high, line) => this.sites.resolve(source, low, high, line),
+      recordPoint: (time, live) => this.timeline.record(time, live),
+    });
+    this.timeline = new Timeline(this.kernel, this.sites.table.frames);
+    if (options.heapAnalysis) this.kernel.startAnalysis();
   }
 
   luaChanged(slot: number): void {
     this.sites.lua.forget(slot);
+    this.kernel.forgetRecentSites();
   }
 
   nativeChanged(slot: number): void {
     this.sites.natives.forget(slot);
+    this.kernel.forgetRecentSites();
   }
 
-  events(events: HeapEvents): void {
-    const { heap, analysis, eventCounts } = this;
-    const { count, fields, oldSize, newSize } = events;
-    // An event adds at most three frames: a trace, its start, or a C function and its address.
-    this.totals.reserve(this.sites.table.frames.length + 3 * count);
-    if (heap.outgrowsCache) heap.fetchAhead(events);
+  traceChanged(): void {
+    this.kernel.forgetRecentSites();
+  }
 
-    for (let event = 0, at = 0; event < count; event++, at += Field.Count) {
-      const header = fields[at + Field.Header];
-      const newLow = fields[at + Field.NewLow];
-      const newHigh = fields[at + Field.NewHigh];
-      const allocates = (header & HeapEventType.Alloc) !== 0;
-      // An allocation that failed returned 0, and left the old block as it was.
-      const hasFailed = allocates && newLow === 0 && newHigh === 0;
-      let birth = this.allocatedBytes;
-      eventCounts[header & 3]++;
-
-      if (header & HeapEventType.Free) {
-        this.freedBytes += oldSize[event];
-        if (!hasFailed)
-          birth = this.release(
-            header,
-            fields[at + Field.OldLow],
-            fields[at + Field.OldHigh],
-            oldSize[event],
-          );
-      }
-      if (allocates) {
-        const site = this.sites.siteOf(fields, at);
-        const size = newSize[event];
-        this.totals.values[site * Total.Count + Total.AllocatedBytes] += size;
-        this.totals.values[site * Total.Count + Total.AllocatedBlocks]++;
-        this.totals.squaredSizes[site] += size * size;
-        this.allocatedBytes += size;
-        if (!hasFailed) this.hold(newLow, newHigh, site, size, birth);
-        analysis?.allocated(header, size, this.allocatedBytes, this.liveBytes);
-      }
-    }
+  events({ count, fields }: HeapEvents): void {
+    const { kernel } = this;
+    // A view is empty once the kernel's memory has grown.
+    if (this.batch.length === 0)
+      this.batch = new Int32Array(kernel.memory.buffer, kernel.BATCH.value);
+    this.batch.set(fields.subarray(0, count * Field.Count));
+    kernel.aggregate(count);
   }
 
   end(end: RecordingEnd): void {
-    const { totals, sites, heap } = this;
-    const siteCount = sites.table.frames.length;
-    totals.reserve(siteCount);
-    const analysed = this.analysis?.finish(heap, this.allocatedBytes, this.liveBytes, end.complete);
-
-    const used = Array.from({ length: siteCount }, (_, site) => site).filter(
-      (site) => totals.get(site, Total.AllocatedBlocks) > 0,
+    const { kernel, timeline } = this;
+    const { table } = this.sites;
+    const heap = this.options.heapAnalysis
+      ? analyseHeap(kernel, table.frames, timeline, end.complete)
+      : undefined;
+    const totalOf = siteTotalsOf(kernel, table.frames.length);
+    const used = Array.from(table.frames.keys()).filter(
+      (site) => totalOf(site, Total.AllocatedBlocks) > 0,
     );
     const column = (total: Total): Float64Array =>
-      Float64Array.from(used, (site) => totals.get(site, total));
+      Float64Array.from(used, (site) => totalOf(site, total));
+
     const values: Partial<Record<Metric, Float64Array>> = {
       alloc_space: column(Total.AllocatedBytes),
       alloc_objects: column(Total.AllocatedBlocks),
       inuse_space: column(Total.LiveBytes),
       inuse_objects: column(Total.LiveBlocks),
+      ...(heap && {
+        peak_space: Float64Array.from(used, (site) =>
+          peakBytesOf(totalOf, site, heap.timeline.peak.live),
+        ),
+        survived_space: column(Total.SurvivedBytes),
+        survived_objects: column(Total.SurvivedBlocks),
+        shortlived_space: column(Total.ShortLivedBytes),
+        shortlived_objects: column(Total.ShortLivedBlocks),
+      }),
     };
-    if (analysed) {
-      values.peak_space = column(Total.PeakBytes);
-      values.survived_space = Float64Array.from(used, (site) => analysed.survivors.bytes[site]);
-      values.survived_objects = Float64Array.from(used, (site) => analysed.survivors.blocks[site]);
-      values.shortlived_space = column(Total.ShortLivedBytes);
-      values.shortlived_objects = column(Total.ShortLivedBlocks);
-    }
-
-    const stacks = new StackBuilder();
-    const stack = Int32Array.from(used, (site) => stackOfSite(site, sites.table, stacks));
     // Whole numbers this small add up exactly, so a merge does not depend on its order.
-    const squaredSizes = Float64Array.from(used, (site) =>
-      Math.round(totals.squaredSizes[site] / 2 ** 20),
-    );
+    const squaredSizes = column(Total.SquaredSizes).map((squares) => Math.round(squares / 2 ** 20));
+    const stacks = new StackBuilder();
+    const stack = Int32Array.from(used, (site) => stackOfSite(site, table, stacks));
     this.deliver({
       kind: 'memory',
-      frames: sites.table.frames,
+      frames: table.frames,
       stacks: stacks.finish(),
       rows: { stack, squaredSizes },
       values,
-      ...(analysed && { heap: analysed.summary }),
+      ...(heap && { heap }),
       dumps: [this.info(end)],
       warnings: [],
     });
   }
 
-  /** Returns the block's birth, which a resized block keeps: it is the same object. */
-  private release(header: number, low: number, high: number, recordedSize: number): number {
-    const { heap, analysis } = this;
-    if (heap.remove(low, high)) {
-      this.addLive(heap.removedSite, -heap.removedSize, -1);
-      analysis?.released(
-        header,
-        heap.removedSite,
-        heap.removedSize,
-        heap.removedBirth,
-        this.allocatedBytes,
-      );
-      return heap.removedBirth;
-    }
-    if (low === 0 && high === 0) return this.allocatedBytes;
-    this.earlierFrees++;
-    this.earlierFreedBytes += recordedSize;
-    analysis?.releasedEarlier(header);
-    return BEFORE_RECORDING;
-  }
-
-  private hold(low: number, high: number, site: number, size: number, birth: number): void {
-    const { heap } = this;
-    // Two blocks cannot share an address, so the first one's free went unrecorded.
-    if (heap.remove(low, high)) this.addLive(heap.removedSite, -heap.removedSize, -1);
-    heap.add(low, high, site, size, birth);
-    this.addLive(site, size, 1);
-    if (this.liveBytes > this.peakLiveBytes) {
-      this.peakLiveBytes = this.liveBytes;
-      this.analysis?.peak.reach(this.allocatedBytes, this.liveBytes);
-    }
-  }
-
-  private addLive(site: number, bytes: number, blocks: number): void {
-    this.analysis?.peak.settle(site);
-    this.totals.values[site * Total.Count + Total.LiveBytes] += bytes;
-    this.totals.values[site * Total.Count + Total.LiveBlocks] += blocks;
-    this.liveBytes += bytes;
-  }
-
   private info(end: RecordingEnd): MemprofInfo {
+    const totals = heapTotalsOf(this.kernel);
     return {
       kind: 'memprof',
       ...commonInfo(this.options.name, this.recording, end),
-      allocations: this.eventCounts[HeapEventType.Alloc],
-      reallocations: this.eventCounts[HeapEventType.Realloc],
-      frees: this.eventCounts[HeapEventType.Free],
-      allocatedBytes: this.allocatedBytes,
-      freedBytes: this.freedBytes,
-      liveBytes: this.liveBytes,
-      liveBlocks: this.heap.count,
-      peakLiveBytes: this.peakLiveBytes,
-      earlierFrees: this.earlierFrees,
-      earlierFreedBytes: this.earlierFreedBytes,
+      allocations: totals[HeapTotal.Allocations],
+      reallocations: totals[HeapTotal.Reallocations],
+      frees: totals[HeapTotal.Frees],
+      allocatedBytes: totals[HeapTotal.AllocatedBytes],
+      freedBytes: totals[HeapTotal.FreedBytes],
+      liveBytes: totals[HeapTotal.LiveBytes],
+      liveBlocks: totals[HeapTotal.LiveBlocks],
+      peakLiveBytes: totals[HeapTotal.PeakLiveBytes],
+      earlierFrees: totals[HeapTotal.EarlierFrees],
+      earlierFreedBytes: totals[HeapTotal.EarlierFreedBytes],
       repeatedSymbols: end.repeatedSymbols,
     };
   }

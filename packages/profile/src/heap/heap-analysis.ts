@@ -1,98 +1,73 @@
-import { HeapEventType, Source } from '@ljprof/parser';
-import type { HeapSummary, SizeClass } from '../heap-summary';
+import type { HeapSummary, LeakVerdict, SizeClass } from '../heap-summary';
 import type { Frame } from '../model';
-import { Collector } from './collector';
-import type { LiveHeap } from './live-heap';
-import { Peak } from './peak';
+import {
+  type HeapKernel,
+  HeapTotal,
+  heapTotalsOf,
+  type SiteTotals,
+  siteTotalsOf,
+  Total,
+} from './kernel';
 import { siteHistories } from './site-histories';
-import { INTERNAL_SITE } from './site-resolver';
-import { type SiteTotals, Total } from './site-totals';
-import { findSurvivors, type Survivors } from './survivors';
-import { Timeline } from './timeline';
+import type { Timeline } from './timeline';
 
-/** The collector's frees have this header, as do a few of the compiler's and the profiler's. */
-const INTERNAL_FREE = (Source.Internal << 2) | HeapEventType.Free;
-const INTERNAL_REALLOC = (Source.Internal << 2) | HeapEventType.Realloc;
+/** Sweeps that looked at less of the recording than this say little about it. */
+const LEAST_SHARE_JUDGED = 0.1;
+const SIZE_CLASSES = 65;
 
-const SIZE_CLASSES = 66;
-
-/** The exponent of the smallest power of two that holds a size. */
-function sizeClassOf(size: number): number {
-  return size > 2 ** 31 ? Math.ceil(Math.log2(size)) : size <= 1 ? 0 : 32 - Math.clz32(size - 1);
+/** A site whose live bytes have not changed since the peak has not saved them. */
+export function peakBytesOf(totalOf: SiteTotals, site: number, peakLiveBytes: number): number {
+  return totalOf(
+    site,
+    totalOf(site, Total.PeakSeen) === peakLiveBytes ? Total.PeakBytes : Total.LiveBytes,
+  );
 }
 
-/** The work that only `report`, `leaks` and the page need: the heap through time. */
-export class HeapAnalysis {
-  readonly peak: Peak;
-  private readonly timeline: Timeline;
-  private readonly collector = new Collector();
-  private readonly blocksBySize = new Float64Array(SIZE_CLASSES);
-  private readonly bytesBySize = new Float64Array(SIZE_CLASSES);
+function judgeLeaks(kernel: HeapKernel, now: number, isComplete: boolean): LeakVerdict {
+  if (isComplete && kernel.endsWithCollection())
+    return { conclusive: true, method: 'collection', minimumAge: 0 };
+  // Garbage with a finalizer, as every Tarantool tuple is, is freed only by its second sweep.
+  const reach = kernel.reachOfTwoSweeps();
+  if (reach <= LEAST_SHARE_JUDGED * now)
+    return { conclusive: false, method: 'none', minimumAge: 0 };
+  return { conclusive: true, method: 'age', minimumAge: now - reach };
+}
 
-  constructor(
-    private readonly totals: SiteTotals,
-    private readonly sites: readonly Frame[],
-  ) {
-    this.peak = new Peak(totals);
-    this.timeline = new Timeline(totals, sites);
-  }
+function sizeClassesOf({ memory, SIZE_CLASSES: address }: HeapKernel): SizeClass[] {
+  const sums = new Float64Array(memory.buffer, address.value, 2 * SIZE_CLASSES);
+  return Array.from({ length: SIZE_CLASSES }, (_, exponent) => ({
+    maxSize: 2 ** exponent,
+    blocks: sums[2 * exponent],
+    bytes: sums[2 * exponent + 1],
+  })).filter(({ blocks }) => blocks > 0);
+}
 
-  allocated(header: number, size: number, now: number, liveBytes: number): void {
-    const sizeClass = sizeClassOf(size);
-    this.blocksBySize[sizeClass]++;
-    this.bytesBySize[sizeClass] += size;
-    // The collector shrinks the VM's buffers as it goes, which is no pause in its work.
-    if (header !== INTERNAL_REALLOC) this.collector.allocated();
-    if (now >= this.timeline.nextTime) this.timeline.record(now, liveBytes);
-  }
+/** Sums up the heap through time, at the end of a recording, and has the kernel count the survivors. */
+export function analyseHeap(
+  kernel: HeapKernel,
+  sites: readonly Frame[],
+  timeline: Timeline,
+  isComplete: boolean,
+): HeapSummary {
+  const totals = heapTotalsOf(kernel);
+  const now = totals[HeapTotal.AllocatedBytes];
+  const peak = { time: totals[HeapTotal.PeakTime], live: totals[HeapTotal.PeakLiveBytes] };
+  const points = timeline.finish(now, totals[HeapTotal.LiveBytes]);
+  const leaks = judgeLeaks(kernel, now, isComplete);
+  const horizon = now - leaks.minimumAge;
+  if (leaks.conclusive) kernel.countSurvivors(horizon);
 
-  released(header: number, site: number, size: number, birth: number, now: number): void {
-    const { collector } = this;
-    let lastSweep = collector.current;
-    if (header === INTERNAL_FREE) {
-      collector.freed();
-      // The VM frees its own buffers at any time, so those count only in a run of frees.
-      if (site !== INTERNAL_SITE || collector.isInRun) {
-        collector.swept(birth, now);
-        lastSweep = birth < collector.current.start ? collector.previous : collector.current;
-      }
-    }
-    if (birth > lastSweep.reach) {
-      this.totals.values[site * Total.Count + Total.ShortLivedBytes] += size;
-      this.totals.values[site * Total.Count + Total.ShortLivedBlocks]++;
-    }
-  }
-
-  /** A block from before the recording was freed or resized. */
-  releasedEarlier(header: number): void {
-    if (header === INTERNAL_FREE) this.collector.freed();
-  }
-
-  finish(
-    heap: LiveHeap,
-    now: number,
-    liveBytes: number,
-    isComplete: boolean,
-  ): { summary: HeapSummary; survivors: Survivors } {
-    const { peak, sites, totals } = this;
-    sites.forEach((_, site) => peak.settle(site));
-    const leaks = this.collector.verdict(now, isComplete);
-    const survivors = findSurvivors(heap, sites.length, leaks, now);
-    const points = this.timeline.finish(now, liveBytes);
-    const timeline = {
-      time: points.map((point) => point.time),
-      live: points.map((point) => point.live),
-      peak: { time: peak.time, live: peak.live },
-    };
-    const histories = siteHistories(sites, totals, survivors, points);
-    return { summary: { timeline, sites: histories, sizes: this.sizeClasses(), leaks }, survivors };
-  }
-
-  private sizeClasses(): SizeClass[] {
-    return Array.from(this.blocksBySize, (blocks, exponent) => ({
-      maxSize: 2 ** exponent,
-      blocks,
-      bytes: this.bytesBySize[exponent],
-    })).filter(({ blocks }) => blocks > 0);
-  }
+  const totalOf = siteTotalsOf(kernel, sites.length);
+  const measures = [
+    (site: number) => totalOf(site, Total.SurvivedBytes),
+    (site: number) => peakBytesOf(totalOf, site, peak.live),
+    (site: number) => totalOf(site, Total.LiveBytes),
+    (site: number) => totalOf(site, Total.AllocatedBytes),
+  ];
+  return {
+    timeline: { time: points.map(({ time }) => time), live: points.map(({ live }) => live), peak },
+    sites: siteHistories(sites, totalOf, measures, points, horizon),
+    sizes: sizeClassesOf(kernel),
+    leaks,
+  };
 }

@@ -1,8 +1,7 @@
 import { groupFunctions } from '../functions';
 import type { SiteHistory } from '../heap-summary';
 import type { Frame } from '../model';
-import { type SiteTotals, Total } from './site-totals';
-import { PERIODS, type Survivors } from './survivors';
+import { PERIODS, type SiteTotals, Total } from './kernel';
 import type { Point } from './timeline';
 import { trendOf } from './trend';
 
@@ -12,24 +11,19 @@ const TOP_SITES = 12;
 /** One history for all the sites of a name, as one line can lie in two functions. */
 export function siteHistories(
   frames: readonly Frame[],
-  totals: SiteTotals,
-  survivors: Survivors,
+  totalOf: SiteTotals,
+  measures: readonly ((site: number) => number)[],
   points: readonly Point[],
+  horizon: number,
 ): SiteHistory[] {
   const functions = groupFunctions(frames);
   const groups: number[][] = functions.frames.map(() => []);
   functions.ofFrame.forEach((group, site) => {
-    if (totals.get(site, Total.AllocatedBlocks) > 0) groups[group].push(site);
+    if (totalOf(site, Total.AllocatedBlocks) > 0) groups[group].push(site);
   });
   const sum = (sites: readonly number[], valueOf: (site: number) => number): number =>
     sites.reduce((total, site) => total + valueOf(site), 0);
 
-  const measures = [
-    (site: number) => survivors.bytes[site],
-    (site: number) => totals.get(site, Total.PeakBytes),
-    (site: number) => totals.get(site, Total.LiveBytes),
-    (site: number) => totals.get(site, Total.AllocatedBytes),
-  ];
   const top = new Set(
     measures.flatMap((measure) =>
       groups
@@ -43,18 +37,18 @@ export function siteHistories(
 
   const time = points.map((point) => point.time);
   return groups.flatMap((sites) => {
-    const survivedBlocks = sum(sites, (site) => survivors.blocks[site]);
+    const survivedBlocks = sum(sites, (site) => totalOf(site, Total.SurvivedBlocks));
     if (survivedBlocks === 0 && !top.has(sites)) return [];
     const live = points.map(({ bySite }) => sum(sites, (site) => bySite[site] ?? 0));
     const survivedByPeriod = Array.from({ length: PERIODS }, (_, period) =>
-      sum(sites, (site) => survivors.bytesByPeriod[site * PERIODS + period]),
+      sum(sites, (site) => totalOf(site, Total.FirstPeriod + period)),
     );
     const trend = trendOf({
       time,
       live,
       survivedBlocks,
       survivedByPeriod,
-      horizon: survivors.horizon,
+      horizon,
     });
     return { frame: sites[0], trend, ...(top.has(sites) && { live }) };
   });

@@ -1,4 +1,4 @@
-import { Field, Source } from '@ljprof/parser';
+import { Source } from '@ljprof/parser';
 import type { Symtab } from '@ljprof/symtab';
 import type { AggregateOptions } from '../aggregation';
 import { FrameTable } from '../frames/frame-table';
@@ -26,13 +26,11 @@ export class SiteResolver {
     this.natives = new NativeResolver(symtab, this.table, naming, exactAddresses);
   }
 
-  /** `at` is where the event starts in a batch's `fields`. */
-  siteOf(fields: Int32Array, at: number): number {
-    const low = fields[at + Field.SiteLow];
-    const high = fields[at + Field.SiteHigh];
-    switch (fields[at + Field.Header] >> 2) {
+  /** A trace's number is its `low`. */
+  resolve(source: Source, low: number, high: number, line: number): number {
+    switch (source) {
       case Source.Lua:
-        return this.lua.frameAt(low, high, fields[at + Field.Line]);
+        return this.lua.frameAt(low, high, line);
       case Source.C:
         return this.natives.frameAt(this.symtab.natives.findFunction(low, high), low, high, false);
       case Source.Trace:

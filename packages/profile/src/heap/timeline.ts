@@ -1,5 +1,5 @@
 import type { Frame } from '../model';
-import { type SiteTotals, Total } from './site-totals';
+import { type HeapKernel, siteTotalsOf, Total } from './kernel';
 
 const MOST_POINTS = 256;
 const FEWEST_POINTS = 16;
@@ -16,17 +16,16 @@ export interface Point {
 
 /** Snapshots of the heap at even steps of time. When there are too many, the step doubles. */
 export class Timeline {
-  points: Point[] = [{ time: 0, live: 0, bySite: new Float64Array(0) }];
-  nextTime = FIRST_STEP;
+  private points: Point[] = [{ time: 0, live: 0, bySite: new Float64Array(0) }];
   private step = FIRST_STEP;
 
   constructor(
-    private readonly totals: SiteTotals,
+    private readonly kernel: HeapKernel,
     private readonly sites: readonly Frame[],
   ) {}
 
-  /** Call it once `time` has reached `nextTime`. */
-  record(time: number, live: number): void {
+  /** Returns the time of the next point. */
+  record(time: number, live: number): number {
     this.addPoint(time, live);
     const room = Math.max(FEWEST_POINTS, Math.min(MOST_POINTS, MOST_VALUES / this.sites.length));
     while (this.points.length > room) {
@@ -36,7 +35,7 @@ export class Timeline {
           index === 0 || this.stepOf(point.time) > this.stepOf(all[index - 1].time),
       );
     }
-    this.nextTime = (this.stepOf(time) + 1) * this.step;
+    return (this.stepOf(time) + 1) * this.step;
   }
 
   finish(time: number, live: number): readonly Point[] {
@@ -50,9 +49,9 @@ export class Timeline {
   }
 
   private addPoint(time: number, live: number): void {
+    const totalOf = siteTotalsOf(this.kernel, this.sites.length);
     const bySite = new Float64Array(this.sites.length);
-    for (let site = 0; site < bySite.length; site++)
-      bySite[site] = this.totals.get(site, Total.LiveBytes);
+    for (let site = 0; site < bySite.length; site++) bySite[site] = totalOf(site, Total.LiveBytes);
     this.points.push({ time, live, bySite });
   }
 }

@@ -5,8 +5,9 @@ import {
   type MemprofSink,
   type Recording,
 } from '@ljprof/parser';
+import { NOT_FOUND } from '@ljprof/symtab';
 import type { Naming } from '../frames/naming';
-import { LiveHeap } from '../heap/live-heap';
+import { newHeapKernel } from '../heap/kernel';
 import { INTERNAL_SITE, SiteResolver } from '../heap/site-resolver';
 
 /** The events of one type at one site. */
@@ -33,7 +34,7 @@ export class Account {
 /** Books one recording's events to accounts, which are found by name and may outlast it. */
 export class Ledger implements MemprofSink {
   private readonly sites: SiteResolver;
-  private readonly heap = new LiveHeap(false);
+  private readonly heap = newHeapKernel();
   private readonly accountOfSite: Account[] = [];
 
   constructor(
@@ -56,11 +57,18 @@ export class Ledger implements MemprofSink {
     // The accounts are up to date after every event.
   }
 
-  events({ count, fields, oldSize, newSize }: HeapEvents): void {
-    for (let event = 0, at = 0; event < count; event++, at += Field.Count) {
-      const type = fields[at + Field.Header] & 3;
-      const site = this.sites.siteOf(fields, at);
+  events(events: HeapEvents): void {
+    const { count, fields } = events;
+    for (let at = 0; at < count * Field.Count; at += Field.Count) {
+      const header = fields[at + Field.Header];
+      const site = this.sites.resolve(
+        header >> 2,
+        fields[at + Field.SiteLow],
+        fields[at + Field.SiteHigh],
+        fields[at + Field.Line],
+      );
       const account = (this.accountOfSite[site] ??= this.openAccount(site));
+      const type = header & 3;
       const activity =
         type === HeapEventType.Alloc
           ? account.allocations
@@ -73,26 +81,27 @@ export class Ledger implements MemprofSink {
       activity.events++;
 
       if (type & HeapEventType.Free) {
-        activity.freedBytes += oldSize[event];
+        activity.freedBytes += events.oldSize(at);
         const owner = hasFailed
-          ? undefined
-          : this.release(fields[at + Field.OldLow], fields[at + Field.OldHigh]);
-        if (owner) activity.overrides.add(owner);
+          ? NOT_FOUND
+          : this.heap.removeBlock(fields[at + Field.OldLow], fields[at + Field.OldHigh]);
+        if (owner !== NOT_FOUND) activity.overrides.add(this.chargeRemoved(owner));
       }
       if (type & HeapEventType.Alloc) {
-        activity.allocatedBytes += newSize[event];
+        const size = events.newSize(at);
+        activity.allocatedBytes += size;
         if (hasFailed) continue;
-        this.release(low, high);
-        this.heap.add(low, high, site, newSize[event], 0);
-        account.liveBytes += newSize[event];
+        const replaced = this.heap.putBlock(low, high, site, size);
+        if (replaced !== NOT_FOUND) this.chargeRemoved(replaced);
+        account.liveBytes += size;
       }
     }
   }
 
-  private release(low: number, high: number): Account | undefined {
-    if (!this.heap.remove(low, high)) return undefined;
-    const owner = this.accountOfSite[this.heap.removedSite];
-    owner.liveBytes -= this.heap.removedSize;
+  /** Returns the account of the block that just left the heap. */
+  private chargeRemoved(site: number): Account {
+    const owner = this.accountOfSite[site];
+    owner.liveBytes -= this.heap.removedSize();
     owner.lostBlocks++;
     return owner;
   }

@@ -1,0 +1,13 @@
+// The parser's loops over bytes, in AssemblyScript. src/kernel.ts is their TypeScript side.
+
+export { findSymtabMagic, matchesTape } from './bytes';
+export { readHeapEvents } from './heap-event-reader';
+export { BATCH, BATCH_BYTES, OUTCOME, TAPE, TAPE_BYTES, WINDOW } from './layout';
+export {
+  dependOnLua,
+  forgetLua,
+  forgetSamples,
+  matchSamples,
+  memoHasRoom,
+  rememberSample,
+} from './memo';

@@ -1,0 +1,87 @@
+import { KERNEL } from './kernel.generated';
+
+interface Constant {
+  readonly value: number;
+}
+
+/** The exports of kernel/index.ts, where each is described. Positions are in the window. */
+interface Exports {
+  readonly memory: WebAssembly.Memory;
+  readonly OUTCOME: Constant;
+  readonly BATCH: Constant;
+  readonly BATCH_BYTES: Constant;
+  readonly TAPE: Constant;
+  readonly TAPE_BYTES: Constant;
+  readonly WINDOW: Constant;
+  findSymtabMagic(from: number, end: number): number;
+  matchesTape(tapeStart: number, position: number, length: number): number;
+  readHeapEvents(position: number, end: number, version: number): number;
+  matchSamples(position: number, end: number): number;
+  memoHasRoom(length: number, links: number): number;
+  rememberSample(position: number, length: number, tally: number): number;
+  dependOnLua(entry: number, slot: number): void;
+  forgetLua(slot: number): void;
+  forgetSamples(): number;
+}
+
+/** The fields of `Outcome` in kernel/layout.ts. */
+export const enum Outcome {
+  EventStart,
+  Position,
+  HasLongNumber,
+  Count,
+}
+
+const PAGE_BYTES = 65_536;
+/** A kernel that a huge event made larger than this is not kept for another dump. */
+const LARGEST_SPARE_WINDOW = 8 * 2 ** 20;
+
+export function compileKernel(base64: string): WebAssembly.Module {
+  const text = atob(base64);
+  const bytes = new Uint8Array(text.length);
+  for (let at = 0; at < text.length; at++) bytes[at] = text.charCodeAt(at);
+  return new WebAssembly.Module(bytes);
+}
+
+let compiled: WebAssembly.Module | undefined;
+let spare: Kernel | undefined;
+
+/** An instance of the parser's WebAssembly. Growing its window replaces every view of its memory. */
+export class Kernel {
+  readonly exports = new WebAssembly.Instance((compiled ??= compileKernel(KERNEL)))
+    .exports as unknown as Exports;
+  outcome!: Int32Array;
+  batch!: Int32Array;
+  batchDoubles!: Float64Array;
+  tape!: DataView;
+  window!: Uint8Array;
+  windowView!: DataView;
+
+  private constructor() {
+    this.growWindow(PAGE_BYTES);
+  }
+
+  /** The last one that was released, or a new one: a new memory is dear to make and to collect. */
+  static acquire(): Kernel {
+    const kernel = spare ?? new Kernel();
+    spare = undefined;
+    return kernel;
+  }
+
+  static release(kernel: Kernel): void {
+    if (kernel.window.length <= LARGEST_SPARE_WINDOW) spare = kernel;
+  }
+
+  /** The window keeps its bytes. */
+  growWindow(length: number): void {
+    const { memory, OUTCOME, BATCH, BATCH_BYTES, TAPE, TAPE_BYTES, WINDOW } = this.exports;
+    memory.grow(Math.ceil((WINDOW.value + length - memory.buffer.byteLength) / PAGE_BYTES));
+    const { buffer } = memory;
+    this.outcome = new Int32Array(buffer, OUTCOME.value, Outcome.Count);
+    this.batch = new Int32Array(buffer, BATCH.value, BATCH_BYTES.value / 4);
+    this.batchDoubles = new Float64Array(buffer, BATCH.value, BATCH_BYTES.value / 8);
+    this.tape = new DataView(buffer, TAPE.value, TAPE_BYTES.value);
+    this.window = new Uint8Array(buffer, WINDOW.value);
+    this.windowView = new DataView(buffer, WINDOW.value);
+  }
+}

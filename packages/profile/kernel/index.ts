@@ -1,0 +1,30 @@
+// The heap's loop over events, in AssemblyScript. src/heap/kernel.ts is its TypeScript side.
+
+import { LiveHeap } from './live-heap';
+
+export { aggregate, BATCH, SIZE_CLASSES, startAnalysis, TOTALS } from './aggregator';
+export { endsWithCollection, reachOfTwoSweeps } from './collector';
+export { forgetRecentSites, siteTotals } from './sites';
+export { countSurvivors } from './survivors';
+
+// The live heap alone, for a caller that keeps its own totals.
+
+const NO_BLOCK = -1;
+
+function addressOf(low: u32, high: u32): u64 {
+  return ((<u64>high) << 32) | (<u64>low);
+}
+
+/** Returns the site of the block that it removed, or -1. */
+export function removeBlock(low: u32, high: u32): i32 {
+  return LiveHeap.remove(addressOf(low, high), false) ? LiveHeap.site : NO_BLOCK;
+}
+
+/** Returns the site of the block that it replaced, or -1. */
+export function putBlock(low: u32, high: u32, site: u32, size: f64): i32 {
+  return LiveHeap.put(addressOf(low, high), site, size, 0, false) ? LiveHeap.site : NO_BLOCK;
+}
+
+export function removedSize(): f64 {
+  return LiveHeap.size;
+}

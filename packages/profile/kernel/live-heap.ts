@@ -1,0 +1,88 @@
+// The live blocks, by address. The time goes to cache misses, so each region of the address space
+// has a small table of its own, with 8 or 12 bytes for a block. Blocks that are allocated or swept
+// one after another then share cache lines, and growing copies only one region at a time.
+
+import { giveBack, take } from './pool';
+import { Entry, OFFSET_MASK, REGION_BITS } from './region';
+import { Regions } from './regions';
+
+/** A block of this size or more has a `LargeBlock`, whose address stands in for its site. */
+const LARGE: u32 = (1 << (32 - REGION_BITS)) - 2;
+const LARGE_BLOCK_BYTES: usize = 16;
+/** Up to here a float holds a birth exactly. */
+const EXACT_BIRTHS: f64 = 16777216;
+
+@unmanaged
+class LargeBlock {
+  size: f64;
+  site: u32;
+}
+
+export class LiveHeap {
+  static count: f64 = 0;
+  /** The block that was last read, removed or replaced. */
+  static site: u32 = 0;
+  static size: f64 = 0;
+  static birth: f64 = 0;
+
+  /** Reads an address's entry, only so that it is in the cache when it is needed. */
+  @inline static touch(address: u64): u32 {
+    const region = Regions.slot(Regions.homeOf(address));
+    return region.entry(region.homeOf((<u32>address) & OFFSET_MASK)).key;
+  }
+
+  /** Returns whether a block was live at the address. */
+  @inline static remove(address: u64, keepsBirths: bool): bool {
+    const region = Regions.find(address);
+    if (region.sizeBits === 0) return false;
+    const index = region.indexOf((<u32>address) & OFFSET_MASK);
+    if (region.entry(index).key === 0) return false;
+    LiveHeap.takeOut(region.entry(index), keepsBirths);
+    region.removeAt(index);
+    LiveHeap.count--;
+    return true;
+  }
+
+  /** Adds a block, and returns whether it replaced one that was live at the address. */
+  @inline static put(address: u64, site: u32, size: f64, birth: f64, keepsBirths: bool): bool {
+    let region = Regions.find(address);
+    if (region.isFull) region = Regions.withRoom(address);
+    const offset = (<u32>address) & OFFSET_MASK;
+    const entry = region.entry(region.indexOf(offset));
+    const replaces = entry.key !== 0;
+    if (replaces) {
+      LiveHeap.takeOut(entry, keepsBirths);
+    } else {
+      region.blocks++;
+      LiveHeap.count++;
+    }
+    const isLarge = size >= <f64>LARGE;
+    entry.key = offset | (((isLarge ? LARGE : <u32>(<i32>size)) + 1) << REGION_BITS);
+    entry.site = isLarge ? LiveHeap.addLarge(site, size) : site;
+    // Rounded down, so that no block seems born after the sweep that frees it began.
+    if (keepsBirths)
+      entry.birth = <f32>(birth < EXACT_BIRTHS ? birth : birth - birth / EXACT_BIRTHS);
+    return replaces;
+  }
+
+  /** Returns whether the block is large. */
+  @inline static read(entry: Entry, keepsBirths: bool): bool {
+    const size = (entry.key >> REGION_BITS) - 1;
+    const large = changetype<LargeBlock>(entry.site);
+    LiveHeap.site = size === LARGE ? large.site : entry.site;
+    LiveHeap.size = size === LARGE ? large.size : <f64>(<i32>size);
+    if (keepsBirths) LiveHeap.birth = entry.birth;
+    return size === LARGE;
+  }
+
+  @inline static takeOut(entry: Entry, keepsBirths: bool): void {
+    if (LiveHeap.read(entry, keepsBirths)) giveBack(entry.site, LARGE_BLOCK_BYTES);
+  }
+
+  static addLarge(site: u32, size: f64): u32 {
+    const large = changetype<LargeBlock>(take(LARGE_BLOCK_BYTES));
+    large.site = site;
+    large.size = size;
+    return changetype<u32>(large);
+  }
+}

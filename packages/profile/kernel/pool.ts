@@ -1,0 +1,46 @@
+// Memory in sizes of 2^n or 3 * 2^n bytes. WebAssembly's memory grows in place, so growing never
+// needs room for two copies.
+
+import { outOfMemory } from './host';
+
+const PAGE_BYTES: u64 = 65536;
+/** Growing has a price, and a page that is not written has none. */
+const LEAST_GROWTH_SHIFT = 2;
+const CACHE_LINE: u64 = 64;
+
+/** For each size, the first piece that was given back. Each starts with the address of the next. */
+const SPARE = memory.data(64 * 4, 4);
+
+let end: u64 = __heap_base;
+
+function spareListFor(bytes: usize): usize {
+  return SPARE + 4 * (2 * ctz(bytes) + popcnt(bytes) - 1);
+}
+
+function growTo(bytes: u64): void {
+  const needed = <i32>(bytes / PAGE_BYTES) + 1 - memory.size();
+  if (memory.grow(max(needed, memory.size() >> LEAST_GROWTH_SHIFT)) < 0 && memory.grow(needed) < 0)
+    outOfMemory();
+}
+
+/** The address of that many zeros. */
+export function take(bytes: usize): usize {
+  const list = spareListFor(bytes);
+  const spare = load<usize>(list);
+  if (spare !== 0) {
+    store<usize>(list, load<usize>(spare));
+    memory.fill(spare, 0, bytes);
+    return spare;
+  }
+  const alignment: u64 = bytes >= <usize>CACHE_LINE ? CACHE_LINE : 8;
+  const start = (end + alignment - 1) & ~(alignment - 1);
+  end = start + <u64>bytes;
+  if (end >= <u64>memory.size() * PAGE_BYTES) growTo(end);
+  return <usize>start;
+}
+
+export function giveBack(address: usize, bytes: usize): void {
+  const list = spareListFor(bytes);
+  store<usize>(address, load<usize>(list));
+  store<usize>(list, address);
+}

@@ -1,0 +1,106 @@
+import { giveBack, take } from './pool';
+
+/** Addresses that differ only in this many low bits are in one region. */
+export const REGION_BITS: u32 = 14;
+export const OFFSET_MASK: u32 = (1 << REGION_BITS) - 1;
+/** Real blocks are at least 32 bytes apart. */
+const SPACING_BITS: i32 = 5;
+
+/** A live block. */
+@unmanaged
+export class Entry {
+  /** Its offset in its region and, above that, its size plus one. 0 marks an empty entry. */
+  key: u32;
+  site: u32;
+  /** Only if the heap keeps births. */
+  birth: f32;
+}
+
+let entryBytes: u32 = 8;
+
+/** Call it before there are any blocks. */
+export function keepBirths(): void {
+  entryBytes = offsetof<Entry>();
+}
+
+/** A part of the address space, with a small hash table of its blocks. */
+@unmanaged
+export class Region {
+  /** The other bits of its addresses. */
+  number: u64;
+  table: usize;
+  blocks: u16;
+  /** The table has 2 to this power of entries. 0 marks a slot with no region. */
+  sizeBits: u8;
+  spacingBits: u8;
+
+  @inline get mask(): u32 {
+    return (1 << (<u32>this.sizeBits)) - 1;
+  }
+
+  /** Five eighths full, or without a table. */
+  @inline get isFull(): bool {
+    return <i32>this.blocks * 8 + 7 >= 5 << (<i32>this.sizeBits);
+  }
+
+  @inline entry(index: u32): Entry {
+    return changetype<Entry>(this.table + index * entryBytes);
+  }
+
+  /** Where the search for a block starts. Neighbouring blocks have neighbouring entries. */
+  @inline homeOf(offset: u32): u32 {
+    return (offset >> (<u32>this.spacingBits)) & this.mask;
+  }
+
+  /** The index of the entry for an offset, or of the empty one where it belongs. */
+  @inline indexOf(offset: u32): u32 {
+    let index = this.homeOf(offset);
+    let key = this.entry(index).key;
+    while (key !== 0 && (key & OFFSET_MASK) !== offset) {
+      index = (index + 1) & this.mask;
+      key = this.entry(index).key;
+    }
+    return index;
+  }
+
+  /** Later entries move back into the hole, if it lies between them and their home. */
+  @inline removeAt(index: u32): void {
+    const mask = this.mask;
+    let hole = index;
+    for (let next = (hole + 1) & mask; this.entry(next).key !== 0; next = (next + 1) & mask) {
+      if (
+        ((next - this.homeOf(this.entry(next).key & OFFSET_MASK)) & mask) <
+        ((next - hole) & mask)
+      )
+        continue;
+      Region.copy(this.entry(next), this.entry(hole));
+      hole = next;
+    }
+    this.entry(hole).key = 0;
+    this.blocks--;
+  }
+
+  /** Makes the first table, or one of twice the size. */
+  grow(): void {
+    const oldTable = this.table;
+    const oldBytes: usize = this.sizeBits === 0 ? 0 : entryBytes << (<u32>this.sizeBits);
+    this.table = take(entryBytes << (<u32>this.sizeBits + 1));
+    this.sizeBits++;
+    this.spacingBits = <u8>max(0, min(SPACING_BITS, <i32>REGION_BITS - <i32>this.sizeBits));
+    for (let at = oldTable; at < oldTable + oldBytes; at += entryBytes) {
+      const old = changetype<Entry>(at);
+      if (old.key !== 0) Region.copy(old, this.entry(this.indexOf(old.key & OFFSET_MASK)));
+    }
+    if (oldBytes > 0) giveBack(oldTable, oldBytes);
+  }
+
+  dropTable(): void {
+    giveBack(this.table, entryBytes << (<u32>this.sizeBits));
+  }
+
+  @inline static copy(from: Entry, to: Entry): void {
+    to.key = from.key;
+    to.site = from.site;
+    if (entryBytes === offsetof<Entry>()) to.birth = from.birth;
+  }
+}

@@ -1,0 +1,23 @@
+import { LiveHeap } from './live-heap';
+import { Regions } from './regions';
+import { PERIODS, Site, Sites } from './sites';
+
+/** Adds the live blocks that were born by `horizon` to their sites' survivors. */
+export function countSurvivors(horizon: f64): void {
+  // Births start at -1, for a block from before the recording.
+  const periodsPerByte = <f64>PERIODS / (horizon + 2);
+  for (let slot: u32 = 0; slot < Regions.slotCount; slot++) {
+    const region = Regions.slot(slot);
+    for (let index: u32 = 0; region.blocks > 0 && index <= region.mask; index++) {
+      const entry = region.entry(index);
+      if (entry.key === 0 || entry.birth > horizon) continue;
+      LiveHeap.read(entry, true);
+      const site = Sites.at(LiveHeap.site);
+      site.survivedBytes += LiveHeap.size;
+      site.survivedBlocks++;
+      const period = min(PERIODS - 1, <u32>((LiveHeap.birth + 1) * periodsPerByte));
+      const sum = changetype<usize>(site) + offsetof<Site>() + 8 * period;
+      store<f64>(sum, load<f64>(sum) + LiveHeap.size);
+    }
+  }
+}
