@@ -3,11 +3,5 @@
 export { findSymtabMagic, matchesTape } from './bytes';
 export { readHeapEvents } from './heap-event-reader';
 export { BATCH, BATCH_BYTES, OUTCOME, TAPE, TAPE_BYTES, WINDOW } from './layout';
-export {
-  dependOnLua,
-  forgetLua,
-  forgetSamples,
-  matchSamples,
-  memoHasRoom,
-  rememberSample,
-} from './memo';
+export { forgetLuaAddress } from './meanings';
+export { forgetSamples, matchSamples, rememberSample, startMemo } from './memo';

@@ -11,6 +11,10 @@ export class Outcome {
   /** How far reading went. Past the window's end, it means that this event is not whole. */
   position: u32;
   hasLongNumber: u32;
+  unused: u32;
+  /** The addresses that belong to the symbol which `findSymbol` last found, inclusive. */
+  symbolFirst: u64;
+  symbolLast: u64;
 }
 
 export const OUTCOME: usize = 64;
@@ -18,8 +22,12 @@ export const OUTCOME: usize = 64;
 export const BATCH: usize = 128;
 export const BATCH_BYTES: usize = 64 * BATCH_SIZE;
 
-export const MEMO: usize = BATCH + BATCH_BYTES;
-export const MEMO_BYTES: usize = 20 << 20;
+/** What addresses mean, and the key of the sample that is being read. */
+export const MEANINGS: usize = BATCH + BATCH_BYTES;
+export const MEANINGS_BYTES: usize = 2 << 20;
+
+export const MEMO: usize = MEANINGS + MEANINGS_BYTES;
+export const MEMO_BYTES: usize = 16 << 20;
 
 /** Runs of C symbols, kept for comparison. */
 export const TAPE: usize = MEMO + MEMO_BYTES;

@@ -17,11 +17,16 @@ interface Exports {
   matchesTape(tapeStart: number, position: number, length: number): number;
   readHeapEvents(position: number, end: number, version: number): number;
   matchSamples(position: number, end: number): number;
-  memoHasRoom(length: number, links: number): number;
-  rememberSample(position: number, length: number, tally: number): number;
-  dependOnLua(entry: number, slot: number): void;
-  forgetLua(slot: number): void;
-  forgetSamples(): number;
+  startMemo(hasAddresses: number): void;
+  rememberSample(tally: number): void;
+  forgetLuaAddress(low: number, high: number): void;
+  forgetSamples(): void;
+}
+
+/** What kernel/host.ts asks for. */
+interface Host {
+  identifyLua(low: number, high: number, line: number): number;
+  findSymbol(low: number, high: number): number;
 }
 
 /** The fields of `Outcome` in kernel/layout.ts. */
@@ -29,7 +34,8 @@ export const enum Outcome {
   EventStart,
   Position,
   HasLongNumber,
-  Count,
+  SymbolRange = 4,
+  Count = SymbolRange + 4,
 }
 
 const PAGE_BYTES = 65_536;
@@ -48,8 +54,9 @@ let spare: Kernel | undefined;
 
 /** An instance of the parser's WebAssembly. Growing its window replaces every view of its memory. */
 export class Kernel {
-  readonly exports = new WebAssembly.Instance((compiled ??= compileKernel(KERNEL)))
-    .exports as unknown as Exports;
+  readonly exports: Exports;
+  /** That of the recording which is being read, if it has a memo. */
+  host?: Host;
   outcome!: Int32Array;
   batch!: Int32Array;
   batchDoubles!: Float64Array;
@@ -58,6 +65,13 @@ export class Kernel {
   windowView!: DataView;
 
   private constructor() {
+    const host: Host = {
+      identifyLua: (low, high, line) => (this.host as Host).identifyLua(low, high, line),
+      findSymbol: (low, high) => (this.host as Host).findSymbol(low, high),
+    };
+    compiled ??= compileKernel(KERNEL);
+    this.exports = new WebAssembly.Instance(compiled, { host: { ...host } })
+      .exports as unknown as Exports;
     this.growWindow(PAGE_BYTES);
   }
 
@@ -69,6 +83,7 @@ export class Kernel {
   }
 
   static release(kernel: Kernel): void {
+    kernel.host = undefined;
     if (kernel.window.length <= LARGEST_SPARE_WINDOW) spare = kernel;
   }
 

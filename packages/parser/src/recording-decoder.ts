@@ -5,7 +5,7 @@ import { MemprofDecoder } from './memprof-decoder';
 import { END_MARK, type PartDecoder } from './part-decoder';
 import { LATEST_SYMTAB_VERSION, magicAt, PROLOGUE_SIZE, STREAMS } from './prologue';
 import { SampleMemo } from './sample-memo';
-import type { DumpConsumer, MemprofSink, SysprofSink } from './sinks';
+import type { DumpConsumer, MemprofSink, Recording, SysprofSink } from './sinks';
 import { SymbolDecoder } from './symbol-decoder';
 import { SymtabDecoder } from './symtab-decoder';
 import { SysprofDecoder } from './sysprof-decoder';
@@ -111,13 +111,13 @@ export class RecordingDecoder {
     const streamVersion = this.readVersion(stream.kind, stream.latestVersion);
     if (this.problem) return false;
 
-    const recording = {
+    const recording: Recording = {
       kind: stream.kind,
       symtabVersion,
       streamVersion,
       symtab,
       offset: this.start,
-      newMemo: () => new SampleMemo(window, symtab),
+      newMemo: (options) => new SampleMemo(window, symtab, options),
     };
     if (stream.kind === 'sysprof') {
       this.sink = this.consumer.sysprof(recording);

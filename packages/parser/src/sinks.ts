@@ -1,7 +1,7 @@
 import type { Symtab } from '@ljprof/symtab';
 import type { HeapEvents } from './heap-events';
 import type { Sample } from './sample';
-import type { SampleMemo } from './sample-memo';
+import type { MemoOptions, SampleMemo } from './sample-memo';
 
 export type DumpKind = 'sysprof' | 'memprof';
 
@@ -14,7 +14,7 @@ export interface Recording {
   /** Where it starts in the input. */
   readonly offset: number;
   /** For a sysprof sink that only counts. */
-  newMemo(): SampleMemo;
+  newMemo(options: MemoOptions): SampleMemo;
 }
 
 export interface RecordingEnd {
@@ -39,7 +39,7 @@ interface RecordingSink extends SymbolListener {
 
 /** Takes samples. It must resolve each at once: the decoder reuses `sample` and changes the symtab. */
 export interface SysprofSink extends RecordingSink {
-  /** With a memo, a sample whose bytes were seen before is counted there, and not decoded. */
+  /** With a memo, a sample like one that was seen before is counted there, and not passed on. */
   readonly memo?: SampleMemo;
   /** Returns the tally of the memo that the sample was counted in; without a memo, anything. */
   sample(sample: Sample): number;

@@ -72,11 +72,20 @@ export function buildCallTree(profile: Profile, metric?: Metric): CallTree {
   return tree;
 }
 
+/** The nodes that have a total. Ranks are small, so they are counted and not compared. */
+function sortByRank(rank: Int32Array, total: Float64Array): Int32Array {
+  const starts = new Int32Array(rank.reduce((most, each) => Math.max(most, each), 0) + 2);
+  for (let node = 0; node < rank.length; node++) if (total[node] > 0) starts[rank[node] + 1]++;
+  for (let each = 1; each < starts.length; each++) starts[each] += starts[each - 1];
+  const sorted = new Int32Array(starts[starts.length - 1]);
+  for (let node = 0; node < rank.length; node++)
+    if (total[node] > 0) sorted[starts[rank[node]]++] = node;
+  return sorted;
+}
+
 /** The nodes that have a total, each before its children, and siblings by ascending `rank`. */
 function depthFirstOrder(parent: Int32Array, rank: Int32Array, total: Float64Array): Int32Array {
-  const byDescendingRank = Int32Array.from(parent.keys())
-    .filter((node) => total[node] > 0)
-    .sort((a, b) => rank[b] - rank[a]);
+  const byDescendingRank = sortByRank(rank, total).reverse();
   // Shifted by one, so that the roots are the children of slot 0.
   const firstChild = new Int32Array(parent.length + 1).fill(NO_STACK);
   const nextSibling = new Int32Array(parent.length);
@@ -121,8 +130,8 @@ export function topFunctions(profile: Profile, metric?: Metric): FunctionTotal[]
 }
 
 /** The index after each node's last descendant. */
-export function subtreeEnds({ parent }: CallTree): Int32Array {
-  const ends = Int32Array.from(parent.keys(), (node) => node + 1);
+export function subtreeEnds({ parent }: Pick<CallTree, 'parent'>): Int32Array {
+  const ends = parent.map((_, node) => node + 1);
   for (let node = parent.length - 1; node >= 0; node--) {
     if (parent[node] >= 0) ends[parent[node]] = Math.max(ends[parent[node]], ends[node]);
   }

@@ -31,7 +31,7 @@ export interface Frame {
   readonly functionEndLine?: number;
   /** The whole text of a chunk that was loaded from a string. */
   readonly source?: string;
-  /** A trace's numbers in the recorded process, for use with `jit.dump`. */
+  /** The numbers of the first 32 traces that started here, for use with `jit.dump`. */
   readonly traceNumbers?: readonly number[];
   /** A native function's symbol as it is spelled in the binary, mangled. */
   readonly symbol?: string;

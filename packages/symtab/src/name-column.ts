@@ -29,7 +29,8 @@ export class NameColumn {
 
   set(slot: number, source: DataView, start: number, length: number): void {
     const extent = slot * EXTENT_SIZE;
-    const extents = (this.extents = withRoom(this.extents, extent + EXTENT_SIZE));
+    if (extent >= this.extents.length) this.extents = withRoom(this.extents, extent + EXTENT_SIZE);
+    const { extents } = this;
     if (length > extents[extent + CAPACITY]) {
       // Doubling bounds what a slot abandons by what it holds, however often it is renamed.
       extents[extent + CAPACITY] = Math.max(length, 2 * extents[extent + CAPACITY]);
@@ -43,7 +44,10 @@ export class NameColumn {
     const start = this.extents[slot * EXTENT_SIZE + START];
     const end = start + this.extents[slot * EXTENT_SIZE + LENGTH];
     let hash = 0;
-    for (let at = start; at < end; at++) hash = Math.imul(hash ^ this.bytes[at], 0x01000193) + 1;
+    let at = start;
+    for (; at + 4 <= end; at += 4)
+      hash = Math.imul(hash ^ (hash >>> 15) ^ this.view.getInt32(at, true), 0x9e3779b1);
+    for (; at < end; at++) hash = Math.imul(hash ^ this.bytes[at], 0x01000193) + 1;
     return hash | 0;
   }
 

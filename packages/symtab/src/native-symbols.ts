@@ -17,6 +17,10 @@ const HIGH = 1;
 const NEXT = 2;
 const SYMBOL_SIZE = 3;
 
+/** Where the halves of a 64-bit number lie, in this machine's byte order. */
+const LOW_HALF = new Int32Array(BigUint64Array.of(1n).buffer).indexOf(1);
+const HIGH_HALF = 1 - LOW_HALF;
+
 const HINT_COUNT = 1 << 16;
 /** Addresses that differ only in this many low bits share a hint. */
 const HINT_SPAN_BITS = 8;
@@ -95,6 +99,19 @@ export class NativeSymbols {
     return (this.hints[hint] = this.floorInTree(low, high));
   }
 
+  /** Writes the halves of the first and the last address that belong to a result of `floor`. */
+  writeRange(slot: number, into: Int32Array, at: number): void {
+    const { symbols } = this;
+    const next =
+      slot === NOT_FOUND ? (this.tree.min() ?? NOT_FOUND) : symbols[slot * SYMBOL_SIZE + NEXT];
+    const nextLow = next === NOT_FOUND ? 0 : symbols[next * SYMBOL_SIZE + LOW];
+    const nextHigh = next === NOT_FOUND ? 0 : symbols[next * SYMBOL_SIZE + HIGH];
+    into[at] = slot === NOT_FOUND ? 0 : symbols[slot * SYMBOL_SIZE + LOW];
+    into[at + 1] = slot === NOT_FOUND ? 0 : symbols[slot * SYMBOL_SIZE + HIGH];
+    into[at + 2] = nextLow - 1;
+    into[at + 3] = nextLow === 0 ? nextHigh - 1 : nextHigh;
+  }
+
   startsAt(slot: number, low: number, high: number): boolean {
     const symbol = slot * SYMBOL_SIZE;
     return this.symbols[symbol + LOW] === low && this.symbols[symbol + HIGH] === high;
@@ -142,6 +159,7 @@ export class NativeSymbols {
 
   private completeTree(): void {
     const { tree, symbols } = this;
+    if (tree.size === 0) return this.loadTree();
     for (let slot = tree.size; slot < this.slots.size; slot++) {
       const node = tree.insert(slot);
       if (!node) continue;
@@ -149,5 +167,24 @@ export class NativeSymbols {
       const previous = tree.prev(node);
       if (previous) symbols[previous.key * SYMBOL_SIZE + NEXT] = slot;
     }
+  }
+
+  /** Building the tree from sorted keys is several times faster than inserting them. */
+  private loadTree(): void {
+    const { symbols, size } = this;
+    const addresses = new BigUint64Array(size);
+    const halves = new Int32Array(addresses.buffer);
+    for (let slot = 0; slot < size; slot++) {
+      halves[2 * slot + LOW_HALF] = symbols[slot * SYMBOL_SIZE + LOW];
+      halves[2 * slot + HIGH_HALF] = symbols[slot * SYMBOL_SIZE + HIGH];
+    }
+    addresses.sort();
+    const sorted = new Array<number>(size);
+    for (let index = size - 1, next = NOT_FOUND; index >= 0; index--) {
+      const slot = this.find(halves[2 * index + LOW_HALF], halves[2 * index + HIGH_HALF]);
+      symbols[slot * SYMBOL_SIZE + NEXT] = next;
+      sorted[index] = next = slot;
+    }
+    this.tree.load(sorted, sorted, false);
   }
 }

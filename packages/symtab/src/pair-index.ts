@@ -9,8 +9,8 @@ const SLOT_SIZE = 3;
 /** Numbers distinct pairs of 32-bit integers 0, 1, 2... in the order that they are first seen. */
 export class PairIndex {
   size = 0;
-  private slots = new Int32Array(64 * SLOT_SIZE);
-  private mask = 63;
+  private slots = new Int32Array(32 * SLOT_SIZE);
+  private mask = 31;
 
   find(first: number, second: number): number {
     return this.slots[this.slotFor(first, second) + INDEX] - 1;
@@ -22,7 +22,7 @@ export class PairIndex {
     const stored = this.slots[slot + INDEX];
     if (stored !== 0) return stored - 1;
     this.fill(slot, first, second, ++this.size);
-    if (this.size * 3 > this.mask * 2) this.grow();
+    if (this.size * 2 > this.mask) this.grow();
     return this.size - 1;
   }
 
@@ -46,8 +46,10 @@ export class PairIndex {
 
   private grow(): void {
     const old = this.slots;
-    this.slots = new Int32Array(old.length * 2);
-    this.mask = this.mask * 2 + 1;
+    // A small table grows faster, since moving its pairs is most of the cost of reading a symbol table.
+    const factor = this.mask < 1 << 15 ? 8 : 2;
+    this.slots = new Int32Array(old.length * factor);
+    this.mask = (this.mask + 1) * factor - 1;
     for (let slot = 0; slot < old.length; slot += SLOT_SIZE) {
       if (old[slot + INDEX] === 0) continue;
       const first = old[slot + FIRST];

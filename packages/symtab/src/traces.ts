@@ -37,7 +37,7 @@ export class Traces {
 
   define(number: number, prototypeLow: number, prototypeHigh: number, startLine: number): void {
     const trace = this.slots.intern(number, 0) * TRACE_SIZE;
-    this.traces = withRoom(this.traces, trace + TRACE_SIZE);
+    if (trace === this.traces.length) this.traces = withRoom(this.traces, trace + TRACE_SIZE);
     this.traces[trace + PROTOTYPE_LOW] = prototypeLow;
     this.traces[trace + PROTOTYPE_HIGH] = prototypeHigh;
     this.traces[trace + START_LINE] = startLine;

@@ -44,8 +44,11 @@ export class CpuAggregator implements SysprofSink {
     private readonly options: AggregateOptions,
     private readonly deliver: (profile: Profile) => void,
   ) {
-    this.memo = recording.newMemo();
-    this.joiner = new StackJoiner(recording.symtab, options);
+    const joiner = (this.joiner = new StackJoiner(recording.symtab, options));
+    this.memo = recording.newMemo({
+      identifyLua: (low, high, line) => joiner.lua.frameAt(low, high, line),
+      exactAddresses: joiner.tellsAddressesApart,
+    });
   }
 
   luaChanged(slot: number): void {

@@ -16,9 +16,11 @@ export class StackJoiner {
   readonly table = new FrameTable();
   readonly stacks = new StackBuilder();
   readonly placement: Placement;
+  readonly lua: LuaResolver;
+  /** Whether two addresses of one symbol, or of none, can be two frames. */
+  readonly tellsAddressesApart: boolean;
 
   private readonly resolved: ResolvedSample;
-  private readonly lua: LuaResolver;
   private readonly natives: NativeResolver;
   private readonly builtins = new PairIndex();
   private readonly frameOfBuiltin = new SlotCache();
@@ -32,6 +34,7 @@ export class StackJoiner {
     this.lua = new LuaResolver(symtab, this.table, naming);
     this.natives = new NativeResolver(symtab, this.table, naming, exactAddresses);
     this.wholeHostStacks = wholeHostStacks;
+    this.tellsAddressesApart = exactAddresses || naming.native(undefined, 0n).address !== undefined;
     this.leafOfState = VM_STATES.map((state) => {
       const name = STATE_LEAVES[state];
       return name && !wholeHostStacks ? this.table.add({ kind: 'vm', name }) : NOT_FOUND;

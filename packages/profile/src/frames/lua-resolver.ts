@@ -4,6 +4,9 @@ import type { FrameTable } from './frame-table';
 import type { Naming } from './naming';
 import { SlotCache } from './slot-cache';
 
+/** A place that has had more is flushed all the time, and its numbers tell nothing. */
+const MOST_TRACE_NUMBERS = 32;
+
 /**
  * Turns Lua functions and traces into frames. A frame is found by what an address means now, its
  * chunk and first line, and never by the address, so reloaded code is told apart.
@@ -22,9 +25,10 @@ export class LuaResolver {
   private readonly places = new PairIndex();
   private readonly frameOfPlace = new SlotCache();
 
-  /** By the frame where a trace starts, and its number. */
+  /** By the frame where a trace starts and, if its name has that, its number. */
   private readonly traces = new PairIndex();
-  private readonly frameOfTrace = new SlotCache();
+  private readonly frameOfTrace: number[] = [];
+  private readonly numbersOfTrace: number[][] = [];
 
   constructor(
     private readonly symtab: Symtab,
@@ -49,9 +53,13 @@ export class LuaResolver {
       functionSlot === NOT_FOUND
         ? NOT_FOUND
         : this.frameInSlot(functionSlot, traces.startLine(slot));
-    const trace = this.traces.intern(start, number);
-    const frame = this.frameOfTrace.get(trace);
-    return frame === NOT_FOUND ? this.frameOfTrace.set(trace, this.addTrace(start, number)) : frame;
+    const isNumbered = start === NOT_FOUND || this.naming.numbersTraces;
+    const trace = this.traces.intern(start, isNumbered ? number : 0);
+    if (trace === this.frameOfTrace.length) this.addTrace(start, number >>> 0);
+    const numbers = this.numbersOfTrace[trace];
+    if (numbers.length < MOST_TRACE_NUMBERS && !numbers.includes(number >>> 0))
+      numbers.push(number >>> 0);
+    return this.frameOfTrace[trace];
   }
 
   private frameInSlot(slot: number, line: number): number {
@@ -95,14 +103,13 @@ export class LuaResolver {
   }
 
   /** Traces that start at one place share a frame, which lists their numbers. */
-  private addTrace(start: number, number: number): number {
-    const { table } = this;
+  private addTrace(start: number, number: number): void {
     const frame = this.naming.trace(
-      number >>> 0,
-      start === NOT_FOUND ? undefined : table.frames[start],
+      number,
+      start === NOT_FOUND ? undefined : this.table.frames[start],
     );
-    const index = table.intern({ ...frame, traceNumbers: [] });
-    (table.frames[index].traceNumbers as number[]).push(number >>> 0);
-    return index;
+    const traceNumbers: number[] = [];
+    this.numbersOfTrace.push(traceNumbers);
+    this.frameOfTrace.push(this.table.add({ ...frame, traceNumbers }));
   }
 }

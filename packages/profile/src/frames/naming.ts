@@ -9,6 +9,8 @@ export interface Naming {
   chunk(name: Uint8Array): Chunk;
   /** `chunk` is missing for a function that the dump never defined. */
   lua(chunk: Chunk | undefined, line: number, functionLine: number | undefined): Frame;
+  /** Whether the name of a trace whose start is known has its number. */
+  readonly numbersTraces?: boolean;
   trace(number: number, start: Frame | undefined): Frame;
   native(symbol: NativeSymbol | undefined, address: bigint): Frame;
 }

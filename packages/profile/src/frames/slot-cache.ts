@@ -11,7 +11,7 @@ export class SlotCache {
   }
 
   set(slot: number, value: number): number {
-    this.values = withRoom(this.values, slot + 1);
+    if (slot >= this.values.length) this.values = withRoom(this.values, slot + 1);
     this.values[slot] = value + 1;
     return value;
   }

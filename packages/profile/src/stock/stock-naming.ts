@@ -9,6 +9,8 @@ export class StockNaming implements Naming {
   /** The stand-in for each chunk name of several lines, numbered in the order of definition. */
   readonly aliases = new Map<string, string>();
 
+  readonly numbersTraces = true;
+
   readonly chunkDefined = (name: Uint8Array): void => {
     if (!name.includes(NEWLINE)) return;
     const text = printableBytes(name);

@@ -1,0 +1,93 @@
+// Recent answers of the host, so that it is asked about an address only once in a while.
+
+import { findSymbol, identifyLua } from './host';
+import { MEANINGS, outcome } from './layout';
+
+@unmanaged
+class LuaMeaning {
+  address: u64;
+  line: u32;
+  /** Plus one, so that 0 marks an empty entry. */
+  identity: u32;
+}
+
+/** A part of a C function. A length of 0 marks an empty entry. */
+@unmanaged
+class Range {
+  first: u64;
+  length: u32;
+  slot: i32;
+
+  @inline has(address: u64): bool {
+    return address - this.first < <u64>this.length;
+  }
+}
+
+const LUA_BITS: u32 = 13;
+const PAIR_COUNT: u32 = 1 << 14;
+/** Addresses that differ only in this many low bits share a pair of ranges. */
+const GRANULE_BITS: u64 = 6;
+const LONGEST_REACH: u64 = 1 << 30;
+
+const LUA: usize = MEANINGS;
+const PAIRS: usize = LUA + (offsetof<LuaMeaning>() << LUA_BITS);
+const PAIR_BYTES = <u32>(2 * offsetof<Range>());
+/** The addresses of the pairs that are in use. */
+const USED_PAIRS: usize = PAIRS + PAIR_COUNT * PAIR_BYTES;
+export const MEANINGS_END: usize = USED_PAIRS + 4 * PAIR_COUNT;
+
+let usedPairsEnd = USED_PAIRS;
+
+export class Meanings {
+  @inline static luaEntry(address: u64): LuaMeaning {
+    const index = <u32>((address * 0x9e3779b97f4a7c15) >> (64 - LUA_BITS));
+    return changetype<LuaMeaning>(LUA + index * offsetof<LuaMeaning>());
+  }
+
+  @inline static lua(address: u64, line: u32): u32 {
+    const entry = Meanings.luaEntry(address);
+    if (entry.address !== address || entry.line !== line || entry.identity === 0) {
+      entry.identity = identifyLua(<i32>address, <i32>(address >> 32), line) + 1;
+      entry.address = address;
+      entry.line = line;
+    }
+    return entry.identity;
+  }
+
+  @inline static rangeOf(address: u64): Range {
+    const pair =
+      PAIRS +
+      (((<u32>(address >> GRANULE_BITS)) ^ (<u32>(address >> 20))) & (PAIR_COUNT - 1)) * PAIR_BYTES;
+    const second = changetype<Range>(pair + offsetof<Range>());
+    if (changetype<Range>(pair).has(address)) return changetype<Range>(pair);
+    return second.has(address) ? second : Meanings.askForRange(address, pair);
+  }
+
+  static askForRange(address: u64, pair: usize): Range {
+    const range = changetype<Range>(pair);
+    if (range.length === 0) {
+      store<usize>(usedPairsEnd, pair);
+      usedPairsEnd += 4;
+    }
+    memory.copy(pair + offsetof<Range>(), pair, offsetof<Range>());
+    range.slot = findSymbol(<i32>address, <i32>(address >> 32));
+    range.first = address - min(address - outcome.symbolFirst, LONGEST_REACH);
+    range.length = <u32>(
+      (address - range.first + min(outcome.symbolLast - address, LONGEST_REACH) + 1)
+    );
+    return range;
+  }
+
+  static forgetRanges(): void {
+    for (; usedPairsEnd > USED_PAIRS; usedPairsEnd -= 4)
+      memory.fill(load<usize>(usedPairsEnd - 4), 0, PAIR_BYTES);
+  }
+
+  static forgetLua(): void {
+    memory.fill(LUA, 0, PAIRS - LUA);
+  }
+}
+
+export function forgetLuaAddress(low: u32, high: u32): void {
+  Meanings.luaEntry(((<u64>high) << 32) | (<u64>low)).identity = 0;
+}

@@ -1,0 +1,67 @@
+// A sample's key is its state, what each Lua frame means, and its host stack's number. Samples with one key count alike,
+// whatever their addresses, and a key stays right when a Lua address is used again.
+
+import { HostStacks, LONGEST_HOST_STACK, SLOTS_END } from './host-stacks';
+import { outcome } from './layout';
+import { Meanings } from './meanings';
+import { Uleb } from './uleb';
+
+const TRACE: u32 = 9;
+const LUA_FRAME: u32 = 1;
+const C_FRAME: u32 = 2;
+const BUILTIN_FRAME: u32 = 3;
+const LUA_STACK_END: u32 = 0x80;
+const LAST_BUILTIN: u64 = 0xffff;
+
+export const KEY: usize = SLOTS_END;
+/** A longer sample is left to the decoder. */
+const KEY_LIMIT: usize = KEY + (64 << 10);
+
+export class SampleKey {
+  /** In bytes. It is 0 if the last sample has no key. */
+  static length: u32 = 0;
+
+  /**
+   * Makes the key of the sample at an address, and returns where the sample ends. Returns 0 for a
+   * trace, and for all that the decoder has to judge: a cut, damage, or what may be a null frame.
+   */
+  @inline static read(start: usize, limit: usize): usize {
+    SampleKey.length = 0;
+    const state = <u32>load<u8>(start);
+    if (state >= TRACE || (state === 0 && load<u8>(start, 1) < 0x80)) return 0;
+    let at = start + 1;
+    let end = KEY + 4;
+
+    if (state - 1 < 3) {
+      for (let kind = <u32>load<u8>(at++); kind !== LUA_STACK_END; kind = <u32>load<u8>(at++)) {
+        const value = Uleb.value(at);
+        at += Uleb.length(at);
+        const line = <u32>Uleb.value(at);
+        if (kind === LUA_FRAME) at += Uleb.length(at);
+        if (at > limit || end > KEY_LIMIT || outcome.hasLongNumber) return 0;
+
+        if (kind === LUA_FRAME) {
+          store<u32>(end, (Meanings.lua(value, line) << 2) | kind);
+        } else if (kind === BUILTIN_FRAME && value <= LAST_BUILTIN) {
+          store<u32>(end, ((<u32>value) << 2) | kind);
+        } else if (kind === C_FRAME) {
+          // The whole address, since it matters whether the function has a symbol of its own.
+          store<u32>(end, kind);
+          store<u64>(end, value, 4);
+          end += 8;
+        } else {
+          return 0;
+        }
+        end += 4;
+      }
+    }
+
+    const sampleEnd = HostStacks.endOf(at);
+    if (sampleEnd > limit || sampleEnd - at > <usize>LONGEST_HOST_STACK) return 0;
+    const host = HostStacks.identify(at, <u32>(sampleEnd - at));
+    if (host === 0) return 0;
+    store<u32>(KEY, (host << 4) | state);
+    SampleKey.length = <u32>(end - KEY);
+    return sampleEnd;
+  }
+}

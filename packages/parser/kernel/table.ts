@@ -1,0 +1,108 @@
+// A set of byte strings of a fixed size, each with a value. When it is full, it starts again.
+
+import { Bytes } from './bytes';
+import { MEMO, MEMO_BYTES } from './layout';
+
+const CELL_BITS: u32 = 17;
+const MAX_ENTRIES: u32 = 1 << (CELL_BITS - 1);
+const MAX_PROBES: u32 = 32;
+
+/** Each is the address of an entry, or 0. */
+const CELLS: usize = MEMO;
+const ENTRIES: usize = CELLS + (4 << CELL_BITS);
+const ENTRIES_LIMIT: usize = MEMO + MEMO_BYTES;
+
+export const enum Kind {
+  HostBytes,
+  HostFunctions,
+  Sample,
+}
+
+/** Its bytes follow it. */
+@unmanaged
+class Entry {
+  value: u32;
+  /** Holds its kind too, in the lowest bits. */
+  hash: u32;
+  length: u32;
+  cell: usize;
+
+  @inline get bytes(): usize {
+    return changetype<usize>(this) + offsetof<Entry>();
+  }
+
+  @inline get next(): usize {
+    return (this.bytes + this.length + 3) & ~3;
+  }
+}
+
+let entriesEnd = ENTRIES;
+
+export class Table {
+  static count: u32 = 0;
+
+  @inline static hash(kind: Kind, start: usize, length: u32): u32 {
+    let sum: u64 = 0;
+    let at = start;
+    for (; at + 8 < start + length; at += 8)
+      sum = rotl(sum, 23) + load<u64>(at) * 0x9e3779b97f4a7c15;
+    const rest = load<u64>(at) << (64 - 8 * <u64>(start + length - at));
+    sum = (rotl(sum, 23) ^ rest ^ (rest >> 29)) * 0xc2b2ae3d27d4eb4f;
+    return ((<u32>(sum >> 32)) & ~3) | (<u32>kind);
+  }
+
+  /** The cell that holds the bytes, or the empty one where they belong; 0 if there is neither. */
+  @inline static cellFor(hash: u32, start: usize, length: u32): usize {
+    for (let probe: u32 = 0; probe < MAX_PROBES; probe++) {
+      const cell = CELLS + 4 * (((hash >> (32 - CELL_BITS)) + probe) & ((1 << CELL_BITS) - 1));
+      if (load<usize>(cell) === 0) return cell;
+      const entry = load<Entry>(cell);
+      if (
+        entry.hash === hash &&
+        entry.length === length &&
+        Bytes.areSame(entry.bytes, start, length)
+      )
+        return cell;
+    }
+    return 0;
+  }
+
+  /** The value of some bytes, or 0. There must be at least one byte. */
+  @inline static get(kind: Kind, start: usize, length: u32): u32 {
+    const cell = Table.cellFor(Table.hash(kind, start, length), start, length);
+    return cell === 0 || load<usize>(cell) === 0 ? 0 : load<Entry>(cell).value;
+  }
+
+  /** For bytes that have no value yet. There must be room. */
+  static set(kind: Kind, start: usize, length: u32, value: u32): void {
+    const hash = Table.hash(kind, start, length);
+    const cell = Table.cellFor(hash, start, length);
+    Table.count++;
+    if (cell === 0) return;
+    const entry = changetype<Entry>(entriesEnd);
+    entry.value = value;
+    entry.hash = hash;
+    entry.length = length;
+    entry.cell = cell;
+    memory.copy(entry.bytes, start, length);
+    store<Entry>(cell, entry);
+    entriesEnd = entry.next;
+  }
+
+  /** Makes sure of room for a few entries of that many bytes in all. */
+  @inline static makeRoom(bytes: usize): void {
+    if (Table.count >= MAX_ENTRIES || entriesEnd + bytes > ENTRIES_LIMIT) Table.clear();
+  }
+
+  @inline static get isHalfFull(): bool {
+    return Table.count * 2 >= MAX_ENTRIES || (entriesEnd - ENTRIES) * 2 >= MEMO_BYTES;
+  }
+
+  /** It takes time in proportion to the entries. */
+  static clear(): void {
+    for (let at = ENTRIES; at < entriesEnd; at = changetype<Entry>(at).next)
+      store<usize>(changetype<Entry>(at).cell, 0);
+    Table.count = 0;
+    entriesEnd = ENTRIES;
+  }
+}
