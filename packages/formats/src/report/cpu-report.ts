@@ -66,7 +66,7 @@ export function* cpuReport(
     { heading: 'function', cell: labelOf },
   ];
   for (const [title, rows] of [
-    ['Lua functions by self, with their traces and the C that they call', lua.bySelf],
+    ['Lua functions by self, with their traces', lua.bySelf],
     ['Lua functions by total', lua.byTotal],
     ['Native code, builtins and the VM by self', native.bySelf],
     ['Native code, builtins and the VM by total', native.byTotal],

@@ -1,6 +1,7 @@
 import {
   addDumpInfo,
   type FrameKind,
+  NO_STACK,
   type Profile,
   topFunctions,
   totalOf,
@@ -32,7 +33,7 @@ export interface CpuSummary {
   readonly samples: number;
   readonly staleLuaStacks: number;
   readonly vmstate: Readonly<Partial<Record<VmState, number>>>;
-  /** A Lua function's self has its traces, and the builtins and native code that it called. */
+  /** A Lua function's self includes its traces. */
   readonly lua: {
     readonly bySelf: readonly FunctionRow[];
     readonly byTotal: readonly FunctionRow[];
@@ -65,17 +66,14 @@ function rank(rows: readonly FunctionRow[], top: number): CpuSummary['lua'] {
   };
 }
 
-/** Each sample's innermost Lua function gets it as self. */
+/** A trace is its function, compiled, so its samples count as that function's own. */
 function withLuaSelf(profile: Profile, rows: readonly FunctionRow[]): FunctionRow[] {
   const { stacks, frames } = profile;
-  const innermost = new Int32Array(stacks.parent.length);
-  stacks.frame.forEach((frame, stack) => {
-    const parent = stacks.parent[stack];
-    innermost[stack] = frames[frame].kind === 'lua' ? frame : parent < 0 ? -1 : innermost[parent];
-  });
   const self = new Map<string, number>();
   valuesOf(profile).forEach((value, row) => {
-    const name = frames[innermost[profile.rows.stack[row]]]?.name;
+    const leaf = profile.rows.stack[row];
+    const isTrace = frames[stacks.frame[leaf]].kind === 'trace' && stacks.parent[leaf] !== NO_STACK;
+    const { name } = frames[stacks.frame[isTrace ? stacks.parent[leaf] : leaf]];
     self.set(name, (self.get(name) ?? 0) + value);
   });
   return rows

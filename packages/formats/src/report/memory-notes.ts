@@ -1,4 +1,5 @@
-import type { Profile } from '@ljprof/profile';
+import { chooseMetric, type Profile } from '@ljprof/profile';
+import { INTERNAL_FRAME } from '@ljprof/profile/frames/naming';
 import { formatBytes, formatCount, formatPlural } from '../numbers';
 import { memprofTotals, sitesBy } from './memory-summary';
 
@@ -19,11 +20,7 @@ export function hasSymbolFlood(profile: Profile): boolean {
 export function memoryNotes(profile: Profile): string[] {
   const info = memprofTotals(profile);
   const notes: string[] = [];
-  if (
-    sitesBy(profile, Object.keys(profile.values)[0] as 'alloc_space').some(
-      ({ name }) => name === '[internal]',
-    )
-  ) {
+  if (sitesBy(profile, chooseMetric(profile)).some(({ name }) => name === INTERNAL_FRAME.name)) {
     const traces =
       info?.streamVersion === 1
         ? ' In this old format it also has all that compiled traces allocate.'
