@@ -89,6 +89,23 @@ describe('compressed input that is cut or damaged', () => {
     expect([eventsIn(profile), codesOf(profile)]).toEqual([1049, ['damaged']]);
   });
 
+  test('damage in the middle of gzip data keeps all that came before it', async () => {
+    const start = gzipSync(plain.subarray(0, 9000), { finishFlush: constants.Z_SYNC_FLUSH });
+    // 0xff opens a block of a type that does not exist.
+    const profile = await readProfile(Buffer.concat([start, Buffer.alloc(100, 0xff)]));
+    expect([eventsIn(profile), codesOf(profile)]).toEqual([
+      await outcome(plain.subarray(0, 9000)),
+      ['damaged', 'cut'],
+    ]);
+  });
+
+  test('text after gzip data costs no event', async () => {
+    const profile = await readProfile(
+      fileOf('appended.gz', Buffer.concat([gzip, Buffer.from('a line from a log\n')])),
+    );
+    expect([eventsIn(profile), codesOf(profile)]).toEqual([1049, ['damaged']]);
+  });
+
   test('a zstd block that would copy for minutes is given up', async () => {
     await expect(
       readProfile(Buffer.from('28b52ffd20c84d000000ffffff5400023401', 'hex')),

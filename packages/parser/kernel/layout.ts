@@ -24,7 +24,7 @@ export const BATCH_BYTES: usize = 64 * BATCH_SIZE;
 
 /** What addresses mean, and the key of the sample that is being read. */
 export const MEANINGS: usize = BATCH + BATCH_BYTES;
-export const MEANINGS_BYTES: usize = 2 << 20;
+const MEANINGS_BYTES: usize = 2 << 20;
 
 export const MEMO: usize = MEANINGS + MEANINGS_BYTES;
 export const MEMO_BYTES: usize = 16 << 20;

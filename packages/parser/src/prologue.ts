@@ -3,7 +3,7 @@ import type { DumpKind } from './sinks';
 
 /** Three magic bytes, a version, and three reserved bytes. */
 export const PROLOGUE_SIZE = 7;
-export const SYMTAB_MAGIC = 'ljs';
+const SYMTAB_MAGIC = 'ljs';
 export const LATEST_SYMTAB_VERSION = 3;
 
 export const STREAMS: ReadonlyMap<string, { kind: DumpKind; latestVersion: number }> = new Map([

@@ -5,7 +5,7 @@ import type { ByteWindow } from './byte-window';
 const SHORTEST_RUN = 1024;
 
 /** C symbols that came one after another in the stream. Its bytes are on the kernel's tape. */
-export class SymbolRun {
+class SymbolRun {
   length = 0;
   symbols = 0;
   /** False once a symbol from outside the run has defined one of its addresses. */

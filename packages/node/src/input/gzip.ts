@@ -9,44 +9,80 @@ const OUTPUT_SIZE = 256 * 1024;
 /** The checksum and the length. */
 const TRAILER_SIZE = 8;
 
-/**
- * zlib drops the output of the call in which it finds a fault. So that a wrong checksum costs
- * nothing, the end of each chunk, where a trailer may be, is a slice of its own.
- */
-async function* inputSlices(chunks: Chunks): Chunks {
+/** The end of each chunk, where a trailer may be, is a slice of its own. */
+async function* inputSlices(chunks: Chunks, bytewiseFrom: number): Chunks {
+  let offset = 0;
   for await (const chunk of chunks) {
-    yield* slices(chunk.subarray(0, -TRAILER_SIZE), SLICE_SIZE);
-    yield chunk.subarray(-TRAILER_SIZE);
+    for (const slice of [
+      ...slices(chunk.subarray(0, -TRAILER_SIZE), SLICE_SIZE),
+      chunk.subarray(-TRAILER_SIZE),
+    ]) {
+      offset += slice.length;
+      yield* slices(slice, offset > bytewiseFrom ? 1 : SLICE_SIZE);
+    }
   }
 }
 
-/** Inflates each slice on another thread while the caller decodes the one before. */
-export async function* gunzip(chunks: Chunks): Chunks {
-  const inflater = createGunzip({ chunkSize: OUTPUT_SIZE });
-  const output: Uint8Array[] = [];
-  let failure: unknown;
-  let wake = (): void => undefined;
-  inflater.on('data', (piece) => output.push(piece));
-  inflater.on('error', (error) => (failure = error));
-  const closed = new Promise<void>((resolve) => inflater.on('close', resolve)).then(() => wake());
+/** One pass over the input. It inflates each slice on another thread while the caller decodes the one before. */
+class Inflation {
+  failure: unknown;
+  /** Input bytes that were inflated without a fault. */
+  taken = 0;
+  given = 0;
 
-  try {
-    for await (const slice of inputSlices(chunks)) {
-      const ready = output.splice(0);
-      const written = new Promise<void>((resolve) =>
-        inflater.write(slice, (wake = () => resolve())),
-      );
-      yield* ready;
-      if (!inflater.destroyed) await written;
-      if (inflater.destroyed) break;
+  async *run(input: Chunks): Chunks {
+    const inflater = createGunzip({ chunkSize: OUTPUT_SIZE });
+    const output: Uint8Array[] = [];
+    let wake = (): void => undefined;
+    inflater.on('data', (piece) => {
+      output.push(piece);
+      this.given += piece.length;
+    });
+    inflater.on('error', (error) => (this.failure = error));
+    const closed = new Promise<void>((resolve) => inflater.on('close', resolve)).then(() => wake());
+    try {
+      for await (const slice of input) {
+        const ready = output.splice(0);
+        const written = new Promise<void>((resolve) =>
+          inflater.write(slice, (wake = () => resolve())),
+        );
+        yield* ready;
+        if (!inflater.destroyed) await written;
+        if (inflater.destroyed) break;
+        this.taken += slice.length;
+      }
+      inflater.end();
+      await closed;
+      yield* output;
+    } finally {
+      inflater.destroy();
     }
-    inflater.end();
-    await closed;
-    yield* output;
-  } finally {
-    inflater.destroy();
   }
-  if (systemCode(failure) === 'Z_BUF_ERROR')
+}
+
+async function* after(skipped: number, chunks: Chunks): Chunks {
+  let rest = skipped;
+  for await (const chunk of chunks) {
+    if (chunk.length > rest) yield chunk.subarray(rest);
+    rest = Math.max(0, rest - chunk.length);
+  }
+}
+
+/**
+ * zlib drops the output of the call in which it finds a fault. If the input can be read again, that
+ * output is had back by a second pass, which gives zlib the faulty slice a byte at a time.
+ */
+export async function* gunzip(
+  chunks: Chunks,
+  readAgain: () => Promise<Chunks | undefined>,
+): Chunks {
+  const first = new Inflation();
+  yield* first.run(inputSlices(chunks, Infinity));
+  if (!first.failure) return;
+  if (systemCode(first.failure) === 'Z_BUF_ERROR')
     throw new LjprofError('cut', 'the gzip data is cut short');
-  if (failure) throw new LjprofError('damaged', `the gzip data is damaged (${reasonOf(failure)})`);
+
+  const again = await readAgain();
+  if (again) yield* after(first.given, new Inflation().run(inputSlices(again, first.taken)));
+  throw new LjprofError('damaged', `the gzip data is damaged (${reasonOf(first.failure)})`);
 }

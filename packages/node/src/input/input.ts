@@ -18,10 +18,13 @@ export interface InputOptions {
   readonly strict?: boolean;
 }
 
-async function decompress(raw: Chunks): Promise<Chunks> {
+async function decompress(
+  raw: Chunks,
+  readAgain: () => Promise<Chunks | undefined>,
+): Promise<Chunks> {
   const { head, chunks } = await peek(raw, 4);
   const magic = Buffer.from(head.subarray(0, 4)).toString('hex');
-  if (magic.startsWith('1f8b')) return (await import('./gzip')).gunzip(chunks);
+  if (magic.startsWith('1f8b')) return (await import('./gzip')).gunzip(chunks, readAgain);
   // pzstd opens with a skippable frame.
   if (/^(28b5|5.2a4d18)/.test(magic)) return (await import('./zstd')).unzstd(chunks);
   return chunks;
@@ -32,6 +35,7 @@ export class Input {
   readonly name: string;
   private fault?: LjprofError;
   private length = 0;
+  private canReadAgain = false;
 
   constructor(
     private readonly source: Source,
@@ -42,7 +46,7 @@ export class Input {
 
   async *chunks(): Chunks {
     try {
-      for await (const chunk of await decompress(this.storedChunks())) {
+      for await (const chunk of await decompress(this.storedChunks(), () => this.readAgain())) {
         this.options.signal?.throwIfAborted();
         this.length += chunk.length;
         yield chunk;
@@ -78,10 +82,17 @@ export class Input {
     return warnings;
   }
 
+  private async readAgain(): Promise<Chunks | undefined> {
+    return this.canReadAgain
+      ? (await openSource(this.source, this.options.signal)).chunks
+      : undefined;
+  }
+
   private async *storedChunks(): Chunks {
     const { signal, onProgress } = this.options;
     signal?.throwIfAborted();
     const { chunks, totalBytes } = await openSource(this.source, signal);
+    this.canReadAgain = totalBytes !== undefined;
     let bytesRead = 0;
     for await (const chunk of chunks) {
       bytesRead += chunk.length;

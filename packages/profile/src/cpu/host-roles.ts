@@ -45,7 +45,7 @@ const ROLES = new Map<string, number>([
   ),
 ]);
 
-export function isInterpreterName(name: string): boolean {
+function isInterpreterName(name: string): boolean {
   return INTERPRETER.test(name) && !INTERPRETER_HELPER.test(name);
 }
 

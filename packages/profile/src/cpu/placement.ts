@@ -7,7 +7,7 @@ import { Runs } from './runs';
 import { countStaleRuns } from './staleness';
 
 /** The place of Lua frames that ran under host frames which the profiler did not keep. */
-export const BEFORE_HOST_STACK = -1;
+const BEFORE_HOST_STACK = -1;
 
 /** Works out which host frame ran each frame of a sample's Lua stack. */
 export class Placement {
