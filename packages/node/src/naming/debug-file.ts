@@ -1,12 +1,12 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
-import { crc32 } from 'node:zlib';
 import { LjprofError } from '@ljprof/parser';
 import { inFile } from '@ljprof/symbolizer/bytes/limits';
 import { readExactly } from '@ljprof/symbolizer/bytes/pages';
 import { ElfFile } from '@ljprof/symbolizer/elf/elf-file';
 import { buildIdOf, type DebugLink, debugLinkOf } from '@ljprof/symbolizer/elf/identity';
 import { originalBytes, printable } from '@ljprof/symtab';
+import { loadZlib } from './late-modules';
 import { type OpenFile, openFile } from './open-file';
 
 export interface DebugSearch {
@@ -48,6 +48,7 @@ function candidatePaths(
 }
 
 function checksumOf(file: OpenFile): number {
+  const { crc32 } = loadZlib();
   const piece = new Uint8Array(CHECKSUM_PIECE);
   let checksum = 0;
   for (let at = 0; at < file.size; at += piece.length) {

@@ -1,6 +1,5 @@
-import { constants, inflateSync } from 'node:zlib';
 import type { Decompressors } from '@ljprof/symbolizer/elf/debug-sections';
-import { decompress } from 'fzstd';
+import { loadFzstd, loadZlib } from './late-modules';
 import { withTimeLimit } from '../time-limit';
 
 /** DWARF shrinks by less, so one buffer usually holds it all and is not copied. */
@@ -11,6 +10,7 @@ const LEAST_MILLISECONDS = 2000;
 const SLOWEST_BYTES_A_MILLISECOND = 1000;
 
 function zlib(packed: Uint8Array, size: number): Uint8Array {
+  const { constants, inflateSync } = loadZlib();
   const chunkSize = Math.max(
     constants.Z_MIN_CHUNK,
     Math.min(size + 1, packed.length * LIKELY_RATIO),
@@ -44,6 +44,7 @@ function measureFrame(packed: Buffer, start: number): { end: number; contentSize
  * our buffer, because otherwise it allocates whatever a frame's header asks for.
  */
 function zstd(packed: Uint8Array, size: number): Uint8Array {
+  const { decompress } = loadFzstd();
   const frames = Buffer.from(packed.buffer, packed.byteOffset, packed.length);
   const bytes = new Uint8Array(size);
   let filled = 0;
