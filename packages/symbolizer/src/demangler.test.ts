@@ -30,19 +30,20 @@ test.each([
   expect(demangler.nameOf(symbol)).toBe(name);
 });
 
-test('the module is not loaded for plain names', () => {
+test('the module is not loaded for plain or common names', () => {
   const load = jest.fn(loadWasm);
   expect(new Demangler(load).nameOf('_start')).toBe('_start');
+  expect(new Demangler(load).nameOf('_ZN1A1fEv')).toBe('A::f');
   expect(load).not.toHaveBeenCalled();
 });
 
-test('names stay mangled where WebAssembly cannot start', () => {
-  expect(new Demangler(() => new Uint8Array(9)).nameOf('_Z1fv')).toBe('_Z1fv');
+test('uncommon names stay mangled where WebAssembly cannot start', () => {
+  expect(new Demangler(() => new Uint8Array(9)).nameOf('_ZN1AcviEv')).toBe('_ZN1AcviEv');
 });
 
 test('a name that would demangle to terabytes stays as it is', () => {
-  const doublings = Array.from({ length: 35 }, (_, n) => `S${n.toString(36).toUpperCase()}_`);
-  const symbol = `_Z1f1AIiiE${doublings.map((last) => `S_I${last}${last}E`).join('')}`;
+  const doublings = Array.from({ length: 35 }, (_, n) => `S${(n + 1).toString(36).toUpperCase()}_`);
+  const symbol = `_Z1fI1AIiiE${doublings.map((last) => `S0_I${last}${last}E`).join('')}Evv`;
   expect(demangler.nameOf(symbol)).toBe(symbol);
-  expect(demangler.nameOf('_Z1fv')).toBe('f');
+  expect(demangler.nameOf('_ZN1BcviEv')).toBe('B::operator int');
 });
