@@ -42,6 +42,13 @@ export class Cursor {
     return this.end - this.position;
   }
 
+  /** `offset` is from the start of the region. */
+  seek(offset: number): this {
+    if (!(offset >= 0)) throw this.overrun();
+    this.position = this.region.start + offset;
+    return this;
+  }
+
   skip(count: number): void {
     this.position += count;
   }
@@ -99,20 +106,23 @@ export class Cursor {
   }
 
   uleb(): number {
-    // The commonest read of all, so it spares the call of u8 where it can.
+    // The commonest read of all, so it makes no call for up to four bytes within the page.
     const { page, position } = this;
     const at = position - page.start;
-    if (at >= 0 && at < page.length && position < this.end && page.bytes[at] < 0x80) {
-      this.position = position + 1;
-      return page.bytes[at];
+    if (at >= 0 && at + 4 <= page.length && position + 4 <= this.end) {
+      for (let size = 0, value = 0; size < 4;) {
+        const byte = page.bytes[at + size];
+        value |= (byte & 0x7f) << (7 * size++);
+        if (byte >= 0x80) continue;
+        this.position = position + size;
+        return value;
+      }
     }
-    const first = this.u8();
-    return first < 0x80 ? first : this.longLeb(first, false);
+    return this.leb(false);
   }
 
   sleb(): number {
-    const first = this.u8();
-    return first < 0x80 ? (first << 25) >> 25 : this.longLeb(first, true);
+    return this.leb(true);
   }
 
   /**
@@ -133,7 +143,14 @@ export class Cursor {
   bytes(length: number): Uint8Array {
     if (length > this.remaining) throw this.overrun();
     const bytes = new Uint8Array(length);
-    for (let at = 0; at < length; at++) bytes[at] = this.u8();
+    for (let filled = 0; filled < length;) {
+      const page = this.region.pages.pageAt(this.position);
+      const at = this.position - page.start;
+      const count = Math.min(length - filled, page.length - at);
+      bytes.set(page.bytes.subarray(at, at + count), filled);
+      filled += count;
+      this.position += count;
+    }
     return bytes;
   }
 
@@ -167,9 +184,8 @@ export class Cursor {
     return high === 0 ? low : low + (isSigned ? high | 0 : high) * 2 ** 32;
   }
 
-  private longLeb(first: number, isSigned: boolean): number {
-    let value = first & 0x7f;
-    for (let scale = 128; scale < MAX_LEB_SCALE; scale *= 128) {
+  private leb(isSigned: boolean): number {
+    for (let value = 0, scale = 1; scale < MAX_LEB_SCALE; scale *= 128) {
       const byte = this.u8();
       if (byte < 0x80) return value + (isSigned ? (byte << 25) >> 25 : byte) * scale;
       value += (byte & 0x7f) * scale;

@@ -12,6 +12,8 @@ export interface Abbreviation {
   readonly hasCode: boolean;
   readonly names: readonly number[];
   readonly forms: readonly number[];
+  /** Where each value starts in an entry, for as long as the sizes before it are fixed. */
+  readonly places: readonly number[];
   /** By position, the values that stand in the abbreviation itself. */
   readonly constants?: readonly number[];
   /** How to pass an entry: bytes to skip, and then pairs of a form of variable size and more bytes. */
@@ -90,6 +92,7 @@ export class AbbreviationTable {
     const hasChildren = cursor.u8() !== 0;
     const names: number[] = [];
     const forms: number[] = [];
+    const places: number[] = [];
     const skips = [0];
     let constants: number[] | undefined;
     let hasCode = false;
@@ -101,11 +104,22 @@ export class AbbreviationTable {
       hasCode ||= name === Attribute.highPc || name === Attribute.ranges;
       checkLimit(LIMITS.attributes, names.push(name));
       forms.push(form);
+      if (skips.length === 1) places.push(skips[0]);
       const size = sizeOfForm(form, this.encoding);
       if (size === VARIABLE_SIZE) skips.push(form, 0);
       else skips[skips.length - 1] += size;
     }
     this.sections.countSteps(1 + names.length);
-    return { tag, hasChildren, hasCode, names, forms, constants, skips };
+    // An array that has grown has room to spare, and a unit has hundreds of these.
+    return {
+      tag,
+      hasChildren,
+      hasCode,
+      names: names.slice(),
+      forms: forms.slice(),
+      places: places.slice(),
+      constants: constants?.slice(),
+      skips: skips.slice(),
+    };
   }
 }

@@ -17,11 +17,18 @@ interface FunctionNames {
 
 export type DwarfFrame = Readonly<FunctionNames> & SourceLine;
 
+/** A function or an inlined call. */
+interface Scope extends Readonly<FunctionNames> {
+  readonly call: SourceLine;
+}
+
 /** A unit and what has been parsed of it. `null` is a part that it lacks, or that is damaged. */
 interface OpenUnit {
   readonly unit: Unit;
-  lines?: LineTable | null;
-  functions?: FunctionIndex | null;
+  lines: LineTable | null | undefined;
+  functions: FunctionIndex | null | undefined;
+  /** The last address's, by entry. The next is often in the same calls. */
+  scopes: Map<number, Scope>;
 }
 
 const CACHED_UNITS = 48;
@@ -33,6 +40,9 @@ export class Dwarf {
   private readonly index: UnitIndex;
   private readonly units = new RecentCache<number, OpenUnit>(CACHED_UNITS, (offset) => ({
     unit: new Unit(this.sections, offset),
+    lines: undefined,
+    functions: undefined,
+    scopes: new Map(),
   }));
 
   constructor(
@@ -62,17 +72,28 @@ export class Dwarf {
     let place = open.lines?.find(address);
     const chain = open.functions?.chainAt(address) ?? [];
     if (chain.length === 0) return place ? [place] : [];
-    return chain.map((entryOffset) => {
-      const entry = unit.entryAt(entryOffset);
-      const { name, linkageName, functionLine } = this.namesOf(unit, entry);
-      const frame = { name, linkageName, functionLine, file: place?.file, line: place?.line };
-      const file = entry.value(Attribute.callFile);
-      place = {
-        file: file === undefined ? undefined : open.lines?.files.pathOf(file),
-        line: entry.value(Attribute.callLine) || undefined,
-      };
-      return frame;
-    });
+    const frames: DwarfFrame[] = [];
+    const known = open.scopes;
+    open.scopes = new Map();
+    for (const entryOffset of chain) {
+      const scope = known.get(entryOffset) ?? this.readScope(open, entryOffset);
+      open.scopes.set(entryOffset, scope);
+      const { name, linkageName, functionLine } = scope;
+      frames.push({ name, linkageName, functionLine, file: place?.file, line: place?.line });
+      place = scope.call;
+    }
+    return frames;
+  }
+
+  private readScope({ unit, lines }: OpenUnit, offset: number): Scope {
+    const entry = unit.entryAt(offset);
+    const { name, linkageName, functionLine } = this.namesOf(unit, entry);
+    const file = entry.value(Attribute.callFile);
+    const call = {
+      file: file === undefined ? undefined : lines?.files.pathOf(file),
+      line: entry.value(Attribute.callLine) || undefined,
+    };
+    return { name, linkageName, functionLine, call };
   }
 
   /** An inlined call points to its abstract function, and that to its declaration in a class. */

@@ -1,3 +1,4 @@
+import { withRoom } from '@ljprof/symtab';
 import { checkLimit, LIMITS } from '../bytes/limits';
 import { RangeIndex } from '../bytes/range-index';
 import { type Abbreviation, endOfEntry, skipEntry } from './abbreviations';
@@ -8,6 +9,16 @@ import type { Unit } from './unit';
 
 const NONE = -1;
 
+/** The scopes that one is linked to. */
+const enum Link {
+  caller,
+  lastCall,
+  /** In the same caller. */
+  previousCall,
+  count,
+}
+const SCOPES_AT_FIRST = 16;
+
 /**
  * The functions of a unit and the calls that were inlined into them, as a tree of scopes. A call's
  * ranges are read only when an address lands in its caller.
@@ -17,22 +28,22 @@ export class FunctionIndex {
   private readonly functions = new RangeIndex('last added');
   /** Strict DWARF 2 gives a scope one range, which need not hold its calls, so all are indexed. */
   private readonly allCalls?: RangeIndex;
-  // By scope: its entry's offset, its caller, the last call in it, and the call before it.
+  /** By scope, its entry's offset. */
   private readonly offsets: number[] = [];
-  private readonly callers: number[] = [];
-  private readonly lastCall: number[] = [];
-  private readonly previousCall: number[] = [];
+  private links = new Int32Array(SCOPES_AT_FIRST * Link.count);
+  private readonly functionScopes: number[] = [];
   private readonly callsByScope = new Map<number, RangeIndex>();
   /** While entries are passed: for each that is open, the scope that its children lie in. */
   private readonly openScopes: number[] = [];
 
   constructor(private readonly unit: Unit) {
     this.findScopes();
-    if (unit.encoding.version === 2) this.allCalls = new RangeIndex('last added');
-    this.callers.forEach((caller, scope) => {
-      const index = caller === NONE ? this.functions : this.allCalls;
-      if (index) this.addRanges(scope, index);
-    });
+    for (const scope of this.functionScopes) this.addRanges(scope, this.functions);
+    if (unit.encoding.version > 2) return;
+    this.allCalls = new RangeIndex('last added');
+    for (let scope = 0; scope < this.offsets.length; scope++) {
+      if (this.linked(scope, Link.caller) !== NONE) this.addRanges(scope, this.allCalls);
+    }
   }
 
   /** The offsets of the entries that hold an address: inlined calls, and last their function. */
@@ -41,15 +52,15 @@ export class FunctionIndex {
     if (innermost === undefined) return [];
     for (let call; (call = this.callsIn(innermost).find(address)) !== undefined;) innermost = call;
     const chain: number[] = [];
-    for (let scope = innermost; scope !== NONE; scope = this.callers[scope])
+    for (let scope = innermost; scope !== NONE; scope = this.linked(scope, Link.caller))
       chain.push(this.offsets[scope]);
     return chain;
   }
 
   /** Every entry is passed, since a function may lie within a namespace, a class or a function. */
   private findScopes(): void {
-    const { abbreviations, encoding, rootOffset } = this.unit;
-    const cursor = this.unit.cursorAt(rootOffset);
+    const { abbreviations, encoding } = this.unit;
+    const cursor = this.unit.entries();
     do {
       const { offset } = cursor;
       const code = cursor.uleb();
@@ -70,17 +81,19 @@ export class FunctionIndex {
     const { byCode } = this.unit.abbreviations;
     let at = 0;
     while (at + 2 < bytes.length && openScopes.length > 0) {
-      const isShort = bytes[at] < 0x80;
-      const code = isShort ? bytes[at] : (bytes[at] & 0x7f) | (bytes[at + 1] << 7);
-      if (isShort && code === 0) {
+      const first = bytes[at];
+      if (first === 0) {
         openScopes.pop();
         at++;
         continue;
       }
-      const abbreviation =
-        code < byCode.length && (isShort || bytes[at + 1] < 0x80) ? byCode[code] : undefined;
+      // A code of one byte or two, with no branch that V8 would first meet in optimized code.
+      const moreBytes = first >> 7;
+      const second = bytes[at + 1] * moreBytes;
+      const code = (first & 0x7f) | (second << 7);
+      const abbreviation = second < 0x80 && code < byCode.length ? byCode[code] : undefined;
       if (abbreviation === undefined) break;
-      const end = endOfEntry(bytes, at + (isShort ? 1 : 2), abbreviation.skips);
+      const end = endOfEntry(bytes, at + 1 + moreBytes, abbreviation.skips);
       if (end < 0) break;
       if (abbreviation.hasChildren || abbreviation.hasCode) this.meet(abbreviation, offset + at);
       at = end;
@@ -99,20 +112,30 @@ export class FunctionIndex {
   private addScope(offset: number, caller: number): number {
     const scope = this.offsets.length;
     checkLimit(LIMITS.scopes, this.offsets.push(offset));
-    this.callers.push(caller);
-    this.lastCall.push(NONE);
-    this.previousCall.push(caller === NONE ? NONE : this.lastCall[caller]);
-    if (caller !== NONE) this.lastCall[caller] = scope;
+    const at = scope * Link.count;
+    if (at + Link.count > this.links.length) this.links = withRoom(this.links, at + Link.count);
+    const { links } = this;
+    links[at + Link.caller] = caller;
+    links[at + Link.lastCall] = NONE;
+    if (caller === NONE) {
+      this.functionScopes.push(scope);
+    } else {
+      links[at + Link.previousCall] = links[caller * Link.count + Link.lastCall];
+      links[caller * Link.count + Link.lastCall] = scope;
+    }
     return scope;
+  }
+
+  private linked(scope: number, link: Link): number {
+    return this.links[scope * Link.count + link];
   }
 
   private callsIn(scope: number): RangeIndex {
     let calls = this.callsByScope.get(scope);
     if (calls) return calls;
     calls = new RangeIndex();
-    for (let call = this.lastCall[scope]; call !== NONE; call = this.previousCall[call]) {
-      this.addRanges(call, calls);
-    }
+    let call = this.linked(scope, Link.lastCall);
+    for (; call !== NONE; call = this.linked(call, Link.previousCall)) this.addRanges(call, calls);
     this.callsByScope.set(scope, calls);
     return calls;
   }

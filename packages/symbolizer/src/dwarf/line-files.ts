@@ -26,6 +26,7 @@ function joinPath(folder: string | undefined, path: string): string {
 export class LineFiles {
   private readonly folders: PathEntry[];
   private readonly files: PathEntry[];
+  private readonly folderNames = new Map<number, string | undefined>();
   private readonly paths = new Map<number, string | undefined>();
 
   constructor(
@@ -54,10 +55,15 @@ export class LineFiles {
     const name = this.nameOf(file);
     if (!name) return undefined;
     // Folder 0 is where the compiler ran. DWARF 5 lists it, and the versions before leave it out.
-    const home =
-      this.nameOf(this.folders[0]) ?? this.unit.stringOf(this.unit.root, Attribute.compDir);
-    const folder = file.folder === 0 ? undefined : this.nameOf(this.folders[file.folder]);
+    const home = this.folderName(0) ?? this.unit.stringOf(this.unit.root, Attribute.compDir);
+    const folder = file.folder === 0 ? undefined : this.folderName(file.folder);
     return joinPath(home, joinPath(folder, name));
+  }
+
+  private folderName(index: number): string | undefined {
+    const { folderNames } = this;
+    if (!folderNames.has(index)) folderNames.set(index, this.nameOf(this.folders[index]));
+    return folderNames.get(index);
   }
 
   private nameOf(entry?: PathEntry): string | undefined {

@@ -35,22 +35,18 @@ export function forEachRange(unit: Unit, entry: Entry, visit: RangeVisitor): voi
   }
 }
 
-function baseAddress(unit: Unit): number {
-  return unit.addressOf(unit.root, Attribute.lowPc) ?? 0;
-}
-
 function offsetOfList(unit: Unit, index: number): number {
   const { offsetSize } = unit.encoding;
-  const base = unit.root.value(Attribute.rnglistsBase) ?? 0;
-  return base + unit.sections.cursor('rnglists', base + index * offsetSize).uint(offsetSize);
+  const base = unit.rangeListsOffset;
+  return base + unit.sections.seek('rnglists', base + index * offsetSize).uint(offsetSize);
 }
 
 /** `.debug_ranges`, of DWARF 2 to 4. */
 function readPairs(unit: Unit, offset: number, visit: RangeVisitor): void {
   const { addressSize } = unit.encoding;
   const newBaseMark = addressSize === 8 ? -1 : 0xffffffff;
-  const cursor = unit.sections.cursor('ranges', offset);
-  let base = baseAddress(unit);
+  const cursor = unit.sections.seek('ranges', offset);
+  let base = unit.baseAddress;
   for (;;) {
     unit.sections.countSteps(1);
     const start = cursor.address(addressSize);
@@ -63,10 +59,10 @@ function readPairs(unit: Unit, offset: number, visit: RangeVisitor): void {
 
 /** `.debug_rnglists`, of DWARF 5. */
 function readRangeList(unit: Unit, offset: number, visit: RangeVisitor): void {
-  const cursor = unit.sections.cursor('rnglists', offset);
+  const cursor = unit.sections.seek('rnglists', offset);
   const address = (): number => cursor.address(unit.encoding.addressSize);
   const indexed = (): number => unit.indexedAddress(cursor.uleb());
-  let base = baseAddress(unit);
+  let base = unit.baseAddress;
   // A base of 0 is the unit's way to say that offsets are whole addresses; one in a list is dead.
   let isBaseLive = true;
   for (let kind = cursor.u8(); kind !== RangeKind.end; kind = cursor.u8()) {

@@ -16,6 +16,7 @@ export type SectionName =
 /** What the units of one file share. */
 export class DwarfSections {
   private readonly opened = new Map<SectionName, Region | Error>();
+  private readonly shared = new Map<SectionName, Cursor>();
   private steps = 0;
 
   /** `isCode` tells live addresses from those that the linker leaves for code that it dropped. */
@@ -39,8 +40,15 @@ export class DwarfSections {
     return new Cursor(region, offset, endOffset);
   }
 
+  /** A cursor that is good until the next call for its section. It is mostly on the right page. */
+  seek(name: SectionName, offset: number): Cursor {
+    let cursor = this.shared.get(name);
+    if (cursor === undefined) this.shared.set(name, (cursor = this.cursor(name)));
+    return cursor.seek(offset);
+  }
+
   string(name: SectionName, offset: number): string {
-    const text = this.cursor(name, offset).string();
+    const text = this.seek(name, offset).string();
     this.countSteps(text.length);
     return text;
   }

@@ -26,9 +26,20 @@ const isStringIndex = (form: number): boolean =>
 export class Unit {
   readonly encoding: Encoding;
   readonly abbreviations: AbbreviationTable;
-  readonly rootOffset: number;
+  private readonly rootOffset: number;
   readonly root: Entry;
   readonly end: number;
+  /** Whether its functions are described in a `.dwo` file. */
+  readonly isSplit: boolean;
+  /** Whether its names are the linker's too, unless an entry says otherwise. */
+  readonly isPlainC: boolean;
+  /** Where its parts of the tables of addresses, lists of ranges and strings start. */
+  private readonly addressesOffset: number;
+  readonly rangeListsOffset: number;
+  private readonly stringsOffset: number;
+  /** Its entries share it. */
+  private readonly cursor: Cursor;
+  private base: number | undefined = undefined;
 
   constructor(
     readonly sections: DwarfSections,
@@ -46,28 +57,29 @@ export class Unit {
     this.encoding = checkEncoding({ version, addressSize, offsetSize });
     this.abbreviations = new AbbreviationTable(sections, abbreviationsOffset, this.encoding);
     this.rootOffset = body.offset;
-    this.root = this.entryAt(this.rootOffset);
+    this.cursor = body;
+    const root = (this.root = this.entryAt(this.rootOffset));
+    this.isSplit = Boolean(root.form(Attribute.dwoName) || root.form(Attribute.gnuDwoName));
+    this.isPlainC = UNMANGLED_LANGUAGES.includes(root.value(Attribute.language) ?? 0);
+    this.addressesOffset = root.value(Attribute.addrBase) ?? root.value(Attribute.gnuAddrBase) ?? 0;
+    this.rangeListsOffset = root.value(Attribute.rnglistsBase) ?? 0;
+    this.stringsOffset = root.value(Attribute.strOffsetsBase) ?? 2 * offsetSize;
   }
 
-  /** Whether its functions are described in a `.dwo` file. */
-  get isSplit(): boolean {
-    return Boolean(this.root.form(Attribute.dwoName) || this.root.form(Attribute.gnuDwoName));
+  /** What its lists of ranges count from. */
+  get baseAddress(): number {
+    return (this.base ??= this.addressOf(this.root, Attribute.lowPc) ?? 0);
   }
 
-  /** Whether its names are the linker's too, unless an entry says otherwise. */
-  get isPlainC(): boolean {
-    return UNMANGLED_LANGUAGES.includes(this.root.value(Attribute.language) ?? 0);
-  }
-
-  /** From an offset in `.debug_info` to the unit's end. */
-  cursorAt(offset: number): Cursor {
-    if (offset < this.rootOffset) throw damaged("a reference points into a unit's header");
-    return this.sections.cursor('info', offset, this.end);
+  /** From the root entry to the unit's end. */
+  entries(): Cursor {
+    return this.sections.cursor('info', this.rootOffset, this.end);
   }
 
   entryAt(offset: number): Entry {
-    const cursor = this.cursorAt(offset);
-    return new Entry(cursor, this.abbreviations.get(cursor.uleb()), this.encoding);
+    if (offset < this.rootOffset) throw damaged("a reference points into a unit's header");
+    const code = this.cursor.seek(offset).uleb();
+    return new Entry(this.cursor, this.abbreviations.get(code), this.encoding);
   }
 
   /** Undefined if the entry lacks the attribute, or its value is no address. */
@@ -79,20 +91,22 @@ export class Unit {
 
   indexedAddress(index: number): number {
     const { addressSize } = this.encoding;
-    const base = this.root.value(Attribute.addrBase) ?? this.root.value(Attribute.gnuAddrBase) ?? 0;
-    return this.sections.cursor('addr', base + index * addressSize).address(addressSize);
+    const offset = this.addressesOffset + index * addressSize;
+    return this.sections.seek('addr', offset).address(addressSize);
   }
 
   /** An offset in `.debug_info`. Undefined if the entry lacks it, or it points to another file. */
   referenceOf(entry: Entry, attribute: number): number | undefined {
     const form = entry.form(attribute);
+    if (form === 0) return undefined;
     const value = entry.value(attribute) ?? 0;
     if (form === Form.refAddr) return value;
     return form >= Form.ref1 && form <= Form.refUdata ? this.offset + value : undefined;
   }
 
   stringOf(entry: Entry, attribute: number): string | undefined {
-    return this.decodeString(entry.form(attribute), entry.value(attribute) ?? 0, 'info');
+    const value = entry.value(attribute);
+    return value === undefined ? value : this.decodeString(entry.form(attribute), value, 'info');
   }
 
   /** `home` is the section that held the value. Undefined if the string is in another file. */
@@ -102,8 +116,7 @@ export class Unit {
     if (form === Form.lineStrp) return this.sections.string('line_str', value);
     if (!isStringIndex(form)) return undefined;
     const { offsetSize } = this.encoding;
-    const base = this.root.value(Attribute.strOffsetsBase) ?? 2 * offsetSize;
-    const offset = this.sections.cursor('str_offsets', base + value * offsetSize).uint(offsetSize);
-    return this.sections.string('str', offset);
+    const table = this.sections.seek('str_offsets', this.stringsOffset + value * offsetSize);
+    return this.sections.string('str', table.uint(offsetSize));
   }
 }

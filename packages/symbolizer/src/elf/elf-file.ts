@@ -51,6 +51,8 @@ export class ElfFile {
   private readonly whole: Region;
   private readonly byName = new Map<string, Section>();
   private readonly code = new RangeIndex();
+  /** Nearly every address is in the same section as the one before it. */
+  private lastCode: Section | undefined = undefined;
 
   constructor(readonly source: ByteSource) {
     const file = {
@@ -97,8 +99,10 @@ export class ElfFile {
 
   /** The section of code that holds an address. */
   codeAt(address: number): Section | undefined {
+    const last = this.lastCode;
+    if (last && address >= last.address && address < last.address + last.size) return last;
     const index = this.code.find(address);
-    return index === undefined ? undefined : this.sections[index];
+    return index === undefined ? undefined : (this.lastCode = this.sections[index]);
   }
 
   /** A section's bytes as they lie in the file. */
