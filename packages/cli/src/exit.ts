@@ -12,12 +12,15 @@ function statusOf(error: unknown, wrongCall: number): number {
     complain(error.message);
     return error.code === 'bad-option' ? wrongCall : NO_RESULT;
   }
-  if (error instanceof RangeError && /allocat|memory/i.test(error.message))
-    complain('out of memory');
-  else
+  if (error instanceof RangeError && /allocat|memory/i.test(error.message)) {
+    // WebAssembly reserves 10 GiB of addresses, though it uses few of them.
+    const advice = '; under `ulimit -v`, set NODE_OPTIONS=--disable-wasm-trap-handler';
+    complain(`out of memory${error.message.startsWith('WebAssembly') ? advice : ''}`);
+  } else {
     process.stderr.write(
       `ljprof: this is a bug in ljprof; please report it\n${(error as Error)?.stack ?? error}\n`,
     );
+  }
   return NO_RESULT;
 }
 

@@ -39,7 +39,7 @@ export {
   type ProfileDiff,
 } from '@ljprof/profile/diff';
 export { type FilterOptions, filterProfile } from '@ljprof/profile/filter';
-export { findLeaks, type Leak, type Leaks } from '@ljprof/profile/leaks';
+export { findLeaks, type Leak, type LeakOptions, type Leaks } from '@ljprof/profile/leaks';
 export type { Progress } from './input/input';
 export type { Source } from './input/source';
 export { type ReadManyOptions, readProfiles } from './many';

@@ -6,8 +6,8 @@ import {
   type DumpInfo,
   type Profile,
 } from '@ljprof/profile';
+import type { RecordedProfile } from '@ljprof/profile/dump-aggregator';
 import { ProfileMerger } from '@ljprof/profile/merge';
-import type { Symtab } from '@ljprof/symtab';
 import type { Chunks } from './input/chunks';
 
 function emptyWarning({ kind, name }: DumpInfo): Warning {
@@ -25,7 +25,7 @@ function emptyWarning({ kind, name }: DumpInfo): Warning {
 export async function readDump(
   chunks: Chunks,
   options: AggregateOptions,
-  name: (profile: Profile, symtab: Symtab) => Promise<Profile>,
+  name: (recorded: RecordedProfile) => Promise<Profile>,
 ): Promise<Profile> {
   const aggregator = new DumpAggregator(options);
   const decoder = new DumpDecoder(aggregator, options.name);
@@ -34,8 +34,8 @@ export async function readDump(
   let hasShortRecording = false;
 
   async function collectFinished(): Promise<void> {
-    for (const { profile, symtab } of aggregator.takeFinished()) {
-      const named = await name(profile, symtab);
+    for (const recorded of aggregator.takeFinished()) {
+      const named = await name(recorded);
       if (first) (merger ??= new ProfileMerger(first)).add(named);
       first ??= named;
       hasShortRecording ||= named.heap?.leaks.conclusive === false;

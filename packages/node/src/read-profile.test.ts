@@ -106,6 +106,11 @@ describe('compressed input that is cut or damaged', () => {
     expect([eventsIn(profile), codesOf(profile)]).toEqual([1049, ['damaged']]);
   });
 
+  test('a wrong zstd checksum is damage too', async () => {
+    const profile = await readProfile(Buffer.from(zstd).fill(0, zstd.length - 4));
+    expect([eventsIn(profile), codesOf(profile)]).toEqual([1049, ['damaged']]);
+  });
+
   test('a zstd block that would copy for minutes is given up', async () => {
     await expect(
       readProfile(Buffer.from('28b52ffd20c84d000000ffffff5400023401', 'hex')),

@@ -36,8 +36,8 @@ async function decode(name: string, input: Chunks, options: ReadOptions): Promis
   if (!startsLikeDump(head)) return readFolded(name, chunks, options);
   const exactAddresses = (options.binaries?.length ?? 0) > 0;
   const heapAnalysis = options.heapAnalysis ?? true;
-  return readDump(chunks, { name, exactAddresses, heapAnalysis }, (profile, { natives }) =>
-    nameProfile(profile, () => natives.inAddressOrder(), options),
+  return readDump(chunks, { name, exactAddresses, heapAnalysis }, ({ profile, symbols }) =>
+    nameProfile(profile, symbols, options),
   );
 }
 

@@ -32,7 +32,7 @@ export function readStockStacks(source: Source, options: InputOptions): Promise<
     const profile = await readDump(
       chunks,
       { name, naming: new StockNaming(), wholeHostStacks: true },
-      async (each) => each,
+      async (each) => each.profile,
     );
     if (profile.kind !== 'cpu') throw wrongKind('memprof', name);
     return profile;

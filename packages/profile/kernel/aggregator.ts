@@ -10,7 +10,6 @@ import { Site, Sites } from './sites';
 
 /** The collector's frees have this header, as do a few of the compiler's and the profiler's. */
 const INTERNAL_FREE: u32 = ((<u32>Source.Internal) << 2) | FREES;
-const INTERNAL_REALLOC: u32 = INTERNAL_FREE | ALLOCATES;
 const INTERNAL_SITE: u32 = 0;
 /** Up to this many blocks stay in the processor's caches, and there is nothing to fetch ahead. */
 const CACHED_BLOCKS: f64 = 16384;
@@ -44,6 +43,11 @@ const totals = changetype<Totals>(TOTALS);
 let isAnalysing = false;
 let nextPointTime: f64 = 0;
 
+// The block that the last event allocated, if it did.
+let lastAddress: u64 = 0;
+let lastSite: u32 = 0;
+let lastSize: f64 = 0;
+
 /** Each step takes `analyses` as a constant, so the compiler leaves out the work that is not wanted. */
 class Step {
   @inline static addLive(site: Site, bytes: f64, blocks: f64, analyses: bool): void {
@@ -72,6 +76,17 @@ class Step {
     const site = Sites.at(LiveHeap.site);
     Step.addLive(site, -LiveHeap.size, -1, analyses);
     if (!analyses) return 0;
+    const age = totals.allocatedBytes - LiveHeap.birth;
+    // A table's hash part grows by allocating a larger one and freeing itself, which is a resize too.
+    const isRehash =
+      lastAddress !== 0 &&
+      !isInternalFree &&
+      lastSite === LiveHeap.site &&
+      lastSize > LiveHeap.size;
+    if (!(event.header & ALLOCATES)) {
+      if (isRehash) LiveHeap.setBirth(lastAddress, LiveHeap.birth);
+      else if (age > site.longestLifetime) site.longestLifetime = age;
+    }
     // The VM frees its own buffers at any time, so those are the collector's only in a run of frees.
     const isSwept = isInternalFree && (LiveHeap.site !== INTERNAL_SITE || Collector.isInRun);
     if (
@@ -94,12 +109,21 @@ class Step {
     site.squaredSizes += size * size;
     totals.allocatedBytes += size;
     if (event.newAddress === 0) return;
+    if (analyses && size > site.largestSize) {
+      site.largestSize = size;
+      site.largestSizeTime = totals.allocatedBytes;
+    }
 
     // Two blocks cannot share an address, so the first one's free went unrecorded.
     if (LiveHeap.put(event.newAddress, index, size, birth, analyses)) {
       Step.addLive(Sites.at(LiveHeap.site), -LiveHeap.size, -1, analyses);
     }
     Step.addLive(site, size, 1, analyses);
+    if (analyses) {
+      lastAddress = event.newAddress;
+      lastSite = index;
+      lastSize = size;
+    }
     if (totals.liveBytes > totals.peakLiveBytes) {
       totals.peakLiveBytes = totals.liveBytes;
       totals.peakTime = totals.allocatedBytes;
@@ -112,8 +136,8 @@ class Step {
     const sizeClass = SIZE_CLASSES + <usize>select<i32>(exponent, 0, event.newSize > 1) * 16;
     store<f64>(sizeClass, load<f64>(sizeClass) + 1);
     store<f64>(sizeClass, load<f64>(sizeClass, 8) + event.newSize, 8);
-    // The collector shrinks the VM's buffers as it goes, which is no pause in its work.
-    if (event.header !== INTERNAL_REALLOC) Collector.allocated();
+    if (event.header >> 2 !== <u32>Source.Internal) Collector.programAllocated(event.newSize);
+    else if (!(event.header & FREES)) Collector.vmAllocated();
     if (totals.allocatedBytes >= nextPointTime)
       nextPointTime = recordPoint(totals.allocatedBytes, totals.liveBytes);
   }
@@ -130,6 +154,7 @@ class Step {
         // An allocation that failed returned 0, and left the old block as it was.
         if (!(event.header & ALLOCATES) || event.newAddress !== 0)
           birth = Step.release(event, analyses);
+        if (analyses) lastAddress = 0;
       }
       if (event.header & ALLOCATES) {
         Step.allocate(event, birth, analyses);

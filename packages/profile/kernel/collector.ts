@@ -9,10 +9,11 @@ const LONGEST_PAUSE: i64 = 256;
 const SWEEPS_IN_CYCLE: i64 = 10;
 /** An incremental step frees about 200 blocks, and a trace may run a dozen steps at once. */
 const MOST_FREES_IN_STEP: i64 = 20000;
-/** A collection itself allocates when it shrinks the string table. */
+/** Finalizers may allocate. */
 const MOST_ALLOCATIONS_IN_COLLECTION: i64 = 2;
 /** What a program may allocate between its last `collectgarbage()` and `memprof.stop()`. */
 const MOST_ALLOCATIONS_AFTER_COLLECTION: i64 = 64;
+const MOST_BYTES_AFTER_COLLECTION: f64 = 4096;
 
 /** The birth of a block that is older than the recording. Times are in bytes allocated. */
 export const BEFORE_RECORDING: f64 = -1;
@@ -33,6 +34,8 @@ let allocationsAtLastFree: i64 = 0;
 let evidence: i64 = 0;
 let evidenceReach: f64 = 0;
 let allocationsAtEvidence: i64 = 0;
+/** Where evidence last began after a long pause. */
+let allocationsAtFirstEvidence: i64 = -1;
 
 /** The VM's own frees since the last allocation. */
 let run: i64 = 0;
@@ -40,6 +43,8 @@ let run: i64 = 0;
 let burstFrees: i64 = 0;
 let allocationsAtBurst: i64 = -2 * LONGEST_PAUSE;
 let pauseBeforeBurst: i64 = 0;
+/** What the program has allocated since. */
+let bytesAfterBurst: f64 = 0;
 
 export class Collector {
   /** Whether the VM is freeing block after block, as only the collector does. */
@@ -52,8 +57,15 @@ export class Collector {
     return birth <= reach;
   }
 
-  @inline static allocated(): void {
+  @inline static programAllocated(bytes: f64): void {
     allocations++;
+    bytesAfterBurst += bytes;
+    run = 0;
+  }
+
+  /** Right after a free it is the collector, shrinking the string table, and no pause in its work. */
+  @inline static vmAllocated(): void {
+    if (run === 0) allocations++;
     run = 0;
   }
 
@@ -66,6 +78,7 @@ export class Collector {
       burstFrees = 0;
     }
     burstFrees++;
+    bytesAfterBurst = 0;
   }
 
   /** A free by the collector, of a block from the recording. Returns whether an earlier sweep spared it. */
@@ -80,7 +93,10 @@ export class Collector {
   }
 
   static weighEvidence(birth: f64, now: f64): void {
-    if (allocations - allocationsAtEvidence > LONGEST_PAUSE) evidence = 0;
+    if (allocations - allocationsAtEvidence > LONGEST_PAUSE) {
+      evidence = 0;
+      allocationsAtFirstEvidence = allocations;
+    }
     allocationsAtEvidence = allocations;
     evidenceReach = evidence === 0 ? birth : max(birth, evidenceReach);
     if (++evidence < SWEEP_EVIDENCE) return;
@@ -104,7 +120,11 @@ export function reachOfTwoSweeps(): f64 {
 
 /** An incremental sweep is many small bursts. A full collection is one, which holds a whole sweep. */
 export function endsWithCollection(): bool {
+  // With next to no garbage there is no burst, and the only sign is that the dump ends in its frees.
+  if (evidence > 0 && allocationsAtFirstEvidence === allocations) return true;
   if (allocations - allocationsAtBurst > MOST_ALLOCATIONS_AFTER_COLLECTION) return false;
+  // Large blocks drive the collector so fast that an ordinary sweep is one burst too.
+  if (bytesAfterBurst > MOST_BYTES_AFTER_COLLECTION) return false;
   return (
     allocationsAtStart >= allocationsAtBurst ||
     pauseBeforeBurst > LONGEST_PAUSE ||

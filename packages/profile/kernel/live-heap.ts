@@ -65,6 +65,12 @@ export class LiveHeap {
     return replaces;
   }
 
+  /** The birth must be one that an entry has held. */
+  static setBirth(address: u64, birth: f64): void {
+    const region = Regions.find(address);
+    region.entry(region.indexOf((<u32>address) & OFFSET_MASK)).birth = <f32>birth;
+  }
+
   /** Returns whether the block is large. */
   @inline static read(entry: Entry, keepsBirths: bool): bool {
     const size = (entry.key >> REGION_BITS) - 1;

@@ -15,13 +15,17 @@ export class Site {
   peakSeen: f64;
   shortLivedBytes: f64;
   shortLivedBlocks: f64;
+  longestLifetime: f64;
+  largestSize: f64;
+  largestSizeTime: f64;
   survivedBytes: f64;
   survivedBlocks: f64;
+  oldestSurvivorAge: f64;
   // Survivors' bytes for each period of birth follow.
 }
 
 export const PERIODS: u32 = 5;
-const SITE_BYTES: u32 = 128;
+const SITE_BYTES: u32 = 192;
 
 /** A recent answer of `resolveSite`. */
 @unmanaged

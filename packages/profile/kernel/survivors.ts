@@ -3,7 +3,7 @@ import { Regions } from './regions';
 import { PERIODS, Site, Sites } from './sites';
 
 /** Adds the live blocks that were born by `horizon` to their sites' survivors. */
-export function countSurvivors(horizon: f64): void {
+export function countSurvivors(horizon: f64, now: f64): void {
   // Births start at -1, for a block from before the recording.
   const periodsPerByte = <f64>PERIODS / (horizon + 2);
   for (let slot: u32 = 0; slot < Regions.slotCount; slot++) {
@@ -15,6 +15,7 @@ export function countSurvivors(horizon: f64): void {
       const site = Sites.at(LiveHeap.site);
       site.survivedBytes += LiveHeap.size;
       site.survivedBlocks++;
+      site.oldestSurvivorAge = max(site.oldestSurvivorAge, now - LiveHeap.birth);
       const period = min(PERIODS - 1, <u32>((LiveHeap.birth + 1) * periodsPerByte));
       const sum = changetype<usize>(site) + offsetof<Site>() + 8 * period;
       store<f64>(sum, load<f64>(sum) + LiveHeap.size);

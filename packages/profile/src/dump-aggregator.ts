@@ -6,7 +6,7 @@ import {
   type Recording,
   type SysprofSink,
 } from '@ljprof/parser';
-import type { Symtab } from '@ljprof/symtab';
+import type { NativeSymbol } from '@ljprof/symtab';
 import type { AggregateOptions } from './aggregation';
 import { CpuAggregator } from './cpu/cpu-aggregator';
 import { HeapAggregator } from './heap/heap-aggregator';
@@ -15,8 +15,11 @@ import type { Profile, Warning } from './model';
 /** One recording's profile, with the symbols that its native frames were named by. */
 export interface RecordedProfile {
   readonly profile: Profile;
-  readonly symtab: Symtab;
+  /** In address order. They are kept only with exact addresses, which they help to place. */
+  readonly symbols: () => Iterable<NativeSymbol>;
 }
+
+const noSymbols = (): NativeSymbol[] => [];
 
 /** Gives each recording of a dump to the aggregator of its kind. */
 export class DumpAggregator implements DumpConsumer {
@@ -50,7 +53,9 @@ export class DumpAggregator implements DumpConsumer {
 
   private deliveryOf({ kind, symtab, offset }: Recording): (profile: Profile) => void {
     this.kind ??= kind;
-    if (kind === this.kind) return (profile) => this.finished.push({ profile, symtab });
+    const { natives } = symtab;
+    const symbols = this.options.exactAddresses ? natives.inAddressOrder.bind(natives) : noSymbols;
+    if (kind === this.kind) return (profile) => this.finished.push({ profile, symbols });
     const message = `a ${kind} dump is joined to a ${this.kind} dump at byte ${offset}, and is left out; read it alone`;
     return () => this.loss({ code: 'damaged', message, offset });
   }

@@ -110,13 +110,84 @@ test('a recording with fewer than two sweeps is not conclusive', () => {
   });
 });
 
+describe('a line that also makes garbage', () => {
+  function trendAfter(keep, collections) {
+    const vm = new SimulatedVm(100_000);
+    const kept = [];
+    for (let request = 0; request < 40_000; request++) {
+      const block = vm.allocate(1, 56, { isDead: request % 50 !== 0 });
+      if (!block.isDead) keep(block, kept, request / 40_000);
+    }
+    for (let count = 0; count < collections; count++) vm.collectGarbage();
+    return siteOf(findLeaks(aggregate([vm.stop()])), 1).trend;
+  }
+  const lateLeak = (block, kept, progress) => (block.isDead = progress < 1 / 3);
+  const cacheFullLate = (block, kept) => kept.push(block) > 320 && (kept.shift().isDead = true);
+
+  test.each([0, 2])('with %i final collections', (collections) => {
+    expect([trendAfter(lateLeak, collections), trendAfter(cacheFullLate, collections)]).toEqual([
+      'growing',
+      'levelled',
+    ]);
+  });
+});
+
+test("a table's hash part keeps its age as it grows", () => {
+  const vm = new SimulatedVm(100_000);
+  let hashPart = vm.allocate(LEAK, 48);
+  for (let count = 1; count <= 2 ** 15; count++) {
+    vm.allocate(GARBAGE, 56, { isDead: true });
+    if (!Number.isInteger(Math.log2(count))) continue;
+    const old = hashPart;
+    hashPart = vm.allocate(LEAK, 48 + count);
+    vm.encoder.event({
+      type: 'free',
+      site: { lua: 0x1000, line: LEAK },
+      oldAddress: old.address,
+      oldSize: old.size,
+    });
+  }
+  expect(findLeaks(aggregate([vm.stop()])).sites).toEqual([
+    { name: `app.lua:${LEAK}`, bytes: 48 + 2 ** 15, blocks: 1, trend: 'growing' },
+  ]);
+});
+
+test('large blocks, whose every sweep is one burst, do not pass for a final collection', () => {
+  for (let count = 300; count < 330; count++) {
+    const vm = new SimulatedVm(2_000_000);
+    for (let block = 0; block < count; block++) vm.allocate(GARBAGE, 100_000, { isDead: true });
+    expect(findLeaks(aggregate([vm.stop()])).sites).toEqual([]);
+  }
+});
+
+test.each([
+  [3, {}, true],
+  [0, {}, false],
+  [0, { collected: true }, true],
+])(
+  'a final collection that finds %i blocks of garbage, with %j',
+  (garbage, options, conclusive) => {
+    const vm = new SimulatedVm(1e7);
+    for (let block = 0; block < 1000; block++) vm.allocate(LEAK, 56, { isDead: block < garbage });
+    vm.collectGarbage();
+    const leaks = findLeaks(aggregate([vm.stop()]), options);
+    expect([leaks.conclusive, leaks.sites.map(({ blocks }) => blocks)]).toEqual([
+      conclusive,
+      conclusive ? [1000 - garbage] : [],
+    ]);
+  },
+);
+
 describe('real recordings', () => {
   const leaksOf = (name) => findLeaks(aggregate([dumpBytes(name)]));
 
-  test('tarantool/mem-leak has its planted leak first, and nothing else that grows', () => {
+  test('tarantool/mem-leak has its planted leak first, and only that and its array grow', () => {
     const { conclusive, sites } = leaksOf('tarantool/mem-leak');
     expect([conclusive, sites[0].name]).toEqual([true, '[trace] shop/cache.lua:6']);
-    expect(sites.filter(({ trend }) => trend === 'growing')).toEqual([sites[0]]);
+    expect(sites.filter(({ trend }) => trend === 'growing').map(({ name }) => name)).toEqual([
+      sites[0].name,
+      'shop/cache.lua:10',
+    ]);
   });
 
   test('luajit/mem-leak ends with a collection, and has its three leaks first', () => {

@@ -19,8 +19,16 @@ export interface Leaks {
   readonly sites: readonly Leak[];
 }
 
+export interface LeakOptions {
+  /**
+   * Says that the recording ends with a full collection, so that all live blocks survived. It is
+   * needed only where that collection freed too little to be seen.
+   */
+  readonly collected?: boolean;
+}
+
 /** What outlived the collector, in a memory profile. */
-export function findLeaks(profile: Profile): Leaks {
+export function findLeaks(profile: Profile, { collected = false }: LeakOptions = {}): Leaks {
   if (profile.kind !== 'memory') {
     throw new LjprofError(
       'mixed-kinds',
@@ -30,9 +38,11 @@ export function findLeaks(profile: Profile): Leaks {
   const { heap, frames } = profile;
   const trends = new Map(heap?.sites.map(({ frame, trend }) => [frames[frame].name, trend]));
   const blocks = new Map(
-    topFunctions(profile, 'survived_objects').map(({ frame, self }) => [frame.name, self]),
+    topFunctions(profile, collected ? 'inuse_objects' : 'survived_objects').map(
+      ({ frame, self }) => [frame.name, self],
+    ),
   );
-  const sites = topFunctions(profile, 'survived_space')
+  const sites = topFunctions(profile, collected ? 'inuse_space' : 'survived_space')
     .filter(({ self }) => self > 0)
     .map(({ frame: { name }, self }) => ({
       name,
@@ -40,6 +50,7 @@ export function findLeaks(profile: Profile): Leaks {
       blocks: blocks.get(name) ?? 0,
       trend: trends.get(name) ?? 'unknown',
     }));
+  if (collected) return { conclusive: true, sites };
   // A merged profile has no verdict of its own. Only its conclusive recordings have survivors.
   const isSumConclusive =
     totalOf(profile, 'survived_space') > 0 ||

@@ -41,7 +41,7 @@ export class NativeSymbols {
       : 1,
   );
   /** A recent answer near each address, to walk on from. No symbol is removed, so none goes bad. */
-  private readonly hints = new Int32Array(HINT_COUNT).fill(NOT_FOUND);
+  private hints = new Int32Array(0);
 
   get size(): number {
     return this.slots.size;
@@ -85,6 +85,7 @@ export class NativeSymbols {
 
   /** The slot of the nearest symbol at or below an address, or `NOT_FOUND`. */
   floor(low: number, high: number): number {
+    if (this.slots.size === 0) return NOT_FOUND;
     if (this.tree.size < this.slots.size) this.completeTree();
     const hint =
       ((low >>> HINT_SPAN_BITS) ^ Math.imul(high ^ (low >>> 24), 0x9e37)) & (HINT_COUNT - 1);
@@ -186,5 +187,6 @@ export class NativeSymbols {
       sorted[index] = next = slot;
     }
     this.tree.load(sorted, sorted, false);
+    this.hints = new Int32Array(HINT_COUNT).fill(NOT_FOUND);
   }
 }

@@ -1,4 +1,5 @@
 import type { Profile } from '@ljprof/profile';
+import { INTERNAL_FRAME } from '@ljprof/profile/frames/naming';
 import { findLeaks, type Leak } from '@ljprof/profile/leaks';
 import { formatBytes, formatCount, formatPlural } from '../numbers';
 import { resample, sparkline } from '../text/charts';
@@ -12,11 +13,17 @@ const SPARKLINE_WIDTH = 16;
 export const TOO_SHORT =
   'This recording is too short to tell a leak from garbage: the collector did not finish two sweeps of it, so most live bytes may be garbage that it had not reached.';
 
-function howFound({ heap }: Profile): string {
+const IF_COLLECTED =
+  'If it did end with collectgarbage(), there was too little garbage for that to show: pass --collected.';
+
+function howFound({ heap }: Profile, collected: boolean): string {
+  if (collected || heap?.leaks.method === 'collection') {
+    return 'The recording ends with a full collection, so all that is still live is listed. If that was only one, this includes garbage that has a finalizer, such as tuples.';
+  }
   if (!heap) return 'Each recording is judged alone, and their survivors are added up.';
-  if (heap.leaks.method === 'collection')
-    return 'The recording ends with a full collection, so all that is still live is listed.';
-  return `Listed are the live blocks that two whole sweeps left alone: those older than ${formatBytes(heap.leaks.minimumAge)} of allocation. Younger ones may be garbage, so a leak is larger than it shows here.`;
+  const end = heap.timeline.time[heap.timeline.time.length - 1];
+  const judged = Math.round((100 * (end - heap.leaks.minimumAge)) / end);
+  return `Listed are the live blocks that two whole sweeps left alone: those from the first ${judged}% of the recording. Later ones may be garbage, so a leak is larger than it shows here.`;
 }
 
 export function leakTable(profile: Profile, sites: readonly Leak[], style: TextStyle): string {
@@ -24,9 +31,12 @@ export function leakTable(profile: Profile, sites: readonly Leak[], style: TextS
   const series = new Map(heap?.sites.map(({ frame, live }) => [frames[frame].name, live]));
   const course = ({ name }: Leak): string => {
     const live = series.get(name);
-    return heap && live
-      ? sparkline(resample(heap.timeline.time, live, SPARKLINE_WIDTH, Math.min))
-      : '';
+    if (!heap || !live) return '';
+    // The lowest point of each column leaves the garbage out, and the last column is the end.
+    return sparkline([
+      ...resample(heap.timeline.time, live, SPARKLINE_WIDTH - 1, Math.min),
+      ...live.slice(-1),
+    ]);
   };
   const trendColumns: Column<Leak>[] = [
     {
@@ -49,11 +59,17 @@ export function leakTable(profile: Profile, sites: readonly Leak[], style: TextS
   );
 }
 
-export function* leakReport(profile: Profile, top: number, style: TextStyle): Iterable<string> {
-  const { conclusive, sites } = findLeaks(profile);
+export function* leakReport(
+  profile: Profile,
+  top: number,
+  style: TextStyle,
+  collected = false,
+): Iterable<string> {
+  const { conclusive, sites } = findLeaks(profile, { collected });
   if (!conclusive) {
     yield reportHeading(profile, 'not conclusive', style);
     yield `\n${paragraph(TOO_SHORT, style)}\n${paragraph(HOW_TO_RECORD_LEAKS, style)}`;
+    yield `\n${paragraph(IF_COLLECTED, style)}`;
     return;
   }
   const bytes = sites.reduce((sum, site) => sum + site.bytes, 0);
@@ -66,11 +82,14 @@ export function* leakReport(profile: Profile, top: number, style: TextStyle): It
   yield `\n${leakTable(profile, sites.slice(0, top), style)}`;
   if (sites.length > top)
     yield style.dim(`  and ${formatPlural(sites.length - top, 'more site')}; see --top\n`);
-  if (profile.heap) {
-    const suspect = sites.find(({ trend }) => trend === 'growing');
+  if (profile.heap?.leaks.conclusive) {
+    // The VM's own tables grow with a leak, and are not its cause.
+    const suspect = sites.find(
+      ({ name, trend }) => trend === 'growing' && name !== INTERNAL_FRAME.name,
+    );
     yield suspect
       ? `\nLook first at ${style.bold(suspect.name)}: it keeps growing.\n`
-      : '\nNo site is seen to keep growing.\n';
+      : '\nNo site in the program is seen to keep growing.\n';
   }
-  yield `\n${paragraph(howFound(profile), style, style.dim)}`;
+  yield `\n${paragraph(howFound(profile, collected), style, style.dim)}`;
 }

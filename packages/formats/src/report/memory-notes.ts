@@ -8,7 +8,7 @@ const FLOOD_SYMBOLS = 2000;
 
 export const HOW_TO_RECORD_LEAKS =
   'To tell, call collectgarbage() twice just before misc.memprof.stop(), or record for longer: ' +
-  'until the program has allocated about three times what collectgarbage("count") shows.';
+  'until the program has allocated at least three times what collectgarbage("count") shows.';
 
 export function hasSymbolFlood(profile: Profile): boolean {
   return profile.dumps.some(

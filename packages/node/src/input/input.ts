@@ -72,7 +72,7 @@ export class Input {
     const { fault, length: offset, name: source } = this;
     const isToldAlready = fault?.code === 'cut' && decoded.at(-1)?.code === 'cut';
     if (fault && !isToldAlready) {
-      const message = `${fault.message}; it gave ${offset} bytes`;
+      const message = `${fault.message}; it gave ${offset} bytes${fault.code === 'damaged' ? ', some of which may be wrong' : ''}`;
       warnings.unshift({ code: fault.code === 'cut' ? 'cut' : 'damaged', message, offset, source });
     }
     const loss = warnings.find(({ code }) => code === 'cut' || code === 'damaged');

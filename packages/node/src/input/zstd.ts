@@ -1,5 +1,6 @@
 import { LjprofError } from '@ljprof/parser';
 import { Decompress } from 'fzstd';
+import xxhash, { type XXHashAPI } from 'xxhash-wasm';
 import { reasonOf } from '../system-error';
 import { withTimeLimit } from '../time-limit';
 import type { Chunks } from './chunks';
@@ -14,6 +15,8 @@ const CHECKSUM_SIZE = 4;
 const BLOCK_TIME_LIMIT_MS = 2000;
 /** fzstd reads no frame header until it has this many bytes. */
 const LONGEST_HEADER = 18;
+
+let hashing: Promise<XXHashAPI> | undefined;
 
 /** Gives exact numbers of bytes from chunks. */
 class ByteQueue {
@@ -74,10 +77,11 @@ async function readFrameHeader(
 }
 
 /** Feeds fzstd one block at a time, since a few bytes of input can be gigabytes of output. */
-async function* decodeFrame(queue: ByteQueue): Chunks {
+async function* decodeFrame(queue: ByteQueue, hashes: XXHashAPI): Chunks {
   const { header, hasChecksum } = await readFrameHeader(queue);
   const output: Uint8Array[] = [];
   const decoder = new Decompress((piece) => output.push(piece));
+  const hash = hashes.create64();
   let unsent = [header];
   for (let isLast = false; !isLast;) {
     const blockHeader = await queue.take(3);
@@ -94,9 +98,13 @@ async function* decodeFrame(queue: ByteQueue): Chunks {
     } catch (error) {
       throw damaged(reasonOf(error));
     }
+    if (hasChecksum) for (const piece of output) hash.update(piece);
     yield* output.splice(0);
   }
-  if (hasChecksum) await queue.consume(CHECKSUM_SIZE);
+  if (!hasChecksum) return;
+  const checksum = (await queue.take(CHECKSUM_SIZE)).readUInt32LE();
+  if (BigInt(checksum) !== BigInt.asUintN(32, hash.digest()))
+    throw damaged('its checksum is wrong');
 }
 
 export async function* unzstd(chunks: Chunks): Chunks {
@@ -104,7 +112,7 @@ export async function* unzstd(chunks: Chunks): Chunks {
   try {
     while (!(await queue.isAtEnd())) {
       const magic = (await queue.take(4)).readUInt32LE();
-      if (magic === FRAME_MAGIC) yield* decodeFrame(queue);
+      if (magic === FRAME_MAGIC) yield* decodeFrame(queue, await (hashing ??= xxhash()));
       else if ((magic & ~0xf) === SKIPPABLE_MAGIC)
         await queue.consume((await queue.take(4)).readUInt32LE());
       else throw damaged('other data follows a frame');

@@ -19,8 +19,8 @@ const CUT_RUN_SCORE = -1;
 const IDLE_ENTRY_SCORE = -2;
 const UNMATCHED_RUN_SCORE = -3;
 
-/** The profiler drops up to six innermost host frames, and an entry takes at least two. */
-const MOST_CUT_RUNS = 3;
+/** The profiler drops six or so innermost host frames, and an entry can take a single one. */
+const MOST_CUT_RUNS = 8;
 
 const COROUTINE_BUILTINS = new Set(
   BUILTINS.flatMap((name, id) => (name.startsWith('coroutine.') ? id : [])),

@@ -18,6 +18,8 @@ export const enum Role {
   EntersVmForC,
   /** Enters the VM, and leaves no mark of that on the Lua stack. */
   CallsFinalizer,
+  /** The same, for the handler of an error. */
+  CallsHandler,
   /** This plus a builtin's id is the C function that implements it. */
   FirstBuiltin,
 }
@@ -39,6 +41,7 @@ const ROLES = new Map<string, number>([
   ['lua_resume', Role.EntersVm],
   ['luaT_call', Role.EntersVm],
   ['lua_cpcall', Role.EntersVmForC],
+  ['lj_err_run', Role.CallsHandler],
   ['gc_call_finalizer', Role.CallsFinalizer],
   ...BUILTINS.map(
     (name, id) => [`lj_cf_${name.replaceAll('.', '_')}`, Role.FirstBuiltin + id] as const,

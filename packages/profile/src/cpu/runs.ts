@@ -3,12 +3,22 @@ import { BUILTINS, withRoom } from '@ljprof/symtab';
 import { isEntry, Role } from './host-roles';
 import type { ResolvedSample } from './resolved-sample';
 
-/** Builtins that enter the VM again to call Lua. `pcall` and metamethods stay in the same entry. */
+/** Builtins that enter the VM again to call Lua or an error's handler. `pcall` and metamethods stay in the same entry. */
 const CALLS_BACK = new Set(
-  ['string.gsub', 'table.sort', 'load', 'dofile', 'collectgarbage', 'print', 'debug.debug'].map(
-    (name) => BUILTINS.indexOf(name),
-  ),
+  [
+    'string.gsub',
+    'table.sort',
+    'load',
+    'dofile',
+    'collectgarbage',
+    'print',
+    'debug.debug',
+    'error',
+    'assert',
+  ].map((name) => BUILTINS.indexOf(name)),
 );
+
+const TRACEBACK = BUILTINS.indexOf('debug.traceback');
 
 /**
  * A sample's entries, which are the interpreter's host frames, and its runs, which are the parts of
@@ -25,6 +35,8 @@ export class Runs {
   /** The index in the Lua stack of each run's innermost frame. */
   last = new Int32Array(64);
 
+  /** Whether the innermost entry runs an error's handler. */
+  private endsInHandler = false;
   private endsRun = new Uint8Array(64);
 
   /** The index in the Lua stack of a run's outermost frame. */
@@ -44,7 +56,8 @@ export class Runs {
       );
     }
     this.markRunningBuiltins(sample);
-    if (this.entryCount > 1 && this.isFinalizer[this.entryCount - 1]) this.markFinalizer(sample);
+    if (this.entryCount > 1 && (this.endsInHandler || this.isFinalizer[this.entryCount - 1]))
+      this.markInterruption(sample);
 
     this.runCount = 0;
     for (let index = 0; index < luaDepth; index++) {
@@ -56,13 +69,16 @@ export class Runs {
     this.entry = withRoom(this.entry, hostDepth);
     this.isFinalizer = withRoom(this.isFinalizer, hostDepth);
     this.entryCount = 0;
-    let isFinalizer = 0;
+    this.endsInHandler = false;
+    let caller = Role.None;
     for (let index = 0; index < hostDepth; index++) {
-      if (hostRole[index] === Role.CallsFinalizer) isFinalizer = 1;
-      if (!isEntry(hostRole[index])) continue;
+      const role = hostRole[index];
+      if (role === Role.CallsFinalizer || role === Role.CallsHandler) caller = role;
+      if (!isEntry(role)) continue;
       this.entry[this.entryCount] = index;
-      this.isFinalizer[this.entryCount++] = isFinalizer;
-      isFinalizer = 0;
+      this.isFinalizer[this.entryCount++] = Number(caller === Role.CallsFinalizer);
+      this.endsInHandler = caller === Role.CallsHandler;
+      caller = Role.None;
     }
   }
 
@@ -78,10 +94,10 @@ export class Runs {
   }
 
   /**
-   * Nothing shows where a finalizer's frames start, when it interrupted Lua code or a builtin that
-   * made a tail call. It is taken to be the innermost C or Lua function, as it nearly always is.
+   * Nothing shows where the frames of a finalizer or an error's handler start, when it interrupted
+   * Lua code or a builtin that made a tail call. It is taken to be the innermost function.
    */
-  private markFinalizer(sample: ResolvedSample): void {
+  private markInterruption(sample: ResolvedSample): void {
     const { luaKind, luaDepth, hostRole, hostDepth } = sample;
     const entry = this.entry[this.entryCount - 1];
     const interrupted = this.entry[this.entryCount - 2];
@@ -91,7 +107,9 @@ export class Runs {
       !sample.isSameFunction(luaDepth - 1, entry + 1);
     if (showsOtherFunction || hostRole[interrupted + 1] >= Role.FirstBuiltin) return;
 
-    const before = luaDepth - (luaKind[luaDepth - 1] === LuaFrameKind.Builtin ? 3 : 2);
+    const isCalledByIt =
+      luaKind[luaDepth - 1] === LuaFrameKind.Builtin && sample.luaId[luaDepth - 1] !== TRACEBACK;
+    const before = luaDepth - (isCalledByIt ? 3 : 2);
     if (before < 0) return;
     if (hostRole[interrupted] !== Role.Interpreter && luaKind[before] !== LuaFrameKind.Builtin)
       return;

@@ -54,8 +54,7 @@ export function analyseHeap(
   const peak = { time: totals[HeapTotal.PeakTime], live: totals[HeapTotal.PeakLiveBytes] };
   const points = timeline.finish(now, totals[HeapTotal.LiveBytes]);
   const leaks = judgeLeaks(kernel, now, isComplete);
-  const horizon = now - leaks.minimumAge;
-  if (leaks.conclusive) kernel.countSurvivors(horizon);
+  if (leaks.conclusive) kernel.countSurvivors(now - leaks.minimumAge, now);
 
   const totalOf = siteTotalsOf(kernel, sites.length);
   const measures = [
@@ -66,7 +65,7 @@ export function analyseHeap(
   ];
   return {
     timeline: { time: points.map(({ time }) => time), live: points.map(({ live }) => live), peak },
-    sites: siteHistories(sites, totalOf, measures, points, horizon),
+    sites: siteHistories(sites, totalOf, measures, points),
     sizes: sizeClassesOf(kernel),
     leaks,
   };

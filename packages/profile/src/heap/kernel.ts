@@ -17,7 +17,7 @@ export interface HeapKernel {
   siteTotals(count: number): number;
   endsWithCollection(): number;
   reachOfTwoSweeps(): number;
-  countSurvivors(horizon: number): void;
+  countSurvivors(horizon: number, now: number): void;
   removeBlock(low: number, high: number): number;
   putBlock(low: number, high: number, site: number, size: number): number;
   removedSize(): number;
@@ -56,14 +56,18 @@ export const enum Total {
   PeakSeen,
   ShortLivedBytes,
   ShortLivedBlocks,
+  LongestLifetime,
+  LargestSize,
+  LargestSizeTime,
   SurvivedBytes,
   SurvivedBlocks,
+  OldestSurvivorAge,
   /** Survivors' bytes by when they were born, in `PERIODS` equal periods. */
   FirstPeriod,
-  Count = 16,
+  Count = 24,
 }
 
-export const PERIODS = Total.Count - Total.FirstPeriod;
+export const PERIODS = 5;
 
 /** Reads a site's total, for as long as the kernel does no more work. */
 export type SiteTotals = (site: number, total: Total) => number;

@@ -14,7 +14,6 @@ export function siteHistories(
   totalOf: SiteTotals,
   measures: readonly ((site: number) => number)[],
   points: readonly Point[],
-  horizon: number,
 ): SiteHistory[] {
   const functions = groupFunctions(frames);
   const groups: number[][] = functions.frames.map(() => []);
@@ -43,12 +42,18 @@ export function siteHistories(
     const survivedByPeriod = Array.from({ length: PERIODS }, (_, period) =>
       sum(sites, (site) => totalOf(site, Total.FirstPeriod + period)),
     );
+    const siteWithMost = (total: Total): number =>
+      sites.reduce((a, b) => (totalOf(b, total) > totalOf(a, total) ? b : a));
+    const most = (total: Total): number => totalOf(siteWithMost(total), total);
     const trend = trendOf({
       time,
       live,
       survivedBlocks,
       survivedByPeriod,
-      horizon,
+      oldestSurvivorAge: most(Total.OldestSurvivorAge),
+      longestLifetime: most(Total.LongestLifetime),
+      largestSize: most(Total.LargestSize),
+      largestSizeTime: totalOf(siteWithMost(Total.LargestSize), Total.LargestSizeTime),
     });
     return { frame: sites[0], trend, ...(top.has(sites) && { live }) };
   });

@@ -1,47 +1,57 @@
 import type { Trend } from '../heap-summary';
 
-/** A leak gains about half of its level from the middle to the end; a full cache gains nothing. */
-const LEAST_GAIN = 0.2;
 /** Up to this many blocks are a table's own parts, which grow by doubling, and not a crowd. */
 const FEW_BLOCKS = 4;
+/** Something that doubles as it grows at a steady rate has last done so in the second half. */
+const MIDDLE = 0.45;
+const EARLY = 0.25;
+/** The margin by which a survivor must be older than any block of its site that died. */
+const OLDER = 1.2;
 
+/** Times are in bytes allocated. */
 export interface SiteCourse {
   readonly time: readonly number[];
   readonly live: readonly number[];
   readonly survivedBlocks: number;
-  /** Survivors' bytes by equal periods of birth, up to `horizon`. */
+  /** Survivors' bytes by when they were born, in equal periods. */
   readonly survivedByPeriod: readonly number[];
-  readonly horizon: number;
+  readonly oldestSurvivorAge: number;
+  /** Of the blocks that were freed. */
+  readonly longestLifetime: number;
+  readonly largestSize: number;
+  /** When the site first allocated a block of its largest size. */
+  readonly largestSizeTime: number;
 }
 
-/** The level that a site never fell below after a moment: its live bytes without the garbage. */
-function floorFrom({ time, live }: SiteCourse, moment: number): number {
-  return Math.min(...live.filter((_, point) => time[point] >= moment));
+/** An array or a string grows by being replaced with a larger one. */
+function trendOfFew(
+  { time, live, largestSize, largestSizeTime }: SiteCourse,
+  survived: number,
+): Trend {
+  const end = time[time.length - 1];
+  // One block that came late may be the first of many, or the only one.
+  if (live.some((bytes, point) => bytes === 0 && time[point] >= EARLY * end)) return 'unknown';
+  return largestSizeTime >= MIDDLE * end && survived >= largestSize / 2 ? 'growing' : 'levelled';
+}
+
+/**
+ * A site's live bytes cannot tell, since they include its garbage. But a leak keeps adding blocks
+ * that outlive all of the site's others, while a full cache adds none, or loses its oldest.
+ */
+function trendOfMany(
+  { survivedByPeriod, oldestSurvivorAge, longestLifetime }: SiteCourse,
+  survived: number,
+): Trend {
+  const evenShare = survived / survivedByPeriod.length;
+  if (survivedByPeriod.every((bytes) => bytes >= evenShare / 2)) return 'growing';
+  const [before, last] = survivedByPeriod.slice(-2);
+  if (last < evenShare / 4 || oldestSurvivorAge <= OLDER * longestLifetime) return 'levelled';
+  // Survivors of the last period alone may be a leak that began late, or one batch of work.
+  return before > 0 ? 'growing' : 'unknown';
 }
 
 export function trendOf(course: SiteCourse): Trend {
-  const { time, survivedBlocks, survivedByPeriod, horizon } = course;
-  const survived = survivedByPeriod.reduce((sum, bytes) => sum + bytes, 0);
+  const survived = course.survivedByPeriod.reduce((sum, bytes) => sum + bytes, 0);
   if (survived === 0) return 'unknown';
-
-  const end = time[time.length - 1];
-  const isFew = survivedBlocks <= FEW_BLOCKS;
-  // Without a final collection, the last points are too few to have caught a trough.
-  const late = horizon === end ? end : Math.min(isFew ? end : horizon, 0.9 * end);
-  const lateFloor = floorFrom(course, late);
-  const earlyFloor = floorFrom(course, 0.45 * late);
-  const hasGained = lateFloor > 0 && lateFloor - earlyFloor >= LEAST_GAIN * lateFloor;
-  const isLevelHidden = lateFloor > 2 * survived;
-
-  if (isFew) {
-    // One block that came late may be the first of many, or the only one.
-    if (earlyFloor === 0 || isLevelHidden) return 'unknown';
-    return hasGained ? 'growing' : 'levelled';
-  }
-  // A leak has survivors from every period, which shows even where garbage hides its level.
-  const evenShare = survived / survivedByPeriod.length;
-  if (survivedByPeriod.every((bytes) => bytes >= evenShare / 2)) return 'growing';
-  // A cache that filled late has gained too, but has stopped taking new blocks.
-  const isStillAdding = survivedByPeriod[survivedByPeriod.length - 1] > 0;
-  return hasGained && isStillAdding && !isLevelHidden ? 'growing' : 'levelled';
+  return (course.survivedBlocks <= FEW_BLOCKS ? trendOfFew : trendOfMany)(course, survived);
 }
