@@ -21,8 +21,8 @@ export interface Pages {
   pageAt(position: number): Page;
 }
 
-const PAGE_SIZE = 8 * 1024;
-const CACHED_PAGES = 256;
+const PAGE_SIZE = 16 * 1024;
+const CACHED_PAGES = 128;
 
 export function pageOver(bytes: Uint8Array, length = bytes.length): Page {
   return {
