@@ -41,6 +41,10 @@ describe('report', () => {
     expect(text).toMatch(/by total\n.*\n.*fiber_loop\n/);
   });
 
+  test('names its filters', () => {
+    expect(output([CPU, '--focus', 'pricing'])).toMatch(/^Filtered by --focus pricing\n/);
+  });
+
   test('--json follows the filters', () => {
     const { samples, vmstate, lua, traces } = json(
       'report',

@@ -86,6 +86,8 @@ test.each(['info', 'folded', 'events'])(
 test.each([
   [['flamgraph', CPU], /"flamgraph" is neither a command nor a file/],
   [['folded'], /folded needs DUMP/],
+  [['flamegraph', CPU, 'out.svg'], /put -o before it/],
+  [[CPU, '-o', 'report.html'], /use ljprof flamegraph/],
   [['info', CPU, CPU], /one too many/],
   [['folded', '-', '-'], /only once/],
   [[CPU, '--colour'], /Unknown argument: colour/],
@@ -95,6 +97,25 @@ test.each([
   [[CPU, '--metric', 'inuse_space'], /CPU profile has no metric inuse_space/],
   [[CPU, '--focus', '('], /focus/],
 ])('a wrong call exits with 2: %#', (args, message) => expectOneLine(run(args), 2, message));
+
+test('under --strict, a gate with nothing to compare fails', () => {
+  const { status, stderr } = run([
+    'diff',
+    CPU,
+    dumpPath('luajit/cpu-empty'),
+    '--fail-above',
+    '5',
+    '--strict',
+  ]);
+  expect([status, stderr]).toEqual([1, expect.stringMatching(/error: .*this side is empty/)]);
+});
+
+test('folded text among dumps is named', () => {
+  write('earlier.folded', output(['folded', CPU]));
+  expect(run([CPU, 'earlier.folded'], { cwd }).stderr).toMatch(
+    /folded text is added to the dumps: earlier\.folded/,
+  );
+});
 
 test('a file may be named like a number or an option', () => {
   const expected = output(['folded', CPU]);
@@ -115,6 +136,22 @@ describe('-o', () => {
       true,
       true,
     ]);
+  });
+
+  test('never overwrites another dump, as a forgotten name before a glob would', () => {
+    for (const bytes of [
+      whole,
+      readFileSync(CPU),
+      readFileSync(testData('zstd', 'whole.bin.zst')),
+    ]) {
+      expectOneLine(
+        run(['folded', '-o', write('first.bin', bytes), CPU], { cwd }),
+        2,
+        /first\.bin is a dump/,
+      );
+    }
+    for (let time = 0; time < 2; time++)
+      output(['export', CPU, '--to', 'pprof', '-o', 'again.gz'], { cwd });
   });
 
   test('names a folder that is missing', () => {

@@ -74,7 +74,7 @@ describe('source', () => {
 
   test('shows CPU samples by function and by trace', () => {
     const text = list('tarantool/cpu-shop');
-    expect(text).toContain('M.risk_score (shop/pricing.lua:6): self 165 samples (6.7%), total 165');
+    expect(text).toContain('M.risk_score (shop/pricing.lua:6): here 165 samples (6.7%), total 165');
     expect(text).toMatch(/^ +2 +0\.1% +6 {2}function M\.risk_score/m);
     expect(text).toMatch(/^ +163 +6\.6% +trace 70 +8 +for i = 1, M\.risk_rounds do$/m);
     expect(text).toContain('source was not found or does not fit: builtin/');

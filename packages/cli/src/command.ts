@@ -14,6 +14,8 @@ export interface Command<Table extends OptionTable = OptionTable> {
   readonly operands: string;
   readonly summary: string;
   readonly options: Table;
+  /** Whether `-o` may name an .html or .svg file. */
+  readonly drawsPictures?: boolean;
   /** Each is the words after `ljprof`, and what they do. */
   readonly examples?: readonly (readonly [string, string])[];
   /** Resolves to the exit status, or to nothing for 0. */

@@ -3,7 +3,7 @@ import { LjprofError } from '@ljprof/parser';
 import { complain } from './messages';
 
 const NO_RESULT = 1;
-const WRONG_CALL = 2;
+export const WRONG_CALL = 2;
 
 function statusOf(error: unknown, wrongCall: number): number {
   if (error instanceof LjprofError) {

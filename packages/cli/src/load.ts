@@ -1,5 +1,5 @@
 import { readProfiles } from '@ljprof/node/many/index';
-import { chooseMetric, type Metric, type Profile, totalOf, type VmState } from '@ljprof/profile';
+import { chooseMetric, type Metric, type Profile, type VmState } from '@ljprof/profile';
 import { filterProfile } from '@ljprof/profile/filter';
 import type { Arguments } from './command';
 import { warn } from './messages';
@@ -14,6 +14,15 @@ export type LoadArguments = Partial<Arguments<typeof PROFILE_OPTIONS>> & {
 export interface LoadOptions {
   /** The command uses one metric: `--metric`, or else the default. Work for the others is skipped. */
   readonly oneMetric?: boolean;
+}
+
+const FILTERS = ['focus', 'ignore', 'hide', 'state', 'frames'] as const;
+
+/** The filters of a call as they were typed, or nothing. */
+export function filtersOf(args: LoadArguments): string {
+  return FILTERS.filter((name) => args[name])
+    .map((name) => `--${name} ${args[name]}`)
+    .join(' ');
 }
 
 /** Reads, names, merges and filters, with progress, and prints the warnings. */
@@ -45,11 +54,7 @@ export async function loadProfile(
     states,
   });
   profile.warnings.forEach(warn);
-  if (
-    args.metric?.startsWith('survived_') &&
-    profile.heap?.leaks.conclusive === false &&
-    totalOf(profile, args.metric) === 0
-  ) {
+  if (args.metric?.startsWith('survived_') && profile.heap?.leaks.conclusive === false) {
     warn({
       message:
         'the recording is too short to tell what survives; `ljprof leaks` says how to record',

@@ -4,7 +4,9 @@ import type { Argv } from 'yargs';
 import yargs from 'yargs/yargs';
 import { type Arguments, type Command, type OptionTable, usageError } from './command';
 import { COMMANDS } from './commands';
-import { checkOutput, type OutputArguments } from './output';
+import { WRONG_CALL } from './exit';
+import type { OutputArguments } from './output';
+import { checkOutput } from './output-guard';
 
 declare const LJPROF_VERSION: string;
 
@@ -89,10 +91,10 @@ export async function main(words: readonly string[]): Promise<number | void> {
     );
   }
   const parsed = parser.epilogue(EPILOGUE).parseSync();
-  if (!chosen) return;
+  if (!chosen) return words.length === 0 ? WRONG_CALL : 0;
 
   const args = { ...parsed, operands: parsed._.slice(1).map(String) };
   checkOperands(chosen, args.operands);
-  checkOutput(args as OutputArguments);
+  await checkOutput(args as OutputArguments, chosen.drawsPictures ?? false);
   return chosen.run(args as Arguments<OptionTable>);
 }

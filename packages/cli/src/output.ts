@@ -1,5 +1,3 @@
-import { fstatSync, realpathSync, type Stats, statSync } from 'node:fs';
-import { dirname } from 'node:path';
 import { textStyle, type TextStyle } from '@ljprof/formats/text/style';
 import { FORMATS } from '@ljprof/node/output-formats';
 import { batched, type Pieces } from '@ljprof/node/output/pieces';
@@ -18,8 +16,6 @@ export interface OutputArguments {
   readonly binary?: readonly string[];
 }
 
-/** An earlier run may have left one of these in a folder of dumps. */
-const NEVER_AN_INPUT = /\.(html?|svg|json|cpuprofile|pprof|pb\.gz)$/i;
 const INTERRUPTS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
 export function isStandardOutput({ output }: Pick<OutputArguments, 'output'>): boolean {
@@ -29,33 +25,6 @@ export function isStandardOutput({ output }: Pick<OutputArguments, 'output'>): b
 /** Colours and a width for a terminal, and neither for a pipe or a file. */
 export function outputStyle(args: Pick<OutputArguments, 'output'>): TextStyle {
   return isStandardOutput(args) ? styleOf(process.stdout) : textStyle(false);
-}
-
-function statOf(path: string): Stats | undefined {
-  try {
-    return path === '-' ? fstatSync(0) : statSync(path);
-  } catch {
-    return undefined;
-  }
-}
-
-function isSameFile(a: Stats | undefined, b: Stats | undefined): boolean {
-  return a !== undefined && a.dev === b?.dev && a.ino === b.ino;
-}
-
-/** Refuses an output that is one of the inputs, under any name, or that an input folder holds. */
-export function checkOutput(args: OutputArguments): void {
-  const { output = '-' } = args;
-  if (output === '') throw usageError('-o takes a file name');
-  const old = output === '-' ? undefined : statOf(output);
-  if (!old?.isFile()) return;
-  const folder = NEVER_AN_INPUT.test(output) ? undefined : statOf(dirname(realpathSync(output)));
-  const inputs = [...args.operands, ...(args.binary ?? [])].map(statOf);
-  if (inputs.some((input) => isSameFile(input, old) || isSameFile(input, folder))) {
-    throw usageError(
-      `${printable(output)} is an input, and will not be overwritten; choose another name with -o`,
-    );
-  }
 }
 
 /** Turns an interrupt into an abort, so that a temporary file is removed, and then dies of it. */
@@ -77,7 +46,6 @@ export async function emitFrom(
   args: OutputArguments,
 ): Promise<void> {
   if (isStandardOutput(args)) return writeToStream(produce(), process.stdout);
-  checkOutput(args);
   return interruptibly((signal) => writeToFile(produce(signal), args.output as string, signal));
 }
 
@@ -103,4 +71,14 @@ export async function emitProfile(
     );
   }
   return emitFrom(() => formatProfile(profile, options), args);
+}
+
+/** A report is passed on without its command line, so its first line tells what was left out. */
+export function emitReport(
+  report: Iterable<string>,
+  filters: string,
+  args: OutputArguments,
+): Promise<void> {
+  const notice = filters && outputStyle(args).yellow(`Filtered by ${printable(filters)}\n`);
+  return emitText([notice, ...report], args);
 }

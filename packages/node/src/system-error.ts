@@ -16,7 +16,7 @@ export function readError(cause: unknown, path: string): LjprofError {
   switch (systemCode(cause)) {
     case 'ENOENT':
     case 'ENOTDIR':
-      return new LjprofError('not-found', 'no such file; check the path', details);
+      return new LjprofError('not-found', 'no such file or folder; check the path', details);
     case 'EACCES':
     case 'EPERM':
       return new LjprofError(

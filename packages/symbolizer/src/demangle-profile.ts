@@ -1,6 +1,6 @@
 import type { Profile } from '@ljprof/profile';
 import type { Demangler } from './demangler';
-import { reachedFrames } from './reached-frames';
+import { reachedFrames } from '@ljprof/profile/reached-frames';
 
 /** Gives a readable name to each native frame that is still named by its symbol. */
 export function demangleProfile(profile: Profile, demangler: Demangler): Profile {

@@ -12,7 +12,7 @@ export function addressOf(box: Box): string {
 }
 
 /** The deepest box over `offset`, down to `depth`. */
-export function boxAt(boxes: BoxTree, depth: number, offset: number): Box {
+function boxAt(boxes: BoxTree, depth: number, offset: number): Box {
   let box = boxes.root;
   while (box.depth < depth) {
     const child = boxes.childrenOf(box).find(({ start, width }) => offset < start + width);

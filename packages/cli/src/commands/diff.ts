@@ -15,13 +15,10 @@ import {
   TOP_OPTION,
 } from '../options';
 import { emitJson, emitProfile, emitText, outputStyle } from '../output';
+import { pictureFormat } from '../output-guard';
 
 const PAST_THRESHOLD = 3;
 const KIND_NAMES = { cpu: 'a CPU profile', memory: 'a memory profile' };
-
-function pictureFormat(output = ''): 'svg' | 'html' | undefined {
-  return /\.svg$/i.test(output) ? 'svg' : /\.html?$/i.test(output) ? 'html' : undefined;
-}
 
 /** Says what passed the threshold, and returns whether any of it is beyond noise. */
 function tripsGate(diff: ProfileDiff, points: number): boolean {
@@ -44,6 +41,7 @@ export const diff = defineCommand({
   name: 'diff',
   operands: 'BEFORE AFTER',
   summary: 'Show what changed between two dumps, or two folders of them',
+  drawsPictures: true,
   options: {
     absolute: {
       type: 'boolean',
@@ -90,7 +88,9 @@ export const diff = defineCommand({
     const points = args['fail-above'];
     if (points !== undefined && !absolute && (result.sumBefore === 0 || result.sumAfter === 0)) {
       const source = result.sumBefore === 0 ? first : second;
-      warn({ source, message: 'this side is empty, so --fail-above has no shares to compare' });
+      const message = 'this side is empty, so --fail-above has no shares to compare';
+      if (args.strict) throw new LjprofError('empty', message, { source });
+      warn({ source, message });
     }
 
     const format = pictureFormat(args.output);

@@ -3,30 +3,30 @@ import { titleOf } from '@ljprof/formats/flamegraph/heading';
 import type { Profile } from '@ljprof/profile';
 import { printable } from '@ljprof/symtab';
 import { defineCommand, usageError } from '../command';
-import { type LoadArguments, loadProfile } from '../load';
+import { filtersOf, type LoadArguments, loadProfile } from '../load';
 import { note, warn } from '../messages';
 import { METRIC_OPTION, PROFILE_OPTIONS } from '../options';
 import { emitProfile, isStandardOutput } from '../output';
-
-const FILTERS = ['focus', 'ignore', 'hide', 'state', 'frames'] as const;
+import { pictureFormat } from '../output-guard';
 
 function formatOf(output: string): 'html' | 'svg' {
-  const extension = extname(output).toLowerCase();
-  if (extension === '.svg') return 'svg';
-  if (['', '.html', '.htm'].includes(extension)) return 'html';
-  throw usageError(`a flame graph is .html or .svg, not ${printable(extension)}`);
+  const format = extname(output) === '' ? 'html' : pictureFormat(output);
+  if (!format)
+    throw usageError(`a flame graph is .html or .svg, not ${printable(extname(output))}`);
+  return format;
 }
 
 /** A graph is passed on without its command line, so its title tells what was left out. */
 function filteredTitle(profile: Profile, args: LoadArguments): string | undefined {
-  const filters = FILTERS.filter((name) => args[name]).map((name) => `--${name} ${args[name]}`);
-  return filters.length > 0 ? `${titleOf(profile, {})} (${filters.join(' ')})` : undefined;
+  const filters = filtersOf(args);
+  return filters ? `${titleOf(profile, {})} (${filters})` : undefined;
 }
 
 export const flamegraph = defineCommand({
   name: 'flamegraph',
   operands: 'DUMP...',
   summary: 'Write a flame graph, as an interactive page or a picture',
+  drawsPictures: true,
   options: {
     output: {
       alias: 'o',

@@ -1,9 +1,9 @@
 import { leakReport } from '@ljprof/formats/report/leak-report';
 import { findLeaks } from '@ljprof/profile/leaks';
 import { defineCommand } from '../command';
-import { loadProfile } from '../load';
+import { filtersOf, loadProfile } from '../load';
 import { JSON_OPTION, OUTPUT_OPTION, PROFILE_OPTIONS, TOP_OPTION } from '../options';
-import { emitJson, emitText, outputStyle } from '../output';
+import { emitJson, emitReport, outputStyle } from '../output';
 
 export const leaks = defineCommand({
   name: 'leaks',
@@ -24,6 +24,7 @@ export const leaks = defineCommand({
     const profile = await loadProfile(args.operands, args);
     const { conclusive, sites } = findLeaks(profile, args);
     if (args.json) return emitJson({ conclusive, sites: sites.slice(0, args.top) }, args);
-    return emitText(leakReport(profile, args.top ?? 10, outputStyle(args), args.collected), args);
+    const text = leakReport(profile, args.top ?? 10, outputStyle(args), args.collected);
+    return emitReport(text, filtersOf(args), args);
   },
 });

@@ -3,7 +3,7 @@ import { summarizeCpu } from '@ljprof/formats/report/cpu-summary';
 import { memoryReport } from '@ljprof/formats/report/memory-report';
 import { summarizeMemory } from '@ljprof/formats/report/memory-summary';
 import { defineCommand } from '../command';
-import { loadProfile } from '../load';
+import { filtersOf, loadProfile } from '../load';
 import {
   INTERVAL_OPTION,
   JSON_OPTION,
@@ -12,7 +12,7 @@ import {
   PROFILE_OPTIONS,
   TOP_OPTION,
 } from '../options';
-import { emitJson, emitText, outputStyle } from '../output';
+import { emitJson, emitReport, outputStyle } from '../output';
 
 export const report = defineCommand({
   name: 'report',
@@ -35,13 +35,16 @@ export const report = defineCommand({
     const { metric, interval, json } = args;
     // The memory report has a table for each metric, so each is shorter.
     const top = args.top ?? (profile.kind === 'memory' && !metric && !json ? 5 : 10);
-    if (profile.kind === 'cpu') {
-      return json
-        ? emitJson(summarizeCpu(profile, top), args)
-        : emitText(cpuReport(profile, top, outputStyle(args), interval), args);
-    }
-    return json
-      ? emitJson(summarizeMemory(profile, top, metric), args)
-      : emitText(memoryReport(profile, top, outputStyle(args), metric), args);
+    const isCpu = profile.kind === 'cpu';
+    if (json)
+      return emitJson(
+        isCpu ? summarizeCpu(profile, top) : summarizeMemory(profile, top, metric),
+        args,
+      );
+    const style = outputStyle(args);
+    const text = isCpu
+      ? cpuReport(profile, top, style, interval)
+      : memoryReport(profile, top, style, metric);
+    return emitReport(text, filtersOf(args), args);
   },
 });

@@ -1,6 +1,7 @@
 import { METRICS, type Profile } from '@ljprof/profile';
 import { ensurePrintable, printable } from '@ljprof/symtab';
-import { formatCount, formatPlural } from '../numbers';
+import { formatCount } from '../numbers';
+import { nameOf } from '../report/heading';
 import { hasSymbolFlood } from '../report/memory-notes';
 import type { WriterOptions } from '../writer';
 import type { Graph } from './graph';
@@ -8,12 +9,6 @@ import type { Graph } from './graph';
 const MOST_NOTICES = 4;
 const SYMBOL_FLOOD =
   'the profiler wrote its C symbols again and again, which inflates [internal] and the totals';
-
-function nameOf({ dumps, kind }: Profile): string {
-  if (dumps.length === 1) return ensurePrintable(dumps[0].name);
-  if (dumps.length > 1) return formatPlural(dumps.length, 'dump');
-  return kind === 'cpu' ? 'CPU profile' : 'Memory profile';
-}
 
 export function titleOf(profile: Profile, { title, baseline }: WriterOptions): string {
   if (title !== undefined) return printable(title);

@@ -11,6 +11,7 @@ import {
   VM_STATES,
   valuesOf,
 } from '@ljprof/profile';
+import { reachedFrames } from '@ljprof/profile/reached-frames';
 import { type PackedFrames, packFrames, unpackFrames } from './packed-frames';
 
 export const PAGE_DATA_ID = 'ljprof-data';
@@ -39,18 +40,7 @@ export interface PackedProfile {
   readonly sources: readonly (readonly [file: string, text: string])[];
 }
 
-/** The frames that some row reaches. What a filter took out stays out of a page that is passed on. */
-function reachedFrames({ frames, stacks, rows }: Profile): number[] {
-  const stackReached = new Uint8Array(stacks.parent.length);
-  const frameReached = new Uint8Array(frames.length);
-  for (const stack of rows.stack) {
-    for (let at = stack; at >= 0 && !stackReached[at]; at = stacks.parent[at]) {
-      stackReached[at] = frameReached[stacks.frame[at]] = 1;
-    }
-  }
-  return [...frames.keys()].filter((index) => frameReached[index]);
-}
-
+/** What a filter took out stays out of a page that is passed on. */
 export function packProfile(profile: Profile): PackedProfile {
   const reached = reachedFrames(profile);
   const functions = groupFunctions(reached.map((index) => profile.frames[index]));

@@ -41,7 +41,7 @@ export function leakTable(profile: Profile, sites: readonly Leak[], style: TextS
   const trendColumns: Column<Leak>[] = [
     {
       heading: 'trend',
-      cell: ({ trend }) => (trend === 'unknown' ? '' : trend),
+      cell: ({ trend }) => trend,
       align: 'left',
       paint: (text, { trend }) => (trend === 'growing' ? style.red(text) : text),
     },

@@ -125,7 +125,7 @@ export function* memoryReport(
 ): Iterable<string> {
   const info = memprofTotals(profile);
   const events = info
-    ? `, ${formatPlural(info.allocations, 'allocation')}, ${formatPlural(info.reallocations, 'reallocation')}, ${formatPlural(info.frees, 'free')}`
+    ? `, ${formatPlural(info.allocations + info.reallocations + info.frees, 'event')} recorded`
     : '';
   yield reportHeading(profile, `memory profile${events}`, style);
   if (profile.rows.stack.length === 0) return;
@@ -138,12 +138,16 @@ export function* memoryReport(
       : siteSection(profile, chooseMetric(profile, only), top, style);
   } else {
     if (heap && heap.timeline.peak.live > 0)
-      yield section('Live bytes over the recording', heapChart(heap.timeline, style), style);
+      yield section(
+        'Live bytes over the recording, of all sites',
+        heapChart(heap.timeline, style),
+        style,
+      );
     const metrics = metricsOf(profile);
     const listed = (Object.keys(TITLES) as Metric[]).filter((metric) => metrics.includes(metric));
     for (const metric of listed.length > 0 ? listed : metrics)
       yield siteSection(profile, metric, top, style);
-    if (heap) yield section('Block sizes', sizeTable(heap.sizes, style), style);
+    if (heap) yield section('Block sizes, of all sites', sizeTable(heap.sizes, style), style);
     if (metrics.includes('survived_objects')) yield survivorSection(profile, top, style);
   }
   for (const note of memoryNotes(profile)) yield `\n${paragraph(note, style, style.dim)}`;

@@ -120,7 +120,7 @@ function listFunction(hot: HotFunction, source: readonly string[], setting: Sett
   const place = `${hot.file}:${hot.firstLine}`;
   const amount = (value: number): string =>
     `${formatAmount(value, unit)} (${formatShare(value, sum)})`;
-  const figures = isCpu ? `self ${amount(hot.self)}, total ${amount(hot.total)}` : amount(hot.self);
+  const figures = isCpu ? `here ${amount(hot.self)}, total ${amount(hot.total)}` : amount(hot.self);
   const title = style.bold(hot.name ? `${hot.name} (${place})` : place);
   return `\n${title}: ${figures}\n${table(rows, [...margin, code], style)}`;
 }
@@ -164,7 +164,7 @@ export function* sourceListing(
     functions.length === 0 && 'None of it is in a Lua function.',
     listed.length > 0 &&
       setting.isCpu &&
-      "A sample has no line: it stands where its trace starts, or else where its function does. A function's self has its traces and the C that it calls.",
+      'A sample has no line: it stands where its trace starts, or else where its function does. So what is here includes the C that the function calls.',
     !setting.isCpu &&
       listed.some(({ lines }) => [...lines.values()].some(({ hasTrace }) => hasTrace)) &&
       'What a trace allocates stands on the line where it starts.',

@@ -3,14 +3,19 @@ import { Decompress } from 'fzstd';
 import xxhash, { type XXHashAPI } from 'xxhash-wasm';
 import { reasonOf } from '../system-error';
 import { withTimeLimit } from '../time-limit';
+import {
+  BLOCK_HEADER_SIZE,
+  blockHeader,
+  CHECKSUM_SIZE,
+  fieldBytes,
+  FRAME_MAGIC,
+  frameHeader,
+} from '../zstd-frame';
 import type { Chunks } from './chunks';
 
 /** The most that `zstd -d` accepts by default. The decoder allocates what a frame asks for. */
 const MAX_WINDOW_BYTES = 2 ** 27;
-const FRAME_MAGIC = 0xfd2fb528;
 const SKIPPABLE_MAGIC = 0x184d2a50;
-const RLE_BLOCK = 1;
-const CHECKSUM_SIZE = 4;
 /** A sound block takes about a millisecond. */
 const BLOCK_TIME_LIMIT_MS = 2000;
 /** fzstd reads no frame header until it has this many bytes. */
@@ -59,13 +64,9 @@ async function readFrameHeader(
   queue: ByteQueue,
 ): Promise<{ header: Buffer; hasChecksum: boolean }> {
   const [flags] = await queue.take(1);
-  const isOneSegment = (flags & 0x20) !== 0;
-  const sizeBytes = [isOneSegment ? 1 : 0, 2, 4, 8][flags >> 6];
-  const fields = await queue.take((isOneSegment ? 0 : 1) + [0, 1, 2, 4][flags & 3] + sizeBytes);
-  const window = isOneSegment
-    ? fields.subarray(-sizeBytes).reduceRight((size, byte) => size * 256 + byte, 0)
-    : 2 ** (10 + (fields[0] >> 3));
-  if (window > MAX_WINDOW_BYTES) {
+  const fields = await queue.take(fieldBytes(flags));
+  const { windowSize, hasChecksum } = frameHeader(flags, fields);
+  if (windowSize > MAX_WINDOW_BYTES) {
     throw new LjprofError(
       'over-limit',
       'the zstd data needs a window of over 128 MiB; unpack it with `zstd -d --long=31`',
@@ -73,7 +74,7 @@ async function readFrameHeader(
   }
   const start = Buffer.from([0, 0, 0, 0, flags]);
   start.writeUInt32LE(FRAME_MAGIC);
-  return { header: Buffer.concat([start, fields]), hasChecksum: (flags & 0x04) !== 0 };
+  return { header: Buffer.concat([start, fields]), hasChecksum };
 }
 
 /** Feeds fzstd one block at a time, since a few bytes of input can be gigabytes of output. */
@@ -84,10 +85,10 @@ async function* decodeFrame(queue: ByteQueue, hashes: XXHashAPI): Chunks {
   const hash = hashes.create64();
   let unsent = [header];
   for (let isLast = false; !isLast;) {
-    const blockHeader = await queue.take(3);
-    const bits = blockHeader.readUIntLE(0, 3);
-    isLast = (bits & 1) === 1;
-    unsent.push(blockHeader, await queue.take(((bits >> 1) & 3) === RLE_BLOCK ? 1 : bits >> 3));
+    const start = await queue.take(BLOCK_HEADER_SIZE);
+    const block = blockHeader(start, 0);
+    isLast = block.isLast;
+    unsent.push(start, await queue.take(block.bytes));
     // fzstd wants the checksum with the last block, though it does not check it.
     if (isLast && hasChecksum) unsent.push(Buffer.alloc(CHECKSUM_SIZE));
     const input = Buffer.concat(unsent);

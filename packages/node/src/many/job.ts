@@ -22,6 +22,7 @@ export interface Outcome {
   readonly name: string;
   readonly kind?: ProfileKind;
   readonly isTooShortForLeaks?: boolean;
+  readonly isFoldedText?: boolean;
   readonly failure?: Failure;
 }
 
@@ -65,7 +66,13 @@ export class Job {
       const profile = await readProfile(source, { ...this.options, onProgress });
       this.add(profile);
       const isTooShortForLeaks = profile.heap?.leaks.conclusive === false;
-      this.outcomes.push({ index, name, kind: profile.kind, isTooShortForLeaks });
+      this.outcomes.push({
+        index,
+        name,
+        kind: profile.kind,
+        isTooShortForLeaks,
+        isFoldedText: profile.dumps.length === 0,
+      });
     } catch (error) {
       if (!(error instanceof LjprofError)) throw error;
       const failure = this.failureOf(error, name);

@@ -3,7 +3,7 @@ import type { Profile } from '@ljprof/profile';
 import { ProfileMerger } from '@ljprof/profile/merge';
 import type { ReadOptions } from '../read-profile';
 import type { Inputs } from './inputs';
-import { checkOutcomes, leakWarnings, skipWarnings } from './outcomes';
+import { checkOutcomes, leakWarnings, skipWarnings, textWarnings } from './outcomes';
 import { runJobs } from './pool';
 
 /** Each job holds a dump's symbols and live heap, so a large machine should not start one a core. */
@@ -25,5 +25,8 @@ export async function mergeInputs(
   const merged = merger.finish();
   const mayShowLeaks = options.metric?.startsWith('survived_') ?? true;
   const leaks = mayShowLeaks ? leakWarnings(outcomes) : [];
-  return { ...merged, warnings: [...skipWarnings(outcomes), ...merged.warnings, ...leaks] };
+  return {
+    ...merged,
+    warnings: [...skipWarnings(outcomes), ...textWarnings(outcomes), ...merged.warnings, ...leaks],
+  };
 }

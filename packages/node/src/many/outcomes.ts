@@ -43,3 +43,12 @@ export function leakWarnings(outcomes: readonly Outcome[]): Warning[] {
   const message = `too short to tell a leak from garbage, and so left out of survived_space: ${someNames(short)}`;
   return [{ code: 'inconclusive', message }];
 }
+
+/** Folded text among dumps is often an earlier result, which would count them twice. */
+export function textWarnings(outcomes: readonly Outcome[]): Warning[] {
+  const texts = outcomes.filter(({ isFoldedText }) => isFoldedText);
+  if (texts.length === 0 || !outcomes.some(({ isFoldedText }) => isFoldedText === false)) return [];
+  return [
+    { code: 'mixed-inputs', message: `folded text is added to the dumps: ${someNames(texts)}` },
+  ];
+}

@@ -1,11 +1,17 @@
 import type { Decompressors } from '@ljprof/symbolizer/elf/debug-sections';
 import { loadFzstd, loadZlib } from './late-modules';
 import { withTimeLimit } from '../time-limit';
+import {
+  BLOCK_HEADER_SIZE,
+  blockHeader,
+  CHECKSUM_SIZE,
+  fieldBytes,
+  FRAME_MAGIC,
+  frameHeader,
+} from '../zstd-frame';
 
 /** DWARF shrinks by less, so one buffer usually holds it all and is not copied. */
 const LIKELY_RATIO = 16;
-const ZSTD_MAGIC = 0xfd2fb528;
-const RUN_LENGTH_BLOCK = 1;
 const LEAST_MILLISECONDS = 2000;
 const SLOWEST_BYTES_A_MILLISECOND = 1000;
 
@@ -19,24 +25,17 @@ function zlib(packed: Uint8Array, size: number): Uint8Array {
   return new Uint8Array(buffer, byteOffset, length);
 }
 
-/** The frame at `start`, by RFC 8878. It need not say how much it holds. */
 function measureFrame(packed: Buffer, start: number): { end: number; contentSize?: number } {
-  if (packed.readUInt32LE(start) !== ZSTD_MAGIC) throw new Error('not a zstd frame');
+  if (packed.readUInt32LE(start) !== FRAME_MAGIC) throw new Error('not a zstd frame');
   const flags = packed[start + 4];
-  const isSingleSegment = (flags >> 5) & 1;
-  const sizeBytes = flags >> 6 ? 1 << (flags >> 6) : isSingleSegment;
-  let at = start + 6 - isSingleSegment + [0, 1, 2, 4][flags & 3];
-  const contentSize =
-    sizeBytes === 0
-      ? undefined
-      : packed.readUIntLE(at, Math.min(sizeBytes, 6)) + (sizeBytes === 2 ? 256 : 0);
-  at += sizeBytes;
-  for (let isLast = 0; !isLast;) {
-    const header = packed.readUIntLE(at, 3);
-    isLast = header & 1;
-    at += 3 + (((header >> 1) & 3) === RUN_LENGTH_BLOCK ? 1 : header >> 3);
+  let at = start + 5 + fieldBytes(flags);
+  const { contentSize, hasChecksum } = frameHeader(flags, packed.subarray(start + 5, at));
+  for (let isLast = false; !isLast;) {
+    const block = blockHeader(packed, at);
+    isLast = block.isLast;
+    at += BLOCK_HEADER_SIZE + block.bytes;
   }
-  return { end: at + (flags & 4), contentSize };
+  return { end: at + (hasChecksum ? CHECKSUM_SIZE : 0), contentSize };
 }
 
 /**

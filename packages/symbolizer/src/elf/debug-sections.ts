@@ -21,7 +21,7 @@ const MAX_RATIO = 1032;
 const ALWAYS_BELIEVED_SIZE = 2 ** 20;
 
 /** `name` has no prefix: `info` finds `.debug_info` or `.zdebug_info`. */
-export function findDebugSection(elf: ElfFile, name: string): Section | undefined {
+function findDebugSection(elf: ElfFile, name: string): Section | undefined {
   return elf.section(`.debug_${name}`) ?? elf.section(`.zdebug_${name}`);
 }
 

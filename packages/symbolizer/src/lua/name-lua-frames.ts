@@ -1,5 +1,5 @@
 import type { Frame, Profile, Warning } from '@ljprof/profile';
-import { reachedFrames } from '../reached-frames';
+import { reachedFrames } from '@ljprof/profile/reached-frames';
 import { LuaSource } from './lua-source';
 
 /** A file that a chunk may have been loaded from. */

@@ -1,5 +1,5 @@
 import type { Frame, Profile, Warning } from '@ljprof/profile';
-import { reachedFrames } from '../reached-frames';
+import { reachedFrames } from '@ljprof/profile/reached-frames';
 import type { Binary, NativeFrame } from './binary';
 import { type DumpSymbol, DumpSymbols } from './dump-symbols';
 import { withCallees } from './inlined-calls';

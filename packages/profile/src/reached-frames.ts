@@ -1,4 +1,5 @@
-import { NO_STACK, type Profile } from '@ljprof/profile';
+import type { Profile } from './model';
+import { NO_STACK } from './stack-builder';
 
 /** The indices of the frames that some row's stack holds, in ascending order. */
 export function reachedFrames({ frames, stacks, rows }: Profile): number[] {
