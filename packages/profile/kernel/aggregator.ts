@@ -5,7 +5,8 @@ import { ALLOCATES, BATCH_SIZE, FREES, HeapEvent, Source } from '../../parser/ke
 import { BEFORE_RECORDING, Collector } from './collector';
 import { recordPoint } from './host';
 import { LiveHeap } from './live-heap';
-import { keepBirths } from './region';
+import { Entry, keepBirths } from './region';
+import { Regions } from './regions';
 import { Site, Sites } from './sites';
 
 /** The collector's frees have this header, as do a few of the compiler's and the profiler's. */
@@ -38,6 +39,9 @@ export const BATCH = memory.data(<i32>(BATCH_SIZE * offsetof<HeapEvent>()), 8);
 export const TOTALS = memory.data(<i32>offsetof<Totals>(), 8);
 /** Blocks and bytes, for each power of two up to 2^64. */
 export const SIZE_CLASSES = memory.data(65 * 16, 8);
+
+/** Each event's address, and then its entry. */
+const AHEAD = memory.data(<i32>(BATCH_SIZE * 8), 8);
 
 const totals = changetype<Totals>(TOTALS);
 let isAnalysing = false;
@@ -165,16 +169,21 @@ class Step {
 }
 
 /**
- * These reads do not wait for each other, so the processor overlaps their cache misses, as it
- * cannot when it follows one event at a time.
+ * Reads a batch's regions, and then its entries. The reads of one loop do not wait for each other,
+ * so the processor overlaps their cache misses, as it cannot when it follows one event at a time.
  */
 function fetchAhead(count: u32): void {
-  let keys: u32 = 0;
+  const end = AHEAD + count * 8;
+  let bits: u32 = 0;
   for (let index: u32 = 0; index < count; index++) {
     const event = HeapEvent.at(BATCH, index);
-    keys |= LiveHeap.touch(select(event.oldAddress, event.newAddress, event.header & FREES));
+    const address = select(event.oldAddress, event.newAddress, event.header & FREES);
+    store<u64>(AHEAD + index * 8, address);
+    bits |= Regions.slot(Regions.homeOf(address)).blocks;
   }
-  totals.unused = keys;
+  for (let at = AHEAD; at < end; at += 8) store<Entry>(at, LiveHeap.homeOf(load<u64>(at)));
+  for (let at = AHEAD; at < end; at += 8) bits |= load<Entry>(at).key;
+  totals.unused = bits;
 }
 
 /** Turns on the work that only `report`, `leaks` and the page need. Call it before any event. */

@@ -25,10 +25,10 @@ export class LiveHeap {
   static size: f64 = 0;
   static birth: f64 = 0;
 
-  /** Reads an address's entry, only so that it is in the cache when it is needed. */
-  @inline static touch(address: u64): u32 {
-    const region = Regions.slot(Regions.homeOf(address));
-    return region.entry(region.homeOf((<u32>address) & OFFSET_MASK)).key;
+  /** Where the search for an address's entry starts, for fetching it ahead. */
+  @inline static homeOf(address: u64): Entry {
+    const region = Regions.find(address);
+    return region.entry(region.homeOf(<u32>address & OFFSET_MASK));
   }
 
   /** Returns whether a block was live at the address. */
