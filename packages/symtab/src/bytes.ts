@@ -27,8 +27,12 @@ export function copyBytes(
   toStart: number,
   length: number,
 ): void {
-  let at = 0;
-  for (; at + 4 <= length; at += 4)
+  if (length < 4) {
+    for (let at = 0; at < length; at++) to.setUint8(toStart + at, from.getUint8(fromStart + at));
+    return;
+  }
+  const lastWord = length - 4;
+  for (let at = 0; at < lastWord; at += 4)
     to.setInt32(toStart + at, from.getInt32(fromStart + at, true), true);
-  for (; at < length; at++) to.setUint8(toStart + at, from.getUint8(fromStart + at));
+  to.setInt32(toStart + lastWord, from.getInt32(fromStart + lastWord, true), true);
 }

@@ -52,7 +52,8 @@ export class NativeSymbols {
     const known = this.slots.size;
     const slot = this.slots.intern(low, high);
     if (slot === known) {
-      this.symbols = withRoom(this.symbols, (slot + 1) * SYMBOL_SIZE);
+      if (slot * SYMBOL_SIZE === this.symbols.length)
+        this.symbols = withRoom(this.symbols, (slot + 1) * SYMBOL_SIZE);
       this.symbols[slot * SYMBOL_SIZE + LOW] = low;
       this.symbols[slot * SYMBOL_SIZE + HIGH] = high;
     } else if (this.names.equals(slot, source, start, length)) {

@@ -28,7 +28,8 @@ export class LuaResolver {
   /** By the frame where a trace starts and, if its name has that, its number. */
   private readonly traces = new PairIndex();
   private readonly frameOfTrace: number[] = [];
-  private readonly numbersOfTrace: number[][] = [];
+  /** Its frame's list of numbers, for as long as that has room. */
+  private readonly numbersOfTrace: (number[] | undefined)[] = [];
 
   constructor(
     private readonly symtab: Symtab,
@@ -57,8 +58,13 @@ export class LuaResolver {
     const trace = this.traces.intern(start, isNumbered ? number : 0);
     if (trace === this.frameOfTrace.length) this.addTrace(start, number >>> 0);
     const numbers = this.numbersOfTrace[trace];
-    if (numbers.length < MOST_TRACE_NUMBERS && !numbers.includes(number >>> 0))
-      numbers.push(number >>> 0);
+    if (
+      numbers &&
+      !numbers.includes(number >>> 0) &&
+      numbers.push(number >>> 0) === MOST_TRACE_NUMBERS
+    ) {
+      this.numbersOfTrace[trace] = undefined;
+    }
     return this.frameOfTrace[trace];
   }
 
