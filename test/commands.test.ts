@@ -13,6 +13,18 @@ const foldedValues = (text) =>
     .map((line) => Number(line.slice(line.lastIndexOf(' '))));
 const sum = (values) => values.reduce((total, value) => total + value, 0);
 
+describe('the command', () => {
+  test('may follow its options, and is never the value of one', () => {
+    expect(output(['--json', '--strict', 'info', CPU])).toBe(output(['info', CPU, '--json']));
+    expect(output(['--focus', 'push', CPU])).toBe(output(['report', CPU, '--focus', 'push']));
+  });
+
+  test.each([[['help', 'export']], [['export', '--help']], [['-h', 'export']]])(
+    'has its own help, by %j',
+    (words) => expect(output(words)).toMatch(/^ljprof export DUMP\.\.\. \[options\][^]*--to /),
+  );
+});
+
 describe('info', () => {
   test.each(['tarantool/cpu-shop', 'tarantool/mem-killed'])(
     '--json has the scalar answers of %s',

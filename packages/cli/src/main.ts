@@ -1,7 +1,7 @@
-import { existsSync } from 'node:fs';
 import { printable } from '@ljprof/symtab';
 import type { Argv } from 'yargs';
 import yargs from 'yargs/yargs';
+import { chooseCommand } from './choose-command';
 import { type Arguments, type Command, type OptionTable, usageError } from './command';
 import { COMMANDS } from './commands';
 import { WRONG_CALL } from './exit';
@@ -10,24 +10,14 @@ import { checkOutput } from './output-guard';
 
 declare const LJPROF_VERSION: string;
 
+const USAGE = `Flame graphs, reports and leaks from the dumps of Tarantool's LuaJIT.
+
+ljprof DUMP...
+ljprof COMMAND DUMP... [options]`;
+
 const EPILOGUE = `DUMP is a sysprof or memprof dump, plain, gzip or zstd: a file, a pipe, or - for standard input.
 DUMP... may also be several of them, folders of them, or folded text.
 Run "ljprof COMMAND --help" for a command's options.`;
-
-/** `ljprof DUMP` is `ljprof report DUMP`. */
-function withCommand(words: readonly string[]): string[] {
-  const [first = '--help'] = words;
-  const isCommand = (word: string): boolean => COMMANDS.some(({ name }) => name === word);
-  if (first === 'help') return [...words.slice(1, 2), '--help'];
-  if (['--help', '-h', '--version'].includes(first)) return [first];
-  if (isCommand(first) || (first.startsWith('-') && words.some(isCommand))) return [...words];
-  if (/^[a-z]+$/.test(first) && !existsSync(first)) {
-    throw usageError(
-      `"${first}" is neither a command nor a file; the commands are ${COMMANDS.map(({ name }) => name).join(', ')}`,
-    );
-  }
-  return ['report', ...words];
-}
 
 function declare(parser: Argv, command: Command): Argv {
   parser.usage(`ljprof ${command.name} ${command.operands} [options]\n\n${command.summary}`);
@@ -58,43 +48,48 @@ function checkOperands({ name, operands: shape }: Command, operands: readonly st
   }
 }
 
-export async function main(words: readonly string[]): Promise<number | void> {
-  let chosen: Command | undefined;
-  const parser = yargs(withCommand(words))
-    .scriptName('ljprof')
-    .usage(
-      "Flame graphs, reports and leaks from the dumps of Tarantool's LuaJIT.\n\nljprof DUMP...\nljprof COMMAND DUMP... [options]",
-    )
-    .locale('en')
-    // Operands are taken from `_`, because yargs's positionals lose `-` and turn `1e3` into 1000.
-    .parserConfiguration({
-      'parse-positional-numbers': false,
-      'greedy-arrays': false,
-      'camel-case-expansion': false,
-      'dot-notation': false,
-      'boolean-negation': false,
-    })
-    .strictOptions()
-    .version(LJPROF_VERSION)
-    .alias('help', 'h')
-    .wrap(Math.min(100, process.stdout.columns || 100))
-    .exitProcess(false)
-    .fail((message, error) => {
-      throw usageError(`${(message ?? error.message).replace(/\s*\n\s*/g, ' ')}; see --help`);
-    });
-  for (const command of COMMANDS) {
-    parser.command(
-      command.name,
-      command.summary,
-      (inner) => declare(inner, command),
-      () => void (chosen = command),
-    );
-  }
-  const parsed = parser.epilogue(EPILOGUE).parseSync();
-  if (!chosen) return words.length === 0 ? WRONG_CALL : 0;
+function newParser(): Argv {
+  return (
+    yargs()
+      .scriptName('ljprof')
+      .locale('en')
+      // Operands are taken from `_`, because yargs's positionals lose `-` and turn `1e3` into 1000.
+      .parserConfiguration({
+        'parse-positional-numbers': false,
+        'greedy-arrays': false,
+        'camel-case-expansion': false,
+        'dot-notation': false,
+        'boolean-negation': false,
+      })
+      .strictOptions()
+      .version(LJPROF_VERSION)
+      .alias('help', 'h')
+      .wrap(Math.min(100, process.stdout.columns || 100))
+      .exitProcess(false)
+      .fail((message, error) => {
+        throw usageError(`${(message ?? error.message).replace(/\s*\n\s*/g, ' ')}; see --help`);
+      })
+  );
+}
 
-  const args = { ...parsed, operands: parsed._.slice(1).map(String) };
-  checkOperands(chosen, args.operands);
-  await checkOutput(args as OutputArguments, chosen.drawsPictures ?? false);
-  return chosen.run(args as Arguments<OptionTable>);
+function listCommands(parser: Argv): Argv {
+  for (const { name, summary } of COMMANDS) parser.command(name, summary);
+  return parser.usage(USAGE).epilogue(EPILOGUE);
+}
+
+export async function main(words: readonly string[]): Promise<number | void> {
+  // yargs does not choose the command, because it would then lay out the help on every call.
+  const { command, rest } = chooseCommand(words);
+  const parser = command ? declare(newParser(), command) : listCommands(newParser());
+  let helpOrVersion = '';
+  const parsed = parser.parseSync(rest, {}, (_error, _parsed, text) => void (helpOrVersion = text));
+  if (helpOrVersion || !command) {
+    console.log(helpOrVersion);
+    return words.length === 0 ? WRONG_CALL : 0;
+  }
+
+  const args = { ...parsed, operands: parsed._.map(String) };
+  checkOperands(command, args.operands);
+  await checkOutput(args as OutputArguments, command.drawsPictures ?? false);
+  return command.run(args as Arguments<OptionTable>);
 }
