@@ -41,7 +41,8 @@ export async function measure({ command, env, feed, drain }) {
   const output = openSync(outputFile, 'w');
   const start = performance.now();
   const child = spawn(program, args, {
-    env: { ...process.env, ...env },
+    // With extra certificates, Node spends 0.1 s on them before it runs any program.
+    env: { ...process.env, NODE_EXTRA_CA_CERTS: undefined, ...env },
     stdio: [feed ? 'pipe' : 'ignore', drain ? 'pipe' : output, 'pipe'],
   });
   closeSync(output);

@@ -10,8 +10,8 @@ export default async function run({ runs, stockRuns, peer, seed, only, keep }) {
     churn: () => repeated('tarantool/mem-killed', 40),
     heap: () => largeHeap(4e6, seed),
     flood: () => repeated('tarantool/mem-symbol-flood', 70),
-    scattered: () => scatteredAddresses(1e6, seed),
-    reloading: () => constantReloading(1e6, seed),
+    scattered: () => scatteredAddresses(1_840_000, seed),
+    reloading: () => constantReloading(2_170_000, seed),
     small: () => repeated('tarantool/cpu-shop', 1),
   };
   const measured = [];

@@ -11,6 +11,8 @@ import { compare, cost, ljprof, median, ratio, ROOT, startTable, WORK } from './
 const { openBinary } = createRequire(import.meta.url)(ROOT);
 
 const ADDRESSES = 500;
+/** These jobs take tenths of a second, so a steady median needs more of them. */
+const SHORT_JOB_FACTOR = 3;
 const WARM_OPENS = 500;
 
 const tool = (name, args, input) =>
@@ -107,7 +109,7 @@ export default async function run({ runs }) {
     const addresses = codeAddresses(binary, count + 1).slice(1, count + 1);
     const { idle, library, command, llvm, addr2line } = await compare(
       lookupJobs(binary, addresses),
-      runs,
+      runs * SHORT_JOB_FACTOR,
     );
     const [ours, ourCommand] = [library, command].map(({ seconds, megabytes }) => ({
       seconds: seconds - idle.seconds,
