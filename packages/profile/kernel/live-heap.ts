@@ -28,7 +28,7 @@ export class LiveHeap {
   /** Where the search for an address's entry starts, for fetching it ahead. */
   @inline static homeOf(address: u64): Entry {
     const region = Regions.find(address);
-    return region.entry(region.homeOf(<u32>address & OFFSET_MASK));
+    return region.entry(region.homeOf((<u32>address) & OFFSET_MASK));
   }
 
   /** Returns whether a block was live at the address. */

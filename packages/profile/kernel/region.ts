@@ -85,7 +85,7 @@ export class Region {
     const oldTable = this.table;
     const oldBytes: usize = this.sizeBits === 0 ? 0 : entryBytes << (<u32>this.sizeBits);
     this.sizeBits += this.sizeBits < 6 ? 2 : 1;
-    this.table = take(entryBytes << <u32>this.sizeBits);
+    this.table = take(entryBytes << (<u32>this.sizeBits));
     this.spacingBits = <u8>max(0, min(SPACING_BITS, <i32>REGION_BITS - <i32>this.sizeBits));
     for (let at = oldTable; at < oldTable + oldBytes; at += entryBytes) {
       const old = changetype<Entry>(at);
