@@ -3,7 +3,6 @@ import { copyFileSync, createReadStream, mkdirSync, statSync, writeFileSync } fr
 import { join } from 'node:path';
 import { PassThrough } from 'node:stream';
 import { setTimeout } from 'node:timers/promises';
-import { serialize } from 'node:v8';
 import { totalOf } from '@ljprof/profile';
 import { output, run } from '../support/command';
 import { dumpPath, expectedOf, ROOT, scratchFolder, testData } from '../support/files';
@@ -71,7 +70,7 @@ test.each([
 test('one dump, even in a folder, is what readProfile gives', async () => {
   const folder = folderWith('one', { 'a.bin': dumpPath('luajit/mem-reload'), '.a.swp': 'x' });
   const alone = await readProfile(join(folder, 'a.bin'));
-  expect(serialize(await readProfiles(folder))).toEqual(serialize(alone));
+  expect(await readProfiles(folder)).toEqual(alone);
 });
 
 describe('memory', () => {
