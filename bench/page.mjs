@@ -42,6 +42,8 @@ const CASES = {
 /** Runs in the page: the milliseconds from an action until the frame that shows it is done. */
 async function timeAction(action) {
   const { document, location, KeyboardEvent, MouseEvent, requestAnimationFrame } = globalThis;
+  // The frames that loading or the last action still owes are not this one's.
+  await new Promise((done) => requestAnimationFrame(() => globalThis.requestIdleCallback(done)));
   const canvas = document.querySelector('canvas');
   const { left, top } = canvas.getBoundingClientRect();
   const before = location.hash;

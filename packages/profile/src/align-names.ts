@@ -57,11 +57,12 @@ export function alignNames(before: Profile, after: Profile): Profile {
   });
 
   const { parent, frame } = before.stacks;
-  parent.forEach((caller, stack) => {
+  for (let stack = 0; stack < parent.length; stack++) {
+    const caller = parent[stack];
     const trace = before.frames[frame[stack]];
-    if (trace.kind !== 'trace' || caller === NO_STACK) return;
+    if (trace.kind !== 'trace' || caller === NO_STACK) continue;
     const [from, to] = [before.frames[frame[caller]], frames[frame[caller]]];
     if (from.line !== to.line) frames[frame[stack]] = movedTrace(trace, from, to);
-  });
+  }
   return { ...before, frames };
 }

@@ -1,3 +1,4 @@
+import fc from 'fast-check';
 import { textProfile } from '../../../test/support/text-profile';
 import { buildCallTree, functionTotals } from './call-tree';
 
@@ -16,6 +17,32 @@ test('nodes are depth-first, with siblings by name and states merged', () => {
     ['z', 0, 1, 1],
   ]);
   expect(tree.sum).toBe(10);
+});
+
+test('frames of one function share their nodes, at every depth', () => {
+  const stack = fc.array(fc.constantFrom('a1', 'a2', 'b1', 'b2', 'c1'), {
+    minLength: 1,
+    maxLength: 5,
+  });
+  fc.assert(
+    fc.property(fc.array(stack, { maxLength: 30 }), (stacks) => {
+      const profile = textProfile(...stacks.map((frames) => `${frames.join(';')} 1`));
+      const frames = profile.frames.map((frame) => ({ ...frame, name: frame.name[0] }));
+      const tree = buildCallTree({ ...profile, frames });
+      const paths = [];
+      tree.function.forEach((index, node) =>
+        paths.push((paths[tree.parent[node]] ?? '') + tree.functions[index].name),
+      );
+
+      const leaves = stacks.map((names) => names.map((name) => name[0]).join(''));
+      const prefixes = leaves.flatMap((leaf) => [...leaf].map((_, at) => leaf.slice(0, at + 1)));
+      const counts = (all) => paths.map((path) => all.filter((each) => each === path).length);
+      expect(paths).toEqual([...new Set(prefixes)].sort());
+      expect([...tree.self]).toEqual(counts(leaves));
+      expect([...tree.total]).toEqual(counts(prefixes));
+    }),
+    { seed: 1 },
+  );
 });
 
 test('recursion counts once in a total', () => {

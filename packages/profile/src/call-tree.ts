@@ -1,7 +1,8 @@
+import { linkChildren, mergeByFunction } from './function-stacks';
 import { groupFunctions } from './functions';
-import { valuesOf } from './metrics';
+import { totalOf, valuesOf } from './metrics';
 import type { Frame, Metric, Profile } from './model';
-import { NO_STACK, StackBuilder } from './stack-builder';
+import { NO_STACK } from './stack-builder';
 
 /**
  * One metric of a profile by function, as a flame graph shows it. Nodes are in depth-first order,
@@ -30,26 +31,10 @@ export interface FunctionTotal {
 
 export function buildCallTree(profile: Profile, metric?: Metric): CallTree {
   const functions = groupFunctions(profile.frames);
-  const builder = new StackBuilder();
-  const nodeOfStack = new Int32Array(profile.stacks.parent.length);
-  profile.stacks.parent.forEach((parent, stack) => {
-    const parentNode = parent === NO_STACK ? NO_STACK : nodeOfStack[parent];
-    nodeOfStack[stack] = builder.child(parentNode, functions.ofFrame[profile.stacks.frame[stack]]);
-  });
-  const { parent, frame } = builder.finish();
-
-  const self = new Float64Array(parent.length);
-  let sum = 0;
-  valuesOf(profile, metric).forEach((value, row) => {
-    self[nodeOfStack[profile.rows.stack[row]]] += value;
-    sum += value;
-  });
-  const total = self.slice();
-  for (let node = parent.length - 1; node >= 0; node--) {
-    if (parent[node] !== NO_STACK) total[parent[node]] += total[node];
-  }
-
-  const order = depthFirstOrder(parent, frame, total);
+  const { parent, frame, nodeOfStack } = mergeByFunction(profile.stacks, functions);
+  const self = selfValues(profile, metric, nodeOfStack);
+  const total = totalsOf(parent, self);
+  const order = depthFirstOrder(parent, sortByRank(frame, total, functions.frames.length));
   const position = new Int32Array(parent.length);
   const tree = {
     functions: functions.frames,
@@ -58,9 +43,10 @@ export function buildCallTree(profile: Profile, metric?: Metric): CallTree {
     depth: new Int32Array(order.length),
     self: new Float64Array(order.length),
     total: new Float64Array(order.length),
-    sum,
+    sum: totalOf(profile, metric),
   };
-  order.forEach((node, index) => {
+  for (let index = 0; index < order.length; index++) {
+    const node = order[index];
     const isRoot = parent[node] === NO_STACK;
     position[node] = index;
     tree.parent[index] = isRoot ? NO_STACK : position[parent[node]];
@@ -68,13 +54,34 @@ export function buildCallTree(profile: Profile, metric?: Metric): CallTree {
     tree.function[index] = frame[node];
     tree.self[index] = self[node];
     tree.total[index] = total[node];
-  });
+  }
   return tree;
 }
 
+function selfValues(
+  profile: Profile,
+  metric: Metric | undefined,
+  nodeOf: Int32Array,
+): Float64Array {
+  const values = valuesOf(profile, metric);
+  const self = new Float64Array(nodeOf.length);
+  for (let row = 0; row < values.length; row++)
+    self[nodeOf[profile.rows.stack[row]]] += values[row];
+  return self;
+}
+
+/** Each node's own value with those of its descendants, which must come after it. */
+export function totalsOf(parent: Int32Array, self: Float64Array): Float64Array {
+  const total = self.slice(0, parent.length);
+  for (let node = parent.length - 1; node >= 0; node--) {
+    if (parent[node] !== NO_STACK) total[parent[node]] += total[node];
+  }
+  return total;
+}
+
 /** The nodes that have a total. Ranks are small, so they are counted and not compared. */
-function sortByRank(rank: Int32Array, total: Float64Array): Int32Array {
-  const starts = new Int32Array(rank.reduce((most, each) => Math.max(most, each), 0) + 2);
+function sortByRank(rank: Int32Array, total: Float64Array, rankCount: number): Int32Array {
+  const starts = new Int32Array(rankCount + 1);
   for (let node = 0; node < rank.length; node++) if (total[node] > 0) starts[rank[node] + 1]++;
   for (let each = 1; each < starts.length; each++) starts[each] += starts[each - 1];
   const sorted = new Int32Array(starts[starts.length - 1]);
@@ -83,24 +90,16 @@ function sortByRank(rank: Int32Array, total: Float64Array): Int32Array {
   return sorted;
 }
 
-/** The nodes that have a total, each before its children, and siblings by ascending `rank`. */
-function depthFirstOrder(parent: Int32Array, rank: Int32Array, total: Float64Array): Int32Array {
-  const byDescendingRank = sortByRank(rank, total).reverse();
-  // Shifted by one, so that the roots are the children of slot 0.
-  const firstChild = new Int32Array(parent.length + 1).fill(NO_STACK);
-  const nextSibling = new Int32Array(parent.length);
-  for (const node of byDescendingRank) {
-    nextSibling[node] = firstChild[parent[node] + 1];
-    firstChild[parent[node] + 1] = node;
-  }
-
-  const order = new Int32Array(byDescendingRank.length);
-  const pending = [firstChild[0]];
-  let count = 0;
-  for (let node = pending.pop(); node !== undefined; node = pending.pop()) {
-    if (node === NO_STACK) continue;
-    order[count++] = node;
-    pending.push(nextSibling[node], firstChild[node + 1]);
+/** The same nodes, each before its children. Siblings keep their order. */
+function depthFirstOrder(parent: Int32Array, nodes: Int32Array): Int32Array {
+  const { firstChild, nextSibling } = linkChildren(parent, nodes);
+  const order = new Int32Array(nodes.length);
+  for (let node = firstChild[0], count = 0; node !== NO_STACK; count++) {
+    order[count] = node;
+    let next = firstChild[node + 1];
+    for (let at = node; next === NO_STACK && at !== NO_STACK; at = parent[at])
+      next = nextSibling[at];
+    node = next;
   }
   return order;
 }
@@ -131,9 +130,10 @@ export function topFunctions(profile: Profile, metric?: Metric): FunctionTotal[]
 
 /** The index after each node's last descendant. */
 export function subtreeEnds({ parent }: Pick<CallTree, 'parent'>): Int32Array {
-  const ends = parent.map((_, node) => node + 1);
+  const ends = new Int32Array(parent.length);
   for (let node = parent.length - 1; node >= 0; node--) {
-    if (parent[node] >= 0) ends[parent[node]] = Math.max(ends[parent[node]], ends[node]);
+    ends[node] ||= node + 1;
+    if (parent[node] >= 0) ends[parent[node]] ||= ends[node];
   }
   return ends;
 }

@@ -37,33 +37,36 @@ function commonMetric(before: Profile, after: Profile, metric?: Metric): Metric 
 
 /** Steps through one side's tree, and notes where each of its nodes lands in the union. */
 class Cursor {
-  private readonly positions: number[] = [];
+  private readonly positions: Int32Array;
+  private node = 0;
 
   constructor(
     private readonly tree: CallTree,
     private readonly unionFunction: Int32Array,
-  ) {}
+  ) {
+    this.positions = new Int32Array(tree.parent.length);
+  }
 
   /** -1 past the last node. */
   get depth(): number {
-    return this.tree.depth[this.positions.length] ?? -1;
+    return this.node < this.positions.length ? this.tree.depth[this.node] : -1;
   }
 
   get function(): number {
-    return this.unionFunction[this.tree.function[this.positions.length]];
+    return this.unionFunction[this.tree.function[this.node]];
   }
 
   placeAt(position: number): void {
-    this.positions.push(position);
+    this.positions[this.node++] = position;
   }
 
   side(size: number): DiffSide {
     const self = new Float64Array(size);
     const total = new Float64Array(size);
-    this.positions.forEach((position, node) => {
-      self[position] = this.tree.self[node];
-      total[position] = this.tree.total[node];
-    });
+    for (let node = 0; node < this.positions.length; node++) {
+      self[this.positions[node]] = this.tree.self[node];
+      total[this.positions[node]] = this.tree.total[node];
+    }
     return { self, total, sum: this.tree.sum };
   }
 }
@@ -76,19 +79,21 @@ export function buildDiffTree(before: Profile, after: Profile, metric?: Metric):
   const left = new Cursor(beforeTree, functions.ofFrame);
   const right = new Cursor(afterTree, functions.ofFrame.subarray(beforeTree.functions.length));
 
-  const parents: number[] = [];
-  const nodeFunctions: number[] = [];
-  const depths: number[] = [];
+  const mostNodes = beforeTree.parent.length + afterTree.parent.length;
+  const parents = new Int32Array(mostNodes);
+  const nodeFunctions = new Int32Array(mostNodes);
+  const depths = new Int32Array(mostNodes);
   const path: number[] = [];
+  let count = 0;
   // Both trees are sorted alike, so they merge as lists do. Each side's next node hangs from the
   // current path: the deeper one comes first, and at one depth the two are siblings or the same.
   while (left.depth >= 0 || right.depth >= 0) {
     const order = right.depth - left.depth || left.function - right.function;
     const { depth, function: current } = order <= 0 ? left : right;
-    const node = parents.length;
-    parents.push(depth === 0 ? NO_STACK : path[depth - 1]);
-    nodeFunctions.push(current);
-    depths.push(depth);
+    const node = count++;
+    parents[node] = depth === 0 ? NO_STACK : path[depth - 1];
+    nodeFunctions[node] = current;
+    depths[node] = depth;
     path[depth] = node;
     if (order <= 0) left.placeAt(node);
     if (order >= 0) right.placeAt(node);
@@ -96,10 +101,10 @@ export function buildDiffTree(before: Profile, after: Profile, metric?: Metric):
   return {
     metric: chosen,
     functions: functions.frames,
-    parent: Int32Array.from(parents),
-    function: Int32Array.from(nodeFunctions),
-    depth: Int32Array.from(depths),
-    before: left.side(parents.length),
-    after: right.side(parents.length),
+    parent: parents.subarray(0, count),
+    function: nodeFunctions.subarray(0, count),
+    depth: depths.subarray(0, count),
+    before: left.side(count),
+    after: right.side(count),
   };
 }

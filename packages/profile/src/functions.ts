@@ -10,7 +10,7 @@ export interface Functions {
 
 /** By code unit, so that the order does not depend on the locale. */
 export function compareText(a: string, b: string): number {
-  return a < b ? -1 : a > b ? 1 : 0;
+  return a === b ? 0 : a < b ? -1 : 1;
 }
 
 function compareFunctions(a: Frame, b: Frame): number {
@@ -28,17 +28,16 @@ function comparePlaces(a: Frame, b: Frame): number {
 
 /** The result does not depend on the order of the frames. */
 export function groupFunctions(frames: readonly Frame[]): Functions {
-  const order = Array.from(frames.keys()).sort(
-    (a, b) => compareFunctions(frames[a], frames[b]) || comparePlaces(frames[a], frames[b]),
-  );
+  const order = frames
+    .map((_, index) => index)
+    .sort((a, b) => compareFunctions(frames[a], frames[b]) || comparePlaces(frames[a], frames[b]));
   const functions: Frame[] = [];
   const ofFrame = new Int32Array(frames.length);
-  for (const index of order) {
-    const last = functions.at(-1);
-    if (last === undefined || compareFunctions(last, frames[index]) !== 0) {
-      functions.push(frames[index]);
-    }
-    ofFrame[index] = functions.length - 1;
+  let last: Frame | undefined;
+  for (let at = 0; at < order.length; at++) {
+    const frame = frames[order[at]];
+    if (frame.name !== last?.name || frame.kind !== last.kind) functions.push((last = frame));
+    ofFrame[order[at]] = functions.length - 1;
   }
   return { frames: functions, ofFrame };
 }

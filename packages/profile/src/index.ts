@@ -5,6 +5,7 @@ export {
   type FunctionTotal,
   functionTotals,
   subtreeEnds,
+  totalsOf,
   topFunctions,
 } from './call-tree';
 export type * from './dump-info';

@@ -6,7 +6,7 @@ import {
 import { widthOf } from '@ljprof/formats/flamegraph/graph';
 import { button, changeWatcher, html, icon, setChildren } from './dom';
 import { neighboursOf } from './neighbours';
-import { amountCell, FunctionRows, nameCell } from './rows';
+import { amountCell, FunctionRows, type List, nameCell } from './rows';
 import type { Store } from './store';
 import { card } from './tooltip';
 
@@ -16,7 +16,7 @@ const HEADINGS = { cpu: ['Callers', 'Callees'], memory: ['Part of', 'Made of'] }
 function neighbourTable(
   store: Store,
   label: string,
-  entries: FunctionAmounts[],
+  entries: List<FunctionAmounts>,
 ): HTMLElement | undefined {
   if (entries.length === 0) return undefined;
   const rows = new FunctionRows<FunctionAmounts>(store, (entry) => [

@@ -1,20 +1,26 @@
 import { type Column, growthOf } from '@ljprof/formats/flamegraph/change';
 import { type FunctionAmounts, functionAmounts } from '@ljprof/formats/flamegraph/function-amounts';
+import type { Graph } from '@ljprof/formats/flamegraph/graph';
 import { button, changeWatcher, html } from './dom';
 import { amountCell, FunctionRows, nameCell } from './rows';
 import type { Store } from './store';
 import type { SortColumn } from './view';
 
+function ranksOf(graph: Graph, entries: readonly FunctionAmounts[], column: Column): number[] {
+  return entries.map((entry) => (graph.before ? growthOf(graph, entry, column) : entry[column]));
+}
+
 /** By name, or with the largest value, or the greatest growth, first. */
 function sortedFunctions({ graph, matches, view }: Store): FunctionAmounts[] {
-  const entries = functionAmounts(graph).filter(
+  let entries = functionAmounts(graph).filter(
     ({ frame }) => frame.kind !== 'group' && (matches?.functions.has(frame) ?? true),
   );
   const { sort } = view;
   if (sort !== 'name') {
-    const rank = (entry: FunctionAmounts, column: Column): number =>
-      graph.before ? growthOf(graph, entry, column) : entry[column];
-    entries.sort((a, b) => rank(b, sort) - rank(a, sort) || rank(b, 'total') - rank(a, 'total'));
+    const [first, second] = [ranksOf(graph, entries, sort), ranksOf(graph, entries, 'total')];
+    const order = entries.map((_, index) => index);
+    order.sort((a, b) => first[b] - first[a] || second[b] - second[a]);
+    entries = order.map((index) => entries[index]);
   }
   return view.order === 'reversed' ? entries.reverse() : entries;
 }

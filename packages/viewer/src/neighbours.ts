@@ -1,56 +1,80 @@
 import { type FunctionAmounts, noAmountsFor } from '@ljprof/formats/flamegraph/function-amounts';
-import { addTotal, type Graph, widthOf } from '@ljprof/formats/flamegraph/graph';
+import { addTotal, type Graph, noAmounts, widthOf } from '@ljprof/formats/flamegraph/graph';
 import type { Frame } from '@ljprof/profile';
+import type { List } from './rows';
 
 /** The total of each is that of the stacks in which it stands next to the function. */
 export interface Neighbours {
-  readonly callers: FunctionAmounts[];
-  readonly callees: FunctionAmounts[];
+  readonly callers: List<FunctionAmounts>;
+  readonly callees: List<FunctionAmounts>;
   /** The stacks that start with the function, as those of a trace's samples do. */
   readonly outermost: FunctionAmounts;
 }
 
+const NO_NODE = -1;
+
+/** A function can have very many neighbours, so an entry is made only when its row is shown. */
 class Tally {
-  private readonly entries: FunctionAmounts[] = [];
-  /** By function: its place in `entries`. */
-  private readonly places: Int32Array;
-  /** By function: where its last counted subtree ends, so that recursion counts once; or 0. */
-  private readonly countedUntil: Int32Array;
+  private readonly neighbours: number[] = [];
+  /** By function. */
+  private readonly widths: Float64Array;
+  private readonly lastCounted: Int32Array;
+  /** By node: the one that was counted before it, for the same function. */
+  private readonly earlierCounted: Int32Array;
+  private readonly amounts = noAmounts();
 
   constructor(private readonly graph: Graph) {
-    this.places = new Int32Array(graph.tree.functions.length);
-    this.countedUntil = this.places.slice();
+    this.widths = new Float64Array(graph.tree.functions.length);
+    this.lastCounted = new Int32Array(this.widths.length).fill(NO_NODE);
+    this.earlierCounted = new Int32Array(graph.end.length);
   }
 
+  /** Nodes must come in ascending order. */
   add(neighbour: number, node: number): void {
-    const { graph, entries, places, countedUntil } = this;
-    if (node < countedUntil[neighbour]) return;
-    if (countedUntil[neighbour] === 0) {
-      places[neighbour] = entries.push(noAmountsFor(graph.tree.functions[neighbour])) - 1;
-    }
-    countedUntil[neighbour] = graph.end[node];
-    addTotal(entries[places[neighbour]], graph, node);
+    const { graph, amounts } = this;
+    const last = this.lastCounted[neighbour];
+    if (last === NO_NODE) this.neighbours.push(neighbour);
+    // A recursion counts once.
+    else if (node < graph.end[last]) return;
+    this.earlierCounted[node] = last;
+    this.lastCounted[neighbour] = node;
+    amounts.total = amounts.totalBefore = 0;
+    addTotal(amounts, graph, node);
+    this.widths[neighbour] += widthOf(graph, amounts);
   }
 
-  largestFirst(): FunctionAmounts[] {
-    const { graph } = this;
-    return this.entries.sort((a, b) => widthOf(graph, b) - widthOf(graph, a));
+  largestFirst(): List<FunctionAmounts> {
+    const { neighbours, widths } = this;
+    neighbours.sort((a, b) => widths[b] - widths[a]);
+    return {
+      length: neighbours.length,
+      slice: (start, end) => neighbours.slice(start, end).map((each) => this.entryOf(each)),
+    };
+  }
+
+  private entryOf(neighbour: number): FunctionAmounts {
+    const entry = noAmountsFor(this.graph.tree.functions[neighbour]);
+    for (let node = this.lastCounted[neighbour]; node !== NO_NODE; node = this.earlierCounted[node])
+      addTotal(entry, this.graph, node);
+    return entry;
   }
 }
 
 export function neighboursOf(graph: Graph, frame: Frame): Neighbours {
-  const { tree } = graph;
+  const { tree, end } = graph;
   const own = tree.functions.indexOf(frame);
   const callers = new Tally(graph);
   const callees = new Tally(graph);
   const outermost = noAmountsFor(frame);
-  tree.parent.forEach((parent, node) => {
-    if (parent < 0) {
-      if (tree.function[node] === own) addTotal(outermost, graph, node);
-      return;
-    }
-    if (tree.function[node] === own) callers.add(tree.function[parent], node);
-    if (tree.function[parent] === own) callees.add(tree.function[node], node);
-  });
+  const children: number[] = [];
+  const nextOwn = (from: number): number => tree.function.indexOf(own, from);
+  for (let node = nextOwn(0); node >= 0; node = nextOwn(node + 1)) {
+    const parent = tree.parent[node];
+    if (parent < 0) addTotal(outermost, graph, node);
+    else callers.add(tree.function[parent], node);
+    for (let child = node + 1; child < end[node]; child = end[child]) children.push(child);
+  }
+  // In a recursion, an inner call's children lie between those of the outer one.
+  for (const child of Int32Array.from(children).sort()) callees.add(tree.function[child], child);
   return { callers: callers.largestFirst(), callees: callees.largestFirst(), outermost };
 }

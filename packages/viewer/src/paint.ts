@@ -16,6 +16,20 @@ const ANCESTOR_OPACITY = 0.55;
 const UNMATCHED_OPACITY = 0.35;
 const FIGURE_OPACITY = 0.75;
 
+/** Of ASCII characters, in the one font that labels have. */
+const characterWidths = new Float64Array(128);
+
+/** Fitting labels takes thousands of measures, so ASCII is added up, with no regard to kerning. */
+function widthOfText(context: CanvasRenderingContext2D, text: string): number {
+  let width = 0;
+  for (let at = 0; at < text.length; at++) {
+    const code = text.charCodeAt(at);
+    if (code >= characterWidths.length) return context.measureText(text).width;
+    width += characterWidths[code] ||= context.measureText(text[at]).width;
+  }
+  return width;
+}
+
 /** The boxes in the viewport: the zoomed one, what lies beneath it, and its ancestors. */
 export function visibleBoxes({ boxes, zoomed }: Store, viewport: Viewport): PlacedBox[] {
   const { width, height, scrollTop, rowHeight } = viewport;
@@ -52,7 +66,7 @@ export function paint(
   const context = canvas.getContext('2d') as CanvasRenderingContext2D;
   context.scale(ratio, ratio);
   context.font = `12px ${getComputedStyle(canvas).fontFamily}`;
-  const measure = (text: string): number => context.measureText(text).width;
+  const measure = (text: string): number => widthOfText(context, text);
   const surface = SURFACES[theme];
 
   const rings = new Path2D();

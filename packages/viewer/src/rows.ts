@@ -7,7 +7,13 @@ import { chip, html } from './dom';
 import type { Store } from './store';
 import { keyOf } from './zoom';
 
-const ROWS_AT_A_TIME = 100;
+const ROWS_AT_A_TIME = 40;
+
+/** An array, or something that makes its entries when they are asked for. */
+export interface List<Entry> {
+  readonly length: number;
+  slice(start: number, end: number): Entry[];
+}
 
 /** A value and its share; in a comparison, its change. */
 export function amountCell(graph: Graph, amounts: Amounts, column: Column): HTMLElement {
@@ -33,7 +39,8 @@ export function nameCell({ kind, name }: Frame, graph: Graph): HTMLElement {
 /** A table's body. It adds rows as its end scrolls into sight, so that a long list costs nothing. */
 export class FunctionRows<Entry extends { readonly frame: Frame }> {
   private readonly element = html('tbody');
-  private entries: readonly Entry[] = [];
+  private entries: List<Entry> = [];
+  private shown: Entry[] = [];
   private readonly observer = new IntersectionObserver(
     (sightings) => sightings.some(({ isIntersecting }) => isIntersecting) && this.addRows(),
   );
@@ -50,8 +57,9 @@ export class FunctionRows<Entry extends { readonly frame: Frame }> {
     return html('table', { role: 'grid', 'aria-label': label }, head, this.element);
   }
 
-  show(entries: readonly Entry[]): void {
+  show(entries: List<Entry>): void {
     this.entries = entries;
+    this.shown = [];
     this.element.replaceChildren();
     this.addRows();
   }
@@ -60,7 +68,7 @@ export class FunctionRows<Entry extends { readonly frame: Frame }> {
   markChosen(): HTMLElement | undefined {
     const rows = [...this.element.rows];
     const chosen = rows.find(
-      (_, index) => keyOf(this.entries[index].frame) === this.store.view.function,
+      (_, index) => keyOf(this.shown[index].frame) === this.store.view.function,
     );
     for (const row of rows) {
       row.setAttribute('aria-selected', `${row === chosen}`);
@@ -76,6 +84,7 @@ export class FunctionRows<Entry extends { readonly frame: Frame }> {
       const row = html('tr', {}, ...this.cellsOf(entry));
       row.addEventListener('click', () => this.store.choose(entry.frame));
       element.append(row);
+      this.shown.push(entry);
     }
     this.markChosen();
     this.observer.disconnect();

@@ -31,8 +31,9 @@ function newBox(frame: Frame, parent: Box | undefined): Box {
     frame,
     parent,
     depth,
-    start: 0,
-    width: 0,
+    // Not 0: V8 would rebuild every box that was made before one of these became a float.
+    start: NaN,
+    width: NaN,
     height: 0,
     node: ROOT_NODE,
     pairs: undefined,
@@ -65,6 +66,7 @@ export class BoxTree {
     root.total = graph.after.sum;
     root.totalBefore = graph.before?.sum ?? 0;
     root.spread = graph.before?.spread.sum ?? 0;
+    root.start = 0;
     root.width = widthOf(graph, root);
   }
 

@@ -13,16 +13,18 @@ export function noAmountsFor(frame: Frame): FunctionAmounts {
 
 function sumByFunction(graph: Graph): FunctionAmounts[] {
   const { tree, end } = graph;
-  const entries = tree.functions.map(noAmountsFor);
+  const entries = new Array<FunctionAmounts | undefined>(tree.functions.length);
   const countedUntil = new Int32Array(entries.length);
-  tree.function.forEach((current, node) => {
-    addSelf(entries[current], graph, node);
+  for (let node = 0; node < end.length; node++) {
+    const current = tree.function[node];
+    const entry = (entries[current] ??= noAmountsFor(tree.functions[current]));
+    addSelf(entry, graph, node);
     // A stack counts once, however often the function recurs in it.
-    if (node < countedUntil[current]) return;
+    if (node < countedUntil[current]) continue;
     countedUntil[current] = end[node];
-    addTotal(entries[current], graph, node);
-  });
-  return entries.filter(({ total, totalBefore }) => total + totalBefore > 0);
+    addTotal(entry, graph, node);
+  }
+  return entries.filter((entry) => entry !== undefined);
 }
 
 /** Each function of the graph, in the order of their names. */

@@ -7,6 +7,7 @@ import {
   METRICS,
   type Profile,
   subtreeEnds,
+  totalsOf,
   type Unit,
 } from '@ljprof/profile';
 import { buildDiffTree, type DiffSide } from '@ljprof/profile/diff-tree';
@@ -82,21 +83,25 @@ export function ownerOf(
   { functions, function: functionOf, parent }: Graph['tree'],
   node: number,
 ): number {
+  const own = functionOf[node];
+  if (functions[own].kind !== 'trace') return own;
   const caller = functionOf[parent[node]];
-  const isOwned = functions[functionOf[node]].kind === 'trace' && functions[caller]?.kind === 'lua';
-  return isOwned ? caller : functionOf[node];
+  return functions[caller]?.kind === 'lua' ? caller : own;
 }
 
 /** Self values, with each trace's counted for its owner too. */
 function heatOf(tree: CallTree): Map<Frame, number> {
   const { functions } = tree;
   const own = new Float64Array(functions.length);
-  tree.function.forEach((current, node) => {
-    own[current] += tree.self[node];
+  for (let node = 0; node < tree.function.length; node++) {
+    own[tree.function[node]] += tree.self[node];
     const owner = ownerOf(tree, node);
-    if (owner !== current) own[owner] += tree.self[node];
-  });
-  const warm = [...own.keys()].filter((index) => own[index] > LEAST_HEAT * tree.sum);
+    if (owner !== tree.function[node]) own[owner] += tree.self[node];
+  }
+  const warm: number[] = [];
+  for (let index = 0; index < own.length; index++) {
+    if (own[index] > LEAST_HEAT * tree.sum) warm.push(index);
+  }
   warm.sort((a, b) => own[b] - own[a]);
   return new Map(warm.map((index) => [functions[index], own[index]]));
 }
@@ -105,14 +110,15 @@ function buildComparison(after: Profile, before: Profile, options: WriterOptions
   const tree = buildDiffTree(before, after, options.metric);
   const { metric, parent } = tree;
   const lumps = tree.functions.map(lumpSizes([before, after], metric));
-  const self = tree.after.self.map(
-    (value, node) => (value + tree.before.self[node]) * lumps[tree.function[node]],
-  );
-  const total = self.slice();
-  for (let node = parent.length - 1; node >= 0; node--) {
-    if (parent[node] >= 0) total[parent[node]] += total[node];
+  const self = new Float64Array(parent.length);
+  const isLeaf = new Uint8Array(tree.functions.length);
+  let sum = 0;
+  for (let node = 0; node < parent.length; node++) {
+    self[node] = (tree.after.self[node] + tree.before.self[node]) * lumps[tree.function[node]];
+    sum += self[node];
+    if (self[node] > 0) isLeaf[tree.function[node]] = 1;
   }
-  const leaves = new Set(tree.function.filter((_, node) => self[node] > 0));
+  const total = totalsOf(parent, self);
   return {
     metric,
     unit: METRICS[metric].unit,
@@ -122,8 +128,8 @@ function buildComparison(after: Profile, before: Profile, options: WriterOptions
     before: {
       ...tree.before,
       absolute: options.absolute ?? false,
-      spread: { self, total, sum: self.reduce((sum, value) => sum + value, 0) },
-      evidenceNeeded: evidenceNeeded(leaves.size),
+      spread: { self, total, sum },
+      evidenceNeeded: evidenceNeeded(isLeaf.filter(Boolean).length),
     },
     heat: new Map(),
   };

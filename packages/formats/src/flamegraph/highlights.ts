@@ -36,9 +36,13 @@ function hottest(graph: Graph, title: string, isListed: (frame: Frame) => boolea
 
 /** Each function with the self values that it answers for as its totals. */
 function ownAmounts(graph: Graph): FunctionAmounts[] {
-  const entries = graph.tree.functions.map(noAmountsFor);
-  graph.end.forEach((_, node) => addTotal(entries[ownerOf(graph.tree, node)], graph, node, 'self'));
-  return entries;
+  const { tree } = graph;
+  const entries = new Array<FunctionAmounts | undefined>(tree.functions.length);
+  for (let node = 0; node < tree.function.length; node++) {
+    const owner = ownerOf(tree, node);
+    addTotal((entries[owner] ??= noAmountsFor(tree.functions[owner])), graph, node, 'self');
+  }
+  return entries.filter((entry) => entry !== undefined);
 }
 
 function mostChanged(graph: Graph, own: readonly FunctionAmounts[], sign: 1 | -1): HighlightList {

@@ -23,7 +23,10 @@ const CHANGES: Legend = {
 export function legendOf({ before, tree, metric }: Graph): Legend {
   if (before) return CHANGES;
   const present = new Set<FrameKind>();
-  for (const index of tree.function) present.add(tree.functions[index].kind);
+  for (let node = 0, last: FrameKind | undefined; node < tree.function.length; node++) {
+    const { kind } = tree.functions[tree.function[node]];
+    if (kind !== last) present.add((last = kind));
+  }
   const entries = (Object.keys(KIND_LABELS) as FrameKind[])
     .filter((kind) => present.has(kind))
     .map((kind) => ({
