@@ -5,7 +5,10 @@ import { type Chunks, slices } from './chunks';
 
 /** Deflate expands at most a thousandfold, so this also bounds what one slice leaves in memory. */
 const SLICE_SIZE = 32 * 1024;
-const OUTPUT_SIZE = 256 * 1024;
+/** zlib waits for the main thread each time that it has filled this much. */
+const OUTPUT_SIZE = 1024 * 1024;
+/** For input that can be read only once, it is also the most that a fault can lose. */
+const CAUTIOUS_OUTPUT_SIZE = 256 * 1024;
 /** The checksum and the length. */
 const TRAILER_SIZE = 8;
 
@@ -30,8 +33,8 @@ class Inflation {
   taken = 0;
   given = 0;
 
-  async *run(input: Chunks): Chunks {
-    const inflater = createGunzip({ chunkSize: OUTPUT_SIZE });
+  async *run(input: Chunks, chunkSize = OUTPUT_SIZE): Chunks {
+    const inflater = createGunzip({ chunkSize });
     const output: Uint8Array[] = [];
     let wake = (): void => undefined;
     inflater.on('data', (piece) => {
@@ -72,17 +75,14 @@ async function* after(skipped: number, chunks: Chunks): Chunks {
  * zlib drops the output of the call in which it finds a fault. If the input can be read again, that
  * output is had back by a second pass, which gives zlib the faulty slice a byte at a time.
  */
-export async function* gunzip(
-  chunks: Chunks,
-  readAgain: () => Promise<Chunks | undefined>,
-): Chunks {
+export async function* gunzip(chunks: Chunks, readAgain?: () => Promise<Chunks>): Chunks {
   const first = new Inflation();
-  yield* first.run(inputSlices(chunks, Infinity));
+  yield* first.run(inputSlices(chunks, Infinity), readAgain ? OUTPUT_SIZE : CAUTIOUS_OUTPUT_SIZE);
   if (!first.failure) return;
   if (systemCode(first.failure) === 'Z_BUF_ERROR')
     throw new LjprofError('cut', 'the gzip data is cut short');
 
-  const again = await readAgain();
+  const again = await readAgain?.();
   if (again) yield* after(first.given, new Inflation().run(inputSlices(again, first.taken)));
   throw new LjprofError('damaged', `the gzip data is damaged (${reasonOf(first.failure)})`);
 }

@@ -18,18 +18,6 @@ export interface InputOptions {
   readonly strict?: boolean;
 }
 
-async function decompress(
-  raw: Chunks,
-  readAgain: () => Promise<Chunks | undefined>,
-): Promise<Chunks> {
-  const { head, chunks } = await peek(raw, 4);
-  const magic = Buffer.from(head.subarray(0, 4)).toString('hex');
-  if (magic.startsWith('1f8b')) return (await import('./gzip')).gunzip(chunks, readAgain);
-  // pzstd opens with a skippable frame.
-  if (/^(28b5|5.2a4d18)/.test(magic)) return (await import('./zstd')).unzstd(chunks);
-  return chunks;
-}
-
 /** A source's bytes, uncompressed. A fault in the compression ends them early, and is told later. */
 export class Input {
   readonly name: string;
@@ -46,7 +34,7 @@ export class Input {
 
   async *chunks(): Chunks {
     try {
-      for await (const chunk of await decompress(this.storedChunks(), () => this.readAgain())) {
+      for await (const chunk of await this.decompressed()) {
         this.options.signal?.throwIfAborted();
         this.length += chunk.length;
         yield chunk;
@@ -82,10 +70,17 @@ export class Input {
     return warnings;
   }
 
-  private async readAgain(): Promise<Chunks | undefined> {
-    return this.canReadAgain
-      ? (await openSource(this.source, this.options.signal)).chunks
-      : undefined;
+  private async decompressed(): Promise<Chunks> {
+    const { head, chunks } = await peek(this.storedChunks(), 4);
+    const magic = Buffer.from(head.subarray(0, 4)).toString('hex');
+    if (magic.startsWith('1f8b')) {
+      const readAgain = async (): Promise<Chunks> =>
+        (await openSource(this.source, this.options.signal)).chunks;
+      return (await import('./gzip')).gunzip(chunks, this.canReadAgain ? readAgain : undefined);
+    }
+    // pzstd opens with a skippable frame.
+    if (/^(28b5|5.2a4d18)/.test(magic)) return (await import('./zstd')).unzstd(chunks);
+    return chunks;
   }
 
   private async *storedChunks(): Chunks {
