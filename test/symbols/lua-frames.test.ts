@@ -88,6 +88,8 @@ describe('real recordings', () => {
   test('roots that hold nothing get a warning, and a root that is no folder is an error', async () => {
     const { warnings } = await read('luajit/cpu-sandwich', tree({ 'other.lua': 'f' }));
     expect(warnings).toMatchObject([{ code: 'source-not-found' }]);
+    const reloaded = await read('luajit/mem-reload', tree({ 'other.lua': 'f' }));
+    expect(reloaded.warnings[0].message).toMatch(/such as \S+\.lua$/);
     await expect(read('luajit/cpu-sandwich', join(scratch, 'none'))).rejects.toMatchObject({
       code: 'not-found',
     });

@@ -100,7 +100,8 @@ export function nameLuaFrames(profile: Profile, findSources: SourceFinder): Prof
   }
 
   if (files.length > 0 && files.every((file) => !candidates.get(file)?.length)) {
-    const example = files.find((file) => !file.startsWith('builtin/')) ?? files[0];
+    const own = files.filter((file) => !file.startsWith('builtin/'));
+    const example = own.find((file) => file.endsWith('.lua')) ?? own[0] ?? files[0];
     const message = `the source roots hold none of the dump's Lua files, such as ${example}`;
     warnings.push({ code: 'source-not-found', message });
   }
