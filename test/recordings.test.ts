@@ -1,9 +1,9 @@
 // Every real recording against its right answers.
 import { readEvents, readProfile, topFunctions } from '@ljprof/node';
-import { framesOfStack, totalOf } from '@ljprof/profile';
+import { totalOf } from '@ljprof/profile';
 import { describeChunk, originalBytes } from '@ljprof/symtab';
 import { dumpPath, expectedOf, RECORDINGS } from './support/files';
-import { stackLines } from './support/text-profile';
+import { framesOfStack, stackLines } from './support/text-profile';
 
 function addUp(entries) {
   const sums = new Map();

@@ -1,4 +1,4 @@
-import { framesOfStack, NO_STACK, RowBuilder, StackBuilder, valuesOf } from '@ljprof/profile';
+import { NO_STACK, RowBuilder, StackBuilder, valuesOf } from '@ljprof/profile';
 
 function frameNamed(name) {
   const place = /^(?:\[trace\] )?(.*\.lua):(\d+)$/.exec(name);
@@ -47,4 +47,11 @@ export function stackLines(profile, metric?) {
     sums.set(names, (sums.get(names) ?? 0) + value);
   });
   return [...sums].map(([names, value]) => `${names} ${value}`).sort();
+}
+
+/** A stack's frames, outermost first, as indices into the profile's frames. */
+export function framesOfStack(stacks, stack) {
+  const frames = [];
+  for (let at = stack; at !== NO_STACK; at = stacks.parent[at]) frames.push(stacks.frame[at]);
+  return frames.reverse();
 }

@@ -14,7 +14,7 @@ export type * from './heap-summary';
 export * from './metrics';
 export type * from './model';
 export { RowBuilder } from './row-builder';
-export { framesOfStack, NO_STACK, StackBuilder } from './stack-builder';
+export { NO_STACK, StackBuilder } from './stack-builder';
 export type { AggregateOptions } from './aggregation';
 export { DumpAggregator } from './dump-aggregator';
 export { addDumpInfo } from './dump-totals';

@@ -53,10 +53,3 @@ export class StackBuilder {
     return stack;
   }
 }
-
-/** A stack's frames, outermost first, as indices into the profile's frames. */
-export function framesOfStack(stacks: StackTable, stack: number): number[] {
-  const frames: number[] = [];
-  for (let at = stack; at !== NO_STACK; at = stacks.parent[at]) frames.push(stacks.frame[at]);
-  return frames.reverse();
-}

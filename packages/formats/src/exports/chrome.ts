@@ -1,7 +1,7 @@
 import { buildCallTree, type CallTree, type Frame, subtreeEnds } from '@ljprof/profile';
 import type { Writer } from '../writer';
 import { listOf, streamJson } from './json-stream';
-import { Numbering } from './numbering';
+import { Numbering } from '../numbering';
 import { intervalOf } from './interval';
 import { layOut } from './timeline';
 

@@ -9,7 +9,7 @@ import {
 import { titleOf } from '../flamegraph/heading';
 import type { Writer } from '../writer';
 import { listOf, streamJson } from './json-stream';
-import { Numbering } from './numbering';
+import { Numbering } from '../numbering';
 import { intervalOf } from './interval';
 import { layOut } from './timeline';
 

@@ -1,6 +1,6 @@
 import { type Frame, NO_STACK, type Profile, StackBuilder } from '@ljprof/profile';
 import type { FunctionInput, LocationInput } from 'pprof-format';
-import { Numbering } from './numbering';
+import { Numbering } from '../numbering';
 
 export const MAPPING_ID = 1;
 

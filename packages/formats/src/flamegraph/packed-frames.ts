@@ -1,4 +1,5 @@
 import type { Frame, FrameKind } from '@ljprof/profile';
+import { Numbering } from '../numbering';
 
 /** What few frames have, and the page shows. */
 type Extras = Pick<
@@ -20,13 +21,6 @@ export interface PackedFrames {
 
 const NONE = -1;
 
-/** The distinct values, and the index of each value among them. */
-function interned<T>(values: readonly (T | undefined)[]): [T[], number[]] {
-  const distinct = [...new Set(values)].filter((value) => value !== undefined);
-  const indices = new Map<T | undefined, number>(distinct.map((value, index) => [value, index]));
-  return [distinct, values.map((value) => indices.get(value) ?? NONE)];
-}
-
 function extrasOf(frame: Frame): Extras | undefined {
   const { functionLine, functionEndLine, source, inlined, traceNumbers } = frame;
   if (functionEndLine === undefined && source === undefined && !inlined && !traceNumbers) return;
@@ -34,15 +28,17 @@ function extrasOf(frame: Frame): Extras | undefined {
 }
 
 export function packFrames(frames: readonly Frame[]): PackedFrames {
-  const [kinds, kind] = interned(frames.map((frame) => frame.kind));
-  const [files, file] = interned(frames.map((frame) => frame.file));
+  const kinds = new Numbering<FrameKind>();
+  const files = new Numbering<string>();
+  const kind = frames.map((frame) => kinds.of(frame.kind));
+  const file = frames.map((frame) => (frame.file === undefined ? NONE : files.of(frame.file)));
   const name = frames.map((frame) => frame.name);
   const line = frames.map((frame) => frame.line ?? NONE);
   const extras = frames.flatMap((frame, index) => {
     const own = extrasOf(frame);
     return own ? [[index, own] as const] : [];
   });
-  return { kinds, files, name, kind, file, line, extras };
+  return { kinds: kinds.values, files: files.values, name, kind, file, line, extras };
 }
 
 export function unpackFrames(packed: PackedFrames): Frame[] {
