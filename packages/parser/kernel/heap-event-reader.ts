@@ -26,7 +26,7 @@ export function readHeapEvents(position: u32, end: u32, version: u32): u32 {
       event.site = Uleb.value(at);
       at += Uleb.length(at);
       if (source === <u32>Source.Lua) {
-        event.line = <u32>Uleb.value(at);
+        event.line = Uleb.line(at);
         at += Uleb.length(at);
       } else if (version === 2 && source === <u32>Source.Trace) {
         at += Uleb.length(at);

@@ -36,8 +36,11 @@ export class SampleKey {
       for (let kind = <u32>load<u8>(at++); kind !== LUA_STACK_END; kind = <u32>load<u8>(at++)) {
         const value = Uleb.value(at);
         at += Uleb.length(at);
-        const line = <u32>Uleb.value(at);
-        if (kind === LUA_FRAME) at += Uleb.length(at);
+        let line: u32 = 0;
+        if (kind === LUA_FRAME) {
+          line = Uleb.line(at);
+          at += Uleb.length(at);
+        }
         if (at > limit || end > KEY_LIMIT || outcome.hasLongNumber) return 0;
 
         if (kind === LUA_FRAME) {

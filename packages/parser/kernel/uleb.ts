@@ -20,11 +20,24 @@ export class Uleb {
     return endMarks !== 0 ? bits : bits | Uleb.topByte(at);
   }
 
+  /** A line. LuaJIT's are 32-bit, so the rest is dropped. */
+  @inline static line(at: usize): u32 {
+    return Uleb.isShort(at) ? <u32>Uleb.shortValue(at) : <u32>Uleb.value(at);
+  }
+
   /** A count of bytes. */
   @inline static size(at: usize): f64 {
-    const value = Uleb.value(at);
-    // A signed conversion is one instruction, and an unsigned one is many.
-    return <i64>value >= 0 ? <f64>(<i64>value) : <f64>value;
+    return Uleb.isShort(at) ? <f64>Uleb.shortValue(at) : <f64>Uleb.value(at);
+  }
+
+  /** Whether a number has one or two bytes, as nearly all lines and sizes do. */
+  @inline static isShort(at: usize): bool {
+    return (load<u16>(at) & 0x8080) !== 0x8080;
+  }
+
+  @inline static shortValue(at: usize): i32 {
+    const first = <i32>load<i8>(at);
+    return (first & 0x7f) | (((<i32>load<u8>(at, 1)) << 7) & (first >> 7));
   }
 
   static longLength(at: usize): u32 {

@@ -5,15 +5,16 @@ import { ALLOCATES, BATCH_SIZE, FREES, HeapEvent, Source } from '../../parser/ke
 import { BEFORE_RECORDING, Collector } from './collector';
 import { recordPoint } from './host';
 import { LiveHeap } from './live-heap';
-import { Entry, keepBirths } from './region';
+import { Entry, OFFSET_MASK, Region } from './region';
 import { Regions } from './regions';
 import { Site, Sites } from './sites';
+import { ANALYSES } from './variant';
 
 /** The collector's frees have this header, as do a few of the compiler's and the profiler's. */
 const INTERNAL_FREE: u32 = ((<u32>Source.Internal) << 2) | FREES;
 const INTERNAL_SITE: u32 = 0;
 /** Up to this many blocks stay in the processor's caches, and there is nothing to fetch ahead. */
-const CACHED_BLOCKS: f64 = 16384;
+const CACHED_BLOCKS: u32 = 16384;
 
 /** src/heap/kernel.ts reads this layout. */
 @unmanaged
@@ -40,11 +41,10 @@ export const TOTALS = memory.data(<i32>offsetof<Totals>(), 8);
 /** Blocks and bytes, for each power of two up to 2^64. */
 export const SIZE_CLASSES = memory.data(65 * 16, 8);
 
-/** Each event's address, and then its entry. */
+/** For each event, its likely region and its offset there, and then its likely entry. */
 const AHEAD = memory.data(<i32>(BATCH_SIZE * 8), 8);
 
 const totals = changetype<Totals>(TOTALS);
-let isAnalysing = false;
 let nextPointTime: f64 = 0;
 
 // The block that the last event allocated, if it did.
@@ -52,12 +52,11 @@ let lastAddress: u64 = 0;
 let lastSite: u32 = 0;
 let lastSize: f64 = 0;
 
-/** Each step takes `analyses` as a constant, so the compiler leaves out the work that is not wanted. */
 class Step {
-  @inline static addLive(site: Site, bytes: f64, blocks: f64, analyses: bool): void {
+  @inline static addLive(site: Site, bytes: f64, blocks: f64): void {
     // A new peak copies nothing: a site's bytes at the peak are saved when they next change. Each
     // peak is higher than the last, so its height identifies it.
-    if (analyses && site.peakSeen !== totals.peakLiveBytes) {
+    if (ANALYSES && site.peakSeen !== totals.peakLiveBytes) {
       site.peakSeen = totals.peakLiveBytes;
       site.peakBytes = site.liveBytes;
     }
@@ -67,19 +66,19 @@ class Step {
   }
 
   /** Returns the block's birth, which a resized block keeps: it is the same object. */
-  @inline static release(event: HeapEvent, analyses: bool): f64 {
+  @inline static release(event: HeapEvent): f64 {
     const isInternalFree = event.header === INTERNAL_FREE;
     if (event.oldAddress === 0) return totals.allocatedBytes;
-    if (analyses && isInternalFree) Collector.freed();
-    if (!LiveHeap.remove(event.oldAddress, analyses)) {
+    if (ANALYSES && isInternalFree) Collector.freed();
+    if (!LiveHeap.remove(event.oldAddress)) {
       totals.earlierFrees++;
       totals.earlierFreedBytes += event.oldSize;
       return BEFORE_RECORDING;
     }
 
     const site = Sites.at(LiveHeap.site);
-    Step.addLive(site, -LiveHeap.size, -1, analyses);
-    if (!analyses) return 0;
+    Step.addLive(site, -LiveHeap.size, -1);
+    if (!ANALYSES) return 0;
     const age = totals.allocatedBytes - LiveHeap.birth;
     // A table's hash part grows by allocating a larger one and freeing itself, which is a resize too.
     const isRehash =
@@ -104,7 +103,7 @@ class Step {
     return LiveHeap.birth;
   }
 
-  @inline static allocate(event: HeapEvent, birth: f64, analyses: bool): void {
+  @inline static allocate(event: HeapEvent, birth: f64): void {
     const index = Sites.indexOf(event);
     const site = Sites.at(index);
     const size = event.newSize;
@@ -113,17 +112,17 @@ class Step {
     site.squaredSizes += size * size;
     totals.allocatedBytes += size;
     if (event.newAddress === 0) return;
-    if (analyses && size > site.largestSize) {
+    if (ANALYSES && size > site.largestSize) {
       site.largestSize = size;
       site.largestSizeTime = totals.allocatedBytes;
     }
 
     // Two blocks cannot share an address, so the first one's free went unrecorded.
-    if (LiveHeap.put(event.newAddress, index, size, birth, analyses)) {
-      Step.addLive(Sites.at(LiveHeap.site), -LiveHeap.size, -1, analyses);
+    if (LiveHeap.put(event.newAddress, index, size, birth)) {
+      Step.addLive(Sites.at(LiveHeap.site), -LiveHeap.size, -1);
     }
-    Step.addLive(site, size, 1, analyses);
-    if (analyses) {
+    Step.addLive(site, size, 1);
+    if (ANALYSES) {
       lastAddress = event.newAddress;
       lastSite = index;
       lastSize = size;
@@ -146,7 +145,7 @@ class Step {
       nextPointTime = recordPoint(totals.allocatedBytes, totals.liveBytes);
   }
 
-  @inline static all(count: u32, analyses: bool): void {
+  @inline static all(count: u32): void {
     for (let index: u32 = 0; index < count; index++) {
       const event = HeapEvent.at(BATCH, index);
       const counter = TOTALS + 8 * (event.header & 3);
@@ -156,13 +155,12 @@ class Step {
       if (event.header & FREES) {
         totals.freedBytes += event.oldSize;
         // An allocation that failed returned 0, and left the old block as it was.
-        if (!(event.header & ALLOCATES) || event.newAddress !== 0)
-          birth = Step.release(event, analyses);
-        if (analyses) lastAddress = 0;
+        if (!(event.header & ALLOCATES) || event.newAddress !== 0) birth = Step.release(event);
+        if (ANALYSES) lastAddress = 0;
       }
       if (event.header & ALLOCATES) {
-        Step.allocate(event, birth, analyses);
-        if (analyses) Step.analyseAllocation(event);
+        Step.allocate(event, birth);
+        if (ANALYSES) Step.analyseAllocation(event);
       }
     }
   }
@@ -178,23 +176,21 @@ function fetchAhead(count: u32): void {
   for (let index: u32 = 0; index < count; index++) {
     const event = HeapEvent.at(BATCH, index);
     const address = select(event.oldAddress, event.newAddress, event.header & FREES);
-    store<u64>(AHEAD + index * 8, address);
-    bits |= Regions.slot(Regions.homeOf(address)).blocks;
+    const region = Regions.slot(Regions.homeOf(address));
+    store<Region>(AHEAD + index * 8, region);
+    store<u32>(AHEAD + index * 8, (<u32>address) & OFFSET_MASK, 4);
+    bits |= region.blocks;
   }
-  for (let at = AHEAD; at < end; at += 8) store<Entry>(at, LiveHeap.homeOf(load<u64>(at)));
+  for (let at = AHEAD; at < end; at += 8) {
+    const region = load<Region>(at);
+    store<Entry>(at, region.entry(region.homeOf(load<u32>(at, 4))));
+  }
   for (let at = AHEAD; at < end; at += 8) bits |= load<Entry>(at).key;
   totals.unused = bits;
 }
 
-/** Turns on the work that only `report`, `leaks` and the page need. Call it before any event. */
-export function startAnalysis(): void {
-  isAnalysing = true;
-  keepBirths();
-}
-
 export function aggregate(count: u32): void {
   if (LiveHeap.count > CACHED_BLOCKS) fetchAhead(count);
-  if (isAnalysing) Step.all(count, true);
-  else Step.all(count, false);
+  Step.all(count);
   totals.liveBlocks = LiveHeap.count;
 }

@@ -2,7 +2,7 @@
 
 import { LiveHeap } from './live-heap';
 
-export { aggregate, BATCH, SIZE_CLASSES, startAnalysis, TOTALS } from './aggregator';
+export { aggregate, BATCH, SIZE_CLASSES, TOTALS } from './aggregator';
 export { endsWithCollection, reachOfTwoSweeps } from './collector';
 export { forgetRecentSites, siteTotals } from './sites';
 export { countSurvivors } from './survivors';
@@ -17,12 +17,12 @@ function addressOf(low: u32, high: u32): u64 {
 
 /** Returns the site of the block that it removed, or -1. */
 export function removeBlock(low: u32, high: u32): i32 {
-  return LiveHeap.remove(addressOf(low, high), false) ? LiveHeap.site : NO_BLOCK;
+  return LiveHeap.remove(addressOf(low, high)) ? LiveHeap.site : NO_BLOCK;
 }
 
 /** Returns the site of the block that it replaced, or -1. */
 export function putBlock(low: u32, high: u32, site: u32, size: f64): i32 {
-  return LiveHeap.put(addressOf(low, high), site, size, 0, false) ? LiveHeap.site : NO_BLOCK;
+  return LiveHeap.put(addressOf(low, high), site, size, 0) ? LiveHeap.site : NO_BLOCK;
 }
 
 export function removedSize(): f64 {

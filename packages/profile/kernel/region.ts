@@ -1,4 +1,5 @@
 import { giveBack, take } from './pool';
+import { ANALYSES } from './variant';
 
 /** Addresses that differ only in this many low bits are in one region. */
 export const REGION_BITS: u32 = 14;
@@ -12,16 +13,11 @@ export class Entry {
   /** Its offset in its region and, above that, its size plus one. 0 marks an empty entry. */
   key: u32;
   site: u32;
-  /** Only if the heap keeps births. */
+  /** Only in the build that analyses. */
   birth: f32;
 }
 
-let entryBytes: u32 = 8;
-
-/** Call it before there are any blocks. */
-export function keepBirths(): void {
-  entryBytes = offsetof<Entry>();
-}
+const ENTRY_BYTES = <u32>(ANALYSES ? offsetof<Entry>() : offsetof<Entry>('birth'));
 
 /** A part of the address space, with a small hash table of its blocks. */
 @unmanaged
@@ -44,7 +40,7 @@ export class Region {
   }
 
   @inline entry(index: u32): Entry {
-    return changetype<Entry>(this.table + index * entryBytes);
+    return changetype<Entry>(this.table + index * ENTRY_BYTES);
   }
 
   /** Where the search for a block starts. Neighbouring blocks have neighbouring entries. */
@@ -55,10 +51,11 @@ export class Region {
   /** The index of the entry for an offset, or of the empty one where it belongs. */
   @inline indexOf(offset: u32): u32 {
     let index = this.homeOf(offset);
-    let key = this.entry(index).key;
-    while (key !== 0 && (key & OFFSET_MASK) !== offset) {
-      index = (index + 1) & this.mask;
-      key = this.entry(index).key;
+    for (; ; index = (index + 1) & this.mask) {
+      const key = this.entry(index).key;
+      // As one condition, V8 would work out both sides every time.
+      if (key === 0) break;
+      if ((key & OFFSET_MASK) === offset) break;
     }
     return index;
   }
@@ -83,11 +80,11 @@ export class Region {
   /** Makes the first table, or a larger one. A small table grows fourfold, to move its blocks less often. */
   grow(): void {
     const oldTable = this.table;
-    const oldBytes: usize = this.sizeBits === 0 ? 0 : entryBytes << (<u32>this.sizeBits);
+    const oldBytes: usize = this.sizeBits === 0 ? 0 : ENTRY_BYTES << (<u32>this.sizeBits);
     this.sizeBits += this.sizeBits < 6 ? 2 : 1;
-    this.table = take(entryBytes << (<u32>this.sizeBits));
+    this.table = take(ENTRY_BYTES << (<u32>this.sizeBits));
     this.spacingBits = <u8>max(0, min(SPACING_BITS, <i32>REGION_BITS - <i32>this.sizeBits));
-    for (let at = oldTable; at < oldTable + oldBytes; at += entryBytes) {
+    for (let at = oldTable; at < oldTable + oldBytes; at += ENTRY_BYTES) {
       const old = changetype<Entry>(at);
       if (old.key !== 0) Region.copy(old, this.entry(this.indexOf(old.key & OFFSET_MASK)));
     }
@@ -95,12 +92,12 @@ export class Region {
   }
 
   dropTable(): void {
-    giveBack(this.table, entryBytes << (<u32>this.sizeBits));
+    giveBack(this.table, ENTRY_BYTES << (<u32>this.sizeBits));
   }
 
   @inline static copy(from: Entry, to: Entry): void {
     to.key = from.key;
     to.site = from.site;
-    if (entryBytes === offsetof<Entry>()) to.birth = from.birth;
+    if (ANALYSES) to.birth = from.birth;
   }
 }

@@ -22,6 +22,11 @@ export class Regions {
 
   /** An address's region, or the empty slot where it belongs. */
   @inline static find(address: u64): Region {
+    const home = Regions.slot(Regions.homeOf(address));
+    return home.number === address >> REGION_BITS ? home : Regions.search(address);
+  }
+
+  static search(address: u64): Region {
     let index = Regions.homeOf(address);
     while (
       Regions.slot(index).number !== address >> REGION_BITS &&

@@ -11,7 +11,7 @@ export function countSurvivors(horizon: f64, now: f64): void {
     for (let index: u32 = 0; region.blocks > 0 && index <= region.mask; index++) {
       const entry = region.entry(index);
       if (entry.key === 0 || entry.birth > horizon) continue;
-      LiveHeap.read(entry, true);
+      LiveHeap.read(entry);
       const site = Sites.at(LiveHeap.site);
       site.survivedBytes += LiveHeap.size;
       site.survivedBlocks++;

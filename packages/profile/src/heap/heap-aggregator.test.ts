@@ -200,9 +200,12 @@ test('crowded, scattered and large blocks, in regions that empty and fill, agree
       size: [0, 24, 262_141, 262_142, 2 ** 35][random(5)],
     };
   });
-  const profile = aggregate([encode(MEMPROF, [], events).bytes]);
   const { info, ...metrics } = plainModel(events);
-  expect(profile.dumps[0]).toMatchObject(info);
-  for (const [metric, expected] of Object.entries(metrics))
-    expect(bySite(profile, metric)).toEqual(expected);
+  for (const heapAnalysis of [true, false]) {
+    const profile = aggregate([encode(MEMPROF, [], events).bytes], { heapAnalysis });
+    expect(profile.dumps[0]).toMatchObject(info);
+    if (!heapAnalysis) delete metrics.peak_space;
+    for (const [metric, expected] of Object.entries(metrics))
+      expect(bySite(profile, metric)).toEqual(expected);
+  }
 });

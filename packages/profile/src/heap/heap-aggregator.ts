@@ -35,12 +35,14 @@ export class HeapAggregator implements MemprofSink {
     private readonly deliver: (profile: Profile) => void,
   ) {
     this.sites = new SiteResolver(recording.symtab, options);
-    this.kernel = newHeapKernel({
-      resolveSite: (source, low, high, line) => this.sites.resolve(source, low, high, line),
-      recordPoint: (time, live) => this.timeline.record(time, live),
-    });
+    this.kernel = newHeapKernel(
+      {
+        resolveSite: (source, low, high, line) => this.sites.resolve(source, low, high, line),
+        recordPoint: (time, live) => this.timeline.record(time, live),
+      },
+      options.heapAnalysis,
+    );
     this.timeline = new Timeline(this.kernel, this.sites.table.frames);
-    if (options.heapAnalysis) this.kernel.startAnalysis();
   }
 
   luaChanged(slot: number): void {

@@ -1,5 +1,5 @@
 import { compileKernel, LjprofError } from '@ljprof/parser';
-import { KERNEL } from '../kernel.generated';
+import { ANALYSING_KERNEL, KERNEL } from '../kernel.generated';
 
 interface Constant {
   readonly value: number;
@@ -11,7 +11,6 @@ export interface HeapKernel {
   readonly BATCH: Constant;
   readonly TOTALS: Constant;
   readonly SIZE_CLASSES: Constant;
-  startAnalysis(): void;
   aggregate(count: number): void;
   forgetRecentSites(): void;
   siteTotals(count: number): number;
@@ -72,7 +71,7 @@ export const PERIODS = 5;
 /** Reads a site's total, for as long as the kernel does no more work. */
 export type SiteTotals = (site: number, total: Total) => number;
 
-let compiled: WebAssembly.Module | undefined;
+const compiled: { plain?: WebAssembly.Module; analysing?: WebAssembly.Module } = {};
 
 function outOfMemory(): never {
   throw new LjprofError(
@@ -82,13 +81,15 @@ function outOfMemory(): never {
 }
 
 /** A heap with no blocks. Without a host, it can only put and remove them. */
-export function newHeapKernel({
-  resolveSite = () => 0,
-  recordPoint = () => Infinity,
-}: Partial<HeapHost> = {}): HeapKernel {
+export function newHeapKernel(
+  { resolveSite = () => 0, recordPoint = () => Infinity }: Partial<HeapHost> = {},
+  analyses = false,
+): HeapKernel {
+  const module = analyses
+    ? (compiled.analysing ??= compileKernel(ANALYSING_KERNEL))
+    : (compiled.plain ??= compileKernel(KERNEL));
   const imports = { host: { resolveSite, recordPoint, outOfMemory } };
-  return new WebAssembly.Instance((compiled ??= compileKernel(KERNEL)), imports)
-    .exports as unknown as HeapKernel;
+  return new WebAssembly.Instance(module, imports).exports as unknown as HeapKernel;
 }
 
 export function siteTotalsOf(kernel: HeapKernel, siteCount: number): SiteTotals {
