@@ -16,6 +16,9 @@ const INTERNAL_SITE: u32 = 0;
 /** Up to this many blocks stay in the processor's caches, and there is nothing to fetch ahead. */
 const CACHED_BLOCKS: u32 = 16384;
 
+/** A search reads about this many bytes on from its first entry, perhaps into the next cache line. */
+const ENTRY_REACH = 24;
+
 /** src/heap/kernel.ts reads this layout. */
 @unmanaged
 class Totals {
@@ -179,13 +182,16 @@ function fetchAhead(count: u32): void {
     const region = Regions.slot(Regions.homeOf(address));
     store<Region>(AHEAD + index * 8, region);
     store<u32>(AHEAD + index * 8, (<u32>address) & OFFSET_MASK, 4);
-    bits |= region.blocks;
   }
+  for (let at = AHEAD; at < end; at += 8) bits |= load<Region>(at).blocks;
   for (let at = AHEAD; at < end; at += 8) {
     const region = load<Region>(at);
     store<Entry>(at, region.entry(region.homeOf(load<u32>(at, 4))));
   }
-  for (let at = AHEAD; at < end; at += 8) bits |= load<Entry>(at).key;
+  for (let at = AHEAD; at < end; at += 8) {
+    const entry = load<usize>(at);
+    bits |= load<u32>(entry) | load<u32>(entry, ENTRY_REACH);
+  }
   totals.unused = bits;
 }
 

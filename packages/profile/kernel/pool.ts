@@ -23,7 +23,7 @@ function growTo(bytes: u64): void {
     outOfMemory();
 }
 
-/** The address of that many zeros. */
+/** The address of that many zeros. A cache line after them can be read, as fetching ahead does. */
 export function take(bytes: usize): usize {
   const list = spareListFor(bytes);
   const spare = load<usize>(list);
@@ -35,7 +35,7 @@ export function take(bytes: usize): usize {
   const alignment: u64 = bytes >= <usize>CACHE_LINE ? CACHE_LINE : 8;
   const start = (end + alignment - 1) & ~(alignment - 1);
   end = start + <u64>bytes;
-  if (end >= <u64>memory.size() * PAGE_BYTES) growTo(end);
+  if (end + CACHE_LINE >= <u64>memory.size() * PAGE_BYTES) growTo(end + CACHE_LINE);
   return <usize>start;
 }
 

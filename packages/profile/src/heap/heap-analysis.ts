@@ -33,6 +33,12 @@ function judgeLeaks(kernel: HeapKernel, now: number, isComplete: boolean): LeakV
   return { conclusive: true, method: 'age', minimumAge: now - reach };
 }
 
+function countSurvivors(kernel: HeapKernel, horizon: number, now: number): void {
+  let next = 0;
+  do next = kernel.countSurvivors(horizon, now, next);
+  while (next !== 0);
+}
+
 function sizeClassesOf({ memory, SIZE_CLASSES: address }: HeapKernel): SizeClass[] {
   const sums = new Float64Array(memory.buffer, address.value, 2 * SIZE_CLASSES);
   return Array.from({ length: SIZE_CLASSES }, (_, exponent) => ({
@@ -54,7 +60,7 @@ export function analyseHeap(
   const peak = { time: totals[HeapTotal.PeakTime], live: totals[HeapTotal.PeakLiveBytes] };
   const points = timeline.finish(now, totals[HeapTotal.LiveBytes]);
   const leaks = judgeLeaks(kernel, now, isComplete);
-  if (leaks.conclusive) kernel.countSurvivors(now - leaks.minimumAge, now);
+  if (leaks.conclusive) countSurvivors(kernel, now - leaks.minimumAge, now);
 
   const totalOf = siteTotalsOf(kernel, sites.length);
   const measures = [

@@ -16,7 +16,7 @@ export interface HeapKernel {
   siteTotals(count: number): number;
   endsWithCollection(): number;
   reachOfTwoSweeps(): number;
-  countSurvivors(horizon: number, now: number): void;
+  countSurvivors(horizon: number, now: number, first: number): number;
   removeBlock(low: number, high: number): number;
   putBlock(low: number, high: number, site: number, size: number): number;
   removedSize(): number;
