@@ -37,6 +37,8 @@ export function stockParser({ path, kind, total }, peer) {
   const hasTools = !basename(peer).startsWith('tarantool') && existsSync(join(tree, 'tools'));
   return {
     command: [peer, '-e', `require('${kind}')({[==[${path}]==]})`],
+    // It sometimes crashes on an input that it reads rightly at other times.
+    retries: 2,
     env: hasTools ? { LUA_PATH: `${tree}/tools/?.lua;${tree}/src/?.lua;;` } : {},
     check(output) {
       const allocated = [...output.matchAll(/ events\t\+(\d+)B/g)].reduce(

@@ -69,6 +69,20 @@ export function median(values) {
   return (sorted[(sorted.length - 1) >> 1] + sorted[sorted.length >> 1]) / 2;
 }
 
+/** A job with `retries` may fail that often, each time with a line on standard error. */
+async function measureChecked(job) {
+  for (let retries = job.retries ?? 0; ; retries--) {
+    try {
+      const result = await measure(job);
+      job.check?.(result.output());
+      return result;
+    } catch (error) {
+      if (retries === 0) throw error;
+      console.error(`Trying again: ${error.message.split('\n', 1)[0]}`);
+    }
+  }
+}
+
 /**
  * Runs named jobs in alternation, and gives each one's median `{ seconds, megabytes }`. A job's
  * `check(output)` must throw if the answer is wrong, and its `runs` may ask for fewer runs.
@@ -79,9 +93,7 @@ export async function compare(jobs, runs) {
   for (let run = 0; run < runs; run++) {
     for (const [index, [, job]] of entries.entries()) {
       if (run >= (job.runs ?? runs)) continue;
-      const result = await measure(job);
-      job.check?.(result.output());
-      results[index].push(result);
+      results[index].push(await measureChecked(job));
     }
   }
   const middle = (index, field) => median(results[index].map((result) => result[field]));
