@@ -10,6 +10,10 @@ export interface Call {
   readonly rest: readonly string[];
 }
 
+function commandNamed(word: string | undefined): Command | undefined {
+  return COMMANDS.find(({ name }) => name === word);
+}
+
 function takesValue(word: string): boolean {
   return COMMANDS.flatMap(({ options }) => Object.entries(options)).some(
     ([name, { alias, type }]) =>
@@ -28,11 +32,10 @@ function firstOperand(words: readonly string[]): number {
 /** The command is the first operand, and `ljprof DUMP` is `ljprof report DUMP`. */
 export function chooseCommand(words: readonly string[]): Call {
   const [first = '--help'] = words;
-  if (first === 'help')
-    return { command: COMMANDS.find(({ name }) => name === words[1]), rest: ['--help'] };
+  if (first === 'help') return { command: commandNamed(words[1]), rest: ['--help'] };
 
   const at = firstOperand(words);
-  const command = COMMANDS.find(({ name }) => name === words[at]);
+  const command = commandNamed(words[at]);
   if (command) return { command, rest: words.filter((_, index) => index !== at) };
   if (['--help', '-h', '--version'].includes(first)) return { rest: [first] };
   if (/^[a-z]+$/.test(first) && !existsSync(first)) {

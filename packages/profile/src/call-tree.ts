@@ -1,4 +1,4 @@
-import { linkChildren, mergeByFunction } from './function-stacks';
+import { type FunctionStacks, linkChildren, mergeByFunction } from './function-stacks';
 import { groupFunctions } from './functions';
 import { totalOf, valuesOf } from './metrics';
 import type { Frame, Metric, Profile } from './model';
@@ -31,8 +31,9 @@ export interface FunctionTotal {
 
 export function buildCallTree(profile: Profile, metric?: Metric): CallTree {
   const functions = groupFunctions(profile.frames);
-  const { parent, frame, nodeOfStack } = mergeByFunction(profile.stacks, functions);
-  const self = selfValues(profile, metric, nodeOfStack);
+  const nodes = mergeByFunction(profile.stacks, functions);
+  const { parent, frame } = nodes;
+  const self = selfValues(profile, metric, nodes);
   const total = totalsOf(parent, self);
   const order = depthFirstOrder(parent, sortByRank(frame, total, functions.frames.length));
   const position = new Int32Array(parent.length);
@@ -61,18 +62,18 @@ export function buildCallTree(profile: Profile, metric?: Metric): CallTree {
 function selfValues(
   profile: Profile,
   metric: Metric | undefined,
-  nodeOf: Int32Array,
+  { parent, nodeOfStack }: FunctionStacks,
 ): Float64Array {
   const values = valuesOf(profile, metric);
-  const self = new Float64Array(nodeOf.length);
+  const self = new Float64Array(parent.length);
   for (let row = 0; row < values.length; row++)
-    self[nodeOf[profile.rows.stack[row]]] += values[row];
+    self[nodeOfStack[profile.rows.stack[row]]] += values[row];
   return self;
 }
 
 /** Each node's own value with those of its descendants, which must come after it. */
 export function totalsOf(parent: Int32Array, self: Float64Array): Float64Array {
-  const total = self.slice(0, parent.length);
+  const total = self.slice();
   for (let node = parent.length - 1; node >= 0; node--) {
     if (parent[node] !== NO_STACK) total[parent[node]] += total[node];
   }

@@ -36,7 +36,7 @@ export function groupFunctions(frames: readonly Frame[]): Functions {
   let last: Frame | undefined;
   for (let at = 0; at < order.length; at++) {
     const frame = frames[order[at]];
-    if (frame.name !== last?.name || frame.kind !== last.kind) functions.push((last = frame));
+    if (last === undefined || compareFunctions(last, frame) !== 0) functions.push((last = frame));
     ofFrame[order[at]] = functions.length - 1;
   }
   return { frames: functions, ofFrame };
