@@ -208,12 +208,16 @@ describeWith(['chromium'], 'the flame graph page', () => {
   });
 
   test('adds rows to a long table as it scrolls', async () => {
-    const lines = Array.from({ length: 70 }, (_, index) => `f${index} ${index + 1}`);
+    const lines = Array.from({ length: 150 }, (_, index) => `f${index} ${index + 1}`);
     const reader = await openProfile(textProfile(...lines));
-    expect((await reader.table('Functions')).length).toBeLessThan(70);
-    await reader.page.locator('.functions').evaluate((pane) => pane.scrollTo(0, 1e6));
+    expect((await reader.table('Functions')).length).toBeLessThan(150);
+    await reader.page.waitForFunction(() => {
+      const pane = document.querySelector('.functions');
+      pane.scrollTo(0, 1e6);
+      return pane.querySelector('td[title="f0"]');
+    });
     await reader.page.getByRole('row', { name: /^f0 / }).waitFor();
-    expect(await reader.table('Functions')).toHaveLength(70);
+    expect(await reader.table('Functions')).toHaveLength(150);
   });
 
   test('shows what grew, shrank, appeared, vanished, and stayed within noise', async () => {
