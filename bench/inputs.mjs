@@ -4,12 +4,17 @@ import { closeSync, openSync, readFileSync, writeSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
+import { build } from 'rolldown';
 import { ROOT, WORK } from './measure.mjs';
 
 const require = createRequire(import.meta.url);
-require('esbuild-register/dist/node').register();
-const { Encoder, MEMPROF, SYSPROF } = require('../test/support/encoder.ts');
-const { seededRandom } = require('../test/support/random.ts');
+const support = join(WORK, 'test-support.cjs');
+await build({
+  input: join(ROOT, 'bench', 'test-support.ts'),
+  platform: 'node',
+  output: { file: support, format: 'cjs' },
+});
+const { Encoder, MEMPROF, seededRandom, SYSPROF } = require(support);
 const { Decoder } = require('../dist/index.js');
 
 const PIECE_SIZE = 1 << 20;

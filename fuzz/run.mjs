@@ -4,7 +4,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
 import { Worker } from 'node:worker_threads';
-import { build } from 'esbuild';
+import { build } from 'rolldown';
 
 const HANG_MS = 30_000;
 const MEMORY_LIMIT_MB = 1024;
@@ -20,13 +20,16 @@ const { values, positionals } = parseArgs({
 });
 const [cases, seed, first] = [values.cases, values.seed, values.first].map(Number);
 
+const names =
+  positionals.length > 0
+    ? positionals
+    : readdirSync('fuzz/targets').map((file) => file.replace('.ts', ''));
+const { dependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
 await build({
-  entryPoints: ['fuzz/worker.ts'],
-  outdir: '.cache/fuzz',
-  bundle: true,
+  input: ['fuzz/worker.ts', ...names.map((name) => `fuzz/targets/${name}.ts`)],
   platform: 'node',
-  external: Object.keys(JSON.parse(readFileSync('package.json', 'utf8')).dependencies),
-  supported: { 'dynamic-import': false },
+  external: (id) => id.split('/')[0] in dependencies,
+  output: { dir: '.cache/fuzz', format: 'cjs', exports: 'named', dynamicImportInCjs: false },
 });
 
 function fuzz(name) {
@@ -49,10 +52,6 @@ function fuzz(name) {
   }).finally(() => worker.terminate());
 }
 
-const names =
-  positionals.length > 0
-    ? positionals
-    : readdirSync('fuzz/targets').map((file) => file.replace('.ts', ''));
 for (const name of names) {
   const { results, errors, faults } = await fuzz(name);
   console.log(`${name}: ${results} results, ${errors} typed errors, ${faults.length} faults`);

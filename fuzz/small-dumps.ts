@@ -1,9 +1,9 @@
-import { Decoder } from '@ljprof/parser';
+import { Decoder } from '@ljprof/dump';
+import { arbitraryDump } from '../test/support/arbitrary-dumps';
+import { encode, SYSPROF } from '../test/support/encoder';
 import fc from 'fast-check';
 import { gunzipSync } from 'node:zlib';
 import { readFileSync } from 'node:fs';
-import { arbitraryDump } from '../test/support/arbitrary-dumps';
-import { encode, SYSPROF } from '../test/support/encoder';
 
 const REAL_SAMPLES = 12;
 

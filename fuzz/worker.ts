@@ -1,7 +1,8 @@
 // Runs one target's cases. It is a thread of its own, so that a hang or a memory limit can end it.
 import { mkdirSync, writeFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { parentPort, workerData } from 'node:worker_threads';
-import { LjprofError } from '@ljprof/parser';
+import { LjprofError } from '@ljprof/base';
 import { seededRandom } from '../test/support/random';
 import { mutate } from './mutate';
 
@@ -9,7 +10,7 @@ const SLOW_MS = 5000;
 
 async function main() {
   const { name, seed, first, cases, progress } = workerData;
-  const { default: target } = await import(`./targets/${name}.ts`);
+  const { default: target } = createRequire(__filename)(`./${name}.js`);
   const seeds = target.seeds();
   const outcomes = { results: 0, errors: 0, faults: [] };
   for (let index = first; index < first + cases && outcomes.faults.length < 10; index++) {

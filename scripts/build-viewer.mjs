@@ -1,17 +1,20 @@
 // Bundles the flame graph page's script and style sheet into dist/, for the HTML writer to inline.
+import { readFileSync, writeFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
-import { build } from 'esbuild';
+import { build } from 'rolldown';
+
+process.chdir(fileURLToPath(new URL('..', import.meta.url)));
+const SOURCE = 'packages/viewer/src';
 
 await build({
-  absWorkingDir: fileURLToPath(new URL('..', import.meta.url)),
-  entryPoints: [
-    { in: 'packages/viewer/src/index.ts', out: 'viewer' },
-    { in: 'packages/viewer/src/styles/index.css', out: 'viewer' },
-  ],
-  outdir: 'dist',
-  bundle: true,
-  minify: true,
-  format: 'iife',
-  target: ['chrome110', 'firefox115', 'safari16'],
-  logLevel: 'warning',
+  input: `${SOURCE}/embedded.ts`,
+  platform: 'browser',
+  transform: { target: ['chrome110', 'firefox115', 'safari16'] },
+  output: { file: 'dist/viewer.js', format: 'iife', minify: true },
 });
+
+const sheet = (name) => readFileSync(`${SOURCE}/styles/${name}`, 'utf8');
+writeFileSync(
+  'dist/viewer.css',
+  sheet('index.css').replace(/@import '(.*)';/g, (_, name) => sheet(name)),
+);

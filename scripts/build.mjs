@@ -8,13 +8,13 @@ process.chdir(fileURLToPath(new URL('..', import.meta.url)));
 const { bin, dependencies, version } = JSON.parse(readFileSync('package.json', 'utf8'));
 const commands = Object.keys(bin);
 
-// esbuild, which bundles the page, would turn each top-level const into a var, and V8 then loads
-// and checks the hot loops' constants at every use.
 const { output } = await build({
   input: {
-    index: 'packages/node/src/index.ts',
+    index: 'packages/node/src/library.ts',
     worker: 'packages/node/src/many/worker.ts',
-    ...Object.fromEntries(commands.map((name) => [name, `packages/cli/src/bin/${name}.ts`])),
+    ljprof: 'packages/cli/src/ljprof.ts',
+    'luajit-parse-memprof': 'packages/cli/src/stock/luajit-parse-memprof.ts',
+    'luajit-parse-sysprof': 'packages/cli/src/stock/luajit-parse-sysprof.ts',
   },
   platform: 'node',
   external: (id) => id.split('/')[0] in dependencies,

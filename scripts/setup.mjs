@@ -5,7 +5,7 @@ import { fileURLToPath } from 'node:url';
 
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
 
-if (!existsSync('node_modules/esbuild')) {
+if (!existsSync('node_modules/rolldown')) {
   // A global install from git passes its own settings down, so the ones that matter are repeated.
   execSync(
     'npm ci --include=dev --ignore-scripts --global=false --install-links=false --prefix .',

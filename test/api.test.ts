@@ -2,7 +2,7 @@
 import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { COMMANDS } from '@ljprof/cli/commands/index';
+import { COMMANDS } from '../packages/cli/src/commands';
 import { output } from './support/command';
 import { dumpPath, ROOT, testData } from './support/files';
 

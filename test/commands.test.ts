@@ -1,5 +1,5 @@
 // The commands that answer in the terminal, run as a user runs them.
-import { Decoder } from '@ljprof/parser';
+import { Decoder } from '@ljprof/dump';
 import { output, run } from './support/command';
 import { dumpBytes, dumpPath, expectedOf } from './support/files';
 

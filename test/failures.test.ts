@@ -13,7 +13,7 @@ import {
 } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
-import { readError } from '@ljprof/node/system-error';
+import { readError } from '../packages/node/src/input/system-error';
 import { commandPath, output, run } from './support/command';
 import { dumpBytes, dumpPath, scratchFolder, testData } from './support/files';
 import { describeWith } from './support/tools';

@@ -1,7 +1,8 @@
 // Every real recording against its right answers.
-import { readEvents, readProfile, topFunctions } from '@ljprof/node';
-import { totalOf } from '@ljprof/profile';
-import { describeChunk, originalBytes } from '@ljprof/symtab';
+import { originalBytes } from '@ljprof/base';
+import { describeChunk } from '@ljprof/dump';
+import { readEvents, readProfile } from '../packages/node/src/library';
+import { topFunctions, totalOf } from '@ljprof/profile';
 import { dumpPath, expectedOf, RECORDINGS } from './support/files';
 import { framesOfStack, stackLines } from './support/text-profile';
 

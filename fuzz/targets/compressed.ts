@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { gzipSync } from 'node:zlib';
-import { readProfile } from '@ljprof/node/read-profile';
+import { readProfile } from '../../packages/node/src/library';
 import { smallDumps } from '../small-dumps';
 
 export default {

@@ -1,9 +1,6 @@
-import { writeFolded } from '@ljprof/formats/folded';
-import { cpuReport } from '@ljprof/formats/report/cpu-report';
-import { memoryReport } from '@ljprof/formats/report/memory-report';
-import { textStyle } from '@ljprof/formats/text/style';
-import { Decoder, DumpDecoder } from '@ljprof/parser';
-import { DumpAggregator } from '@ljprof/profile';
+import { Decoder, DumpAggregator, DumpDecoder } from '@ljprof/dump';
+import { cpuReport, memoryReport, textStyle } from '@ljprof/formats';
+import { writeFolded } from '../../packages/formats/src/lines/folded';
 import { smallDumps } from '../small-dumps';
 
 export default {

@@ -1,12 +1,11 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { decompressors } from '@ljprof/node/naming/decompressors';
-import { demangler } from '@ljprof/node/naming/demangler';
-import { ElfFile, SectionFlag } from '@ljprof/symbolizer/elf/elf-file';
-import { buildIdOf, debugLinkOf } from '@ljprof/symbolizer/elf/identity';
-import { Binary } from '@ljprof/symbolizer/native/binary';
-import { DumpSymbols } from '@ljprof/symbolizer/native/dump-symbols';
-import { placeBinary } from '@ljprof/symbolizer/native/load-address';
+import { Binary, buildIdOf, debugLinkOf, ElfFile } from '@ljprof/symbolizer';
+import { decompressors } from '../../packages/node/src/naming/binaries/decompressors';
+import { demangler } from '../../packages/node/src/naming/demangler';
+import { SectionFlag } from '../../packages/symbolizer/src/elf/elf-file';
+import { DumpSymbols } from '../../packages/symbolizer/src/native/dump-symbols';
+import { placeBinary } from '../../packages/symbolizer/src/native/load-address';
 
 const FIXTURES = 'test-data/symbols';
 const LOOKUPS_IN_A_SECTION = 24;

@@ -1,7 +1,8 @@
 import { readFileSync } from 'node:fs';
-import { writeFolded } from '@ljprof/formats/folded';
 import type { Profile } from '@ljprof/profile';
-import { FoldedReader, looksLikeFolded } from '@ljprof/profile/folded/reader';
+import { writeFolded } from '../../packages/formats/src/lines/folded';
+import { FoldedReader } from '../../packages/read/src/folded/reader';
+import { looksLikeFolded } from '../../packages/read/src/folded/syntax';
 
 const CPU = `main;app.lua:3;string.rep 12
 main;M.run (a\\x3Bb.lua:7);[trace] a\\x3Bb.lua:9 3

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
-import { readProfile } from '@ljprof/node/read-profile';
-import { buildCallTree, functionTotals } from '@ljprof/profile';
+import { readProfile } from '../../packages/node/src/library';
+import { buildCallTree } from '@ljprof/profile';
+import { functionTotals } from '../../packages/profile/src/analysis/tree/call-tree';
 import { output } from '../support/command';
 import { dumpPath, expectedOf, scratchFolder, testData } from '../support/files';
 import { describeWith } from '../support/tools';

@@ -1,4 +1,4 @@
-import { diffProfiles } from '@ljprof/profile/diff';
+import { diffProfiles } from '@ljprof/profile';
 import { encode, MEMPROF } from '../support/encoder';
 import { dumpPath, ROOT } from '../support/files';
 import { seededRandom } from '../support/random';

@@ -1,11 +1,11 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { writeHtml } from '@ljprof/formats/flamegraph/html';
-import { chromium } from 'playwright-core';
+import { writeHtml } from '@ljprof/formats';
 import { output } from '../support/command';
 import { ROOT, scratchFolder } from '../support/files';
 import { findTool } from '../support/tools';
+import { chromium } from 'playwright-core';
 
 /** Runs in the page, and notes each label that the canvas has drawn since it was last cleared. */
 function watchCanvas() {

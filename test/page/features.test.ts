@@ -1,4 +1,4 @@
-import { SWATCHES } from '@ljprof/formats/flamegraph/palette';
+import { SWATCHES } from '@ljprof/views';
 import { textProfile } from '../support/text-profile';
 import { describeWith } from '../support/tools';
 import { useBrowser } from './browser';

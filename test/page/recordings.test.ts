@@ -2,7 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { chmodSync, copyFileSync, existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { formatBytes, formatCount } from '@ljprof/formats/numbers';
+import { formatBytes, formatCount } from '@ljprof/base';
 import { output, run } from '../support/command';
 import { dumpPath, expectedOf, scratchFolder, testData } from '../support/files';
 import { describeWith } from '../support/tools';

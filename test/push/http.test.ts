@@ -1,4 +1,4 @@
-import { pushProfile } from '@ljprof/node/push/index';
+import { pushProfile } from '@ljprof/remote';
 import { textProfile } from '../support/text-profile';
 import { loopbackServers, received } from './support';
 

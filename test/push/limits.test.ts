@@ -1,4 +1,4 @@
-import { pushProfile } from '@ljprof/node/push/index';
+import { pushProfile } from '@ljprof/remote';
 import { stackLines, textProfile } from '../support/text-profile';
 import { loopbackServers, received } from './support';
 

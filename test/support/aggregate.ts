@@ -1,5 +1,4 @@
-import { DumpDecoder } from '@ljprof/parser';
-import { DumpAggregator } from '@ljprof/profile';
+import { DumpAggregator, DumpDecoder } from '@ljprof/dump';
 
 /** The profile of one recording, with no I/O and no naming passes. */
 export function aggregate(chunks, options = {}) {

@@ -3,9 +3,9 @@ import { realpathSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { scratchFolder } from '../support/files';
 import { describeWith } from '../support/tools';
+import { lookUp } from './support';
 import { cppProgram, cProgram } from './programs.cjs';
 import { askAddr2line, askLlvm, codeAddresses } from './reference.cjs';
-import { lookUp } from './support';
 
 /** Both tools put the compiler's folder twice before a file in it, if that folder is relative. */
 const withoutDoubledFolder = (text) => text.replace(/ (\.\/\S*\/)\1/g, ' $1');

@@ -1,7 +1,7 @@
 import { readFileSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { deflateSync } from 'node:zlib';
-import { openBinary } from '@ljprof/node/naming/api';
+import { openBinary } from '../../packages/node/src/library';
 import { scratchFolder } from '../support/files';
 import { ElfBytes, u32, u64, unitOf } from './elf-bytes';
 import { addressOf, fixture, lookUp } from './support';

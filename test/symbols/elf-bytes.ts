@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { ElfFile } from '@ljprof/symbolizer/elf/elf-file';
+import { ElfFile } from '@ljprof/symbolizer';
 import { fixture } from './support';
 
 const SECTION_HEADER_SIZE = 64;

@@ -1,7 +1,7 @@
 import { copyFileSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { openBinary } from '@ljprof/node/naming/api';
-import { buildIdOf } from '@ljprof/symbolizer/elf/identity';
+import { openBinary } from '../../packages/node/src/library';
+import { buildIdOf } from '@ljprof/symbolizer';
 import { scratchFolder } from '../support/files';
 import { ElfBytes, u32, u64 } from './elf-bytes';
 import { addressOf, expectedFrames, fixture, lookUp } from './support';

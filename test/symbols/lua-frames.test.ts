@@ -1,7 +1,7 @@
 import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { readProfile } from '@ljprof/node';
-import { nameProfile } from '@ljprof/node/naming/index';
+import { readProfile } from '../../packages/node/src/library';
+import { nameProfile } from '../../packages/node/src/naming/name-profile';
 import { dumpPath, scratchFolder, testData } from '../support/files';
 import { stackLines, textProfile } from '../support/text-profile';
 

@@ -10,10 +10,9 @@ import {
 } from 'node:fs';
 import { join } from 'node:path';
 import { deflateSync } from 'node:zlib';
-import { decompressors } from '@ljprof/node/naming/decompressors';
-import { demangler } from '@ljprof/node/naming/demangler';
-import { ElfFile } from '@ljprof/symbolizer/elf/elf-file';
-import { Binary } from '@ljprof/symbolizer/native/binary';
+import { Binary, ElfFile } from '@ljprof/symbolizer';
+import { decompressors } from '../../packages/node/src/naming/binaries/decompressors';
+import { demangler } from '../../packages/node/src/naming/demangler';
 import { dumpPath, ROOT, scratchFolder } from '../support/files';
 import { ElfBytes, u64 } from './elf-bytes';
 import { addressOf } from './support';

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
-import { readProfile } from '@ljprof/node';
-import { nameProfile } from '@ljprof/node/naming/index';
-import { symbolEntriesOf } from '@ljprof/symbolizer/elf/symbol-table';
+import { readProfile } from '../../packages/node/src/library';
+import { nameProfile } from '../../packages/node/src/naming/name-profile';
+import { symbolEntriesOf } from '../../packages/symbolizer/src/elf/symbol-table';
 import { dumpPath, testData } from '../support/files';
 import { stackLines, textProfile } from '../support/text-profile';
 import { ElfBytes } from './elf-bytes';

@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { openBinary } from '@ljprof/node/naming/api';
+import { openBinary } from '../../packages/node/src/library';
 import { testData } from '../support/files';
 import { frameText } from './reference.cjs';
 

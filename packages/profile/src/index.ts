@@ -1,20 +1,40 @@
-export { LjprofError, VM_STATES } from '@ljprof/parser';
+export { buildDiffTree, type DiffSide } from './analysis/diff/diff-tree';
+export {
+  type Change,
+  changesAbove,
+  type DiffOptions,
+  diffProfiles,
+  type ProfileDiff,
+} from './analysis/diff/diff';
+export { lumpSizes } from './analysis/diff/lumps';
+export { amountEvidence, evidenceNeeded, type Pair, shareEvidence } from './analysis/diff/noise';
+export * from './analysis/leaks';
 export {
   buildCallTree,
   type CallTree,
   type FunctionTotal,
-  functionTotals,
   subtreeEnds,
-  totalsOf,
   topFunctions,
-} from './call-tree';
-export type * from './dump-info';
-export { compareText, type Functions, groupFunctions } from './functions';
-export type * from './heap-summary';
-export * from './metrics';
-export type * from './model';
-export { RowBuilder } from './row-builder';
-export { NO_STACK, StackBuilder } from './stack-builder';
-export type { AggregateOptions } from './aggregation';
-export { DumpAggregator } from './dump-aggregator';
-export { addDumpInfo } from './dump-totals';
+  totalsOf,
+} from './analysis/tree/call-tree';
+export type { CommonDumpInfo, DumpInfo, MemprofInfo, SysprofInfo } from './model/dump-info';
+export { addDumpInfo, addStates } from './model/dump-totals';
+export { FrameTable } from './model/frame-table';
+export { compareText, groupFunctions } from './model/functions';
+export type {
+  HeapSummary,
+  HeapTimeline,
+  LeakVerdict,
+  SiteHistory,
+  SizeClass,
+  Trend,
+} from './model/heap-summary';
+export { chooseMetric, METRIC_NAMES, METRICS, metricsOf, totalOf, valuesOf } from './model/metrics';
+export type { Frame, FrameKind, Metric, Profile, ProfileKind, StackTable } from './model/profile';
+export { reachedFrames } from './model/reached-frames';
+export { RowBuilder } from './model/row-builder';
+export { NO_STACK, StackBuilder } from './model/stack-builder';
+export type { FilterOptions, FrameView } from './transform/filter/filter-options';
+export { filterProfile } from './transform/filter/filter';
+export { ProfileMerger } from './transform/merge';
+export { LEFT_OUT, shortenStacks } from './transform/shorten';

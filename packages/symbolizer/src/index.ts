@@ -1,3 +1,11 @@
-// Only what every run needs. The ELF, DWARF and Lua modules are imported late, by their paths.
-export { demangleProfile } from './demangle-profile';
-export { Demangler } from './demangler';
+export { inFile } from './bytes/limits';
+export { type ByteSource, readExactly } from './bytes/pages';
+export { demangleProfile } from './demangle/demangle-profile';
+export { Demangler } from './demangle/demangler';
+export { type Decompressors, hasDwarf } from './elf/debug-sections';
+export { ElfFile } from './elf/elf-file';
+export { buildIdOf, type DebugLink, debugLinkOf } from './elf/identity';
+export { nameLuaFrames, type SourceFile, type SourceFinder } from './lua/name-lua-frames';
+export { Binary } from './native/binary';
+export type { DumpSymbol } from './native/dump-symbols';
+export { NativeNamer } from './native/native-namer';

@@ -1,11 +1,8 @@
-import { diffTable, growthText } from '@ljprof/formats/diff-table';
-import { systemCode } from '@ljprof/node/system-error';
-import { LjprofError } from '@ljprof/profile';
-import { changesAbove, diffProfiles, type ProfileDiff } from '@ljprof/profile/diff';
-import { printable } from '@ljprof/symtab';
-import { defineCommand, usageError } from '../command';
-import { loadProfile } from '../load';
-import { complain, note, warn } from '../messages';
+import { LjprofError, printable } from '@ljprof/base';
+import { diffTable, growthText } from '@ljprof/formats';
+import { systemCode } from '@ljprof/node';
+import { changesAbove, diffProfiles, type ProfileDiff } from '@ljprof/profile';
+import { defineCommand, usageError } from '../call/command';
 import {
   checkNumber,
   JSON_OPTION,
@@ -13,9 +10,11 @@ import {
   OUTPUT_OPTION,
   PROFILE_OPTIONS,
   TOP_OPTION,
-} from '../options';
-import { emitJson, emitProfile, emitText, outputStyle } from '../output';
-import { pictureFormat } from '../output-guard';
+} from '../call/options';
+import { loadProfile } from '../input/load';
+import { emitJson, emitProfile, emitText, outputStyle } from '../output/output';
+import { pictureFormat } from '../output/output-guard';
+import { complain, note, warn } from '../terminal/messages';
 
 const PAST_THRESHOLD = 3;
 const KIND_NAMES = { cpu: 'a CPU profile', memory: 'a memory profile' };

@@ -1,11 +1,11 @@
-import { readEventBatches } from '@ljprof/node/read-events';
-import type { Warning } from '@ljprof/parser';
-import { defineCommand } from '../command';
-import { warn } from '../messages';
-import { OUTPUT_OPTION, STRICT_OPTION } from '../options';
-import { emitFrom, isStandardOutput } from '../output';
-import { withProgress } from '../progress';
-import { sourceOf } from '../source-operand';
+import type { Warning } from '@ljprof/base';
+import { readEventBatches } from '@ljprof/node';
+import { defineCommand } from '../call/command';
+import { OUTPUT_OPTION, STRICT_OPTION } from '../call/options';
+import { sourceOf } from '../input/source-operand';
+import { emitFrom, isStandardOutput } from '../output/output';
+import { warn } from '../terminal/messages';
+import { withProgress } from '../terminal/progress';
 
 export const events = defineCommand({
   name: 'events',
@@ -17,7 +17,7 @@ export const events = defineCommand({
     ...STRICT_OPTION,
   },
   async run(args) {
-    const { eventLines } = await import('@ljprof/formats/event-json');
+    const { eventLines } = await import('../output/event-lines');
     const source = sourceOf(args.operands[0]);
     const warnings: Warning[] = [];
     await withProgress((onProgress) =>

@@ -1,13 +1,13 @@
 import { extname } from 'node:path';
-import { titleOf } from '@ljprof/formats/flamegraph/heading';
+import { printable } from '@ljprof/base';
 import type { Profile } from '@ljprof/profile';
-import { printable } from '@ljprof/symtab';
-import { defineCommand, usageError } from '../command';
-import { filtersOf, type LoadArguments, loadProfile } from '../load';
-import { note, warn } from '../messages';
-import { METRIC_OPTION, PROFILE_OPTIONS } from '../options';
-import { emitProfile, isStandardOutput } from '../output';
-import { pictureFormat } from '../output-guard';
+import { titleOf } from '@ljprof/views';
+import { defineCommand, usageError } from '../call/command';
+import { METRIC_OPTION, PROFILE_OPTIONS } from '../call/options';
+import { filtersOf, type LoadArguments, loadProfile } from '../input/load';
+import { emitProfile, isStandardOutput } from '../output/output';
+import { pictureFormat } from '../output/output-guard';
+import { note, warn } from '../terminal/messages';
 
 function formatOf(output: string): 'html' | 'svg' {
   const format = extname(output) === '' ? 'html' : pictureFormat(output);
@@ -53,7 +53,7 @@ export const flamegraph = defineCommand({
     await emitProfile(profile, { format, metric: args.metric, title }, args);
     if (isFile) note(`wrote ${args.output}`);
     if (!args.open) return;
-    const { openInBrowser } = await import('../opener');
+    const { openInBrowser } = await import('../output/opener');
     const failure = await openInBrowser(args.output);
     if (failure)
       warn({ message: `could not open it: ${failure}; set BROWSER, or open it by hand` });

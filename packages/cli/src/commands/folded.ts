@@ -1,7 +1,7 @@
-import { defineCommand } from '../command';
-import { loadProfile } from '../load';
-import { METRIC_OPTION, OUTPUT_OPTION, PROFILE_OPTIONS } from '../options';
-import { emitProfile } from '../output';
+import { defineCommand } from '../call/command';
+import { METRIC_OPTION, OUTPUT_OPTION, PROFILE_OPTIONS } from '../call/options';
+import { loadProfile } from '../input/load';
+import { emitProfile } from '../output/output';
 
 export const folded = defineCommand({
   name: 'folded',

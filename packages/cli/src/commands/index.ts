@@ -1,4 +1,4 @@
-import type { Command } from '../command';
+import type { Command } from '../call/command';
 import { diff } from './diff';
 import { events } from './events';
 import { exportCommand } from './export';

@@ -1,13 +1,12 @@
-import { infoReport } from '@ljprof/formats/report/info-report';
-import { nameOf } from '@ljprof/node/input/source';
-import { readProfile } from '@ljprof/node/read-profile';
-import { LjprofError } from '@ljprof/parser';
-import { defineCommand } from '../command';
-import { warn } from '../messages';
-import { JSON_OPTION, OUTPUT_OPTION, STRICT_OPTION } from '../options';
-import { emitJson, emitText, outputStyle } from '../output';
-import { withProgress } from '../progress';
-import { sourceOf } from '../source-operand';
+import { LjprofError } from '@ljprof/base';
+import { infoReport } from '@ljprof/formats';
+import { nameOf, readProfile } from '@ljprof/node';
+import { defineCommand } from '../call/command';
+import { JSON_OPTION, OUTPUT_OPTION, STRICT_OPTION } from '../call/options';
+import { sourceOf } from '../input/source-operand';
+import { emitJson, emitText, outputStyle } from '../output/output';
+import { warn } from '../terminal/messages';
+import { withProgress } from '../terminal/progress';
 
 export const info = defineCommand({
   name: 'info',

@@ -1,9 +1,9 @@
-import { leakReport } from '@ljprof/formats/report/leak-report';
-import { findLeaks } from '@ljprof/profile/leaks';
-import { defineCommand } from '../command';
-import { filtersOf, loadProfile } from '../load';
-import { JSON_OPTION, OUTPUT_OPTION, PROFILE_OPTIONS, TOP_OPTION } from '../options';
-import { emitJson, emitReport, outputStyle } from '../output';
+import { leakReport } from '@ljprof/formats';
+import { findLeaks } from '@ljprof/profile';
+import { defineCommand } from '../call/command';
+import { JSON_OPTION, OUTPUT_OPTION, PROFILE_OPTIONS, TOP_OPTION } from '../call/options';
+import { filtersOf, loadProfile } from '../input/load';
+import { emitJson, emitReport, outputStyle } from '../output/output';
 
 export const leaks = defineCommand({
   name: 'leaks',

@@ -1,12 +1,10 @@
-import { formatAmount } from '@ljprof/formats/numbers';
-import { pushProfile } from '@ljprof/node/push/index';
-import { targetOf } from '@ljprof/node/push/target';
+import { formatAmount, printable } from '@ljprof/base';
 import { chooseMetric, METRICS, totalOf } from '@ljprof/profile';
-import { printable } from '@ljprof/symtab';
-import { defineCommand, usageError } from '../command';
-import { loadProfile } from '../load';
-import { note, warn } from '../messages';
-import { checkNumber, INTERVAL_OPTION, METRIC_OPTION, PROFILE_OPTIONS } from '../options';
+import { pushProfile, targetOf } from '@ljprof/remote';
+import { defineCommand, usageError } from '../call/command';
+import { checkNumber, INTERVAL_OPTION, METRIC_OPTION, PROFILE_OPTIONS } from '../call/options';
+import { loadProfile } from '../input/load';
+import { note, warn } from '../terminal/messages';
 
 function parseLabels(pairs: readonly string[] = []): Record<string, string> {
   const labels = new Map<string, string>();

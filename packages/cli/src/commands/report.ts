@@ -1,9 +1,5 @@
-import { cpuReport } from '@ljprof/formats/report/cpu-report';
-import { summarizeCpu } from '@ljprof/formats/report/cpu-summary';
-import { memoryReport } from '@ljprof/formats/report/memory-report';
-import { summarizeMemory } from '@ljprof/formats/report/memory-summary';
-import { defineCommand } from '../command';
-import { filtersOf, loadProfile } from '../load';
+import { cpuReport, memoryReport, summarizeCpu, summarizeMemory } from '@ljprof/formats';
+import { defineCommand } from '../call/command';
 import {
   INTERVAL_OPTION,
   JSON_OPTION,
@@ -11,8 +7,9 @@ import {
   OUTPUT_OPTION,
   PROFILE_OPTIONS,
   TOP_OPTION,
-} from '../options';
-import { emitJson, emitReport, outputStyle } from '../output';
+} from '../call/options';
+import { filtersOf, loadProfile } from '../input/load';
+import { emitJson, emitReport, outputStyle } from '../output/output';
 
 export const report = defineCommand({
   name: 'report',

@@ -1,7 +1,8 @@
-import { defineCommand, usageError } from '../command';
-import { loadProfile } from '../load';
-import { METRIC_OPTION, OUTPUT_OPTION, PROFILE_OPTIONS, TOP_OPTION } from '../options';
-import { emitText, outputStyle } from '../output';
+import { sourceListing } from '@ljprof/formats';
+import { defineCommand, usageError } from '../call/command';
+import { METRIC_OPTION, OUTPUT_OPTION, PROFILE_OPTIONS, TOP_OPTION } from '../call/options';
+import { loadProfile } from '../input/load';
+import { emitText, outputStyle } from '../output/output';
 
 const DEFAULT_TOP = 5;
 
@@ -23,7 +24,6 @@ export const source = defineCommand({
     if (!args['source-root']?.length) {
       throw usageError('source needs --source-root DIR, the folder of your Lua files');
     }
-    const { sourceListing } = await import('@ljprof/formats/source-listing/listing');
     const profile = await loadProfile(args.operands, args, { oneMetric: true });
     const listing = sourceListing(profile, args.top ?? DEFAULT_TOP, outputStyle(args), args.metric);
     return emitText(listing, args);

@@ -1,9 +1,9 @@
-import { type Binary, type BinaryFrame, openBinary } from '@ljprof/node/naming/api';
-import { printable } from '@ljprof/symtab';
-import { defineCommand, usageError } from '../command';
-import { warn } from '../messages';
-import { DEBUG_DIR_OPTION, OUTPUT_OPTION } from '../options';
-import { emitFrom } from '../output';
+import { printable } from '@ljprof/base';
+import { type Binary, type BinaryFrame, openBinary } from '@ljprof/node';
+import { defineCommand, usageError } from '../call/command';
+import { DEBUG_DIR_OPTION, OUTPUT_OPTION } from '../call/options';
+import { emitFrom } from '../output/output';
+import { warn } from '../terminal/messages';
 
 const ADDRESS = /^(?:0x)?([\da-f]{1,16})$/i;
 const LONGEST_WORD = 40;

@@ -1,4 +1,4 @@
-import { usageError } from '../command';
+import { usageError } from '../call/command';
 
 /** The stock commands exit with this for an unknown option. */
 export const STOCK_WRONG_CALL = 1;

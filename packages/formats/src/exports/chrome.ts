@@ -1,7 +1,7 @@
+import { Numbering } from '@ljprof/base';
 import { buildCallTree, type CallTree, type Frame, subtreeEnds } from '@ljprof/profile';
+import { listOf, streamJson } from '../json/json-stream';
 import type { Writer } from '../writer';
-import { listOf, streamJson } from './json-stream';
-import { Numbering } from '../numbering';
 import { intervalOf } from './interval';
 import { layOut } from './timeline';
 

@@ -1,5 +1,4 @@
-import { LjprofError } from '@ljprof/profile';
-import { printable } from '@ljprof/symtab';
+import { LjprofError, printable } from '@ljprof/base';
 import type { WriterOptions } from '../writer';
 
 /** What the profiler itself uses, unless it is told otherwise. */

@@ -1,6 +1,6 @@
+import { Numbering } from '@ljprof/base';
 import { type Frame, NO_STACK, type Profile, StackBuilder } from '@ljprof/profile';
 import type { FunctionInput, LocationInput } from 'pprof-format';
-import { Numbering } from '../numbering';
 
 export const MAPPING_ID = 1;
 

@@ -6,6 +6,10 @@ import {
   type Profile,
   valuesOf,
 } from '@ljprof/profile';
+import { noticesOf, titleOf } from '@ljprof/views';
+import type { Writer, WriterOptions } from '../writer';
+import { intervalOf } from './interval';
+import { MAPPING_ID, PprofSymbols } from './pprof-symbols';
 import {
   emptyTableToken,
   Profile as Message,
@@ -13,10 +17,6 @@ import {
   type SampleInput,
   StringTable,
 } from 'pprof-format';
-import { noticesOf, titleOf } from '../flamegraph/heading';
-import type { Writer, WriterOptions } from '../writer';
-import { MAPPING_ID, PprofSymbols } from './pprof-symbols';
-import { intervalOf } from './interval';
 
 /** In the order of Go's own heap profiles. */
 const USUAL_MEMORY_METRICS: readonly Metric[] = [

@@ -1,3 +1,4 @@
+import { Numbering } from '@ljprof/base';
 import {
   buildCallTree,
   type CallTree,
@@ -8,10 +9,9 @@ import {
   metricsOf,
   totalOf,
 } from '@ljprof/profile';
-import { titleOf } from '../flamegraph/heading';
+import { titleOf } from '@ljprof/views';
+import { listOf, streamJson } from '../json/json-stream';
 import type { Writer } from '../writer';
-import { listOf, streamJson } from './json-stream';
-import { Numbering } from '../numbering';
 import { intervalOf } from './interval';
 
 const UNITS = { samples: 'milliseconds', bytes: 'bytes', blocks: 'none' } as const;

@@ -1,5 +1,5 @@
+import { formatBytes, formatCount, formatShare } from '@ljprof/base';
 import type { DumpInfo, MemprofInfo, SysprofInfo } from '@ljprof/profile';
-import { formatBytes, formatCount, formatShare } from '../numbers';
 import type { TextStyle } from '../text/style';
 import { table } from '../text/table';
 

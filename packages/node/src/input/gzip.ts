@@ -1,7 +1,7 @@
 import { createGunzip } from 'node:zlib';
-import { LjprofError } from '@ljprof/parser';
-import { reasonOf, systemCode } from '../system-error';
-import { type Chunks, slices } from './chunks';
+import { LjprofError } from '@ljprof/base';
+import { type Chunks, slices } from '@ljprof/read';
+import { reasonOf, systemCode } from './system-error';
 
 /** Deflate expands at most a thousandfold, so this also bounds what one slice leaves in memory. */
 const SLICE_SIZE = 32 * 1024;

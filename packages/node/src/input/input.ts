@@ -1,5 +1,5 @@
-import { LjprofError, type Warning } from '@ljprof/parser';
-import { type Chunks, peek } from './chunks';
+import { LjprofError, type Warning } from '@ljprof/base';
+import { type Chunks, peek } from '@ljprof/read';
 import { nameOf, openSource, type Source } from './source';
 
 /** How far reading has come, in bytes of the source as it is stored. */

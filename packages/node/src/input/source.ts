@@ -1,10 +1,9 @@
 import { type FileHandle, open } from 'node:fs/promises';
 import { setImmediate } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
-import { LjprofError } from '@ljprof/parser';
-import { printable } from '@ljprof/symtab';
-import { readError } from '../system-error';
-import { type Chunks, orAbort, slices } from './chunks';
+import { LjprofError, printable } from '@ljprof/base';
+import { type Chunks, orAbort, slices } from '@ljprof/read';
+import { readError } from './system-error';
 
 /** A file's path or URL, its bytes, or a stream of them; plain, gzip or zstd. */
 export type Source = string | URL | Uint8Array | AsyncIterable<Uint8Array>;

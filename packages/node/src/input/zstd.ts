@@ -1,8 +1,7 @@
-import { LjprofError } from '@ljprof/parser';
-import { Decompress } from 'fzstd';
-import xxhash, { type XXHashAPI } from 'xxhash-wasm';
-import { reasonOf } from '../system-error';
-import { withTimeLimit } from '../time-limit';
+import { LjprofError } from '@ljprof/base';
+import type { Chunks } from '@ljprof/read';
+import { reasonOf } from './system-error';
+import { withTimeLimit } from './time-limit';
 import {
   BLOCK_HEADER_SIZE,
   blockHeader,
@@ -10,8 +9,9 @@ import {
   fieldBytes,
   FRAME_MAGIC,
   frameHeader,
-} from '../zstd-frame';
-import type { Chunks } from './chunks';
+} from './zstd-frame';
+import { Decompress } from 'fzstd';
+import xxhash, { type XXHashAPI } from 'xxhash-wasm';
 
 /** The most that `zstd -d` accepts by default. The decoder allocates what a frame asks for. */
 const MAX_WINDOW_BYTES = 2 ** 27;

@@ -1,10 +1,10 @@
 import type { Stats } from 'node:fs';
 import { readdir, stat } from 'node:fs/promises';
 import { join } from 'node:path';
-import { compareText, LjprofError, type Warning } from '@ljprof/profile';
-import { printable } from '@ljprof/symtab';
+import { LjprofError, printable, type Warning } from '@ljprof/base';
+import { compareText } from '@ljprof/profile';
 import { pathOf, type Source } from '../input/source';
-import { readError } from '../system-error';
+import { readError } from '../input/system-error';
 
 export interface Inputs {
   /** Streams and bytes, which cannot be handed to another thread. */

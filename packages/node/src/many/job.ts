@@ -1,8 +1,7 @@
-import type { ErrorCode } from '@ljprof/parser';
-import { LjprofError, type Profile, type ProfileKind } from '@ljprof/profile';
-import { ProfileMerger } from '@ljprof/profile/merge';
+import { type ErrorCode, LjprofError } from '@ljprof/base';
+import { type Profile, type ProfileKind, ProfileMerger } from '@ljprof/profile';
 import { nameOf, type Source } from '../input/source';
-import { type ReadOptions, readProfile } from '../read-profile';
+import { type ReadOptions, readProfile } from '../reading/read-profile';
 import type { Queue } from './queue';
 
 /** An `LjprofError` as plain data, since an error loses its class and fields between threads. */

@@ -1,7 +1,6 @@
 import { availableParallelism } from 'node:os';
-import type { Profile } from '@ljprof/profile';
-import { ProfileMerger } from '@ljprof/profile/merge';
-import type { ReadOptions } from '../read-profile';
+import { type Profile, ProfileMerger } from '@ljprof/profile';
+import type { ReadOptions } from '../reading/read-profile';
 import type { Inputs } from './inputs';
 import { checkOutcomes, leakWarnings, skipWarnings, textWarnings } from './outcomes';
 import { runJobs } from './pool';

@@ -1,4 +1,4 @@
-import { LjprofError, type Warning } from '@ljprof/profile';
+import { LjprofError, type Warning } from '@ljprof/base';
 import type { Failure, Outcome } from './job';
 
 const MOST_NAMES = 3;

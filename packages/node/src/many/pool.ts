@@ -1,9 +1,9 @@
 import { join } from 'node:path';
 import { Worker } from 'node:worker_threads';
-import { LjprofError } from '@ljprof/profile';
-import { orAbort } from '../input/chunks';
-import type { ReadOptions } from '../read-profile';
-import { reasonOf, systemCode } from '../system-error';
+import { LjprofError } from '@ljprof/base';
+import { orAbort } from '@ljprof/read';
+import { reasonOf, systemCode } from '../input/system-error';
+import type { ReadOptions } from '../reading/read-profile';
 import type { Inputs } from './inputs';
 import { Job, type JobResult } from './job';
 import { Queue } from './queue';

@@ -1,8 +1,7 @@
 import { closeSync, constants, fstatSync, openSync, readSync } from 'node:fs';
-import { LjprofError } from '@ljprof/parser';
-import type { ByteSource } from '@ljprof/symbolizer/bytes/pages';
-import { printable, printableBytes } from '@ljprof/symtab';
-import { readError } from '../system-error';
+import { LjprofError, printable, printableBytes } from '@ljprof/base';
+import type { ByteSource } from '@ljprof/symbolizer';
+import { readError } from '../input/system-error';
 
 /** A regular file, read at any offset. */
 export interface OpenFile extends ByteSource {

@@ -9,7 +9,7 @@ import {
   stat,
 } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
-import { writeError } from '../system-error';
+import { writeError } from '../input/system-error';
 import type { Pieces } from './pieces';
 
 const MOST_LINKS = 40;

@@ -1,4 +1,4 @@
-import { writeError } from '../system-error';
+import { writeError } from '../input/system-error';
 import type { Pieces } from './pieces';
 
 /** The part of a Node stream that writing needs. */

@@ -1,4 +1,4 @@
-import { printableBytes } from '@ljprof/symtab';
+import { printableBytes } from '@ljprof/base';
 import { checkLimit, damaged, LIMITS } from './limits';
 import { pageOver, type Pages } from './pages';
 

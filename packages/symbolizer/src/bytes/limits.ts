@@ -1,4 +1,4 @@
-import { LjprofError } from '@ljprof/profile';
+import { LjprofError } from '@ljprof/base';
 
 /** Each is far above what compilers write. docs/symbols.md lists them. */
 export const LIMITS = {

@@ -1,9 +1,8 @@
-import { withRoom } from '@ljprof/symtab';
+import { withRoom } from '@ljprof/base';
 import { checkLimit, LIMITS } from '../bytes/limits';
 import { RangeIndex } from '../bytes/range-index';
 import { type Abbreviation, endOfEntry, skipEntry } from './abbreviations';
 import { Tag } from './constants';
-
 import { forEachRange } from './ranges';
 import type { Unit } from './unit';
 

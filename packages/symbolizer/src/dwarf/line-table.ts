@@ -1,4 +1,4 @@
-import { withRoom } from '@ljprof/symtab';
+import { withRoom } from '@ljprof/base';
 import { type Cursor, LEAST_PEEK } from '../bytes/cursor';
 import { checkLimit, damaged, LIMITS } from '../bytes/limits';
 import { floorIndex, RangeIndex } from '../bytes/range-index';

@@ -1,4 +1,4 @@
-import { withRoom } from '@ljprof/symtab';
+import { withRoom } from '@ljprof/base';
 import { floorIndex, RangeIndex } from '../bytes/range-index';
 import { type ElfFile, SectionType } from './elf-file';
 import { SymbolEntries, type SymbolEntry, SymbolType } from './symbol-entries';

@@ -1,4 +1,4 @@
-import { printable } from '@ljprof/symtab';
+import { printable } from '@ljprof/base';
 import { type Expression, type FunctionDeclaration, type Node, parse } from 'luaparse';
 
 export interface LuaFunction {

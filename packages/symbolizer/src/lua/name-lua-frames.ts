@@ -1,5 +1,5 @@
-import type { Frame, Profile, Warning } from '@ljprof/profile';
-import { reachedFrames } from '@ljprof/profile/reached-frames';
+import type { Warning } from '@ljprof/base';
+import { type Frame, type Profile, reachedFrames } from '@ljprof/profile';
 import { LuaSource } from './lua-source';
 
 /** A file that a chunk may have been loaded from. */

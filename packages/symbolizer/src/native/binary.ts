@@ -1,5 +1,5 @@
-import { LjprofError, type Warning } from '@ljprof/profile';
-import type { Demangler } from '../demangler';
+import { LjprofError, type Warning } from '@ljprof/base';
+import type { Demangler } from '../demangle/demangler';
 import { Dwarf, type DwarfFrame } from '../dwarf/dwarf';
 import { DwarfSections } from '../dwarf/sections';
 import { type Decompressors, hasDwarf, openDebugSection } from '../elf/debug-sections';

@@ -1,5 +1,5 @@
 import { floorIndex } from '../bytes/range-index';
-import { withoutVersion } from '../demangler';
+import { withoutVersion } from '../demangle/demangler';
 
 export interface DumpSymbol {
   readonly address: bigint;

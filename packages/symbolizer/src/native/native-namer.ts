@@ -1,9 +1,9 @@
-import type { Frame, Profile, Warning } from '@ljprof/profile';
-import { reachedFrames } from '@ljprof/profile/reached-frames';
+import type { Warning } from '@ljprof/base';
+import { type Frame, type Profile, reachedFrames } from '@ljprof/profile';
 import type { Binary, NativeFrame } from './binary';
 import { type DumpSymbol, DumpSymbols } from './dump-symbols';
 import { withCallees } from './inlined-calls';
-import { type Placement, placeBinary } from './load-address';
+import { placeBinary, type Placement } from './load-address';
 
 /** A frame that no binary has named yet. */
 interface PendingFrame {

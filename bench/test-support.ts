@@ -1,0 +1,2 @@
+export { Encoder, MEMPROF, SYSPROF } from '../test/support/encoder';
+export { seededRandom } from '../test/support/random';

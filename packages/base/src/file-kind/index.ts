@@ -1,0 +1,1 @@
+export { foreignFileError, HEAD_SIZE } from './foreign-file';

@@ -1,0 +1,17 @@
+export { withRoom } from './containers/growing';
+export { Numbering } from './containers/numbering';
+export { NOT_FOUND, PairIndex } from './containers/pair-index';
+export { type ErrorCode, LjprofError } from './errors';
+export * from './file-kind';
+export {
+  formatAmount,
+  formatBytes,
+  formatCount,
+  formatPlural,
+  formatShare,
+  formatValue,
+  type Unit,
+} from './text/numbers';
+export { ensurePrintable, originalBytes, printable, printableBytes } from './text/printable';
+export { VM_STATES, type VmState } from './vm-state';
+export type { Warning } from './warning';

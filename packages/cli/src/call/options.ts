@@ -1,0 +1,120 @@
+// Options that mean the same on every command that takes them.
+
+import { METRIC_NAMES } from '@ljprof/profile';
+import { type OptionTable, usageError } from './command';
+
+const READING = 'Reading:';
+const FILTERING = 'Filters:';
+
+/** For `coerce`: accepts a number that passes the test, and names the option otherwise. */
+export function checkNumber(
+  option: string,
+  expected: string,
+  isValid: (value: number) => boolean,
+): (value: number) => number {
+  return (value) => {
+    if (!Number.isFinite(value) || !isValid(value))
+      throw usageError(`--${option} takes ${expected}`);
+    return value;
+  };
+}
+
+function checkCount(option: string): (value: number) => number {
+  return checkNumber(
+    option,
+    'a whole number above 0',
+    (value) => Number.isInteger(value) && value > 0,
+  );
+}
+
+export const OUTPUT_OPTION = {
+  output: { alias: 'o', type: 'string', describe: 'Write to this file, or - for standard output' },
+} as const satisfies OptionTable;
+
+export const JSON_OPTION = {
+  json: { type: 'boolean', describe: 'Print JSON' },
+} as const satisfies OptionTable;
+
+export const TOP_OPTION = {
+  top: { type: 'number', describe: 'Rows in each table', coerce: checkCount('top') },
+} as const satisfies OptionTable;
+
+export const METRIC_OPTION = {
+  metric: {
+    type: 'string',
+    choices: METRIC_NAMES,
+    describe: 'What to count; by default samples or alloc_space',
+  },
+} as const satisfies OptionTable;
+
+export const INTERVAL_OPTION = {
+  interval: {
+    type: 'number',
+    describe: 'Milliseconds between samples, which a dump does not record; an export assumes 10',
+    coerce: checkNumber('interval', 'a number of milliseconds above 0', (value) => value > 0),
+  },
+} as const satisfies OptionTable;
+
+export const STRICT_OPTION = {
+  strict: {
+    type: 'boolean',
+    group: READING,
+    describe: 'Fail on a cut, damaged or unreadable dump',
+  },
+} as const satisfies OptionTable;
+
+export const DEBUG_DIR_OPTION = {
+  'debug-dir': {
+    type: 'string',
+    array: true,
+    group: READING,
+    describe: 'A folder of separate debug files; repeatable',
+  },
+} as const satisfies OptionTable;
+
+/** All that `loadProfile` uses, but for `--metric`. */
+export const PROFILE_OPTIONS = {
+  'source-root': {
+    type: 'string',
+    array: true,
+    group: READING,
+    describe: 'A folder of Lua source, to name functions; repeatable',
+  },
+  binary: {
+    type: 'string',
+    array: true,
+    group: READING,
+    describe: 'An ELF file of the process, for true native names; repeatable',
+  },
+  ...DEBUG_DIR_OPTION,
+  jobs: {
+    type: 'number',
+    group: READING,
+    describe: 'How many dumps to read at once',
+    coerce: checkCount('jobs'),
+  },
+  ...STRICT_OPTION,
+  focus: {
+    type: 'string',
+    group: FILTERING,
+    describe: 'Keep the samples with a frame that matches this pattern',
+  },
+  ignore: {
+    type: 'string',
+    group: FILTERING,
+    describe: 'Drop the samples with a frame that matches',
+  },
+  hide: { type: 'string', group: FILTERING, describe: 'Leave out the frames that match' },
+  state: {
+    type: 'string',
+    array: true,
+    group: FILTERING,
+    describe: 'Keep the samples in these VM states, such as gc,trace',
+  },
+  frames: {
+    type: 'string',
+    choices: ['all', 'lua', 'native'],
+    group: FILTERING,
+    describe: 'Which frames to show',
+  },
+} as const satisfies OptionTable;

@@ -1,0 +1,4 @@
+import { runToExit } from './call/exit';
+import { main } from './call/main';
+
+runToExit(() => main(process.argv.slice(2)));

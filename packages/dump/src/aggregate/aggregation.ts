@@ -1,0 +1,23 @@
+import type { CommonDumpInfo } from '@ljprof/profile';
+import type { Recording, RecordingEnd } from '../decode/sinks';
+import type { Naming } from './frames/naming';
+
+export interface AggregateOptions {
+  /** The input's name, for `Profile.dumps`. */
+  readonly name: string;
+  /** Keep a native frame for each address rather than each function, as symbolizing needs. */
+  readonly exactAddresses?: boolean;
+  /** Follow the heap through time, for its peak, its survivors and its timeline. */
+  readonly heapAnalysis?: boolean;
+  readonly naming?: Naming;
+  /** Give a CPU sample's host stack as it was recorded: with the interpreter, and no state as a leaf. */
+  readonly wholeHostStacks?: boolean;
+}
+
+export function commonInfo(
+  name: string,
+  { symtabVersion, streamVersion }: Recording,
+  { complete, bytes }: RecordingEnd,
+): CommonDumpInfo {
+  return { name, symtabVersion, streamVersion, complete, bytes, recordings: 1 };
+}

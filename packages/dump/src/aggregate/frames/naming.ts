@@ -1,0 +1,51 @@
+import type { VmState } from '@ljprof/base';
+import type { Frame } from '@ljprof/profile';
+import { type Chunk, describeChunk, UNKNOWN } from '../../symtab/chunk-name';
+import type { NativeSymbol } from '../../symtab/native-symbols';
+
+/** How frames are spelled. The drop-in commands have a naming of their own. */
+export interface Naming {
+  /** Told of every chunk name as it is defined, whether or not a frame will have it. */
+  readonly chunkDefined?: (name: Uint8Array) => void;
+  chunk(name: Uint8Array): Chunk;
+  /** `chunk` is missing for a function that the dump never defined. */
+  lua(chunk: Chunk | undefined, line: number, functionLine: number | undefined): Frame;
+  /** Whether the name of a trace whose start is known has its number. */
+  readonly numbersTraces?: boolean;
+  trace(number: number, start: Frame | undefined): Frame;
+  native(symbol: NativeSymbol | undefined, address: bigint): Frame;
+}
+
+/** The leaf of a sample whose VM state has no Lua stack. */
+export const STATE_LEAVES: Readonly<Partial<Record<VmState, string>>> = {
+  INTERP: '[interp]',
+  GC: '[gc]',
+  EXIT: '[jit exit]',
+  RECORD: '[jit record]',
+  OPT: '[jit opt]',
+  ASM: '[jit asm]',
+};
+
+export const INTERNAL_FRAME: Frame = { kind: 'vm', name: '[internal]' };
+
+/** Stands for a sample that has no frames at all. */
+export const UNKNOWN_FRAME: Frame = { kind: 'vm', name: UNKNOWN };
+
+/** Names that are the same in every run. */
+export const STANDARD_NAMING: Naming = {
+  chunk: describeChunk,
+
+  lua(chunk, line, functionLine) {
+    if (!chunk) return { kind: 'lua', name: `${UNKNOWN}:${line}`, line };
+    return { kind: 'lua', name: `${chunk.file}:${line}`, ...chunk, line, functionLine };
+  },
+
+  trace(number, start) {
+    return { ...start, kind: 'trace', name: `[trace] ${start?.name ?? `#${number}`}` };
+  },
+
+  native(symbol) {
+    if (!symbol?.name) return { kind: 'native', name: UNKNOWN };
+    return { kind: 'native', name: symbol.name, symbol: symbol.name, address: symbol.address };
+  },
+};

@@ -1,0 +1,2 @@
+export { newHeapKernel } from './kernel';
+export { INTERNAL_SITE, SiteResolver } from './site-resolver';

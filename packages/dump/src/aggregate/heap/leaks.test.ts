@@ -1,0 +1,208 @@
+import fc from 'fast-check';
+import { findLeaks, topFunctions } from '@ljprof/profile';
+import { aggregate } from '../../../../../test/support/aggregate';
+import { dumpBytes } from '../../../../../test/support/files';
+import { seededRandom } from '../../../../../test/support/random';
+import { SimulatedVm } from '../../../../../test/support/simulated-vm';
+
+const [GARBAGE, FINALIZED, LEAK, FILLED_CACHE, ROTATING_CACHE] = [1, 2, 3, 4, 5];
+
+/** A service with garbage, garbage that has finalizers, a small leak and two bounded caches. */
+function serve(seed, baseBytes, requests) {
+  const random = seededRandom(seed);
+  const vm = new SimulatedVm(baseBytes);
+  const recent = [];
+  for (let request = 0; request < requests; request++) {
+    for (let count = 3 + random(6); count > 0; count--)
+      vm.allocate(GARBAGE, 24 + random(100), { isDead: true });
+    vm.allocate(FINALIZED, 16, { isDead: true, hasFinalizer: true });
+    if (random(4) === 0) vm.allocate(LEAK, 64);
+    if (request < 50) vm.allocate(FILLED_CACHE, 48);
+    recent.push(vm.allocate(ROTATING_CACHE, 32));
+    if (recent.length > 20) recent.shift().isDead = true;
+  }
+  return vm;
+}
+
+const bytesOf = (blocks) => blocks.reduce((sum, { size }) => sum + size, 0);
+const siteOf = ({ sites }, line) => sites.find(({ name }) => name === `app.lua:${line}`);
+const services = fc.record({
+  seed: fc.nat(),
+  baseBytes: fc.integer({ min: 100_000, max: 300_000 }),
+  requests: fc.integer({ min: 4000, max: 6000 }),
+});
+
+test('survivors are the live blocks past the stated age, and none of them is garbage', () => {
+  fc.assert(
+    fc.property(services, ({ seed, baseBytes, requests }) => {
+      const vm = serve(seed, baseBytes, requests);
+      const profile = aggregate([vm.stop()]);
+      const leaks = findLeaks(profile);
+      const { method, minimumAge } = profile.heap.leaks;
+      const old = vm.live.filter(({ birth }) => vm.clock - birth >= minimumAge);
+      expect(method).toBe('age');
+      expect(leaks.sites.map(({ name, bytes, blocks }) => [name, bytes, blocks])).toEqual(
+        [...new Set([`app.lua:${LEAK}`, ...leaks.sites.map(({ name }) => name)])].map((name) => {
+          const blocks = old.filter(({ site }) => site === name);
+          return [name, bytesOf(blocks), blocks.length];
+        }),
+      );
+      expect(leaks.sites.reduce((sum, { bytes }) => sum + bytes, 0)).toBe(bytesOf(old));
+      expect([siteOf(leaks, GARBAGE), siteOf(leaks, FINALIZED)]).toEqual([undefined, undefined]);
+      // Nor is the age needlessly high.
+      expect(vm.live.filter((block) => block.outlived >= 4 && !old.includes(block))).toEqual([]);
+      expect([siteOf(leaks, LEAK).trend, siteOf(leaks, FILLED_CACHE).trend]).toEqual([
+        'growing',
+        'levelled',
+      ]);
+    }),
+    { seed: 9, numRuns: 12 },
+  );
+});
+
+test('after a final collection all that is live survived, even if a sweep was under way', () => {
+  fc.assert(
+    fc.property(
+      services,
+      fc.integer({ min: 1, max: 10 }),
+      ({ seed, baseBytes, requests }, shorter) => {
+        const vm = serve(seed, baseBytes, requests / shorter);
+        vm.collectGarbage();
+        vm.collectGarbage();
+        const profile = aggregate([vm.stop()]);
+        const leaks = findLeaks(profile);
+        expect(profile.heap.leaks.method).toBe('collection');
+        expect(profile.values.survived_space).toEqual(profile.values.inuse_space);
+        expect(
+          [LEAK, FILLED_CACHE, ROTATING_CACHE].map((line) => siteOf(leaks, line).trend),
+        ).toEqual(['growing', 'levelled', 'levelled']);
+      },
+    ),
+    { seed: 10, numRuns: 12 },
+  );
+});
+
+test('short-lived blocks are those that no sweep spared', () => {
+  fc.assert(
+    fc.property(services, ({ seed, baseBytes, requests }) => {
+      const vm = serve(seed, baseBytes, requests);
+      const profile = aggregate([vm.stop()]);
+      const garbage = vm.freed.filter(({ site }) => site === `app.lua:${GARBAGE}`);
+      const selfOf = (metric, line) =>
+        topFunctions(profile, metric).find(({ frame }) => frame.line === line)?.self ?? 0;
+      expect(garbage.every(({ outlived }) => outlived === 0)).toBe(true);
+      expect([selfOf('shortlived_space', GARBAGE), selfOf('shortlived_objects', GARBAGE)]).toEqual([
+        bytesOf(garbage),
+        garbage.length,
+      ]);
+      // Only the last few before each sweep's start can be mistaken.
+      expect(selfOf('shortlived_objects', FINALIZED)).toBeLessThan(requests / 200);
+    }),
+    { seed: 11, numRuns: 6 },
+  );
+});
+
+test('a recording with fewer than two sweeps is not conclusive', () => {
+  expect(findLeaks(aggregate([serve(1, 1_000_000, 3000).stop()]))).toEqual({
+    conclusive: false,
+    sites: [],
+  });
+});
+
+describe('a line that also makes garbage', () => {
+  function trendAfter(keep, collections) {
+    const vm = new SimulatedVm(100_000);
+    const kept = [];
+    for (let request = 0; request < 40_000; request++) {
+      const block = vm.allocate(1, 56, { isDead: request % 50 !== 0 });
+      if (!block.isDead) keep(block, kept, request / 40_000);
+    }
+    for (let count = 0; count < collections; count++) vm.collectGarbage();
+    return siteOf(findLeaks(aggregate([vm.stop()])), 1).trend;
+  }
+  const lateLeak = (block, kept, progress) => (block.isDead = progress < 1 / 3);
+  const cacheFullLate = (block, kept) => kept.push(block) > 320 && (kept.shift().isDead = true);
+
+  test.each([0, 2])('with %i final collections', (collections) => {
+    expect([trendAfter(lateLeak, collections), trendAfter(cacheFullLate, collections)]).toEqual([
+      'growing',
+      'levelled',
+    ]);
+  });
+});
+
+test("a table's hash part keeps its age as it grows", () => {
+  const vm = new SimulatedVm(100_000);
+  let hashPart = vm.allocate(LEAK, 48);
+  for (let count = 1; count <= 2 ** 15; count++) {
+    vm.allocate(GARBAGE, 56, { isDead: true });
+    if (!Number.isInteger(Math.log2(count))) continue;
+    const old = hashPart;
+    hashPart = vm.allocate(LEAK, 48 + count);
+    vm.encoder.event({
+      type: 'free',
+      site: { lua: 0x1000, line: LEAK },
+      oldAddress: old.address,
+      oldSize: old.size,
+    });
+  }
+  expect(findLeaks(aggregate([vm.stop()])).sites).toEqual([
+    { name: `app.lua:${LEAK}`, bytes: 48 + 2 ** 15, blocks: 1, trend: 'growing' },
+  ]);
+});
+
+test('large blocks, whose every sweep is one burst, do not pass for a final collection', () => {
+  for (let count = 300; count < 330; count++) {
+    const vm = new SimulatedVm(2_000_000);
+    for (let block = 0; block < count; block++) vm.allocate(GARBAGE, 100_000, { isDead: true });
+    expect(findLeaks(aggregate([vm.stop()])).sites).toEqual([]);
+  }
+});
+
+test.each([
+  [3, {}, true],
+  [0, {}, false],
+  [0, { collected: true }, true],
+])(
+  'a final collection that finds %i blocks of garbage, with %j',
+  (garbage, options, conclusive) => {
+    const vm = new SimulatedVm(1e7);
+    for (let block = 0; block < 1000; block++) vm.allocate(LEAK, 56, { isDead: block < garbage });
+    vm.collectGarbage();
+    const leaks = findLeaks(aggregate([vm.stop()]), options);
+    expect([leaks.conclusive, leaks.sites.map(({ blocks }) => blocks)]).toEqual([
+      conclusive,
+      conclusive ? [1000 - garbage] : [],
+    ]);
+  },
+);
+
+describe('real recordings', () => {
+  const leaksOf = (name) => findLeaks(aggregate([dumpBytes(name)]));
+
+  test('tarantool/mem-leak has its planted leak first, and only that and its array grow', () => {
+    const { conclusive, sites } = leaksOf('tarantool/mem-leak');
+    expect([conclusive, sites[0].name]).toEqual([true, '[trace] shop/cache.lua:6']);
+    expect(sites.filter(({ trend }) => trend === 'growing').map(({ name }) => name)).toEqual([
+      sites[0].name,
+      'shop/cache.lua:10',
+    ]);
+  });
+
+  test('luajit/mem-leak ends with a collection, and has its three leaks first', () => {
+    expect(leaksOf('luajit/mem-leak').sites.slice(0, 3)).toEqual([
+      { name: 'leak.lua:8', bytes: 309285, blocks: 6001, trend: 'growing' },
+      { name: 'leak.lua:12', bytes: 131080, blocks: 1, trend: 'growing' },
+      { name: 'native_buffer', bytes: 82880, blocks: 20, trend: 'growing' },
+    ]);
+  });
+
+  test.each([
+    'tarantool/mem-shop',
+    'tarantool/mem-killed',
+    'tarantool/mem-symbol-flood',
+    'luajit/mem-names',
+  ])('%s is too short to tell', (name) => {
+    expect(leaksOf(name)).toEqual({ conclusive: false, sites: [] });
+  });
+});

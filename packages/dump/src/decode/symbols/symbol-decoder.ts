@@ -1,0 +1,112 @@
+import { hexAddress } from '../../symtab/address';
+import { UNCHANGED } from '../../symtab/lua-functions';
+import type { Symtab } from '../../symtab/symtab';
+import { MAX_NAME_BYTES, MAX_STRING_BYTES } from '../limits';
+import type { DumpConsumer, SymbolListener } from '../sinks';
+import { type ByteWindow, Fault } from '../window/byte-window';
+import { SymbolRuns } from './symbol-runs';
+
+/**
+ * Reads symbols into the symtab, for the leading table and for both streams. Each `read` method
+ * starts after the header, and returns false, having changed nothing, if the symbol is not whole.
+ */
+export class SymbolDecoder {
+  /** C symbols in the stream whose address was already defined. */
+  repeatedSymbols = 0;
+  private listener?: SymbolListener;
+  private runs?: SymbolRuns;
+  private nameStart = 0;
+  private nameLength = 0;
+
+  constructor(
+    private readonly window: ByteWindow,
+    private readonly symtab: Symtab,
+    private readonly observer: Pick<DumpConsumer, 'symbol' | 'chunkDefined'>,
+  ) {}
+
+  enterStream(listener: SymbolListener): void {
+    this.listener = listener;
+    this.repeatedSymbols = 0;
+    if (!this.observer.symbol) this.runs = new SymbolRuns(this.window);
+  }
+
+  readLua(): boolean {
+    const { window } = this;
+    const { lua } = this.symtab;
+    const low = window.readAddress();
+    const { high } = window;
+    if (!this.readName(lua.chunks.byteLength)) return false;
+    const line = window.readInteger();
+    if (window.isPastEnd) return false;
+
+    const slot = lua.define(low, high, window.view, this.nameStart, this.nameLength, line);
+    if (slot !== UNCHANGED) this.listener?.luaChanged(slot);
+    this.observer.chunkDefined?.(this.name());
+    this.observer.symbol?.({ kind: 'lua', ...this.place(low, high), name: this.name(), line });
+    return true;
+  }
+
+  readNative(): boolean {
+    const { window } = this;
+    const { natives } = this.symtab;
+    const low = window.readAddress();
+    const { high } = window;
+    const repeat =
+      window.isPastEnd || this.runs?.isInRun
+        ? undefined
+        : this.runs?.findRepeat(natives.find(low, high));
+    if (repeat) {
+      window.position = window.eventStart + repeat.length;
+      if (!window.isPastEnd) this.repeatedSymbols += repeat.symbols;
+      return !window.isPastEnd;
+    }
+    if (!this.readName(natives.names.byteLength)) return false;
+
+    const known = natives.size;
+    const slot = natives.define(low, high, window.view, this.nameStart, this.nameLength);
+    if (natives.size === known) this.repeatedSymbols++;
+    if (slot !== UNCHANGED) this.listener?.nativeChanged(slot);
+    this.runs?.add(natives.find(low, high));
+    this.observer.symbol?.({ kind: 'native', ...this.place(low, high), name: this.name() });
+    return true;
+  }
+
+  /** Version 2 of the symbol table also has the address of the trace's machine code. */
+  readTrace(hasMachineCode: boolean): boolean {
+    const { window } = this;
+    const number = window.readInteger();
+    if (hasMachineCode) window.readAddress();
+    const low = window.readAddress();
+    const { high } = window;
+    const line = window.readInteger();
+    if (window.isPastEnd) return false;
+
+    this.symtab.traces.define(number, low, high, line);
+    this.listener?.traceChanged?.();
+    this.observer.symbol?.({ kind: 'trace', ...this.place(low, high), number, line });
+    return true;
+  }
+
+  private readName(bytesInTable: number): boolean {
+    const { window } = this;
+    const length = window.readSize();
+    if (length > MAX_STRING_BYTES) {
+      throw new Fault(`a name is longer than ${MAX_STRING_BYTES >> 20} MiB`, 'over-limit');
+    }
+    if (bytesInTable > MAX_NAME_BYTES) {
+      throw new Fault(`the symbols' names take over ${MAX_NAME_BYTES >> 20} MiB`, 'over-limit');
+    }
+    this.nameStart = window.position;
+    this.nameLength = length | 0;
+    window.position += this.nameLength;
+    return !window.isPastEnd;
+  }
+
+  private name(): Uint8Array {
+    return this.window.bytes.subarray(this.nameStart, this.nameStart + this.nameLength);
+  }
+
+  private place(low: number, high: number): { offset: number; address: string } {
+    return { offset: this.window.origin + this.window.eventStart, address: hexAddress(low, high) };
+  }
+}

@@ -1,0 +1,88 @@
+import { NOT_FOUND } from '@ljprof/base';
+import { copyBytes } from '../../symtab/bytes';
+import type { ByteWindow } from '../window/byte-window';
+
+/** A shorter run is not worth its room on the tape. */
+const SHORTEST_RUN = 1024;
+
+/** C symbols that came one after another in the stream. Its bytes are on the kernel's tape. */
+class SymbolRun {
+  length = 0;
+  symbols = 0;
+  /** False once a symbol from outside the run has defined one of its addresses. */
+  isInForce = true;
+
+  constructor(
+    readonly tapeStart: number,
+    readonly firstSlot: number,
+  ) {}
+}
+
+/**
+ * In a symbol flood the profiler writes the same runs of C symbols again and again. Defining a run
+ * twice does what defining it once does, so a run that comes again is passed over whole.
+ */
+export class SymbolRuns {
+  /** The run that last defined each slot. */
+  private readonly runOfSlot: (SymbolRun | undefined)[] = [];
+  private onTape: SymbolRun[] = [];
+  private current = new SymbolRun(0, NOT_FOUND);
+  /** The offset in the input where a symbol would extend the current run. */
+  private currentEnd = -1;
+
+  constructor(private readonly window: ByteWindow) {}
+
+  /** Whether the event that is being read directly follows a symbol that was added. */
+  get isInRun(): boolean {
+    return this.window.origin + this.window.eventStart === this.currentEnd;
+  }
+
+  /** The run that starts at this slot, if the window has its bytes again, as far as the window goes. */
+  findRepeat(slot: number): SymbolRun | undefined {
+    const { kernel, eventStart, end, isLast } = this.window;
+    const run = slot === NOT_FOUND ? undefined : this.runOfSlot[slot];
+    if (!run?.isInForce || run.firstSlot !== slot || run.length < SHORTEST_RUN) return undefined;
+    if (isLast && eventStart + run.length > end) return undefined;
+    return kernel.exports.matchesTape(
+      run.tapeStart,
+      eventStart,
+      Math.min(run.length, end - eventStart),
+    )
+      ? run
+      : undefined;
+  }
+
+  /** Adds the symbol that was just defined, between the window's `eventStart` and `position`. */
+  add(slot: number): void {
+    const { kernel, view, origin, eventStart, position } = this.window;
+    const length = position - eventStart;
+    if (!this.isInRun) this.startRun(slot);
+    if (this.current.tapeStart + this.current.length + length > kernel.tape.byteLength)
+      this.clearTape(slot);
+    const run = this.current;
+
+    while (this.runOfSlot.length <= slot) this.runOfSlot.push(undefined);
+    const earlier = this.runOfSlot[slot];
+    if (earlier && earlier !== run) earlier.isInForce = false;
+    this.runOfSlot[slot] = run;
+
+    if (length > kernel.tape.byteLength) return;
+    copyBytes(view, eventStart, kernel.tape, run.tapeStart + run.length, length);
+    run.length += length;
+    run.symbols++;
+    this.currentEnd = origin + position;
+  }
+
+  private startRun(slot: number): void {
+    const { current } = this;
+    const isKept = current.length >= SHORTEST_RUN;
+    if (isKept) this.onTape.push(current);
+    this.current = new SymbolRun(current.tapeStart + (isKept ? current.length : 0), slot);
+  }
+
+  private clearTape(slot: number): void {
+    for (const run of [...this.onTape, this.current]) run.isInForce = false;
+    this.onTape = [];
+    this.current = new SymbolRun(0, slot);
+  }
+}

@@ -1,0 +1,34 @@
+export type { AggregateOptions } from './aggregate/aggregation';
+export { isEntry, Role, roleOfName } from './aggregate/cpu/host-roles';
+export { DumpAggregator, type RecordedProfile } from './aggregate/dump-aggregator';
+export {
+  INTERNAL_FRAME,
+  type Naming,
+  STANDARD_NAMING,
+  UNKNOWN_FRAME,
+} from './aggregate/frames/naming';
+export * from './aggregate/heap';
+export { DumpDecoder } from './decode/dump-decoder';
+export { MAX_STACK_DEPTH } from './decode/limits';
+export { Field, HeapEvents, HeapEventType } from './decode/memprof/heap-events';
+export { startsLikeDump } from './decode/prologue';
+export type { DumpConsumer, DumpKind, MemprofSink, Recording } from './decode/sinks';
+export { Decoder, type DecoderOptions } from './events/event-decoder';
+export type {
+  AllocEvent,
+  BuiltinLocation,
+  DumpEvent,
+  DumpFormat,
+  FreeEvent,
+  InternalLocation,
+  LuaLocation,
+  NativeLocation,
+  ReallocEvent,
+  SampleEvent,
+  Site,
+  SymbolEvent,
+  TraceLocation,
+} from './events/events';
+export { BUILTINS } from './symtab/builtins';
+export { type Chunk, describeChunk } from './symtab/chunk-name';
+export type { NativeSymbol } from './symtab/native-symbols';

@@ -1,0 +1,65 @@
+import { PairIndex, withRoom } from '@ljprof/base';
+import { NameColumn } from './name-column';
+
+/** What `define` returns when the address already meant that. */
+export const UNCHANGED = -1;
+
+const LOW = 0;
+const HIGH = 1;
+const FIRST_LINE = 2;
+const FUNCTION_SIZE = 3;
+
+/** The Lua function at each prototype address. An address keeps its slot when it is reused. */
+export class LuaFunctions {
+  readonly chunks = new NameColumn();
+  private readonly slots = new PairIndex();
+  private functions = new Int32Array(64 * FUNCTION_SIZE);
+
+  get size(): number {
+    return this.slots.size;
+  }
+
+  /** The address's slot, or `NOT_FOUND`. */
+  find(low: number, high: number): number {
+    return this.slots.find(low, high);
+  }
+
+  lowOf(slot: number): number {
+    return this.functions[slot * FUNCTION_SIZE + LOW];
+  }
+
+  highOf(slot: number): number {
+    return this.functions[slot * FUNCTION_SIZE + HIGH];
+  }
+
+  firstLine(slot: number): number {
+    return this.functions[slot * FUNCTION_SIZE + FIRST_LINE];
+  }
+
+  /** The chunk name is a range of `source`. Returns the slot whose meaning changed. */
+  define(
+    low: number,
+    high: number,
+    source: DataView,
+    start: number,
+    length: number,
+    firstLine: number,
+  ): number {
+    const known = this.slots.size;
+    const slot = this.slots.intern(low, high);
+    const at = slot * FUNCTION_SIZE;
+    if (slot === known) {
+      this.functions = withRoom(this.functions, at + FUNCTION_SIZE);
+      this.functions[at + LOW] = low;
+      this.functions[at + HIGH] = high;
+    } else if (
+      this.firstLine(slot) === firstLine &&
+      this.chunks.equals(slot, source, start, length)
+    ) {
+      return UNCHANGED;
+    }
+    this.functions[at + FIRST_LINE] = firstLine;
+    this.chunks.set(slot, source, start, length);
+    return slot;
+  }
+}

@@ -1,0 +1,13 @@
+export { PprofEncoder } from './exports/pprof';
+export { foldedLines } from './lines/folded';
+export { writeHtml } from './pictures/html';
+export * from './report/cpu';
+export { diffTable, growthText } from './report/diff-table';
+export { infoReport } from './report/info-report';
+export * from './report/memory';
+export { bar } from './text/charts';
+export { textStyle, type TextStyle } from './text/style';
+export type { Writer, WriterOptions } from './writer';
+export { eventLines } from './lines/event-json';
+export { loadWriter } from './load-writers';
+export * from './report/source';

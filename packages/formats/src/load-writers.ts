@@ -1,0 +1,11 @@
+import type { Writer } from './writer';
+
+/** Each is loaded late, so that a command pays only for the writer that it uses. */
+export const loadWriter = {
+  folded: async (): Promise<Writer> => (await import('./lines/folded')).writeFolded,
+  svg: async (): Promise<Writer> => (await import('./pictures/svg')).writeSvg,
+  pprof: async (): Promise<Writer> => (await import('./exports/pprof')).writePprof,
+  speedscope: async (): Promise<Writer> => (await import('./exports/speedscope')).writeSpeedscope,
+  firefox: async (): Promise<Writer> => (await import('./exports/firefox')).writeFirefox,
+  chrome: async (): Promise<Writer> => (await import('./exports/chrome')).writeChrome,
+};

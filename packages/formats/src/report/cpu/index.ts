@@ -1,0 +1,2 @@
+export { cpuReport } from './cpu-report';
+export { summarizeCpu } from './cpu-summary';

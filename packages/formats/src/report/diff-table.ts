@@ -1,0 +1,137 @@
+import { formatAmount, formatCount, formatPlural, formatShare, formatValue } from '@ljprof/base';
+import { type Change, METRICS, type ProfileDiff } from '@ljprof/profile';
+import { paragraph, type TextStyle } from '../text/style';
+import { type Column, table } from '../text/table';
+import { section } from './heading';
+
+export interface DiffTableOptions {
+  /** What to call the two sides. They must be printable. */
+  readonly names: readonly [before: string, after: string];
+  readonly top: number;
+  readonly style: TextStyle;
+}
+
+/** Most functions that come and go were caught by one sample, so few of them are listed. */
+const MOST_ARRIVALS = 5;
+
+function valueText({ absolute, metric }: ProfileDiff, value: number): string {
+  return absolute ? formatValue(value, METRICS[metric].unit) : formatShare(value, 1);
+}
+
+/** `+8.3 pt` for a share, and `-1.20 MiB` or `+165` for an amount. */
+export function growthText(diff: ProfileDiff, growth: number): string {
+  const size = Math.abs(growth);
+  const text = diff.absolute ? valueText(diff, size) : `${(100 * size).toFixed(1)} pt`;
+  return /[1-9]/.test(text) ? `${growth > 0 ? '+' : '-'}${text}` : text;
+}
+
+function noteOn({ totalBefore, totalAfter, noise }: Change): string {
+  const notes = [totalBefore === 0 && 'new', totalAfter === 0 && 'gone', noise && 'noise'];
+  return notes.filter(Boolean).join(', ');
+}
+
+function nameColumn({ metric }: ProfileDiff): Column<Change> {
+  return {
+    heading: METRICS[metric].kind === 'cpu' ? 'function' : 'site',
+    cell: ({ name }) => name,
+  };
+}
+
+/** `changes` are largest first. Noise never takes the place of a real change. */
+function changeTable(
+  diff: ProfileDiff,
+  changes: Change[],
+  { top, style }: DiffTableOptions,
+): string {
+  const realFirst = changes.toSorted((a, b) => Number(a.noise) - Number(b.noise));
+  const chosen = new Set(realFirst.slice(0, top));
+  const dimNoise = (text: string, { noise }: Change): string => (noise ? style.dim(text) : text);
+  const total: Column<Change> = {
+    heading: 'with callees',
+    cell: ({ totalBefore, totalAfter }) => growthText(diff, totalAfter - totalBefore),
+  };
+  const columns: Column<Change>[] = [
+    {
+      heading: 'self',
+      cell: ({ before, after }) => growthText(diff, after - before),
+      paint: (text, { before, after, noise }) =>
+        (noise ? style.dim : after > before ? style.red : style.green)(text),
+    },
+    { heading: 'before', cell: ({ before }) => valueText(diff, before) },
+    { heading: 'after', cell: ({ after }) => valueText(diff, after) },
+    ...(METRICS[diff.metric].kind === 'cpu' ? [total] : []),
+    { heading: '', cell: noteOn, align: 'left' },
+    nameColumn(diff),
+  ];
+  const rows = changes.filter((change) => chosen.has(change));
+  const body = table(
+    rows,
+    columns.map((column) => ({ paint: dimNoise, ...column })),
+    style,
+  );
+  const rest = realFirst.slice(top);
+  if (rest.length === 0) return body;
+  const real = rest.filter(({ noise }) => !noise).length;
+  const verdict = real === 0 ? 'within noise' : `${formatCount(real)} beyond noise; see --top`;
+  return `${body}  ${style.dim(`and ${formatCount(rest.length)} more, ${verdict}`)}\n`;
+}
+
+/** What only one side has, by total, so that a new caller shows even with no self value. */
+function arrivals(
+  diff: ProfileDiff,
+  title: string,
+  only: Change[],
+  options: DiffTableOptions,
+): string {
+  if (only.length === 0) return '';
+  const totalOf = ({ totalBefore, totalAfter }: Change): number => totalBefore + totalAfter;
+  const rows = only
+    .sort((a, b) => totalOf(b) - totalOf(a))
+    .slice(0, Math.min(options.top, MOST_ARRIVALS));
+  const name = nameColumn(diff);
+  const columns = [
+    { heading: 'total', cell: (row: Change) => valueText(diff, totalOf(row)) },
+    name,
+  ];
+  const heading = `${title}: ${formatPlural(only.length, name.heading)}`;
+  return section(heading, table(rows, columns, options.style), options.style);
+}
+
+function verdictOn({ absolute, changes, sumBefore, sumAfter }: ProfileDiff): string {
+  if (sumBefore === 0 && sumAfter === 0) return 'Both sides are empty.';
+  if (!absolute && (sumBefore === 0 || sumAfter === 0)) {
+    return 'One side is empty, so shares say nothing; --absolute compares amounts.';
+  }
+  const what = absolute ? 'amount' : 'share';
+  if (changes.every(({ before, after }) => before === after)) return `No ${what} changed.`;
+  const real = changes.filter(({ noise }) => !noise).length;
+  return `${real === 0 ? `No ${what}` : formatPlural(real, what)} changed beyond noise.`;
+}
+
+/** A diff for a person to read. */
+export function* diffTable(diff: ProfileDiff, options: DiffTableOptions): Iterable<string> {
+  const { names, style } = options;
+  const { changes } = diff;
+  const { label, unit } = METRICS[diff.metric];
+  yield `${style.bold(label)}\n`;
+  yield `  before  ${names[0]}, ${formatAmount(diff.sumBefore, unit)}\n`;
+  yield `  after   ${names[1]}, ${formatAmount(diff.sumAfter, unit)}\n`;
+  yield `\n${paragraph(verdictOn(diff), style)}`;
+
+  const grew = changes.filter(({ before, after }) => after > before);
+  const shrank = changes.filter(({ before, after }) => after < before).reverse();
+  if (grew.length > 0) yield section('Grew', changeTable(diff, grew, options), style);
+  if (shrank.length > 0) yield section('Shrank', changeTable(diff, shrank, options), style);
+  yield arrivals(
+    diff,
+    'Appeared',
+    changes.filter(({ totalBefore }) => totalBefore === 0),
+    options,
+  );
+  yield arrivals(
+    diff,
+    'Vanished',
+    changes.filter(({ totalAfter }) => totalAfter === 0),
+    options,
+  );
+}

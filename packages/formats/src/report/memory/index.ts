@@ -1,0 +1,3 @@
+export { leakReport } from './leak-report';
+export { memoryReport } from './memory-report';
+export { summarizeMemory } from './memory-summary';

@@ -1,0 +1,155 @@
+import {
+  formatAmount,
+  formatBytes,
+  formatCount,
+  formatPlural,
+  formatShare,
+  formatValue,
+} from '@ljprof/base';
+import {
+  chooseMetric,
+  findLeaks,
+  type Metric,
+  METRICS,
+  metricsOf,
+  type Profile,
+  type SizeClass,
+  totalOf,
+} from '@ljprof/profile';
+import { HOW_TO_RECORD_LEAKS, TOO_SHORT } from '@ljprof/views';
+import { bar } from '../../text/charts';
+import { paragraph, type TextStyle } from '../../text/style';
+import { type Column, table } from '../../text/table';
+import { reportHeading, section } from '../heading';
+import { heapChart } from './heap-chart';
+import { leakTable } from './leak-report';
+import { memoryNotes } from './memory-notes';
+import { memprofTotals, type SiteRow, sitesBy } from './memory-summary';
+
+const TITLES: Readonly<Partial<Record<Metric, string>>> = {
+  alloc_space: 'Allocated, by bytes',
+  alloc_objects: 'Allocated, by blocks',
+  shortlived_space: 'Short-lived churn: freed before it outlived a sweep',
+  peak_space: "At the heap's peak",
+  inuse_space: 'Live at the end, garbage included, by bytes',
+  inuse_objects: 'Live at the end, garbage included, by blocks',
+};
+
+const BAR_WIDTH = 20;
+/** Blocks past this size are few, and share one line. */
+const LARGEST_SIZE_CLASS = 65_536;
+
+function totalsTable(profile: Profile, style: TextStyle): string {
+  const rows = (
+    [
+      ['Allocated', 'alloc_space', 'alloc_objects'],
+      ['Short-lived', 'shortlived_space', 'shortlived_objects'],
+      ['At the peak', 'peak_space', undefined],
+      ['Live at the end', 'inuse_space', 'inuse_objects'],
+    ] as const
+  ).filter(([, bytes]) => profile.values[bytes]);
+  const amount = (metric: Metric | undefined): string =>
+    metric && profile.values[metric]
+      ? formatAmount(totalOf(profile, metric), METRICS[metric].unit)
+      : '';
+  return table(
+    rows,
+    [
+      { heading: '', cell: ([label]) => label, align: 'left' },
+      { heading: '', cell: ([, bytes]) => amount(bytes) },
+      { heading: '', cell: ([, , blocks]) => amount(blocks), paint: style.dim },
+      { heading: '', cell: () => '' },
+    ],
+    style,
+  );
+}
+
+function siteSection(profile: Profile, metric: Metric, top: number, style: TextStyle): string {
+  const sites = sitesBy(profile, metric).slice(0, top);
+  if (sites.length === 0) return '';
+  const total = totalOf(profile, metric);
+  const columns: Column<SiteRow>[] = [
+    { heading: '', cell: ({ value }) => formatValue(value, METRICS[metric].unit).padStart(9) },
+    { heading: '', cell: ({ value }) => formatShare(value, total), paint: style.dim },
+    { heading: '', cell: ({ name }) => name },
+  ];
+  return section(
+    `${TITLES[metric] ?? METRICS[metric].label} (${metric})`,
+    table(sites, columns, style),
+    style,
+  );
+}
+
+function sizeTable(sizes: readonly SizeClass[], style: TextStyle): string {
+  const large = sizes.filter(({ maxSize }) => maxSize > LARGEST_SIZE_CLASS);
+  const sum = (classes: readonly SizeClass[], field: 'blocks' | 'bytes'): number =>
+    classes.reduce((total, each) => total + each[field], 0);
+  const rows = sizes.slice(0, sizes.length - large.length);
+  if (large.length > 0)
+    rows.push({ maxSize: Infinity, blocks: sum(large, 'blocks'), bytes: sum(large, 'bytes') });
+  const limit = (size: number): string => (size < 1024 ? `${size} B` : `${size / 1024} KiB`);
+  return table(
+    rows,
+    [
+      {
+        heading: 'up to',
+        cell: ({ maxSize }) => (maxSize === Infinity ? 'larger' : limit(maxSize)),
+      },
+      { heading: 'blocks', cell: ({ blocks }) => formatCount(blocks) },
+      { heading: 'bytes', cell: ({ bytes }) => formatBytes(bytes) },
+      {
+        heading: 'share of bytes',
+        cell: ({ bytes }) => bar(bytes / (sum(sizes, 'bytes') || 1), BAR_WIDTH).trimEnd(),
+        paint: style.cyan,
+      },
+    ],
+    style,
+  );
+}
+
+function survivorSection(profile: Profile, top: number, style: TextStyle): string {
+  const { conclusive, sites } = findLeaks(profile);
+  const body = !conclusive
+    ? paragraph(`${TOO_SHORT} ${HOW_TO_RECORD_LEAKS}`, style)
+    : sites.length === 0
+      ? '  Nothing.\n'
+      : leakTable(profile, sites.slice(0, top), style);
+  return section('Outlived the collector (survived_space); see `ljprof leaks`', body, style);
+}
+
+/** With `only`, the top sites by that metric alone. */
+export function* memoryReport(
+  profile: Profile,
+  top: number,
+  style: TextStyle,
+  only?: Metric,
+): Iterable<string> {
+  const info = memprofTotals(profile);
+  const events = info
+    ? `, ${formatPlural(info.allocations + info.reallocations + info.frees, 'event')} recorded`
+    : '';
+  yield reportHeading(profile, `memory profile${events}`, style);
+  if (profile.rows.stack.length === 0) return;
+  yield `\n${totalsTable(profile, style)}`;
+
+  const { heap } = profile;
+  if (only) {
+    yield only === 'survived_space' && heap
+      ? survivorSection(profile, top, style)
+      : siteSection(profile, chooseMetric(profile, only), top, style);
+  } else {
+    if (heap && heap.timeline.peak.live > 0)
+      yield section(
+        'Live bytes over the recording, of all sites',
+        heapChart(heap.timeline, style),
+        style,
+      );
+    const metrics = metricsOf(profile);
+    const listed = (Object.keys(TITLES) as Metric[]).filter((metric) => metrics.includes(metric));
+    for (const metric of listed.length > 0 ? listed : metrics)
+      yield siteSection(profile, metric, top, style);
+    if (heap) yield section('Block sizes, of all sites', sizeTable(heap.sizes, style), style);
+    if (metrics.includes('survived_objects')) yield survivorSection(profile, top, style);
+  }
+  for (const note of memoryNotes(profile)) yield `\n${paragraph(note, style, style.dim)}`;
+}

@@ -1,0 +1,59 @@
+import {
+  addDumpInfo,
+  findLeaks,
+  type HeapTimeline,
+  type MemprofInfo,
+  type Metric,
+  metricsOf,
+  type Profile,
+  type SizeClass,
+  topFunctions,
+  totalOf,
+} from '@ljprof/profile';
+
+type ByMetric<T> = Readonly<Partial<Record<Metric, T>>>;
+
+export interface SiteRow {
+  readonly name: string;
+  readonly value: number;
+  readonly file?: string;
+  readonly line?: number;
+}
+
+/** What `report --json` prints for a memory profile. */
+export interface MemorySummary {
+  readonly kind: 'memory';
+  readonly complete: boolean;
+  /** Whether the recording was long enough for `survived_*`. */
+  readonly conclusive: boolean;
+  readonly totals: ByMetric<number>;
+  readonly sites: ByMetric<readonly SiteRow[]>;
+  readonly sizes?: readonly SizeClass[];
+  readonly timeline?: HeapTimeline;
+}
+
+/** The totals of all the dumps, which no filter changes. Folded text has none. */
+export function memprofTotals({ dumps }: Profile): MemprofInfo | undefined {
+  return dumps.length > 0 ? (addDumpInfo(dumps) as MemprofInfo) : undefined;
+}
+
+export function sitesBy(profile: Profile, metric: Metric): SiteRow[] {
+  return topFunctions(profile, metric)
+    .filter(({ self }) => self > 0)
+    .map(({ frame: { name, file, line }, self }) => ({ name, value: self, file, line }));
+}
+
+export function summarizeMemory(profile: Profile, top: number, only?: Metric): MemorySummary {
+  const metrics = metricsOf(profile);
+  return {
+    kind: 'memory',
+    complete: memprofTotals(profile)?.complete ?? true,
+    conclusive: metrics.includes('survived_objects') && findLeaks(profile).conclusive,
+    totals: Object.fromEntries(metrics.map((metric) => [metric, totalOf(profile, metric)])),
+    sites: Object.fromEntries(
+      (only ? [only] : metrics).map((metric) => [metric, sitesBy(profile, metric).slice(0, top)]),
+    ),
+    sizes: profile.heap?.sizes,
+    timeline: profile.heap?.timeline,
+  };
+}

@@ -1,0 +1,1 @@
+export { sourceListing } from './listing';

@@ -1,0 +1,57 @@
+// The public library. Whatever is exported here is kept working in every later release.
+
+export { type ErrorCode, LjprofError, type VmState, type Warning } from '@ljprof/base';
+export {
+  type AllocEvent,
+  type BuiltinLocation,
+  Decoder,
+  type DecoderOptions,
+  type DumpEvent,
+  type DumpFormat,
+  type FreeEvent,
+  type InternalLocation,
+  type LuaLocation,
+  type NativeLocation,
+  type ReallocEvent,
+  type SampleEvent,
+  type Site,
+  type SymbolEvent,
+  type TraceLocation,
+} from '@ljprof/dump';
+export {
+  type Change,
+  type DiffOptions,
+  diffProfiles,
+  type DumpInfo,
+  type FilterOptions,
+  filterProfile,
+  findLeaks,
+  type Frame,
+  type FrameKind,
+  type FunctionTotal,
+  type HeapSummary,
+  type Leak,
+  type LeakOptions,
+  type Leaks,
+  type MemprofInfo,
+  type Metric,
+  type Profile,
+  type ProfileDiff,
+  type SysprofInfo,
+  topFunctions,
+} from '@ljprof/profile';
+export type { Progress } from './input/input';
+export type { Source } from './input/source';
+export { type ReadManyOptions, readProfiles } from './many/read-profiles';
+export type { Format } from './output/output-formats';
+export { formatProfile, type WriteOptions, writeProfile } from './output/write-profile';
+export { type EventOptions, readEvents } from './reading/read-events';
+export { type ReadOptions, readProfile } from './reading/read-profile';
+export { type Binary, type BinaryFrame, openBinary } from './naming/binaries/open-binary';
+export type { NamingOptions } from './naming/options';
+export {
+  type PushCredentials,
+  type PushOptions,
+  pushProfile,
+  type PushResult,
+} from '@ljprof/remote';

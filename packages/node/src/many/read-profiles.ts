@@ -1,0 +1,33 @@
+import { LjprofError } from '@ljprof/base';
+import type { Profile } from '@ljprof/profile';
+import type { Source } from '../input/source';
+import { type ReadOptions, readProfile } from '../reading/read-profile';
+import { listInputs } from './inputs';
+
+export interface ReadManyOptions extends ReadOptions {
+  /** How many dumps to read at once, each on its own thread; by default one a core, up to 8. */
+  readonly jobs?: number;
+}
+
+/**
+ * Reads dumps of one kind, or folders of them, and sums them. The result depends on neither their
+ * order nor `jobs`. One that cannot be read is skipped with a warning, or under `strict` rejects.
+ * A single dump gives what `readProfile` does; a sum has no `heap`, addresses or trace numbers.
+ */
+export async function readProfiles(
+  sources: Source | readonly Source[],
+  { jobs, ...options }: ReadManyOptions = {},
+): Promise<Profile> {
+  if (jobs !== undefined && !(Number.isInteger(jobs) && jobs >= 1)) {
+    throw new LjprofError('bad-option', 'jobs must be a whole number, 1 or more');
+  }
+  options.signal?.throwIfAborted();
+  const inputs = await listInputs(Array.isArray(sources) ? sources : [sources]);
+  const all = [...inputs.local, ...inputs.paths];
+  if (all.length === 0) throw new LjprofError('bad-option', 'name at least one dump to read');
+  const profile =
+    all.length === 1
+      ? await readProfile(all[0], options)
+      : await (await import('./merge-inputs')).mergeInputs(inputs, jobs, options);
+  return { ...profile, warnings: [...inputs.warnings, ...profile.warnings] };
+}

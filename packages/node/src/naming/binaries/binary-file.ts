@@ -1,0 +1,48 @@
+import { LjprofError } from '@ljprof/base';
+import { Binary, ElfFile, hasDwarf, inFile } from '@ljprof/symbolizer';
+import { demangler } from '../demangler';
+import { openFile } from '../open-file';
+import { type DebugSearch, findDebugFile } from './debug-file';
+import { SectionBuffers } from './section-buffers';
+
+export interface BinaryFile {
+  readonly binary: Binary;
+  close(): void;
+}
+
+function searchIfStripped(elf: ElfFile, path: string, debugDirs: readonly string[]): DebugSearch {
+  try {
+    return hasDwarf(elf) ? {} : findDebugFile(elf, path, debugDirs);
+  } catch (error) {
+    if (!(error instanceof LjprofError)) throw error;
+    return { problem: `its debug file cannot be sought (${error.message})` };
+  }
+}
+
+/** Opens an ELF file, and its debug file if it has no DWARF of its own. */
+export function openBinaryFile(path: string, debugDirs: readonly string[] = []): BinaryFile {
+  const file = openFile(path);
+  let search: DebugSearch = {};
+  const decompressors = new SectionBuffers();
+  const close = (): void => {
+    file.close();
+    search.found?.file.close();
+    decompressors.free();
+  };
+  try {
+    const elf = inFile(file.name, () => new ElfFile(file));
+    search = searchIfStripped(elf, path, debugDirs);
+    const binary = new Binary({ elf, debugElf: search.found?.elf, decompressors, demangler });
+    if (search.problem) {
+      binary.warn(
+        'debug-file-missing',
+        file.name,
+        `${search.problem}; names come from its symbols alone`,
+      );
+    }
+    return { binary, close };
+  } catch (error) {
+    close();
+    throw error;
+  }
+}

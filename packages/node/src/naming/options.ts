@@ -1,0 +1,12 @@
+/** Where to find better names than a dump holds. */
+export interface NamingOptions {
+  /**
+   * The executable and libraries of the recorded process, as ELF files. They give native frames
+   * their true names, files and lines, and add the calls that were inlined.
+   */
+  readonly binaries?: readonly string[];
+  /** Folders of separate debug files, searched before `/usr/lib/debug`. */
+  readonly debugDirs?: readonly string[];
+  /** Folders of Lua source, which gives functions their names. Nothing outside them is read. */
+  readonly sourceRoots?: readonly string[];
+}

@@ -1,0 +1,5 @@
+export { FORMATS } from './output-formats';
+export { batched, type Pieces } from './pieces';
+export { writeToFile } from './to-file';
+export { writeToStream } from './to-stream';
+export { formatProfile, type WriteOptions } from './write-profile';

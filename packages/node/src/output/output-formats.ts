@@ -1,0 +1,20 @@
+import { loadWriter, type Writer } from '@ljprof/formats';
+
+export type Format = 'folded' | 'svg' | 'html' | 'pprof' | 'speedscope' | 'firefox' | 'chrome';
+
+interface OutputFormat {
+  /** Late, so that a command loads only the writer that it uses. */
+  load(): Promise<Writer>;
+  /** The output is gzipped, and so is not for a terminal. */
+  readonly isGzipped?: boolean;
+}
+
+export const FORMATS: Readonly<Record<Format, OutputFormat>> = {
+  folded: { load: loadWriter.folded },
+  svg: { load: loadWriter.svg },
+  html: { load: async () => (await import('./page')).writePage },
+  pprof: { load: loadWriter.pprof, isGzipped: true },
+  speedscope: { load: loadWriter.speedscope },
+  firefox: { load: loadWriter.firefox },
+  chrome: { load: loadWriter.chrome },
+};

@@ -1,0 +1,59 @@
+import { LjprofError, printable } from '@ljprof/base';
+import type { WriterOptions } from '@ljprof/formats';
+import type { Profile } from '@ljprof/profile';
+import { pathOf } from '../input/source';
+import { type Format, FORMATS } from './output-formats';
+import { batched } from './pieces';
+import { writeToFile } from './to-file';
+import { type OutputStream, writeToStream } from './to-stream';
+
+export interface WriteOptions extends WriterOptions {
+  readonly format: Format;
+  /** Stops the work, which then rejects with the signal's reason. */
+  readonly signal?: AbortSignal;
+}
+
+/** A profile in one of the formats, in chunks, so that no output has to fit in memory. */
+export async function* formatProfile(
+  profile: Profile,
+  options: WriteOptions,
+): AsyncGenerator<Uint8Array, void, undefined> {
+  if (!Object.hasOwn(FORMATS, options.format)) {
+    const known = Object.keys(FORMATS).join(', ');
+    throw new LjprofError(
+      'bad-option',
+      `"${printable(String(options.format))}" is not a format; use ${known}`,
+    );
+  }
+  const { load, isGzipped } = FORMATS[options.format];
+  const chunks = batched((await load())(profile, options));
+  for await (const chunk of isGzipped ? await gzipped(chunks) : chunks) {
+    options.signal?.throwIfAborted();
+    yield chunk;
+  }
+}
+
+async function gzipped(chunks: Iterable<Uint8Array>): Promise<AsyncIterable<Uint8Array>> {
+  const [{ pipeline, Readable }, { createGzip }] = await Promise.all([
+    import('node:stream'),
+    import('node:zlib'),
+  ]);
+  // A failure destroys the last stream, whose iterator then throws it.
+  return pipeline(Readable.from(chunks), createGzip(), () => undefined);
+}
+
+/**
+ * Writes a profile to a file or to a stream, which is left open. A file is replaced only when the
+ * new one is whole.
+ */
+export async function writeProfile(
+  profile: Profile,
+  destination: string | URL | OutputStream,
+  options: WriteOptions,
+): Promise<void> {
+  const chunks = formatProfile(profile, options);
+  if (typeof destination === 'string' || destination instanceof URL) {
+    return writeToFile(chunks, pathOf(destination) as string, options.signal);
+  }
+  return writeToStream(chunks, destination, options.signal);
+}

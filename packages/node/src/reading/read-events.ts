@@ -1,0 +1,46 @@
+import type { Warning } from '@ljprof/base';
+import { Decoder, type DumpEvent } from '@ljprof/dump';
+import { slices } from '@ljprof/read';
+import { Input, type InputOptions } from '../input/input';
+import type { Source } from '../input/source';
+
+export interface EventOptions extends InputOptions {
+  /** Give symbol definitions as events too. Other events are resolved either way. */
+  readonly symbols?: boolean;
+  /** Called after the last event, for each place where the dump is cut or damaged. */
+  readonly onWarning?: (warning: Warning) => void;
+}
+
+/** Few enough bytes that their events die young. */
+const SLICE_SIZE = 8192;
+
+/** The events of `readEvents`, many at a time. */
+export async function* readEventBatches(
+  source: Source,
+  options: EventOptions,
+): AsyncGenerator<DumpEvent[], void, undefined> {
+  const input = new Input(source, options);
+  const decoder = new Decoder({ name: input.name, symbols: options.symbols });
+  try {
+    for await (const chunk of input.chunks()) {
+      for (const slice of slices(chunk, SLICE_SIZE)) yield decoder.push(slice);
+    }
+    yield decoder.end();
+  } catch (error) {
+    throw input.explain(error);
+  }
+  for (const warning of input.settle(decoder.warnings)) options.onWarning?.(warning);
+}
+
+/** Each event of a dump, in order. It reads no faster than the events are taken. */
+export async function* readEvents(
+  source: Source,
+  options: EventOptions = {},
+): AsyncGenerator<DumpEvent, void, undefined> {
+  for await (const batch of readEventBatches(source, options)) {
+    for (const event of batch) {
+      options.signal?.throwIfAborted();
+      yield event;
+    }
+  }
+}

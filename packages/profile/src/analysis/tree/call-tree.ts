@@ -1,0 +1,140 @@
+import { groupFunctions } from '../../model/functions';
+import { totalOf, valuesOf } from '../../model/metrics';
+import type { Frame, Metric, Profile } from '../../model/profile';
+import { NO_STACK } from '../../model/stack-builder';
+import { type FunctionStacks, linkChildren, mergeByFunction } from './function-stacks';
+
+/**
+ * One metric of a profile by function, as a flame graph shows it. Nodes are in depth-first order,
+ * with siblings sorted by name, and none has a total of 0.
+ */
+export interface CallTree {
+  readonly functions: readonly Frame[];
+  /** -1 for a root. */
+  readonly parent: Int32Array;
+  /** An index into `functions`. */
+  readonly function: Int32Array;
+  /** 0 for a root. */
+  readonly depth: Int32Array;
+  readonly self: Float64Array;
+  readonly total: Float64Array;
+  /** The total of all roots. */
+  readonly sum: number;
+}
+
+export interface FunctionTotal {
+  readonly frame: Frame;
+  readonly self: number;
+  /** A stack counts once, however often the function recurs in it. */
+  readonly total: number;
+}
+
+export function buildCallTree(profile: Profile, metric?: Metric): CallTree {
+  const functions = groupFunctions(profile.frames);
+  const nodes = mergeByFunction(profile.stacks, functions);
+  const { parent, frame } = nodes;
+  const self = selfValues(profile, metric, nodes);
+  const total = totalsOf(parent, self);
+  const order = depthFirstOrder(parent, sortByRank(frame, total, functions.frames.length));
+  const position = new Int32Array(parent.length);
+  const tree = {
+    functions: functions.frames,
+    parent: new Int32Array(order.length),
+    function: new Int32Array(order.length),
+    depth: new Int32Array(order.length),
+    self: new Float64Array(order.length),
+    total: new Float64Array(order.length),
+    sum: totalOf(profile, metric),
+  };
+  for (let index = 0; index < order.length; index++) {
+    const node = order[index];
+    const isRoot = parent[node] === NO_STACK;
+    position[node] = index;
+    tree.parent[index] = isRoot ? NO_STACK : position[parent[node]];
+    tree.depth[index] = isRoot ? 0 : tree.depth[tree.parent[index]] + 1;
+    tree.function[index] = frame[node];
+    tree.self[index] = self[node];
+    tree.total[index] = total[node];
+  }
+  return tree;
+}
+
+function selfValues(
+  profile: Profile,
+  metric: Metric | undefined,
+  { parent, nodeOfStack }: FunctionStacks,
+): Float64Array {
+  const values = valuesOf(profile, metric);
+  const self = new Float64Array(parent.length);
+  for (let row = 0; row < values.length; row++)
+    self[nodeOfStack[profile.rows.stack[row]]] += values[row];
+  return self;
+}
+
+/** Each node's own value with those of its descendants, which must come after it. */
+export function totalsOf(parent: Int32Array, self: Float64Array): Float64Array {
+  const total = self.slice();
+  for (let node = parent.length - 1; node >= 0; node--) {
+    if (parent[node] !== NO_STACK) total[parent[node]] += total[node];
+  }
+  return total;
+}
+
+/** The nodes that have a total. Ranks are small, so they are counted and not compared. */
+function sortByRank(rank: Int32Array, total: Float64Array, rankCount: number): Int32Array {
+  const starts = new Int32Array(rankCount + 1);
+  for (let node = 0; node < rank.length; node++) if (total[node] > 0) starts[rank[node] + 1]++;
+  for (let each = 1; each < starts.length; each++) starts[each] += starts[each - 1];
+  const sorted = new Int32Array(starts[starts.length - 1]);
+  for (let node = 0; node < rank.length; node++)
+    if (total[node] > 0) sorted[starts[rank[node]]++] = node;
+  return sorted;
+}
+
+/** The same nodes, each before its children. Siblings keep their order. */
+function depthFirstOrder(parent: Int32Array, nodes: Int32Array): Int32Array {
+  const { firstChild, nextSibling } = linkChildren(parent, nodes);
+  const order = new Int32Array(nodes.length);
+  for (let node = firstChild[0], count = 0; node !== NO_STACK; count++) {
+    order[count] = node;
+    let next = firstChild[node + 1];
+    for (let at = node; next === NO_STACK && at !== NO_STACK; at = parent[at])
+      next = nextSibling[at];
+    node = next;
+  }
+  return order;
+}
+
+/** Each function that has a total, in the order of their names. */
+export function functionTotals(tree: CallTree): FunctionTotal[] {
+  const self = new Float64Array(tree.functions.length);
+  const total = new Float64Array(tree.functions.length);
+  const timesOnPath = new Int32Array(tree.functions.length);
+  const path: number[] = [];
+  tree.function.forEach((current, node) => {
+    while (path.length > tree.depth[node]) timesOnPath[path.pop() as number]--;
+    path.push(current);
+    self[current] += tree.self[node];
+    if (timesOnPath[current]++ === 0) total[current] += tree.total[node];
+  });
+  return tree.functions
+    .map((frame, index) => ({ frame, self: self[index], total: total[index] }))
+    .filter((entry) => entry.total > 0);
+}
+
+/** Each function or allocation site that has a value, by self value, largest first. */
+export function topFunctions(profile: Profile, metric?: Metric): FunctionTotal[] {
+  return functionTotals(buildCallTree(profile, metric))
+    .filter(({ frame }) => frame.kind !== 'group')
+    .sort((a, b) => b.self - a.self || b.total - a.total);
+}
+
+/** The index after each node's last descendant. */
+export function subtreeEnds({ parent }: Pick<CallTree, 'parent'>): Int32Array {
+  const ends = new Int32Array(parent.length);
+  for (let node = parent.length - 1; node >= 0; node--) {
+    ends[node] ||= node + 1;
+    if (parent[node] >= 0) ends[parent[node]] ||= ends[node];
+  }
+  return ends;
+}

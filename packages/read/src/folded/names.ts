@@ -1,0 +1,81 @@
+import { ensurePrintable, originalBytes } from '@ljprof/base';
+import {
+  BUILTINS,
+  describeChunk,
+  INTERNAL_FRAME,
+  isEntry,
+  Role,
+  roleOfName,
+  STANDARD_NAMING,
+  UNKNOWN_FRAME,
+} from '@ljprof/dump';
+import type { Frame } from '@ljprof/profile';
+
+const BUILTIN_NAMES: ReadonlySet<string> = new Set(BUILTINS);
+const TRACE_PREFIX = '[trace] ';
+
+/** Splits `shop/pricing.lua:6`. */
+function splitPlace(text: string): { file: string; line: number } | undefined {
+  const colon = text.lastIndexOf(':');
+  const digits = text.slice(colon + 1);
+  if (colon < 0 || !/^\d{1,10}$/.test(digits)) return undefined;
+  return { file: text.slice(0, colon), line: Number(digits) };
+}
+
+/** The place in `shop/pricing.lua:6`, or in `M.risk_score (shop/pricing.lua:6)`. */
+function placeIn(name: string): Pick<Frame, 'file' | 'line'> | undefined {
+  const opening = name.endsWith(')') ? name.indexOf(' (') : -1;
+  const place = splitPlace(opening < 0 ? name : name.slice(opening + 2, -1));
+  return place?.file === UNKNOWN_FRAME.name ? { line: place.line } : place;
+}
+
+/** The frame that we write as `text`. */
+export function ownFrame(text: string): Frame {
+  const name = ensurePrintable(text.replaceAll('\\x3B', ';'));
+  if (name.startsWith(TRACE_PREFIX)) {
+    return { kind: 'trace', name, ...placeIn(name.slice(TRACE_PREFIX.length)) };
+  }
+  const place = placeIn(name);
+  if (place !== undefined) return { kind: 'lua', name, ...place };
+  if (BUILTIN_NAMES.has(name) || name.startsWith('[builtin] ')) return { kind: 'builtin', name };
+  if (/^\[[A-Za-z ]+\]$/.test(name) && name !== UNKNOWN_FRAME.name) return { kind: 'vm', name };
+  return /^_[ZR]/.test(name) ? { kind: 'native', name, symbol: name } : { kind: 'native', name };
+}
+
+function stockLuaFrame(text: string): Frame | undefined {
+  const place = splitPlace(text);
+  if (place === undefined) return undefined;
+  // The text of a chunk of several lines is not in the output: an alias stands for it.
+  const chunk = /^function_alias_\d+$/.test(place.file)
+    ? { file: place.file }
+    : describeChunk(originalBytes(place.file));
+  return STANDARD_NAMING.lua(chunk, place.line, undefined);
+}
+
+function stockNativeFrame(symbol: string): Frame | undefined {
+  const role = roleOfName(symbol);
+  if (isEntry(role)) return undefined;
+  if (role >= Role.FirstBuiltin)
+    return { kind: 'builtin', name: BUILTINS[role - Role.FirstBuiltin], symbol };
+  const name = ensurePrintable(symbol);
+  return { kind: 'native', name, symbol: name };
+}
+
+/**
+ * Our frame for one of the stock parser's, or none for the interpreter's own, which give way. The C
+ * function of a builtin becomes that builtin, with its `symbol`.
+ */
+export function stockFrame(text: string): Frame | undefined {
+  const address = /:0x[\da-f]+$/.exec(text);
+  if (address) return stockNativeFrame(text.slice(0, address.index) || UNKNOWN_FRAME.name);
+  if (/^CFUNC 0x[\da-f]+$/.test(text)) return STANDARD_NAMING.native(undefined, 0n);
+  if (text === 'INTERNAL') return INTERNAL_FRAME;
+  const trace = /^TRACE \[(\d{1,10})\](?:$| started at )/.exec(text);
+  if (trace) {
+    const start = stockLuaFrame(text.slice(trace[0].length));
+    return STANDARD_NAMING.trace(Number(trace[1]), start);
+  }
+  // A bare path is no Lua code, so it is not the text of a chunk: somebody took its `@` off.
+  const isUnmarkedPath = /^[\w./-]+:\d+$/.test(text) && !text.startsWith('function_alias_');
+  return (isUnmarkedPath ? undefined : stockLuaFrame(text)) ?? ownFrame(text);
+}

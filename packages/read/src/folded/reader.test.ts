@@ -1,0 +1,188 @@
+import fc from 'fast-check';
+import { describeChunk } from '@ljprof/dump';
+import { stackLines } from '../../../../test/support/text-profile';
+import { MAX_LINE_LENGTH } from './lines';
+import { FoldedReader, MAX_DEPTH } from './reader';
+import { looksLikeFolded } from './syntax';
+
+/** Reuses one buffer for every chunk, as a file's reader does. */
+function read(text, options = {}, chunkSize = 1 << 20) {
+  const bytes = Buffer.from(text);
+  const reader = new FoldedReader('old.txt', options);
+  const chunk = Buffer.alloc(chunkSize);
+  for (let at = 0; at < bytes.length; at += chunkSize) {
+    reader.push(chunk.subarray(0, bytes.copy(chunk, 0, at)));
+    chunk.fill(0);
+  }
+  return reader.end();
+}
+
+const kinds = (profile) => profile.frames.map(({ kind, name }) => `${kind} ${name}`);
+const codes = (profile) => profile.warnings.map(({ code }) => code);
+
+describe('spellings', () => {
+  const plain = 'main;дом.lua:3 12\nmain;operator new 5\n';
+  const utf16 = Buffer.from(`\ufeff${plain.replaceAll('\n', '\r\n')}`, 'utf16le');
+  test.each([
+    ['LF', plain],
+    ['CRLF', plain.replaceAll('\n', '\r\n')],
+    ['CR', plain.replaceAll('\n', '\r')],
+    ['no last line end', plain.trimEnd()],
+    ['byte order marks, joined by cat', plain.replaceAll('main', '\ufeffmain')],
+    ['UTF-16LE', utf16],
+    ['UTF-16BE', Buffer.from(utf16).swap16()],
+    ['blank lines and a comment', `\n# build 42\n \t\n${plain.replaceAll('\n', '\n\n')}`],
+    ['stray spaces', '  main;дом.lua:3 \t 12 \nmain;operator new\u00a05\t\n'],
+    ['a repeated stack', 'main;дом.lua:3 2\nmain;operator new 5\nmain;дом.lua:3 1e1\n'],
+  ])('%s', (_, text) => {
+    expect(looksLikeFolded(Buffer.from(text))).toBe(true);
+    for (const chunkSize of [1, 2, 3, 1000]) {
+      const profile = read(text, {}, chunkSize);
+      expect(stackLines(profile)).toEqual(['main;operator new 5', 'main;дом.lua:3 12']);
+      expect(profile.warnings).toEqual([]);
+    }
+  });
+});
+
+test('our names give back their kinds and places', () => {
+  const profile = read(
+    'main;select;M.f (a\\x3Bb.lua:7);select;[trace] c.lua:9;[trace] #12;[unknown];[gc] 1\n[unknown] 2',
+  );
+  expect(profile.frames).toEqual([
+    { kind: 'native', name: 'main' },
+    { kind: 'native', name: 'select' },
+    { kind: 'lua', name: 'M.f (a;b.lua:7)', file: 'a;b.lua', line: 7 },
+    { kind: 'builtin', name: 'select' },
+    { kind: 'trace', name: '[trace] c.lua:9', file: 'c.lua', line: 9 },
+    { kind: 'trace', name: '[trace] #12' },
+    { kind: 'native', name: '[unknown]' },
+    { kind: 'vm', name: '[gc]' },
+    { kind: 'vm', name: '[unknown]' },
+  ]);
+});
+
+test("the stock parser's names become ours", () => {
+  const profile = read(
+    [
+      'main:0x10;lj_BC_FUNCC:0x20;@a.lua:1;=stdin:2;TRACE [7] started at @a.lua:3;\t5',
+      'main:0x99;@a.lua:1;=stdin:2;TRACE [8] started at @a.lua:3; 1',
+      'CFUNC 0x30;TRACE [9];function_alias_1:4;return f(x):0;\t2',
+      'string.gsub;lj_BC_FUNCC:0x20;lj_cf_string_gsub:0x40;_Z1fv:0x50;\t3',
+      ';\t9',
+      ' 1',
+    ].join('\n'),
+  );
+  expect(stackLines(profile)).toEqual([
+    '[unknown] 10',
+    `[unknown];[trace] #9;function_alias_1:4;${describeChunk(Buffer.from('return f(x)')).file}:0 2`,
+    'main;a.lua:1;stdin:2;[trace] a.lua:3 6',
+    'string.gsub;_Z1fv 3',
+  ]);
+  expect(profile.frames).toContainEqual({ kind: 'native', name: '_Z1fv', symbol: '_Z1fv' });
+  expect(profile.warnings).toMatchObject([
+    { code: 'no-stack', message: expect.stringContaining('(10)') },
+  ]);
+});
+
+test('an @ in one of our names stays', () => {
+  expect(stackLines(read('main;@scope/a.lua:1 2'))).toEqual(['main;@scope/a.lua:1 2']);
+});
+
+test('names are printable, whatever their bytes', () => {
+  const text = Buffer.from('@caf\xe9\x1b[2J.lua:1;\t2\nbell\x07;b 3\n', 'latin1');
+  expect(stackLines(read(text))).toEqual(['bell\\x07;b 3', 'caf\\xE9\\x1B[2J.lua:1 2']);
+});
+
+describe('what the numbers count', () => {
+  const sites = 'shop;shop/a.lua;shop/a.lua:6 4096\n';
+
+  test('samples, unless the stacks are laid out as sites', () => {
+    expect(read('main;shop/a.lua:1;shop/a.lua:6 3\n')).toMatchObject({ kind: 'cpu', warnings: [] });
+    for (const text of [sites, '[lua];a.lua;a.lua:1 8', '[native];f 8', '[internal] 8']) {
+      expect(Object.keys(read(text).values)).toEqual(['alloc_space']);
+      expect(codes(read(text))).toEqual(['assumed-metric']);
+    }
+    expect(kinds(read(sites))).toEqual(['group shop', 'group shop/a.lua', 'lua shop/a.lua:6']);
+  });
+
+  test('the metric, where one is given', () => {
+    const profile = read(sites, { metric: 'inuse_objects' });
+    expect(profile).toMatchObject({ kind: 'memory', warnings: [] });
+    expect(profile.values).toEqual({ inuse_objects: Float64Array.of(4096) });
+    expect(kinds(read('a;b 1', { metric: 'peak_space' }))).toEqual(['native a', 'native b']);
+  });
+});
+
+describe('bad lines', () => {
+  test.each(['a;b', 'a;b -3', 'a;b 3 5', 'a;b 1,234', 'a;b 1e99', 'a;b NaN', '12'])(
+    '"%s" is skipped and named',
+    (line) => {
+      const profile = read(`a 1\r\n${line}\r\nc 2\r\n`);
+      expect(stackLines(profile)).toEqual(['a 1', 'c 2']);
+      expect(profile.warnings).toMatchObject([{ code: 'damaged', source: 'old.txt' }]);
+      expect(profile.warnings[0].message).toMatch(/^line 2 is not a stack and a count/);
+    },
+  );
+
+  test('an unfinished last line is a cut', () => {
+    expect(codes(read('a;b 1\na;c'))).toEqual(['cut']);
+  });
+
+  test('fractions are rounded, with a warning', () => {
+    const profile = read('a;b 1.6\n');
+    expect([stackLines(profile), codes(profile)]).toEqual([['a;b 2'], ['rounded']]);
+  });
+
+  test.each([
+    ['longer than 16 MiB', () => `${'x'.repeat(MAX_LINE_LENGTH)} 1`],
+    [`more than ${MAX_DEPTH} frames`, () => `${'f;'.repeat(MAX_DEPTH)}f 1`],
+  ])('a line with %s costs only itself', (fault, line) => {
+    const profile = read(`a 1\n${line()}\nc 2\n`);
+    expect(stackLines(profile)).toEqual(['a 1', 'c 2']);
+    expect(profile.warnings[0].message).toContain(fault);
+    expect(() => read(line())).toThrow(expect.objectContaining({ code: 'over-limit' }));
+  });
+
+  test('the deepest stack is read', () => {
+    expect(read(`${'f;'.repeat(MAX_DEPTH - 1)}f 1`).stacks.parent).toHaveLength(MAX_DEPTH);
+  });
+});
+
+describe('looksLikeFolded', () => {
+  test.each([
+    'main 12',
+    'a;b 1',
+    '[gc] 3\n',
+    'shop/a.lua:6 3\n',
+    ';\t922\n',
+    'a;b 1\nnoise\na;c 2\n',
+    'f;'.repeat(32 * 1024),
+  ])('accepts text %#', (text) => {
+    expect(looksLikeFolded(Buffer.from(text))).toBe(true);
+  });
+
+  test.each([
+    '',
+    '\n\n',
+    'hello world\n',
+    'Recorded in December 2025\n',
+    'local a = 1\nlocal b = 2; return a + 2\n',
+    'id;name\n1;Ann\n2;Bo\n',
+    '1 2\n3 4\n',
+    '{"a": 1}\n',
+    'ALLOCATIONS\n@a.lua:1: 3 events\t+80 bytes\t-0 bytes\n',
+    '\x7fELF\x02\x01\0\0;a 1\n',
+    'x'.repeat(64 * 1024),
+  ])('refuses text %#', (text) => {
+    expect(looksLikeFolded(Buffer.from(text))).toBe(false);
+  });
+});
+
+test('any text gives the same result however it is cut into chunks', () => {
+  const piece = fc.constantFrom('a', 'é', ';', ' ', '\t', '1', '\r', '\n', ':0x1', '@', '\ufeff');
+  const text = fc.array(piece, { maxLength: 60 }).map((pieces) => `a 1\n${pieces.join('')}`);
+  const property = fc.property(text, fc.integer({ min: 1, max: 7 }), (input, size) => {
+    expect(read(input, {}, size)).toEqual(read(input, {}, 1000));
+  });
+  fc.assert(property, { seed: 3 });
+});

@@ -1,0 +1,132 @@
+import { LjprofError, type Warning, withRoom } from '@ljprof/base';
+import { MAX_STACK_DEPTH, UNKNOWN_FRAME } from '@ljprof/dump';
+import {
+  type Frame,
+  type Metric,
+  METRICS,
+  NO_STACK,
+  type Profile,
+  StackBuilder,
+} from '@ljprof/profile';
+import { LineSplitter, MAX_LINE_LENGTH } from './lines';
+import { ownFrame, stockFrame } from './names';
+import { hasMemoryLayout, toProfileTables, type WrittenStacks } from './stacks';
+import { type FoldedLine, isFiller, parseLine } from './syntax';
+export { looksLikeFolded } from './syntax';
+
+/** Frames in a line, which holds a Lua stack and a host stack. */
+export const MAX_DEPTH = 2 * MAX_STACK_DEPTH;
+
+const NOT_FOLDED = 'is not a stack and a count, such as "main;work 12"';
+const TOO_LONG = `is longer than ${MAX_LINE_LENGTH >> 20} MiB`;
+const TOO_DEEP = `has more than ${MAX_DEPTH} frames`;
+
+/**
+ * Reads folded text, ours or the stock parser's. The text does not say what it counts. That is
+ * `metric` if given; else `alloc_space` if its stacks are laid out as our memory profiles are; else
+ * `samples`.
+ */
+export class FoldedReader {
+  private readonly splitter = new LineSplitter((line) => this.readLine(line));
+  private readonly ownNames = new Map<string, number>();
+  private readonly stockNames = new Map<string, number>();
+  private readonly frames: (Frame | undefined)[] = [];
+  private readonly stacks = new StackBuilder();
+  private counts = new Float64Array(64);
+  private stackless = 0;
+  private rounded = false;
+  private lineNumber = 0;
+  private skipped?: { readonly line: number; readonly fault: string; count: number };
+
+  constructor(
+    private readonly name: string,
+    private readonly options: { readonly metric?: Metric } = {},
+  ) {}
+
+  push(chunk: Uint8Array): void {
+    this.splitter.push(chunk);
+  }
+
+  end(): Profile {
+    const endedLines = this.lineNumber;
+    this.splitter.end();
+    if (this.stacks.size === 0 && this.skipped !== undefined) {
+      const { line, fault } = this.skipped;
+      const code = fault === NOT_FOLDED ? 'not-a-dump' : 'over-limit';
+      const message = `neither a dump nor readable folded text: line ${line} ${fault}`;
+      throw new LjprofError(code, message, { source: this.name });
+    }
+    const written: WrittenStacks = {
+      frames: this.frames,
+      stacks: this.stacks.finish(),
+      counts: this.counts.subarray(0, this.stacks.size),
+    };
+    const metric = this.options.metric ?? (hasMemoryLayout(written) ? 'alloc_space' : 'samples');
+    return {
+      kind: METRICS[metric].kind,
+      ...toProfileTables(written, metric),
+      dumps: [],
+      warnings: this.warnings(metric, endedLines),
+    };
+  }
+
+  private readLine(text: string | undefined): void {
+    this.lineNumber++;
+    if (text === undefined) return this.skip(TOO_LONG);
+    if (isFiller(text)) return;
+    const line = parseLine(text);
+    if (line === undefined) this.skip(NOT_FOLDED);
+    else this.add(line);
+  }
+
+  private add({ stack: text, count, stock }: FoldedLine): void {
+    // A sample with no frames, and a function with no symbol, have one name.
+    const names = text === UNKNOWN_FRAME.name ? [''] : text.split(';', MAX_DEPTH + 1);
+    if (names.length > MAX_DEPTH) return this.skip(TOO_DEEP);
+    let stack = NO_STACK;
+    for (const name of names) stack = this.stacks.child(stack, this.intern(name, stock));
+    this.counts = withRoom(this.counts, this.stacks.size);
+    // Sums of whole numbers are exact, and so the same in any order.
+    this.counts[stack] += Math.round(count);
+    this.rounded ||= !Number.isInteger(count);
+    if (text === '') this.stackless += Math.round(count);
+  }
+
+  private intern(name: string, stock: boolean): number {
+    const names = stock ? this.stockNames : this.ownNames;
+    const known = names.get(name);
+    if (known !== undefined) return known;
+    // A copy, since a slice of a line keeps the whole line alive.
+    const copy = structuredClone(name);
+    names.set(copy, this.frames.length);
+    return this.frames.push(copy === '' ? undefined : (stock ? stockFrame : ownFrame)(copy)) - 1;
+  }
+
+  private skip(fault: string): void {
+    this.skipped ??= { line: this.lineNumber, fault, count: 0 };
+    this.skipped.count++;
+  }
+
+  private warnings(metric: Metric, endedLines: number): Warning[] {
+    const warnings: Warning[] = [];
+    const warn = (code: string, message: string): void => {
+      warnings.push({ code, message, source: this.name });
+    };
+    if (this.skipped !== undefined) {
+      const { line, fault, count } = this.skipped;
+      const others = count > 1 ? `, as were ${count - 1} more after it` : '';
+      if (line > endedLines) warn('cut', `cut short inside line ${line}, which was skipped`);
+      else warn('damaged', `line ${line} ${fault}; it was skipped${others}`);
+    }
+    if (this.stackless > 0) {
+      const cause = 'the stock parser prints none for a trace';
+      warn('no-stack', `samples with no stack (${this.stackless}) count as [unknown]; ${cause}`);
+    }
+    if (this.rounded) warn('rounded', 'counts with a fraction were rounded to whole numbers');
+    if (this.options.metric === undefined && metric !== 'samples') {
+      const advice = 'if it counts something else, name that with --metric';
+      warn('assumed-metric', `folded memory stacks were read as ${metric}; ${advice}`);
+    }
+    return warnings;
+  }
+}

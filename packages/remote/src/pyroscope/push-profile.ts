@@ -1,0 +1,11 @@
+import type { Profile } from '@ljprof/profile';
+import type { PushOptions, PushResult } from './options';
+
+/**
+ * Sends a profile to Grafana Pyroscope, dated now, in as many parts as the server's default limits
+ * call for. It rejects with an `LjprofError`: `bad-option` before anything is sent, or `push-failed`.
+ */
+export async function pushProfile(profile: Profile, options: PushOptions): Promise<PushResult> {
+  const { push } = await import('./push');
+  return push(profile, options);
+}

@@ -1,0 +1,162 @@
+import { printable } from '@ljprof/base';
+import type { Target } from './target';
+
+const MAX_REDIRECTS = 5;
+const MAX_REPLY_BYTES = 1 << 16;
+const MAX_REASON_LENGTH = 400;
+
+/** Why a request did not succeed. */
+export interface Failure {
+  /** One printable line, free of secrets. */
+  readonly reason: string;
+  /** Whether the server refused it for now. A request with no answer may have been stored. */
+  readonly isTransient: boolean;
+  /** The wait that the server asked for, in milliseconds. */
+  readonly retryAfter?: number;
+}
+
+/** Posts one message. Nothing is returned for success, and only `signal` makes it throw. */
+export async function post(
+  target: Target,
+  body: string,
+  signal?: AbortSignal,
+): Promise<Failure | undefined> {
+  const deadline = AbortSignal.timeout(target.timeout);
+  try {
+    return await postAndFollow(target, body, AbortSignal.any([deadline, signal ?? deadline]));
+  } catch (error) {
+    signal?.throwIfAborted();
+    if (deadline.aborted) return final(`no answer within ${target.timeout / 1000} s`);
+    return final(safeText(describeNetworkError(error as Error), target));
+  }
+}
+
+function final(reason: string): Failure {
+  return { reason, isTransient: false };
+}
+
+/** An address without the parts that may be secret. */
+function shownUrl({ protocol, host, pathname }: URL): string {
+  return `${protocol}//${host}${pathname}`;
+}
+
+async function postAndFollow(
+  target: Target,
+  body: string,
+  signal: AbortSignal,
+): Promise<Failure | undefined> {
+  const headers = new Headers({
+    'Content-Type': 'application/json',
+    'Connect-Protocol-Version': '1',
+    'User-Agent': 'ljprof',
+  });
+  if (target.tenant) headers.set('X-Scope-OrgID', target.tenant);
+  if (target.authorization) headers.set('Authorization', target.authorization);
+
+  let url = target.url;
+  for (let redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
+    // Left to itself, `fetch` turns some redirects into a GET, whose 200 would pass for success.
+    const response = await fetch(url, {
+      method: 'POST',
+      headers,
+      body,
+      signal,
+      redirect: 'manual',
+    });
+    const reply = await readSome(response);
+    const location = response.headers.get('Location');
+    if (response.status < 300 || response.status >= 400 || location === null) {
+      const withheld = target.authorization !== undefined && !headers.has('Authorization');
+      return judge(response, reply, target, withheld);
+    }
+
+    const next = new URL(location, url);
+    const keepsBody = response.status === 307 || response.status === 308;
+    const isAsSecure = next.protocol === 'https:' || next.protocol === url.protocol;
+    if (!keepsBody || !isAsSecure || next.username || next.password) {
+      const shown = safeText(shownUrl(next), target);
+      return final(
+        `redirected (${response.status}) to ${shown}; if that is Pyroscope, use its URL`,
+      );
+    }
+    if (next.origin !== url.origin) headers.delete('Authorization');
+    url = next;
+  }
+  return final(`more than ${MAX_REDIRECTS} redirects`);
+}
+
+function judge(
+  { ok, status, statusText, headers }: Response,
+  reply: string,
+  target: Target,
+  wereCredentialsWithheld: boolean,
+): Failure | undefined {
+  const isPage = /^text\/html/i.test(headers.get('Content-Type') ?? '');
+  if (ok)
+    return isPage ? final("the answer is a web page, so this is not Pyroscope's API") : undefined;
+
+  // A proxy's error page says no more than its status does.
+  const explanation = isPage ? '' : explanationIn(reply);
+  const text = [`${status} ${statusText}`.trim(), explanation].filter(Boolean).join(': ');
+  let advice = '';
+  if (status === 401 || status === 403) {
+    if (wereCredentialsWithheld) advice = ' (credentials do not follow a redirect to another host)';
+    if (!target.authorization) advice = ' (no credentials are set; see ljprof push --help)';
+  }
+  return {
+    reason: safeText(text, target) + advice,
+    isTransient: status === 429 || status >= 500,
+    retryAfter: parseRetryAfter(headers.get('Retry-After') ?? ''),
+  };
+}
+
+/** The start of a reply, which may have no end. */
+async function readSome({ body }: Response): Promise<string> {
+  const chunks: Uint8Array[] = [];
+  let length = 0;
+  for await (const chunk of (body ?? []) as AsyncIterable<Uint8Array>) {
+    chunks.push(chunk);
+    length += chunk.length;
+    if (length >= MAX_REPLY_BYTES) break;
+  }
+  return Buffer.concat(chunks).toString();
+}
+
+/** Pyroscope's errors are `{code, message}`, and its gateways' are `{error}` or plain text. */
+function explanationIn(reply: string): string {
+  try {
+    const { message, error } = JSON.parse(reply);
+    return [message, error].find((field) => typeof field === 'string') ?? reply;
+  } catch {
+    return reply;
+  }
+}
+
+/** Seconds or a date. */
+function parseRetryAfter(header: string): number | undefined {
+  if (/^\d+(\.\d+)?$/.test(header)) return Number(header) * 1000;
+  const date = Date.parse(header);
+  return Number.isNaN(date) ? undefined : Math.max(0, date - Date.now());
+}
+
+function describeNetworkError(error: Error): string {
+  const { code, message } = (error.cause ?? error) as NodeJS.ErrnoException;
+  if (code === 'ECONNREFUSED') return 'the connection was refused';
+  if (code === 'ENOTFOUND' || code === 'EAI_AGAIN') return 'the host name was not found';
+  if (code === 'ECONNRESET' || code === 'UND_ERR_SOCKET') return 'the connection was closed early';
+  if (code === 'ERR_SSL_WRONG_VERSION_NUMBER') return 'the server does not speak https';
+  return message || code || error.message;
+}
+
+/** Secrets go first, so that neither tidying nor cutting can leave a piece of one. */
+function safeText(text: string, { secrets }: Target): string {
+  const spellings = secrets.flatMap((secret) => [
+    secret,
+    JSON.stringify(secret).slice(1, -1),
+    new URLSearchParams({ '': secret }).toString().slice(1),
+  ]);
+  const redacted = spellings.reduce((left, secret) => left.replaceAll(secret, '***'), text);
+  const characters = [...redacted.replace(/\s+/g, ' ').trim()];
+  const isLong = characters.length > MAX_REASON_LENGTH;
+  return printable(characters.slice(0, MAX_REASON_LENGTH).join('')) + (isLong ? '…' : '');
+}

@@ -1,0 +1,47 @@
+import type { Box } from '../graph/boxes';
+import type { Graph } from '../graph/graph';
+import { figureOf } from './describe';
+import { fitName, type Measure } from './labels';
+
+/** Some text in a box, placed from the box's top left corner to the text's start or end. */
+export interface LabelPart {
+  readonly text: string;
+  readonly role: 'name' | 'figure';
+  readonly anchor: 'start' | 'end';
+  readonly x: number;
+  readonly baseline: number;
+}
+
+const PADDING = 4;
+const NARROWEST_LABEL = 14;
+const FIGURE_GAP = 10;
+const BASELINES = { only: 13, upper: 17, lower: 32 };
+
+/** In pixels. A memory graph has few rows, so it can give each box two lines. */
+export function rowHeightOf({ unit }: Graph): number {
+  return unit === 'samples' ? 18 : 42;
+}
+
+function nameOf({ frame, parent }: Box, room: number, measure: Measure): string {
+  const name = fitName(frame, room, measure);
+  // Beneath its file, a site's line alone says where it is.
+  const isUnderFile = parent?.frame.kind === 'group' && parent.frame.name === frame.file;
+  const line = `:${frame.line}`;
+  return isUnderFile && !name.includes(line) && measure(line) <= room ? line : name;
+}
+
+/** As much of a box's name as fits, and its figure if there is room. */
+export function labelOf(graph: Graph, box: Box, width: number, measure: Measure): LabelPart[] {
+  const room = width - 2 * PADDING;
+  const text = room < NARROWEST_LABEL ? '' : nameOf(box, room, measure);
+  if (text === '') return [];
+  const hasTwoLines = rowHeightOf(graph) > BASELINES.lower;
+  const baseline = hasTwoLines ? BASELINES.upper : BASELINES.only;
+  const name: LabelPart = { text, role: 'name', anchor: 'start', x: PADDING, baseline };
+  const figure: LabelPart = { ...name, role: 'figure', text: figureOf(graph, box) };
+  const taken = hasTwoLines ? 0 : text === box.frame.name ? measure(text) + FIGURE_GAP : room;
+  if (figure.text === '' || taken + measure(figure.text) > room) return [name];
+  return hasTwoLines
+    ? [name, { ...figure, baseline: BASELINES.lower }]
+    : [name, { ...figure, anchor: 'end', x: width - PADDING }];
+}

@@ -1,0 +1,1 @@
+export { emptyMessageOf, nameOf, noticesOf, titleOf } from './heading';
