@@ -13,7 +13,8 @@ export type ErrorCode =
   | 'mixed-kinds'
   | 'bad-binary'
   | 'bad-option'
-  | 'push-failed';
+  | 'push-failed'
+  | 'record-failed';
 
 export interface ErrorDetails {
   /** Where the fault lies, in bytes of the uncompressed input. */
