@@ -11,30 +11,57 @@ export { amountEvidence, evidenceNeeded, type Pair, shareEvidence } from './anal
 export * from './analysis/leaks';
 export {
   buildCallTree,
-  type CallTree,
   type FunctionTotal,
-  subtreeEnds,
+  functionTotals,
   topFunctions,
+  type CallTree,
+  subtreeEnds,
   totalsOf,
 } from './analysis/tree/call-tree';
 export type { CommonDumpInfo, DumpInfo, MemprofInfo, SysprofInfo } from './model/dump-info';
 export { addDumpInfo, addStates } from './model/dump-totals';
 export { FrameTable } from './model/frame-table';
 export { compareText, groupFunctions } from './model/functions';
-export type {
-  HeapSummary,
-  HeapTimeline,
-  LeakVerdict,
-  SiteHistory,
-  SizeClass,
-  Trend,
-} from './model/heap-summary';
+export type * from './model/heap-summary';
 export { chooseMetric, METRIC_NAMES, METRICS, metricsOf, totalOf, valuesOf } from './model/metrics';
-export type { Frame, FrameKind, Metric, Profile, ProfileKind, StackTable } from './model/profile';
+export type * from './model/profile';
+export type * from './model/provenance';
 export { reachedFrames } from './model/reached-frames';
 export { RowBuilder } from './model/row-builder';
-export { NO_STACK, StackBuilder } from './model/stack-builder';
+export { depthsOf, NO_STACK, StackBuilder } from './model/stack-builder';
 export type { FilterOptions, FrameView } from './transform/filter/filter-options';
 export { filterProfile } from './transform/filter/filter';
-export { ProfileMerger } from './transform/merge';
+export { ProfileMerger } from './transform/merge/merge';
 export { LEFT_OUT, shortenStacks } from './transform/shorten';
+export { samplesWithCallers, samplesWithoutCallers } from './analysis/callers';
+export {
+  answersFor,
+  ownerOf,
+  sumByFunction,
+  sumByOwner,
+  type Sums,
+  type TreeShape,
+} from './analysis/tree/function-sums';
+export {
+  AMOUNT_COLUMNS,
+  LABEL_COLUMNS,
+  labelsOf,
+  mapValues,
+  type RowLabels,
+} from './model/columns';
+export { inputsOf, isComplete } from './model/inputs';
+export * from './model/known-frames';
+export * from './model/leak-findings';
+export { MOST_ORDER_ENTRIES, OrderRecorder } from './model/order-recorder';
+export {
+  boundsOf,
+  formatRange,
+  parseRange,
+  type Range,
+  type RangeEnd,
+  type Ruler,
+  rulerOf,
+} from './transform/range/range-text';
+export { entryAt, selectRange, whyNoOrder } from './transform/range/select-range';
+export { restack } from './transform/restack/restack';
+export type { RestackPlan, Share, StackMaker } from './transform/restack/restacker';

@@ -1,8 +1,10 @@
 import type { VmState, Warning } from '@ljprof/base';
 import type { DumpInfo } from './dump-info';
 import type { HeapSummary } from './heap-summary';
+import type { LeakFindings } from './leak-findings';
+import type { AppliedFilter, InputInfo } from './provenance';
 
-/** `cpu` comes from sysprof and `memory` from memprof. */
+/** `cpu` comes from sysprof or `jit.profile`, and `memory` from memprof. */
 export type ProfileKind = 'cpu' | 'memory';
 
 /**
@@ -18,9 +20,12 @@ export type FrameKind = 'lua' | 'builtin' | 'native' | 'trace' | 'vm' | 'group';
  * `name` and `file` are one line of printable, valid Unicode: any other byte is written `\xNN`.
  */
 export interface Frame {
+  /** Whose code it is. */
   readonly kind: FrameKind;
   /** The same from run to run. */
   readonly name: string;
+  /** What its source calls a Lua function, such as `M.risk_score`. `name` holds it too. */
+  readonly functionName?: string;
   /** A Lua chunk's name less its `@` or `=`, or a native source file. */
   readonly file?: string;
   /** Where a Lua function or trace starts, where a site allocates, or where native code calls. */
@@ -33,6 +38,8 @@ export interface Frame {
   readonly source?: string;
   /** The numbers of the first 32 traces that started here, for use with `jit.dump`. */
   readonly traceNumbers?: readonly number[];
+  /** The executable or library of a native function, without its folder, where that is known. */
+  readonly module?: string;
   /** A native function's symbol as it is spelled in the binary, mangled. */
   readonly symbol?: string;
   /**
@@ -54,12 +61,26 @@ export interface StackTable {
   readonly frame: Int32Array;
 }
 
-/** What was measured: one row for each stack and VM state, or for each allocation site. */
+/**
+ * How a sample's Lua callers are known. sysprof records none in a trace, the collector or the
+ * compiler: they are `unknown`, unless they were `estimated` on request.
+ */
+export type Callers = 'recorded' | 'unknown' | 'estimated';
+
+/** What was measured: one row for each allocation site, or for each stack and set of labels. */
 export interface RowTable {
   /** An index into `Profile.stacks`. */
   readonly stack: Int32Array;
   /** The VM state of each row. Memory profiles and folded text have none. */
   readonly state?: readonly VmState[];
+  /** Without this column, all callers are `recorded`. */
+  readonly callers?: readonly Callers[];
+  /** The line that the innermost Lua function was running, or 0. Only `jit.profile` records it. */
+  readonly line?: readonly number[];
+  /** The name of the running fiber, or `''`. Only `jit.profile` records it. */
+  readonly fiber?: readonly string[];
+  /** The name of the recorded server, or `''`. Only a `.ljprof` recording has it. */
+  readonly instance?: readonly string[];
   /**
    * For each site of a memprof dump, the sum of the squares of the sizes that it allocated, in whole
    * KiB². A diff tells from it whether bytes came in many blocks, or in a few by chance.
@@ -80,22 +101,69 @@ export type Metric =
   | 'shortlived_space'
   | 'shortlived_objects';
 
+/**
+ * What a position in a recording counts. A dump has no clock, so there it is the `samples` taken or
+ * the `bytes` allocated so far. On a `clock` it is milliseconds since the start.
+ */
+export type Axis = 'samples' | 'bytes' | 'clock';
+
+/**
+ * When each row's values arose, as entries in columns, by ascending position. An entry is a sample,
+ * or else all that one row got in one slice of the recording. A row's entries add up to its values.
+ */
+export interface Order {
+  /** The unit of every position and length here. */
+  readonly axis: Axis;
+  /** The whole recording's, which no filter or range changes. */
+  readonly length: number;
+  /** The start of the stretch that the entries are from: 0, unless a range was chosen. */
+  readonly from: number;
+  /** The end of that stretch. */
+  readonly to: number;
+  /** The length of a slice, within which order is not known; 0 if each entry has its own place. */
+  readonly resolution: number;
+  /** An index into `Profile.rows`. */
+  readonly row: Int32Array;
+  /** Where the sample or the slice starts. */
+  readonly position: Float64Array;
+  /** For each of the profile's metrics, a value for each entry. */
+  readonly values: Readonly<Partial<Record<Metric, Float64Array>>>;
+}
+
 export type { Warning };
 
 /** The answer to one or more dumps. It is plain data, and nothing changes it once it is made. */
 export interface Profile {
+  /** Whether it measures time or allocations. */
   readonly kind: ProfileKind;
   /** May hold frames that no row reaches, as it does after filtering. */
   readonly frames: readonly Frame[];
+  /** Every stack of a row, and the stacks of its callers. */
   readonly stacks: StackTable;
+  /** What the values are of. */
   readonly rows: RowTable;
   /** For each metric that was measured, a value for each row. */
   readonly values: Readonly<Partial<Record<Metric, Float64Array>>>;
+  /** Folded text has none, nor has a merge of inputs that share no clock. */
+  readonly order?: Order;
+  /** What each memory recording that went in says of leaks. */
+  readonly leaks?: LeakFindings;
   /** The whole heap of one recorded process. Filters leave it as it is. */
   readonly heap?: HeapSummary;
-  /** The text of each Lua file that was found in the source roots, by `Frame.file`. */
+  /** The text of each Lua file that was recorded or found in the source roots, by `Frame.file`. */
   readonly sources?: ReadonlyMap<string, string>;
   /** The format and totals of each dump that went in. */
   readonly dumps: readonly DumpInfo[];
+  /** Every input that went in, of any format. */
+  readonly inputs?: readonly InputInfo[];
+  /** Milliseconds between samples, where a recording or an option says, and all inputs agree. */
+  readonly interval?: number;
+  /** When recording began, in milliseconds since 1970. A dump does not say. */
+  readonly startTime?: number;
+  /** Milliseconds from `startTime` to the end of recording. */
+  readonly duration?: number;
+  /** What was done to it since it was read, in that order. */
+  readonly filters?: readonly AppliedFilter[];
+  /** For people. Whatever a program needs to know is in the other fields. */
   readonly warnings: readonly Warning[];
 }

@@ -1,65 +1,101 @@
-import { PairIndex, VM_STATES, type VmState, withRoom } from '@ljprof/base';
-import type { Metric, Profile } from './profile';
+import { Numbering, PairIndex, type VmState, withRoom } from '@ljprof/base';
+import {
+  AMOUNT_COLUMNS,
+  type AmountColumn,
+  LABEL_COLUMNS,
+  labelsOf,
+  MISSING_LABELS,
+  type RowLabels,
+} from './columns';
+import type { Metric, Profile, RowTable } from './profile';
 
-const NO_STATE = -1;
+const NO_LABELS = -1;
 
-/** Builds a profile's rows and values, with one row for each stack and state. */
+/** Builds a profile's rows and values, with one row for each stack and set of labels. */
 export class RowBuilder {
   private readonly index = new PairIndex();
+  /** A set of labels is numbered as a chain: the set so far, and one more label. */
+  private readonly labelSets = new PairIndex();
+  private readonly labelValues = new Numbering<unknown>();
+  private readonly present = new Set<string>();
   private stack = new Int32Array(64);
-  private readonly state: (VmState | undefined)[] = [];
-  private squaredSizes?: Float64Array;
-  private readonly columns = new Map<Metric, Float64Array>();
+  private readonly labelsOfSet: RowLabels[] = [];
+  private setOfRow = new Int32Array(64);
+  private readonly amounts = new Map<Metric | AmountColumn, Float64Array>();
 
-  constructor(metrics: readonly Metric[]) {
-    for (const metric of metrics) this.columns.set(metric, new Float64Array(64));
-  }
+  constructor(private metrics: readonly Metric[]) {}
 
-  row(stack: number, state?: VmState): number {
-    const row = this.index.intern(stack, state === undefined ? NO_STATE : VM_STATES.indexOf(state));
-    if (row === this.state.length) {
-      this.state.push(state);
+  /** A state alone may stand for the labels. */
+  row(stack: number, labels: RowLabels | VmState = {}): number {
+    const set = this.setOf(typeof labels === 'string' ? { state: labels } : labels);
+    const known = this.index.size;
+    const row = this.index.intern(stack, set);
+    if (row === known) {
       this.stack = withRoom(this.stack, row + 1);
+      this.setOfRow = withRoom(this.setOfRow, row + 1);
       this.stack[row] = stack;
+      this.setOfRow[row] = set;
     }
     return row;
   }
 
-  add(row: number, metric: Metric, value: number): void {
-    const column = withRoom(this.columns.get(metric) as Float64Array, row + 1);
+  add(row: number, name: Metric | AmountColumn, value: number): void {
+    let column = this.amounts.get(name);
+    if (column === undefined || row >= column.length) {
+      this.amounts.set(name, (column = withRoom(column ?? new Float64Array(64), row + 1)));
+    }
     column[row] += value;
-    this.columns.set(metric, column);
-  }
-
-  /** Adds what another profile knows of the block sizes in one of its rows. */
-  addSizes(row: number, { squaredSizes }: Profile['rows'], sourceRow: number): void {
-    if (squaredSizes === undefined) return;
-    this.squaredSizes = withRoom(this.squaredSizes ?? new Float64Array(64), row + 1);
-    this.squaredSizes[row] += squaredSizes[sourceRow];
   }
 
   /** Adds a row of another profile, which has all of this builder's metrics, under a new stack. */
-  copyRow(profile: Profile, sourceRow: number, stack: number): void {
-    const row = this.row(stack, profile.rows.state?.[sourceRow]);
-    this.addSizes(row, profile.rows, sourceRow);
-    for (const metric of this.columns.keys()) {
-      this.add(row, metric, (profile.values[metric] as Float64Array)[sourceRow]);
-    }
+  copyRow(
+    { rows, values }: Profile,
+    sourceRow: number,
+    stack: number,
+    changed?: RowLabels,
+  ): number {
+    const row = this.row(stack, Object.assign(labelsOf(rows, sourceRow), changed));
+    for (const name of AMOUNT_COLUMNS) if (rows[name]) this.add(row, name, rows[name][sourceRow]);
+    for (const name of this.metrics) this.add(row, name, (values[name] as Float64Array)[sourceRow]);
+    return row;
   }
 
-  /** The result has states only if every row has one. */
+  /** Goes on with fewer metrics. */
+  keepMetrics(metrics: readonly Metric[]): void {
+    this.metrics = metrics;
+  }
+
   finish(): Pick<Profile, 'rows' | 'values'> {
     const { size } = this.index;
-    const values: Partial<Record<Metric, Float64Array>> = {};
-    for (const [metric, column] of this.columns) {
-      values[metric] = withRoom(column, size).slice(0, size);
+    const amountsOf = (name: Metric | AmountColumn): Float64Array =>
+      withRoom(this.amounts.get(name) ?? new Float64Array(0), size).slice(0, size);
+    const rows: Record<string, unknown> = { stack: this.stack.slice(0, size) };
+    for (const name of LABEL_COLUMNS) {
+      if (!this.present.has(name)) continue;
+      const column = Array.from(
+        this.setOfRow.subarray(0, size),
+        (set) => this.labelsOfSet[set]?.[name] ?? MISSING_LABELS[name],
+      );
+      if (!column.includes(undefined)) rows[name] = column;
     }
-    const hasStates = size > 0 && !this.state.includes(undefined);
-    const rows = {
-      stack: this.stack.slice(0, size),
-      ...(hasStates && { state: this.state as VmState[] }),
-      ...(this.squaredSizes && { squaredSizes: withRoom(this.squaredSizes, size).slice(0, size) }),
+    for (const name of AMOUNT_COLUMNS) if (this.amounts.has(name)) rows[name] = amountsOf(name);
+    return {
+      rows: rows as unknown as RowTable,
+      values: Object.fromEntries(this.metrics.map((name) => [name, amountsOf(name)])),
     };
-    return { rows, values };
+  }
+
+  private setOf(labels: RowLabels): number {
+    let set = NO_LABELS;
+    for (let column = 0; column < LABEL_COLUMNS.length; column++) {
+      const name = LABEL_COLUMNS[column];
+      const label = labels[name];
+      if (label === undefined) continue;
+      this.present.add(name);
+      if (label === MISSING_LABELS[name]) continue;
+      set = this.labelSets.intern(set, this.labelValues.of(label) * LABEL_COLUMNS.length + column);
+    }
+    if (set !== NO_LABELS) this.labelsOfSet[set] ??= { ...labels };
+    return set;
   }
 }

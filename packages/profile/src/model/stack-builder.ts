@@ -12,6 +12,15 @@ const STACK_SIZE = 4;
 /** No frame has this index, not even a missing one. */
 const NO_FRAME = -(2 ** 31);
 
+/** For each stack, how many frames are outside its innermost. */
+export function depthsOf({ parent }: StackTable): Int32Array {
+  const depth = new Int32Array(parent.length);
+  for (let stack = 0; stack < parent.length; stack++) {
+    if (parent[stack] !== NO_STACK) depth[stack] = depth[parent[stack]] + 1;
+  }
+  return depth;
+}
+
 /** Builds a `StackTable` that holds each stack once. */
 export class StackBuilder {
   private readonly index = new PairIndex();

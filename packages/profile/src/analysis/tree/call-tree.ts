@@ -3,27 +3,21 @@ import { totalOf, valuesOf } from '../../model/metrics';
 import type { Frame, Metric, Profile } from '../../model/profile';
 import { NO_STACK } from '../../model/stack-builder';
 import { type FunctionStacks, linkChildren, mergeByFunction } from './function-stacks';
+import { sumByFunction, type Sums, type TreeShape } from './function-sums';
 
 /**
  * One metric of a profile by function, as a flame graph shows it. Nodes are in depth-first order,
  * with siblings sorted by name, and none has a total of 0.
  */
-export interface CallTree {
-  readonly functions: readonly Frame[];
-  /** -1 for a root. */
-  readonly parent: Int32Array;
-  /** An index into `functions`. */
-  readonly function: Int32Array;
-  /** 0 for a root. */
-  readonly depth: Int32Array;
-  readonly self: Float64Array;
-  readonly total: Float64Array;
+export interface CallTree extends TreeShape, Sums {
   /** The total of all roots. */
   readonly sum: number;
 }
 
 export interface FunctionTotal {
+  /** One of the frames that have this function's kind and name. */
   readonly frame: Frame;
+  /** The value of the stacks that end in it. */
   readonly self: number;
   /** A stack counts once, however often the function recurs in it. */
   readonly total: number;
@@ -107,19 +101,12 @@ function depthFirstOrder(parent: Int32Array, nodes: Int32Array): Int32Array {
 
 /** Each function that has a total, in the order of their names. */
 export function functionTotals(tree: CallTree): FunctionTotal[] {
-  const self = new Float64Array(tree.functions.length);
-  const total = new Float64Array(tree.functions.length);
-  const timesOnPath = new Int32Array(tree.functions.length);
-  const path: number[] = [];
-  tree.function.forEach((current, node) => {
-    while (path.length > tree.depth[node]) timesOnPath[path.pop() as number]--;
-    path.push(current);
-    self[current] += tree.self[node];
-    if (timesOnPath[current]++ === 0) total[current] += tree.total[node];
+  const { self, total } = sumByFunction(tree, tree);
+  const totals: FunctionTotal[] = [];
+  tree.functions.forEach((frame, index) => {
+    if (total[index] > 0) totals.push({ frame, self: self[index], total: total[index] });
   });
-  return tree.functions
-    .map((frame, index) => ({ frame, self: self[index], total: total[index] }))
-    .filter((entry) => entry.total > 0);
+  return totals;
 }
 
 /** Each function or allocation site that has a value, by self value, largest first. */

@@ -1,8 +1,7 @@
 import type { VmState } from '@ljprof/base';
-import { metricsOf } from '../../model/metrics';
 import type { Frame, FrameKind, Profile } from '../../model/profile';
-import { RowBuilder } from '../../model/row-builder';
-import { NO_STACK, StackBuilder } from '../../model/stack-builder';
+import { NO_STACK } from '../../model/stack-builder';
+import { restack } from '../restack/restack';
 import {
   checkStates,
   checkView,
@@ -67,9 +66,19 @@ export function filterProfile(profile: Profile, options: FilterOptions): Profile
   const warnings = hasRows ? vainFilters(unmatched, seen & CODE_IN_VIEW ? undefined : view) : [];
   if (hasRows && chosen.length === 0 && warnings.length === 0)
     warnings.push(nothingLeft(patterns, states));
+  const { frame } = profile.stacks;
+  const filtered = restack(profile, {
+    rows: chosen,
+    extend: (caller, stack, make) =>
+      stays[frame[stack]] ? make.child(caller, frame[stack]) : caller,
+    place(row, make) {
+      const stack = profile.rows.stack[row];
+      const name = standInFor(stack);
+      return name ? make.child(NO_STACK, make.frame({ kind: 'vm', name })) : make.copy(stack);
+    },
+  });
   return {
-    ...profile,
-    ...rebuild(profile, chosen, stays, standInFor),
+    ...filtered,
     warnings: [...profile.warnings, ...warnings, ...misreadNames(profile, patterns)],
   };
 }
@@ -81,43 +90,4 @@ function marksOf({ kind, name, file }: Frame, patterns: Patterns, view: FrameVie
   }
   if (kind === 'group' || !showsKind(view, kind)) return marks;
   return marks | CODE_IN_VIEW | (marks & MATCHES.hide ? 0 : CODE_LEFT);
-}
-
-/** The chosen rows, on stacks of the frames that stay. No other stack is kept. */
-function rebuild(
-  profile: Profile,
-  chosen: Int32Array,
-  stays: readonly boolean[],
-  standInFor: (stack: number) => string | undefined,
-): Pick<Profile, 'frames' | 'stacks' | 'rows' | 'values'> {
-  const { parent, frame } = profile.stacks;
-  const needed = new Uint8Array(parent.length);
-  for (const row of chosen) {
-    const stack = profile.rows.stack[row];
-    if (standInFor(stack) !== undefined) continue;
-    for (let at = stack; at !== NO_STACK && !needed[at]; at = parent[at]) needed[at] = 1;
-  }
-
-  const stacks = new StackBuilder();
-  const shortened = new Int32Array(parent.length);
-  needed.forEach((isNeeded, stack) => {
-    if (!isNeeded) return;
-    const caller = parent[stack] === NO_STACK ? NO_STACK : shortened[parent[stack]];
-    shortened[stack] = stays[frame[stack]] ? stacks.child(caller, frame[stack]) : caller;
-  });
-
-  const frames = [...profile.frames];
-  const standIns = new Map<string, number>();
-  const standInStack = (name: string): number => {
-    const index = standIns.get(name) ?? frames.push({ kind: 'vm', name }) - 1;
-    standIns.set(name, index);
-    return stacks.child(NO_STACK, index);
-  };
-  const rows = new RowBuilder(metricsOf(profile));
-  for (const row of chosen) {
-    const stack = profile.rows.stack[row];
-    const standIn = standInFor(stack);
-    rows.copyRow(profile, row, standIn === undefined ? shortened[stack] : standInStack(standIn));
-  }
-  return { frames, stacks: stacks.finish(), ...rows.finish() };
 }

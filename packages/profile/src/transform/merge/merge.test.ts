@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { stackLines, textProfile } from '../../../../test/support/text-profile';
+import { stackLines, textProfile } from '../../../../../test/support/text-profile';
 import { ProfileMerger } from './merge';
 
 function merge(first, ...others) {

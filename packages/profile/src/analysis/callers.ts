@@ -1,0 +1,13 @@
+import type { Callers, Profile } from '../model/profile';
+
+/** The samples whose Lua callers are known in that way. */
+export function samplesWithCallers({ rows, values }: Profile, callers: Callers): number {
+  const sumOf = (sum: number, value: number, row: number): number =>
+    (rows.callers?.[row] ?? 'recorded') === callers ? sum + value : sum;
+  return values.samples?.reduce(sumOf, 0) ?? 0;
+}
+
+/** While there are any, the totals of Lua functions are lower bounds. */
+export function samplesWithoutCallers(profile: Profile): number {
+  return samplesWithCallers(profile, 'unknown');
+}

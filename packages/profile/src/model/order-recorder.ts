@@ -1,0 +1,98 @@
+import { withRoom } from '@ljprof/base';
+import type { Order } from './profile';
+
+/** Over two hours of a busy process at 4 ms a sample, in 40 MB. */
+export const MOST_ORDER_ENTRIES = 2_000_000;
+const FIRST_ROOM = 4096;
+/** Few, large steps leave little garbage, and room that is not written costs nothing. */
+const GROWTH = 8;
+
+/**
+ * Keeps the order of CPU samples. Past the limit it keeps only how many of each key fall in each
+ * slice of the recording, and the slices double whenever it is full again.
+ */
+export class OrderRecorder {
+  private key = new Int32Array(FIRST_ROOM);
+  private position = new Float64Array(FIRST_ROOM);
+  private count = new Float64Array(FIRST_ROOM);
+  private size = 0;
+  private samples = 0;
+  private resolution = 0;
+  private sliceStart = 0;
+  /** Plus one, so that 0 means none. */
+  private lastEntryOfKey = new Int32Array(0);
+
+  constructor(private limit = MOST_ORDER_ENTRIES) {}
+
+  /**
+   * `key` is a small number that stands for a row. Positions must not fall; by default a position
+   * is the number of samples so far.
+   */
+  add(key: number, position = this.samples, count = 1): void {
+    if (this.size === this.key.length || this.size === this.limit) this.makeRoom();
+    this.samples += count;
+    if (this.resolution === 0) this.append(key, position, count);
+    else this.addToSlice(key, position, count);
+  }
+
+  /** By default the axis is that of the samples. The recorder is of no use afterwards. */
+  finish(rowOfKey: (key: number) => number, clock?: { readonly length: number }): Order {
+    const { size, resolution } = this;
+    // A copy lets go of the spare room, but a large one would double the peak of memory.
+    const used = size < this.limit / GROWTH ? 'slice' : 'subarray';
+    const row = this.key[used](0, size);
+    for (let entry = 0; entry < size; entry++) row[entry] = rowOfKey(row[entry]);
+    const length = clock?.length ?? this.samples;
+    return {
+      axis: clock ? 'clock' : 'samples',
+      length,
+      from: 0,
+      to: length,
+      resolution,
+      row,
+      position: this.position[used](0, size),
+      values: { samples: this.count[used](0, size) },
+    };
+  }
+
+  private append(key: number, position: number, count: number): void {
+    this.key[this.size] = key;
+    this.position[this.size] = position;
+    this.count[this.size++] = count;
+  }
+
+  private addToSlice(key: number, position: number, count: number): void {
+    const start = position - (position % this.resolution);
+    if (this.size > 0 && start !== this.position[this.size - 1]) this.sliceStart = this.size;
+    this.lastEntryOfKey = withRoom(this.lastEntryOfKey, key + 1);
+    const entry = this.lastEntryOfKey[key] - 1;
+    if (entry >= this.sliceStart) {
+      this.count[entry] += count;
+    } else {
+      this.append(key, start, count);
+      this.lastEntryOfKey[key] = this.size;
+    }
+  }
+
+  private makeRoom(): void {
+    if (this.size === this.limit) this.coarsen();
+    const room = Math.min(this.size * GROWTH, this.limit);
+    this.key = withRoom(this.key, room);
+    this.position = withRoom(this.position, room);
+    this.count = withRoom(this.count, room);
+  }
+
+  private coarsen(): void {
+    while (this.size > this.limit / 2) {
+      // One slice has an entry for each row, which the profile itself has to hold too.
+      if (this.resolution > this.position[this.size - 1]) return void (this.limit *= 2);
+      const { size } = this;
+      this.resolution = 2 * (this.resolution || 1);
+      this.size = this.sliceStart = 0;
+      this.lastEntryOfKey.fill(0);
+      for (let entry = 0; entry < size; entry++) {
+        this.addToSlice(this.key[entry], this.position[entry], this.count[entry]);
+      }
+    }
+  }
+}

@@ -1,0 +1,62 @@
+import { OrderRecorder } from '../../model/order-recorder';
+import type { Order, Profile } from '../../model/profile';
+import { reorder, type RowMap } from '../restack/reorder';
+
+interface Timed {
+  readonly startTime: number;
+  readonly order: Order;
+}
+
+/** The time of a sum of profiles. It has only what all of them have. */
+export class CommonClock {
+  private readonly intervals = new Set<number | undefined>();
+  /** They become NaN with the first profile that has no time. */
+  private start = Infinity;
+  private end = -Infinity;
+  private orders: Timed[] | undefined = [];
+
+  add({ interval, startTime = NaN, duration = NaN, order }: Profile, rows: RowMap): void {
+    this.intervals.add(interval);
+    this.start = Math.min(this.start, startTime);
+    this.end = Math.max(this.end, startTime + duration);
+    const hasClock = order?.axis === 'clock' && order.values.samples && !Number.isNaN(this.end);
+    if (hasClock) this.orders?.push({ startTime, order: reorder(order, rows) });
+    else this.orders = undefined;
+  }
+
+  /** `rowOf` gives the final place of each row of the sum. */
+  finish(rowOf: Int32Array): Pick<Profile, 'interval' | 'startTime' | 'duration' | 'order'> {
+    const [interval] = this.intervals;
+    const { start, end, orders } = this;
+    return {
+      ...(interval !== undefined && this.intervals.size === 1 && { interval }),
+      ...(!Number.isNaN(end) && { startTime: start, duration: end - start }),
+      ...(orders && { order: this.interleave(orders, rowOf) }),
+    };
+  }
+
+  private interleave(orders: readonly Timed[], rowOf: Int32Array): Order {
+    const size = orders.reduce((sum, { order }) => sum + order.row.length, 0);
+    const row = new Int32Array(size);
+    const position = new Float64Array(size);
+    const count = new Float64Array(size);
+    let filled = 0;
+    for (const { startTime, order } of orders) {
+      count.set(order.values.samples as Float64Array, filled);
+      for (let entry = 0; entry < order.row.length; entry++, filled++) {
+        row[filled] = rowOf[order.row[entry]];
+        position[filled] = startTime - this.start + order.position[entry];
+      }
+    }
+    const byTime = Int32Array.from(row.keys()).sort(
+      (a, b) => position[a] - position[b] || row[a] - row[b] || count[a] - count[b],
+    );
+    const recorder = new OrderRecorder();
+    for (const entry of byTime) recorder.add(row[entry], position[entry], count[entry]);
+    const merged = recorder.finish((key) => key, { length: this.end - this.start });
+    const resolutions = [merged, ...orders.map(({ order }) => order)].map(
+      (each) => each.resolution,
+    );
+    return { ...merged, resolution: resolutions.reduce((a, b) => Math.max(a, b)) };
+  }
+}

@@ -1,0 +1,101 @@
+import { LjprofError, Numbering, type Warning } from '@ljprof/base';
+import type { DumpInfo } from '../../model/dump-info';
+import { inputsOf } from '../../model/inputs';
+import { addFindings, type LeakFindings, renumberFindings } from '../../model/leak-findings';
+import { metricsOf } from '../../model/metrics';
+import type { Frame, Metric, Profile, ProfileKind } from '../../model/profile';
+import type { AppliedFilter, InputInfo } from '../../model/provenance';
+import { Restacker } from '../restack/restacker';
+import { sortedBy, sortTables } from './canonical';
+import { CommonClock } from './common-clock';
+
+/** A frame's fields that mean something only in the process that was recorded. */
+const RUN_SPECIFIC: ReadonlySet<string> = new Set<keyof Frame>([
+  'address',
+  'isReturnAddress',
+  'traceNumbers',
+]);
+
+/** The rest of a frame as JSON, spelled the same whoever made the frame. */
+function lastingPart(frame: Frame): string {
+  const fields = Object.keys(frame).filter((field) => !RUN_SPECIFIC.has(field));
+  return JSON.stringify(frame, ['name', ...fields.sort()]);
+}
+
+const byName = (info: DumpInfo | InputInfo): string => `${info.name}\0${JSON.stringify(info)}`;
+
+/**
+ * Sums profiles of one kind, and holds on to none of them. The result is the same whatever their
+ * order, and whether or not some were merged before. It has the metrics that all of them have, VM
+ * states if all have them, an order if all have a clock, and no `heap`, which describes one process.
+ */
+export class ProfileMerger {
+  private readonly frames = new Numbering<string>();
+  private readonly sum: Restacker;
+  private readonly clock = new CommonClock();
+  private readonly sources = new Map<string, string>();
+  private readonly findings: LeakFindings[] = [];
+  private readonly dumps: DumpInfo[] = [];
+  private readonly inputs: InputInfo[] = [];
+  private readonly filters = new Map<string, AppliedFilter>();
+  private readonly warnings = new Map<string, Warning>();
+  private readonly kind: ProfileKind;
+  private metrics: readonly Metric[];
+
+  constructor(first: Profile) {
+    this.kind = first.kind;
+    this.metrics = metricsOf(first);
+    this.sum = new Restacker([], this.metrics);
+    this.add(first);
+  }
+
+  add(profile: Profile): void {
+    const shared = this.metrics.filter((metric) => profile.values[metric] !== undefined);
+    if (profile.kind !== this.kind || shared.length === 0) {
+      throw new LjprofError('mixed-kinds', 'cannot merge profiles that have no metric in common');
+    }
+    this.sum.rows.keepMetrics((this.metrics = shared));
+    const frameOf = profile.frames.map((frame) => this.frames.of(lastingPart(frame)));
+    const rows = this.sum.add(profile, {
+      extend: (caller, stack, make) => make.child(caller, frameOf[profile.stacks.frame[stack]]),
+    });
+    this.clock.add(profile, rows);
+    if (profile.leaks) this.findings.push(renumberFindings(profile.leaks, (at) => frameOf[at]));
+    for (const [file, text] of profile.sources ?? []) {
+      // The texts differ only if the file changed meanwhile. Either will do, but not by its turn.
+      if (text <= (this.sources.get(file) ?? text)) this.sources.set(file, text);
+    }
+    for (const dump of profile.dumps) this.dumps.push(dump);
+    for (const input of inputsOf(profile)) this.inputs.push(input);
+    for (const filter of profile.filters ?? []) this.filters.set(JSON.stringify(filter), filter);
+    for (const warning of profile.warnings) {
+      this.warnings.set(JSON.stringify(warning, ['source', 'code', 'message', 'offset']), warning);
+    }
+  }
+
+  finish(): Profile {
+    const { kind, findings, sources, filters } = this;
+    const sorted = sortedBy(this.frames.values.entries(), ([, json]) => json);
+    const frameRank = new Int32Array(sorted.length);
+    sorted.forEach(([frame], rank) => (frameRank[frame] = rank));
+    const { tables, rowOf } = sortTables(
+      { kind, ...this.sum.finish(), dumps: [], warnings: [] },
+      sorted.map(([, json]) => JSON.parse(json) as Frame),
+      frameRank,
+    );
+    const renumbered = findings.map((each) => renumberFindings(each, (at) => frameRank[at]));
+    const valuesByKey = <T>(map: Map<string, T>): T[] =>
+      sortedBy(map, ([key]) => key).map(([, value]) => value);
+    return {
+      kind,
+      ...tables,
+      ...this.clock.finish(rowOf),
+      ...(findings.length > 0 && { leaks: addFindings(renumbered) }),
+      ...(sources.size > 0 && { sources: new Map(sortedBy(sources, ([file]) => file)) }),
+      dumps: sortedBy(this.dumps, byName),
+      inputs: sortedBy(this.inputs, byName),
+      ...(filters.size > 0 && { filters: valuesByKey(filters) }),
+      warnings: valuesByKey(this.warnings),
+    };
+  }
+}

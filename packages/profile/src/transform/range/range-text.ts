@@ -1,0 +1,82 @@
+// A stretch of a recording as people write it: `60%..65%`, `12s..14.5s`, `50%..`.
+import { LjprofError, printable } from '@ljprof/base';
+import type { Order, Profile } from '../../model/profile';
+
+/** A percentage of the recording, or milliseconds since its start. */
+export type RangeEnd = { readonly percent: number } | { readonly time: number };
+
+export interface Range {
+  readonly from?: RangeEnd;
+  readonly to?: RangeEnd;
+}
+
+const MILLISECONDS: Readonly<Record<string, number>> = { ms: 1, s: 1000, m: 60_000, min: 60_000 };
+const END = /^(\d+(?:\.\d+)?|\.\d+)\s*(%|ms|s|min|m)$/i;
+
+function refuse(message: string): never {
+  throw new LjprofError('bad-option', printable(message));
+}
+
+function parseEnd(text: string): RangeEnd | undefined {
+  if (text === '') return undefined;
+  if (text === '0') return { percent: 0 };
+  const [, digits, unit] = END.exec(text) ?? [];
+  if (!unit)
+    refuse(`"${text}" is not an end of a range; give a percentage (60%) or a time (14.5s)`);
+  // So that 1.001s and 1001ms are one place.
+  if (unit !== '%')
+    return { time: +(Number(digits) * MILLISECONDS[unit.toLowerCase()]).toFixed(6) };
+  return Number(digits) <= 100 ? { percent: Number(digits) } : refuse(`${text} is past 100%`);
+}
+
+export function parseRange(text: string): Range {
+  const ends = String(text).split('..');
+  if (ends.length !== 2 || text.includes('...')) {
+    refuse(`"${text}" is not a range; write it as 60%..65%, 12s..14.5s, 50%.. or ..10s`);
+  }
+  const [from, to] = ends.map((end) => parseEnd(end.trim()));
+  return { from, to };
+}
+
+/** What the axis needs in order to place an end. `positionAt` turns a time into a position. */
+export interface Ruler {
+  readonly length: number;
+  readonly positionAt?: (time: number) => number;
+}
+
+export function rulerOf({ axis, length }: Order, { interval }: Pick<Profile, 'interval'>): Ruler {
+  if (axis === 'clock') return { length, positionAt: (time) => time };
+  const isTimed = axis === 'samples' && interval !== undefined;
+  return { length, ...(isTimed && { positionAt: (time: number) => time / interval }) };
+}
+
+/** The positions of a range's ends. It holds what starts at or after `from`, and before `to`. */
+export function boundsOf(
+  text: string,
+  { length, positionAt }: Ruler,
+): { from: number; to: number } {
+  const place = (end: RangeEnd): number => {
+    if ('percent' in end) return (length * end.percent) / 100;
+    if (positionAt) return positionAt(end.time);
+    refuse(
+      `the range ${text} has a time, and a dump has no clock; give percentages, or for CPU time the --interval`,
+    );
+  };
+  const { from: first = { percent: 0 }, to: last = { percent: 100 } } = parseRange(text);
+  const [from, to] = [place(first), place(last)];
+  if (length > 0 && 'time' in first && from >= length) {
+    refuse(`the range ${text} starts after the end of the recording`);
+  }
+  if (from > to) refuse(`the range ${text} ends before it starts`);
+  return { from, to: Math.min(to, length) };
+}
+
+/** The shortest text for `--range` that takes in a stretch, and at most a fiftieth more on each side. */
+export function formatRange({ axis, length }: Order, from: number, to: number): string {
+  const [unit, size] = axis === 'clock' ? ['s', 1000] : ['%', length / 100 || 1];
+  const digits = Math.min(6, Math.max(1, Math.ceil(-Math.log10((to - from) / size / 50))));
+  const scale = 10 ** digits;
+  const end = (position: number, round: (value: number) => number): string =>
+    `${round(+((position / size) * scale).toFixed(6)) / scale}${unit}`;
+  return `${end(from, Math.floor)}..${end(to, Math.ceil)}`;
+}
