@@ -11,6 +11,7 @@ export type ErrorCode =
   | 'damaged'
   | 'over-limit'
   | 'mixed-kinds'
+  | 'inconclusive'
   | 'bad-binary'
   | 'bad-option'
   | 'push-failed'

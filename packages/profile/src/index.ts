@@ -1,9 +1,16 @@
+export {
+  cannotMeasure,
+  compareProfiles,
+  type Comparison,
+  type DiffOptions,
+  type Side,
+} from './analysis/diff/comparison';
 export { buildDiffTree, type DiffSide } from './analysis/diff/diff-tree';
 export {
   type Change,
   changesAbove,
-  type DiffOptions,
   diffProfiles,
+  listChanges,
   type ProfileDiff,
 } from './analysis/diff/diff';
 export { lumpSizes } from './analysis/diff/lumps';

@@ -36,14 +36,15 @@ function declare(parser: Argv, command: Command): Argv {
 }
 
 function checkOperands({ name, operands: shape }: Command, operands: readonly string[]): void {
-  const required = shape.split(' ').filter((word) => !word.startsWith('[')).length;
+  const words = shape.split(' ').filter(Boolean);
+  const required = words.filter((word) => !word.startsWith('[')).length;
   if (operands.length < required)
     throw usageError(`${name} needs ${shape}; see ljprof ${name} --help`);
   if (operands.indexOf('-') !== operands.lastIndexOf('-'))
     throw usageError('standard input can be read only once');
-  if (operands.length > required && !shape.includes('...')) {
+  if (operands.length > words.length && !shape.includes('...')) {
     throw usageError(
-      `${name} takes only ${shape}, so "${printable(operands[required])}" is one too many`,
+      `${name} takes ${shape ? `only ${shape}` : 'no operand'}, so "${printable(operands[words.length])}" is one too many`,
     );
   }
 }

@@ -1,6 +1,6 @@
 // Options that mean the same on every command that takes them.
 
-import { METRIC_NAMES } from '@ljprof/profile';
+import { METRIC_NAMES, parseRange } from '@ljprof/profile';
 import { type OptionTable, usageError } from './command';
 
 const READING = 'Reading:';
@@ -27,6 +27,12 @@ function checkCount(option: string): (value: number) => number {
   );
 }
 
+/** A wrong range should not have to wait for the dump to be read. */
+export function checkRange(text: string): string {
+  parseRange(text);
+  return text;
+}
+
 export const OUTPUT_OPTION = {
   output: { alias: 'o', type: 'string', describe: 'Write to this file, or - for standard output' },
 } as const satisfies OptionTable;
@@ -50,6 +56,7 @@ export const METRIC_OPTION = {
 export const INTERVAL_OPTION = {
   interval: {
     type: 'number',
+    group: READING,
     describe: 'Milliseconds between samples, which a dump does not record; an export assumes 10',
     coerce: checkNumber('interval', 'a number of milliseconds above 0', (value) => value > 0),
   },
@@ -87,6 +94,13 @@ export const PROFILE_OPTIONS = {
     describe: 'An ELF file of the process, for true native names; repeatable',
   },
   ...DEBUG_DIR_OPTION,
+  'strip-prefix': {
+    type: 'string',
+    array: true,
+    group: READING,
+    describe: 'A leading folder to drop from Lua file names, with * for any text; repeatable',
+  },
+  ...INTERVAL_OPTION,
   jobs: {
     type: 'number',
     group: READING,
@@ -116,5 +130,28 @@ export const PROFILE_OPTIONS = {
     choices: ['all', 'lua', 'native'],
     group: FILTERING,
     describe: 'Which frames to show',
+  },
+  range: {
+    type: 'string',
+    group: FILTERING,
+    describe: 'Keep a stretch of the recording, such as 60%..65%, 12s..14.5s or 50%..',
+    coerce: checkRange,
+  },
+  callers: {
+    type: 'string',
+    choices: ['recorded', 'estimated'],
+    group: FILTERING,
+    describe: 'Whether to guess the callers that sysprof does not record',
+  },
+  by: {
+    type: 'string',
+    choices: ['fiber', 'instance'],
+    group: FILTERING,
+    describe: "Root a recording's stacks at the name of their fiber or server",
+  },
+  'collapse-recursion': {
+    type: 'boolean',
+    group: FILTERING,
+    describe: 'Show direct recursion as one frame',
   },
 } as const satisfies OptionTable;

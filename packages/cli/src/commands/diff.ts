@@ -1,17 +1,19 @@
 import { LjprofError, printable } from '@ljprof/base';
 import { diffTable, growthText } from '@ljprof/formats';
 import { systemCode } from '@ljprof/node';
-import { changesAbove, diffProfiles, type ProfileDiff } from '@ljprof/profile';
+import { changesAbove, diffProfiles, type Profile, type ProfileDiff } from '@ljprof/profile';
+import { listNotices } from '@ljprof/views';
 import { defineCommand, usageError } from '../call/command';
 import {
   checkNumber,
+  checkRange,
   JSON_OPTION,
   METRIC_OPTION,
   OUTPUT_OPTION,
   PROFILE_OPTIONS,
   TOP_OPTION,
 } from '../call/options';
-import { loadProfile } from '../input/load';
+import { applyFilters, type LoadArguments, readOperands } from '../input/load';
 import { emitJson, emitProfile, emitText, outputStyle } from '../output/output';
 import { pictureFormat } from '../output/output-guard';
 import { complain, note, warn } from '../terminal/messages';
@@ -21,7 +23,7 @@ const KIND_NAMES = { cpu: 'a CPU profile', memory: 'a memory profile' };
 
 /** Says what passed the threshold, and returns whether any of it is beyond noise. */
 function tripsGate(diff: ProfileDiff, points: number): boolean {
-  const above = changesAbove(diff, points);
+  const above = diff.inconclusive ? [] : changesAbove(diff, points);
   const [largest] = above;
   if (largest === undefined) return false;
   const real = above.filter(({ noise }) => !noise);
@@ -36,9 +38,50 @@ function tripsGate(diff: ProfileDiff, points: number): boolean {
   return real.length > 0;
 }
 
+/** One dump on both sides is read once, so that two of its ranges can be compared through a pipe too. */
+async function loadSides(
+  operands: readonly string[],
+  args: LoadArguments,
+  ranges: readonly (string | undefined)[],
+): Promise<Profile[]> {
+  const read = (operand: string): Promise<Profile> =>
+    readOperands(
+      [operand],
+      { ...args, range: ranges[0] ?? ranges[1] },
+      { oneMetric: true, order: false },
+    );
+  const before = await read(operands[0]);
+  const after = (operands[1] ?? operands[0]) === operands[0] ? before : await read(operands[1]);
+  const sides = [before, after].map((side, at) =>
+    applyFilters(side, { ...args, range: ranges[at] }),
+  );
+  new Set(sides.flatMap(({ warnings }) => warnings)).forEach(warn);
+  return sides;
+}
+
+/** Warns of a side that gives nothing to compare, or under `strict` fails. */
+function checkSides(
+  diff: ProfileDiff,
+  [before, after]: readonly string[],
+  { isGate, strict }: { isGate: boolean; strict?: boolean },
+): void {
+  const object = (code: 'empty' | 'inconclusive', source: string, message: string): void => {
+    if (strict) throw new LjprofError(code, message, { source });
+    warn({ source, message });
+  };
+  for (const side of diff.inconclusive ?? []) {
+    const message = `the ${side} side is too short to tell a leak from garbage; \`ljprof leaks\` says how to record`;
+    object('inconclusive', { before, after }[side], message);
+  }
+  if (isGate && !diff.absolute && !diff.inconclusive && diff.sumBefore * diff.sumAfter === 0) {
+    const message = 'this side is empty, so --fail-above has no shares to compare';
+    object('empty', diff.sumBefore === 0 ? before : after, message);
+  }
+}
+
 export const diff = defineCommand({
   name: 'diff',
-  operands: 'BEFORE AFTER',
+  operands: 'BEFORE [AFTER]',
   summary: 'Show what changed between two dumps, or two folders of them',
   drawsPictures: true,
   options: {
@@ -56,6 +99,17 @@ export const diff = defineCommand({
           (value) => value >= 0,
         )(Number(text.trim().replace(/%$/, '') || NaN)),
     },
+    'before-range': {
+      type: 'string',
+      describe: 'The stretch of BEFORE to compare, as for --range',
+      coerce: checkRange,
+    },
+    'after-range': {
+      type: 'string',
+      describe: 'The stretch of AFTER, or of BEFORE if there is no AFTER',
+      coerce: checkRange,
+    },
+    title: { type: 'string', describe: 'The heading; by default the names of the two sides' },
     ...TOP_OPTION,
     ...METRIC_OPTION,
     ...JSON_OPTION,
@@ -68,45 +122,46 @@ export const diff = defineCommand({
   examples: [
     ['diff before.bin after.bin -o diff.html', 'The table, and a differential flame graph'],
     ['diff old.folded new.bin --fail-above 5', 'A gate for CI'],
+    ['diff cpu.bin --before-range ..60% --after-range 60%..65%', 'A spike against the calm'],
   ],
   async run(args) {
     const { operands, absolute } = args;
-    if (operands.every((operand) => operand === '-')) {
-      throw usageError('only one side can be standard input');
+    const ranges = [args['before-range'] ?? args.range, args['after-range'] ?? args.range];
+    if (operands.length === 1 && ranges[0] === ranges[1]) {
+      throw usageError(
+        'diff needs BEFORE AFTER, or one dump with --before-range and --after-range',
+      );
     }
-    const [first, second] = operands.map((operand) =>
+    const [first, second = first] = operands.map((operand) =>
       operand === '-' ? '<stdin>' : printable(operand),
     );
-    const before = await loadProfile([operands[0]], args, { oneMetric: true });
-    const after = await loadProfile([operands[1]], args, { oneMetric: true });
+    const [before, after] = await loadSides(operands, args, ranges);
     if (before.kind !== after.kind) {
       const message = `cannot compare ${first}, ${KIND_NAMES[before.kind]}, with ${second}, ${KIND_NAMES[after.kind]}`;
       throw new LjprofError('mixed-kinds', message);
     }
     const result = diffProfiles(before, after, { metric: args.metric, absolute });
     const points = args['fail-above'];
-    if (points !== undefined && !absolute && (result.sumBefore === 0 || result.sumAfter === 0)) {
-      const source = result.sumBefore === 0 ? first : second;
-      const message = 'this side is empty, so --fail-above has no shares to compare';
-      if (args.strict) throw new LjprofError('empty', message, { source });
-      warn({ source, message });
-    }
+    checkSides(result, [first, second], { isGate: points !== undefined, strict: args.strict });
 
+    const comparing = { baseline: before, absolute, metric: result.metric };
     const format = pictureFormat(args.output);
     if (format !== undefined) {
-      const title = `${first} → ${second}`;
-      await emitProfile(
-        after,
-        { format, baseline: before, absolute, metric: result.metric, title },
-        args,
-      );
+      const title = args.title ?? `${first} → ${second}`;
+      await emitProfile(after, { ...comparing, format, title }, args);
     }
     const text = format === undefined ? args : { operands, output: '-' };
+    const filters = (before.filters ?? after.filters) && {
+      before: before.filters ?? [],
+      after: after.filters ?? [],
+    };
     const written = args.json
-      ? emitJson({ ...result, changes: result.changes.slice(0, args.top) }, text)
+      ? emitJson({ ...result, changes: result.changes.slice(0, args.top), filters }, text)
       : emitText(
           diffTable(result, {
             names: [first, second],
+            title: args.title && printable(args.title),
+            notices: listNotices(after, comparing),
             top: args.top ?? 10,
             style: outputStyle(text),
           }),

@@ -1,68 +1,93 @@
 import type { VmState } from '@ljprof/base';
 import { readProfiles } from '@ljprof/node';
-import { chooseMetric, filterProfile, type Metric, type Profile } from '@ljprof/profile';
+import {
+  cannotMeasure,
+  chooseMetric,
+  filterProfile,
+  type Metric,
+  type Profile,
+} from '@ljprof/profile';
 import type { Arguments } from '../call/command';
 import type { PROFILE_OPTIONS } from '../call/options';
 import { warn } from '../terminal/messages';
 import { withProgress } from '../terminal/progress';
 import { sourceOf } from './source-operand';
 
-export type LoadArguments = Partial<Arguments<typeof PROFILE_OPTIONS>> & {
+export type LoadArguments = Partial<Omit<Arguments<typeof PROFILE_OPTIONS>, 'by'>> & {
   readonly metric?: Metric;
+  /** `report` also takes `file` and `module`, which group its totals and leave the stacks alone. */
+  readonly by?: string;
 };
 
 export interface LoadOptions {
   /** The command uses one metric: `--metric`, or else the default. Work for the others is skipped. */
   readonly oneMetric?: boolean;
+  /** Set it to false if the output has no time axis. Order is then kept only for `--range`. */
+  readonly order?: boolean;
 }
 
-const FILTERS = ['focus', 'ignore', 'hide', 'state', 'frames'] as const;
-
-/** The filters of a call as they were typed, or nothing. */
+/** @deprecated `reportHeading` says this now. */
 export function filtersOf(args: LoadArguments): string {
-  return FILTERS.filter((name) => args[name])
-    .map((name) => `--${name} ${args[name]}`)
-    .join(' ');
+  void args;
+  return '';
 }
 
-/** Reads, names, merges and filters, with progress, and prints the warnings. */
+function needsHeapAnalysis({ metric = 'alloc_space', range }: LoadArguments): boolean {
+  return range !== undefined || !/^(alloc|inuse)_/.test(metric);
+}
+
+/** Reads, names and merges, with progress. */
+export function readOperands(
+  operands: readonly string[],
+  args: LoadArguments,
+  { oneMetric, order = true }: LoadOptions = {},
+): Promise<Profile> {
+  const options = {
+    jobs: args.jobs,
+    metric: args.metric,
+    heapAnalysis: !oneMetric || needsHeapAnalysis(args),
+    order: order || args.range !== undefined,
+    interval: args.interval,
+    strict: args.strict,
+    binaries: args.binary,
+    debugDirs: args['debug-dir'],
+    sourceRoots: args['source-root'],
+    stripPrefixes: args['strip-prefix'],
+  };
+  return withProgress((onProgress) =>
+    readProfiles(operands.map(sourceOf), { ...options, onProgress }),
+  );
+}
+
+export function applyFilters(profile: Profile, args: LoadArguments): Profile {
+  chooseMetric(profile, args.metric);
+  const { focus, ignore, hide, frames, range, callers, by } = args;
+  return filterProfile(profile, {
+    focus,
+    ignore,
+    hide,
+    frames,
+    range,
+    callers,
+    states: args.state?.flatMap((list) => list.toUpperCase().split(',') as VmState[]),
+    by: by === 'fiber' || by === 'instance' ? by : undefined,
+    collapseRecursion: args['collapse-recursion'],
+  });
+}
+
+/** Reads and filters, and prints the warnings. */
 export async function loadProfile(
   operands: readonly string[],
   args: LoadArguments,
-  { oneMetric }: LoadOptions = {},
+  options?: LoadOptions,
 ): Promise<Profile> {
-  const read = await withProgress((onProgress) =>
-    readProfiles(operands.map(sourceOf), {
-      jobs: args.jobs,
-      onProgress,
-      metric: args.metric,
-      heapAnalysis: !oneMetric || needsHeapAnalysis(args.metric),
-      strict: args.strict,
-      binaries: args.binary,
-      debugDirs: args['debug-dir'],
-      sourceRoots: args['source-root'],
-    }),
-  );
-  chooseMetric(read, args.metric);
-  const states = args.state?.flatMap((list) => list.toUpperCase().split(',')) as
-    VmState[] | undefined;
-  const profile = filterProfile(read, {
-    focus: args.focus,
-    ignore: args.ignore,
-    hide: args.hide,
-    frames: args.frames,
-    states,
-  });
+  const profile = applyFilters(await readOperands(operands, args, options), args);
   profile.warnings.forEach(warn);
-  if (args.metric?.startsWith('survived_') && profile.heap?.leaks.conclusive === false) {
+  if (args.metric && cannotMeasure(profile, args.metric)) {
     warn({
       message:
         'the recording is too short to tell what survives; `ljprof leaks` says how to record',
     });
   }
   return profile;
-}
-
-function needsHeapAnalysis(metric: Metric = 'alloc_space'): boolean {
-  return !/^(alloc|inuse)_/.test(metric);
 }

@@ -1,12 +1,16 @@
 import { formatAmount, formatCount, formatPlural, formatShare, formatValue } from '@ljprof/base';
-import { type Change, METRICS, type ProfileDiff } from '@ljprof/profile';
+import { type Change, METRICS, type ProfileDiff, type Side } from '@ljprof/profile';
+import { diffVerdict, type Notice } from '@ljprof/views';
 import { paragraph, type TextStyle } from '../text/style';
 import { type Column, table } from '../text/table';
-import { section } from './heading';
+import { noticeLines, section } from './heading';
 
 export interface DiffTableOptions {
   /** What to call the two sides. They must be printable. */
   readonly names: readonly [before: string, after: string];
+  /** It must be printable. */
+  readonly title?: string;
+  readonly notices?: readonly Notice[];
   readonly top: number;
   readonly style: TextStyle;
 }
@@ -97,26 +101,20 @@ function arrivals(
   return section(heading, table(rows, columns, options.style), options.style);
 }
 
-function verdictOn({ absolute, changes, sumBefore, sumAfter }: ProfileDiff): string {
-  if (sumBefore === 0 && sumAfter === 0) return 'Both sides are empty.';
-  if (!absolute && (sumBefore === 0 || sumAfter === 0)) {
-    return 'One side is empty, so shares say nothing; --absolute compares amounts.';
-  }
-  const what = absolute ? 'amount' : 'share';
-  if (changes.every(({ before, after }) => before === after)) return `No ${what} changed.`;
-  const real = changes.filter(({ noise }) => !noise).length;
-  return `${real === 0 ? `No ${what}` : formatPlural(real, what)} changed beyond noise.`;
-}
-
 /** A diff for a person to read. */
 export function* diffTable(diff: ProfileDiff, options: DiffTableOptions): Iterable<string> {
-  const { names, style } = options;
+  const { names, title, notices = [], style } = options;
   const { changes } = diff;
   const { label, unit } = METRICS[diff.metric];
-  yield `${style.bold(label)}\n`;
-  yield `  before  ${names[0]}, ${formatAmount(diff.sumBefore, unit)}\n`;
-  yield `  after   ${names[1]}, ${formatAmount(diff.sumAfter, unit)}\n`;
-  yield `\n${paragraph(verdictOn(diff), style)}`;
+  const amount = (side: Side, sum: number): string =>
+    diff.inconclusive?.includes(side) ? 'not conclusive' : formatAmount(sum, unit);
+  yield `${style.bold(title ? `${title}: ${label}` : label)}\n`;
+  yield `  before  ${names[0]}, ${amount('before', diff.sumBefore)}\n`;
+  yield `  after   ${names[1]}, ${amount('after', diff.sumAfter)}\n`;
+  const lines = noticeLines(notices, style);
+  if (lines) yield `\n${lines}`;
+  yield `\n${paragraph(diffVerdict(diff), style)}`;
+  if (diff.inconclusive) return;
 
   const grew = changes.filter(({ before, after }) => after > before);
   const shrank = changes.filter(({ before, after }) => after < before).reverse();

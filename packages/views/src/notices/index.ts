@@ -1,1 +1,4 @@
-export { emptyMessageOf, nameOf, noticesOf, titleOf } from './heading';
+export { axisName } from './axis';
+export { diffVerdict } from './diff-verdict';
+export { emptyMessageOf, nameOf, titleOf } from './heading';
+export { listNotices, type Notice, type NoticeKind, noticesOf } from './notices';

@@ -1,79 +1,43 @@
 import { compareText } from '../../model/functions';
-import { METRICS } from '../../model/metrics';
-import type { Frame, FrameKind, Metric, Profile } from '../../model/profile';
-import { functionTotals } from '../tree/call-tree';
-import { buildDiffTree, type DiffTree } from './diff-tree';
-import { lumpSizes } from './lumps';
-import { amountEvidence, evidenceNeeded, type Pair, shareEvidence } from './noise';
-
-export interface DiffOptions {
-  /** The metric to compare; by default `samples` or `alloc_space`. */
-  readonly metric?: Metric;
-  /** Compare amounts, for two runs that did the same work. By default, shares are compared. */
-  readonly absolute?: boolean;
-}
+import type { FrameKind, Metric, Profile } from '../../model/profile';
+import { sumByFunction } from '../tree/function-sums';
+import { type Comparison, compareProfiles, type DiffOptions, type Side } from './comparison';
 
 /** One function or site. Its values are shares from 0 to 1, or amounts in an absolute diff. */
 export interface Change {
+  /** As AFTER names it, if both sides have it. */
   readonly name: string;
+  /** Whose code it is. */
   readonly kind: FrameKind;
-  /** Its self value on each side. */
+  /** Its self value in the earlier profile. */
   readonly before: number;
+  /** Its self value in the later one. */
   readonly after: number;
-  /** Its value together with all that it calls. 0 before means it appeared; 0 after, it vanished. */
+  /** Its value together with all that it calls. 0 means that it appeared. */
   readonly totalBefore: number;
+  /** The same in the later profile. 0 means that it vanished. */
   readonly totalAfter: number;
   /** Whether chance can explain the difference between `before` and `after`. */
   readonly noise: boolean;
 }
 
+/** What changed between two profiles. */
 export interface ProfileDiff {
+  /** What was compared. */
   readonly metric: Metric;
   /** Whether the changes hold amounts rather than shares. */
   readonly absolute: boolean;
-  /** The amount in the whole of each profile. */
+  /** The amount in the whole of the earlier profile. */
   readonly sumBefore: number;
+  /** The amount in the whole of the later one. */
   readonly sumAfter: number;
   /** Every function of either side, by the growth of its self value, greatest first. */
   readonly changes: readonly Change[];
-}
-
-interface Amounts {
-  readonly frame: Frame;
-  readonly self: Pair;
-  readonly total: Pair;
-}
-
-function amountsByFunction(tree: DiffTree): Amounts[] {
-  const [before, after] = [tree.before, tree.after].map(
-    (side) => new Map(functionTotals({ ...tree, ...side }).map((entry) => [entry.frame, entry])),
-  );
-  return [...new Set([...before.keys(), ...after.keys()])]
-    .map((frame) => ({
-      frame,
-      self: { before: before.get(frame)?.self ?? 0, after: after.get(frame)?.self ?? 0 },
-      total: { before: before.get(frame)?.total ?? 0, after: after.get(frame)?.total ?? 0 },
-    }))
-    .filter(({ frame, self }) => frame.kind !== 'group' || pooled(self) > 0);
-}
-
-function pooled({ before, after }: Pair): number {
-  return before + after;
-}
-
-type Evidence = (amounts: Amounts) => number;
-
-/** memprof records every block, so the same work gives the same amounts, and any change is real. */
-const exactEvidence: Evidence = ({ self }) => (self.before === self.after ? 0 : Infinity);
-
-function evidenceOfShares(all: Amounts[], whole: Pair, lumpOf: (site: Frame) => number): Evidence {
-  const squares = ({ frame, self }: Amounts): number => lumpOf(frame) * pooled(self);
-  const allSquares = all.reduce((sum, amounts) => sum + squares(amounts), 0);
-  return (amounts) => {
-    const rest = pooled(whole) - pooled(amounts.self);
-    const otherLump = rest > 0 ? Math.max(1, (allSquares - squares(amounts)) / rest) : 1;
-    return shareEvidence(amounts.self, whole, lumpOf(amounts.frame), otherLump);
-  };
+  /**
+   * The sides that are too short to tell a leak from garbage, if the metric is `survived_*` and
+   * there are any. Their values are then not measurements, and every change counts as noise.
+   */
+  readonly inconclusive?: readonly Side[];
 }
 
 function byGrowth(a: Change, b: Change): number {
@@ -91,31 +55,33 @@ export function diffProfiles(
   after: Profile,
   options: DiffOptions = {},
 ): ProfileDiff {
-  const { absolute = false } = options;
-  const tree = buildDiffTree(before, after, options.metric);
-  const { metric } = tree;
-  const whole = { before: tree.before.sum, after: tree.after.sum };
-  const all = amountsByFunction(tree);
+  return listChanges(compareProfiles(before, after, options));
+}
 
-  let evidence: Evidence;
-  if (!absolute) evidence = evidenceOfShares(all, whole, lumpSizes([before, after], metric));
-  else if (METRICS[metric].kind === 'memory') evidence = exactEvidence;
-  else evidence = ({ self }) => amountEvidence(self);
-  const needed = evidenceNeeded(all.filter(({ self }) => pooled(self) > 0).length);
-
-  const scaled = (value: Pair, side: keyof Pair): number =>
-    absolute || whole[side] === 0 ? value[side] : value[side] / whole[side];
-  const changes = all.map((amounts) => ({
-    name: amounts.frame.name,
-    kind: amounts.frame.kind,
-    before: scaled(amounts.self, 'before'),
-    after: scaled(amounts.self, 'after'),
-    totalBefore: scaled(amounts.total, 'before'),
-    totalAfter: scaled(amounts.total, 'after'),
-    noise: evidence(amounts) <= needed,
-  }));
+export function listChanges(comparison: Comparison): ProfileDiff {
+  const { metric, absolute, inconclusive, functions } = comparison;
+  const [before, after, spread] = [comparison.before, comparison.after, comparison.spread].map(
+    (nodes) => sumByFunction(comparison, nodes),
+  );
+  const [sumBefore, sumAfter] = [comparison.before.sum, comparison.after.sum];
+  const scaled = (value: number, sum: number): number => (absolute ? value : value / (sum || 1));
+  const changes = functions.flatMap(({ name, kind }, at): Change | [] => {
+    const self = { before: before.self[at], after: after.self[at] };
+    const pooled = self.before + self.after;
+    if ((kind === 'group' ? pooled : before.total[at] + after.total[at]) === 0) return [];
+    return {
+      name,
+      kind,
+      before: scaled(self.before, sumBefore),
+      after: scaled(self.after, sumAfter),
+      totalBefore: scaled(before.total[at], sumBefore),
+      totalAfter: scaled(after.total[at], sumAfter),
+      noise: comparison.isNoise(self, spread.self[at] / pooled),
+    };
+  });
   changes.sort(byGrowth);
-  return { metric, absolute, sumBefore: whole.before, sumAfter: whole.after, changes };
+  const diff = { metric, absolute, sumBefore, sumAfter, changes };
+  return inconclusive.length > 0 ? { ...diff, inconclusive } : diff;
 }
 
 /** So that 0.4 - 0.1 does not count as more than 30 points. */

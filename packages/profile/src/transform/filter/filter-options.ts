@@ -1,5 +1,6 @@
 import { LjprofError, printable, VM_STATES, type VmState } from '@ljprof/base';
 import type { Profile } from '../../model/profile';
+import type { AppliedFilter } from '../../model/provenance';
 
 /** Which frames to show. `lua` has builtins, traces and the VM's states, such as `[gc]`, too. */
 export type FrameView = 'all' | 'lua' | 'native';
@@ -19,6 +20,20 @@ export interface FilterOptions {
   readonly states?: readonly VmState[];
   /** Take the other language's frames out of every stack; `all` by default. */
   readonly frames?: FrameView;
+  /**
+   * Keep a stretch of the recording, such as `60%..65%`, `12s..14.5s` or `50%..`. Of a memory
+   * profile it keeps the blocks that were born in that stretch.
+   */
+  readonly range?: string;
+  /**
+   * `estimated` shares out the samples that have no recorded Lua callers, among the callers that
+   * other samples of the same code show. That can mislead, so the default is `recorded`.
+   */
+  readonly callers?: 'recorded' | 'estimated';
+  /** Root each stack at the name of its fiber or server, which only a recording has. */
+  readonly by?: 'fiber' | 'instance';
+  /** Make one frame of a function that calls itself directly. */
+  readonly collapseRecursion?: boolean;
 }
 
 const PATTERN_NAMES = ['focus', 'ignore', 'hide'] as const;
@@ -46,9 +61,14 @@ function compile(name: PatternName, pattern: RegExp | string): RegExp {
   }
 }
 
-export function checkView(view: FrameView): FrameView {
-  if (['all', 'lua', 'native'].includes(view)) return view;
-  const message = `frames must be all, lua or native, not "${printable(String(view))}"`;
+export function checkChoice<Choice extends string>(
+  option: string,
+  value: Choice,
+  choices: readonly Choice[],
+): Choice {
+  if (choices.includes(value)) return value;
+  const list = `${choices.slice(0, -1).join(', ')} or ${choices.at(-1)}`;
+  const message = `${option} must be ${list}, not "${printable(String(value))}"`;
   throw new LjprofError('bad-option', message);
 }
 
@@ -65,4 +85,27 @@ export function checkStates(profile: Profile, states: readonly VmState[]): reado
     throw new LjprofError('bad-option', `cannot filter by VM state, since ${input} has no states`);
   }
   return states;
+}
+
+/** A pattern as it would be typed: `RegExp.source` escapes slashes. */
+export function patternText(pattern: RegExp | string): string {
+  if (typeof pattern === 'string') return pattern;
+  return (pattern.ignoreCase ? '(?i)' : '') + pattern.source.replaceAll('\\/', '/');
+}
+
+/** The options that ask for something, as the command spells them. */
+export function filtersIn(options: FilterOptions): AppliedFilter[] {
+  const { states, frames, range, callers, by, collapseRecursion } = options;
+  const values = {
+    ...Object.fromEntries(PATTERN_NAMES.map((name) => [name, patternText(options[name] ?? '')])),
+    state: states?.join().toLowerCase(),
+    frames: frames !== 'all' && frames,
+    range: range?.trim(),
+    callers: callers !== 'recorded' && callers,
+    by,
+  };
+  const filters = Object.entries(values).flatMap(([option, value]) =>
+    value ? { option, value: printable(value) } : [],
+  );
+  return collapseRecursion ? [...filters, { option: 'collapse-recursion', value: '' }] : filters;
 }

@@ -1,7 +1,7 @@
 // Filters that are valid, and yet cannot be what was meant.
 import { printable, type VmState, type Warning } from '@ljprof/base';
 import type { Profile } from '../../model/profile';
-import type { FrameView, Patterns } from './filter-options';
+import { type FrameView, type Patterns, patternText } from './filter-options';
 
 function noMatch(message: string): Warning {
   return { code: 'no-match', message };
@@ -17,8 +17,8 @@ export function nothingLeft(patterns: Patterns, states: readonly VmState[]): War
 
 /** For the patterns that match no frame, and a view that shows none. */
 export function vainFilters(unmatched: Patterns, emptyView?: FrameView): Warning[] {
-  const warnings = unmatched.map(([name, { source }]) =>
-    noMatch(`the ${name} pattern ${quote(source)} matches no frame`),
+  const warnings = unmatched.map(([name, pattern]) =>
+    noMatch(`the ${name} pattern "${printable(patternText(pattern))}" matches no frame`),
   );
   if (emptyView && emptyView !== 'all') {
     warnings.push(noMatch(`this profile has no ${emptyView === 'lua' ? 'Lua' : emptyView} frames`));
@@ -35,9 +35,4 @@ export function misreadNames(profile: Profile, patterns: Patterns): Warning[] {
       code: 'pattern',
       message: `the ${name} pattern "${source}" matches any one of its letters; for the frame, write '\\${source.slice(0, -1)}\\]'`,
     }));
-}
-
-/** A pattern as it was typed: `RegExp.source` escapes slashes. */
-function quote(source: string): string {
-  return `"${printable(source.replaceAll('\\/', '/'))}"`;
 }

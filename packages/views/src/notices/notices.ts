@@ -1,0 +1,181 @@
+// What a reader must know before trusting an output. The terminal, the SVG and the page all say this.
+import { ensurePrintable, formatCount, formatShare, type Warning } from '@ljprof/base';
+import {
+  cannotMeasure,
+  chooseMetric,
+  hasSymbolFlood,
+  inputsOf,
+  type Metric,
+  type Profile,
+  samplesWithCallers,
+  totalOf,
+} from '@ljprof/profile';
+import type { WriterOptions } from '../options';
+import { axisName, resolutionText } from './axis';
+
+/** A `loss` or a `warning` is one of the profile's warnings, which a command prints by itself. */
+export type NoticeKind =
+  | 'loss'
+  | 'inconclusive'
+  | 'flood'
+  | 'filter'
+  | 'estimated-callers'
+  | 'unknown-callers'
+  | 'coarse-order'
+  | 'merged-peak'
+  | 'intervals'
+  | 'warning';
+
+export interface Notice {
+  readonly kind: NoticeKind;
+  /** One printable paragraph. */
+  readonly text: string;
+}
+
+const LOSSES = ['cut', 'damaged', 'skipped'];
+const MOST_NAMES = 3;
+/** These only arrange what is there, or have a notice of their own. */
+const NOT_FILTERS = ['by', 'callers'];
+
+function warningText({ source, message }: Pick<Warning, 'source' | 'message'>): string {
+  return !source || message.startsWith(source) ? message : `${source}: ${message}`;
+}
+
+function losses(profile: Profile): string[] {
+  const inputs = inputsOf(profile);
+  const warnings = profile.warnings.filter(({ code }) => LOSSES.includes(code));
+  const told = new Set(warnings.map(({ source }) => source ?? inputs[0]?.name));
+  const untold = inputs
+    .filter(({ complete, name }) => !complete && !told.has(name))
+    .map(({ name }) => ({ source: name, message: 'the dump is cut short or damaged' }));
+  return [...warnings, ...untold].map(warningText);
+}
+
+function inconclusive(profile: Profile, metric: Metric): string | false {
+  if (!cannotMeasure(profile, metric)) return false;
+  const short = profile.leaks?.recordings.filter(({ conclusive }) => !conclusive);
+  const names = (short ?? inputsOf(profile)).map(({ name }) => name);
+  const more = names.length > MOST_NAMES ? ` and ${names.length - MOST_NAMES} more` : '';
+  return `Not conclusive: ${names.slice(0, MOST_NAMES).join(', ')}${more} ${names.length > 1 ? 'are' : 'is'} too short to tell a leak from garbage.`;
+}
+
+function flood(profile: Profile): string | false {
+  return (
+    hasSymbolFlood(profile) &&
+    'The profiler wrote its C symbols again and again. That symbol flood stalls the service, and inflates [internal], the totals and the peak. `ljprof record --memory` records without it.'
+  );
+}
+
+function filter(profile: Profile): string | false {
+  const { order, filters = [] } = profile;
+  const flags = filters
+    .filter(({ option }) => !NOT_FILTERS.includes(option))
+    .map(({ option, value }) => {
+      const axis = option === 'range' && order ? ` (of ${axisName(order, profile)})` : '';
+      return `--${option}${value && ` ${value}`}${axis}`;
+    });
+  return flags.length > 0 && `Filtered by ${flags.join(' ')}`;
+}
+
+function shareOfSamples(profile: Profile, samples: number): string {
+  return `${formatShare(samples, totalOf(profile))} of the samples (${formatCount(samples)})`;
+}
+
+function estimatedCallers(profile: Profile): string | false {
+  const samples = samplesWithCallers(profile, 'estimated');
+  return (
+    samples > 0 &&
+    `The callers of ${shareOfSamples(profile, samples)} are estimated from other samples of the same code, and may be wrong; so may the totals above them.`
+  );
+}
+
+function unknownCallers(profile: Profile): string | false {
+  const samples = samplesWithCallers(profile, 'unknown');
+  return (
+    samples > 0 &&
+    `${shareOfSamples(profile, samples)} have no Lua callers, so the totals of Lua functions are lower bounds. \`ljprof record\` records the callers.`
+  );
+}
+
+/** A heap's order is always in slices, which matters only where a range has cut it. */
+function coarseOrder({ kind, order }: Profile): string | false {
+  if (!order || order.resolution === 0) return false;
+  const isCut = order.from > 0 || order.to < order.length;
+  return (
+    (kind === 'cpu' || isCut) &&
+    `Order is kept in slices of ${resolutionText(order)}, so a range's ends are no finer than that.`
+  );
+}
+
+function mergedPeak(profile: Profile, metric: Metric): string | false {
+  const recordings = profile.dumps.reduce((sum, dump) => sum + dump.recordings, 0);
+  return (
+    metric === 'peak_space' &&
+    recordings > 1 &&
+    "This adds up each recording's own peak. They need not have come at one time, so the sum is an upper bound."
+  );
+}
+
+function intervalsOf(profile: Profile): number[] {
+  return [...new Set(inputsOf(profile).flatMap(({ interval }) => interval ?? []))];
+}
+
+function intervals(profile: Profile): string | false {
+  const all = intervalsOf(profile).sort((a, b) => a - b);
+  return (
+    all.length > 1 &&
+    `The recordings were sampled at different intervals (${all.join(', ')} ms), so their samples do not weigh the same.`
+  );
+}
+
+function otherWarnings({ warnings }: Profile): string[] {
+  return warnings.filter(({ code }) => !LOSSES.includes(code)).map(warningText);
+}
+
+type Wording = (profile: Profile, metric: Metric) => string[] | string | false;
+
+/** The gravest first. */
+const WORDINGS: Readonly<Record<NoticeKind, Wording>> = {
+  loss: losses,
+  inconclusive,
+  flood,
+  filter,
+  'estimated-callers': estimatedCallers,
+  'unknown-callers': unknownCallers,
+  'coarse-order': coarseOrder,
+  'merged-peak': mergedPeak,
+  intervals,
+  warning: otherWarnings,
+};
+
+/** What holds for both sides of a comparison is said once, and the rest names its side. */
+function bySide(before: string[], after: string[]): string[] {
+  return [
+    ...before.map((text) => (after.includes(text) ? text : `Before: ${text}`)),
+    ...after.filter((text) => !before.includes(text)).map((text) => `After: ${text}`),
+  ];
+}
+
+function unequalIntervals(before: Profile, after: Profile): string[] {
+  if (!before.interval || !after.interval || before.interval === after.interval) return [];
+  return [
+    `The sides were sampled every ${before.interval} ms and ${after.interval} ms, so their counts do not compare; their shares do.`,
+  ];
+}
+
+export function listNotices(profile: Profile, options: WriterOptions = {}): Notice[] {
+  const { baseline, absolute } = options;
+  const metric = chooseMetric(profile, options.metric);
+  return (Object.entries(WORDINGS) as [NoticeKind, Wording][]).flatMap(([kind, wording]) => {
+    const textsOf = (side: Profile): string[] => [...new Set([wording(side, metric) || []].flat())];
+    const texts = baseline ? bySide(textsOf(baseline), textsOf(profile)) : textsOf(profile);
+    if (kind === 'intervals' && baseline && absolute) {
+      texts.push(...unequalIntervals(baseline, profile));
+    }
+    return texts.map((text) => ({ kind, text: ensurePrintable(text) }));
+  });
+}
+
+export function noticesOf(profile: Profile, options: WriterOptions = {}): string[] {
+  return listNotices(profile, options).map(({ text }) => text);
+}
