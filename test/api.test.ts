@@ -3,8 +3,8 @@ import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { COMMANDS } from '../packages/cli/src/commands';
-import { output } from './support/command';
-import { dumpPath, ROOT, testData } from './support/files';
+import { ROOT } from './support/files';
+import { flagsOf, JSON_CALLS, jsonFieldsOf } from './support/surface';
 
 const read = (...parts) => readFileSync(join(ROOT, ...parts), 'utf8');
 
@@ -30,39 +30,14 @@ test('require and import give every function and class of those types', () => {
 });
 
 test('commands and flags', () => {
-  const flagOf = ([name, { alias, type, array, choices }]) =>
-    [`--${name}`, alias && `-${alias}`, choices?.join('|') ?? type, array && 'repeatable']
-      .filter(Boolean)
-      .join(' ');
-  const commands = COMMANDS.map(({ name, operands, options }) => [
-    `${name} ${operands}`,
-    Object.entries(options).map(flagOf).sort(),
-  ]);
+  const commands = COMMANDS.map(({ name, operands }) => [`${name} ${operands}`, flagsOf(name)]);
   expect(Object.fromEntries(commands)).toMatchSnapshot();
 });
 
-function fieldsOf(value, path = '') {
-  if (Array.isArray(value)) return value.flatMap((item) => fieldsOf(item, `${path}[]`));
-  if (typeof value !== 'object' || value === null) return [`${path}: ${typeof value}`];
-  return Object.entries(value).flatMap(([key, field]) => fieldsOf(field, `${path}.${key}`));
-}
+test.each(Object.entries(JSON_CALLS))('JSON fields: %s', (_, args) => {
+  expect(jsonFieldsOf(args)).toMatchSnapshot();
+});
 
-const CPU = dumpPath('luajit/cpu-jit');
-const MEMORY = dumpPath('luajit/mem-reload');
-
-test.each([
-  ['info of CPU', ['info', CPU, '--json']],
-  ['info of memory', ['info', MEMORY, '--json']],
-  ['report of CPU', ['report', CPU, '--json']],
-  ['report of memory', ['report', MEMORY, '--json']],
-  ['leaks', ['leaks', MEMORY, '--json']],
-  ['diff', ['diff', CPU, CPU, '--json']],
-  ['symbolize', ['symbolize', testData('workloads', 'luajit', 'native.so'), '0x13e4', '--json']],
-  ['events of CPU', ['events', CPU, '--symbols']],
-  ['events of memory', ['events', MEMORY]],
-])('JSON fields: %s', (_, args) => {
-  const records = output(args)
-    .split(/\n(?=\{)/)
-    .map((record) => JSON.parse(record));
-  expect([...new Set(records.flatMap((record) => fieldsOf(record)))].sort()).toMatchSnapshot();
+test('every public field has a comment', () => {
+  expect(read('api', 'library.api.md')).not.toContain('(undocumented)');
 });
