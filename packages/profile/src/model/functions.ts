@@ -26,8 +26,7 @@ function comparePlaces(a: Frame, b: Frame): number {
   );
 }
 
-/** The result does not depend on the order of the frames. */
-export function groupFunctions(frames: readonly Frame[]): Functions {
+function sortFunctions(frames: readonly Frame[]): Functions {
   const order = frames
     .map((_, index) => index)
     .sort((a, b) => compareFunctions(frames[a], frames[b]) || comparePlaces(frames[a], frames[b]));
@@ -40,4 +39,17 @@ export function groupFunctions(frames: readonly Frame[]): Functions {
     ofFrame[order[at]] = functions.length - 1;
   }
   return { frames: functions, ofFrame };
+}
+
+/** Sorting by name is most of the work of a table, and a report has many tables of one profile. */
+const known = new WeakMap<readonly Frame[], Functions>();
+
+/** The result does not depend on the order of the frames. */
+export function groupFunctions(frames: readonly Frame[]): Functions {
+  let functions = known.get(frames);
+  // A list that is still being built has grown since.
+  if (functions?.ofFrame.length !== frames.length) {
+    known.set(frames, (functions = sortFunctions(frames)));
+  }
+  return functions;
 }
