@@ -25,7 +25,7 @@ export function readStockStacks(source: Source, options: InputOptions): Promise<
   return withInput(source, options, async (name, chunks) => {
     const profile = await readDump(
       chunks,
-      { name, naming: new StockNaming(), wholeHostStacks: true },
+      { name, naming: new StockNaming(), wholeHostStacks: true, order: false },
       async (each) => each.profile,
     );
     if (profile.kind !== 'cpu') throw wrongKind('memprof', name);

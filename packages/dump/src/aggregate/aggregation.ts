@@ -9,8 +9,10 @@ export interface AggregateOptions {
   readonly exactAddresses?: boolean;
   /** Follow the heap through time, for its peak, its survivors and its timeline. */
   readonly heapAnalysis?: boolean;
+  /** Whether the profile gets its `order`. It does unless this is false. */
+  readonly order?: boolean;
   readonly naming?: Naming;
-  /** Give a CPU sample's host stack as it was recorded: with the interpreter, and no state as a leaf. */
+  /** Give a CPU sample's stack as it was recorded: with the interpreter, and no frame of our own. */
   readonly wholeHostStacks?: boolean;
 }
 

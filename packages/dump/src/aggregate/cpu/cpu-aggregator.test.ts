@@ -226,7 +226,11 @@ test('each sample counts by what its addresses meant then, wherever the chunks a
           const { state, host = [], lua = [], trace } = event;
           const places = [...host.map((c) => ({ c })), ...lua, ...(trace ? [{ trace }] : [])];
           const stack =
-            [...places.map((place) => model.frameName(place)), LEAVES[state] ?? []]
+            [
+              trace ? '[callers unknown]' : [],
+              ...places.map((place) => model.frameName(place)),
+              LEAVES[state] ?? [],
+            ]
               .flat()
               .join(';') || '[unknown]';
           counts.set(stack, (counts.get(stack) ?? 0) + 1);
@@ -252,4 +256,40 @@ test('more distinct samples than can be remembered all count, in one frame for e
   ]);
   expect(stackLines(profile)).toEqual(['f;[gc] 150000']);
   expect(profile.stacks.parent).toHaveLength(2);
+});
+
+describe('what is known of each sample', () => {
+  const symbols = ['_start', 'lj_BC_FUNCC', 'ev_run'].map((name, index) => ({
+    type: 'c',
+    name,
+    address: 0x400000 + 0x100 * index,
+  }));
+  const [inVm, inEventLoop] = [0x400109, 0x400209].map((address) => [0x400009, address]);
+  const lua = [{ lua: 0x9000, line: 1 }];
+  const samples = [
+    [{ state: 'LFUNC', lua, host: inVm }, 'recorded'],
+    [{ state: 'TRACE', lua, trace: 1 }, 'unknown'],
+    [{ state: 'GC', host: inVm }, 'unknown'],
+    [{ state: 'ASM', host: inVm }, 'unknown'],
+    [{ state: 'INTERP', host: inVm }, 'unknown'],
+    [{ state: 'INTERP', host: inEventLoop }, 'recorded'],
+  ];
+  const sequence = Array.from({ length: 50_000 }, (_, at) => samples[((at * at) % 11) % 6]);
+  const { bytes } = encode(
+    SYSPROF,
+    symbols,
+    [...samples, ...sequence].map(([sample]) => ({ type: 'sample', ...sample })),
+  );
+
+  test('the order has its state and whether its callers were recorded', () => {
+    const { order, rows } = aggregate(split(bytes, [70_001]));
+    expect(order).toMatchObject({ axis: 'samples', length: 50_006, resolution: 0 });
+    expect(Array.from(order.row, (row) => `${rows.state[row]} ${rows.callers[row]}`)).toEqual(
+      [...samples, ...sequence].map(([{ state }, callers]) => `${state} ${callers}`),
+    );
+  });
+
+  test('the order can be left out', () => {
+    expect(aggregate([bytes], { order: false }).order).toBeUndefined();
+  });
 });

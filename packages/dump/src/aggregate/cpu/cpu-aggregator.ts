@@ -1,10 +1,16 @@
 import { PairIndex, VM_STATES, type VmState } from '@ljprof/base';
-import { addStates, NO_STACK, type Profile, RowBuilder } from '@ljprof/profile';
+import {
+  addStates,
+  NO_STACK,
+  OrderRecorder,
+  type Profile,
+  RowBuilder,
+  UNKNOWN_FRAME,
+} from '@ljprof/profile';
 import type { Recording, RecordingEnd, SysprofSink } from '../../decode/sinks';
 import { LuaFrameKind, type Sample, State } from '../../decode/sysprof/sample';
 import type { SampleMemo } from '../../decode/sysprof/sample-memo';
 import { type AggregateOptions, commonInfo } from '../aggregation';
-import { UNKNOWN_FRAME } from '../frames/naming';
 import { StackJoiner } from './stack-joiner';
 
 const enum Staleness {
@@ -17,15 +23,21 @@ const enum Staleness {
   StaleUnlessModeL,
 }
 
+/** Samples that count alike. */
+interface Tally {
+  readonly stack: number;
+  readonly state: VmState;
+  readonly staleness: Staleness;
+  readonly lacksCallers: boolean;
+}
+
 /** Counts the samples of one recording by stack and VM state. */
 export class CpuAggregator implements SysprofSink {
   readonly memo: SampleMemo;
   private readonly joiner: StackJoiner;
-  /** A tally is a stack, and a state with a staleness. */
-  private readonly tallies = new PairIndex();
-  private readonly stackOfTally: number[] = [];
-  private readonly stateOfTally: number[] = [];
-  private readonly stalenessOfTally: Staleness[] = [];
+  private readonly tallyIndex = new PairIndex();
+  private readonly tallies: Tally[] = [];
+  private readonly order?: OrderRecorder;
   private hasHostFrames = false;
 
   constructor(
@@ -34,9 +46,11 @@ export class CpuAggregator implements SysprofSink {
     private readonly deliver: (profile: Profile) => void,
   ) {
     const joiner = (this.joiner = new StackJoiner(recording.symtab, options));
+    if (options.order !== false) this.order = new OrderRecorder();
     this.memo = recording.newMemo({
       identifyLua: (low, high, line) => joiner.lua.frameAt(low, high, line),
       exactAddresses: joiner.tellsAddressesApart,
+      order: this.order,
     });
   }
 
@@ -54,11 +68,11 @@ export class CpuAggregator implements SysprofSink {
   sample(sample: Sample): number {
     const stack = this.joiner.join(sample);
     const staleness = this.stalenessOf(sample);
-    const tally = this.tallies.intern(stack, staleness * VM_STATES.length + sample.state);
-    if (tally === this.stackOfTally.length) {
-      this.stackOfTally.push(stack);
-      this.stateOfTally.push(sample.state);
-      this.stalenessOfTally.push(staleness);
+    const lacksCallers = this.joiner.lacksCallers(sample);
+    const labels = (2 * staleness + Number(lacksCallers)) * VM_STATES.length + sample.state;
+    const tally = this.tallyIndex.intern(stack, labels);
+    if (tally === this.tallies.length) {
+      this.tallies.push({ stack, state: VM_STATES[sample.state], staleness, lacksCallers });
     }
     if (sample.host.depth > 0) this.hasHostFrames = true;
     this.memo.count(tally);
@@ -71,20 +85,22 @@ export class CpuAggregator implements SysprofSink {
     const byState: Partial<Record<VmState, number>> = {};
     let samples = 0;
     let staleLuaStacks = 0;
-    this.stackOfTally.forEach((joined, tally) => {
-      const count = this.memo.tallies[tally];
-      const state = VM_STATES[this.stateOfTally[tally]];
-      const isSwitch =
-        this.stalenessOfTally[tally] === Staleness.StaleUnlessModeL && this.hasHostFrames;
-      const stack =
-        isSwitch || joined === NO_STACK
-          ? stacks.child(NO_STACK, table.intern(UNKNOWN_FRAME))
-          : joined;
-      rows.add(rows.row(stack, state), 'samples', count);
-      byState[state] = (byState[state] ?? 0) + count;
-      samples += count;
-      if (isSwitch || this.stalenessOfTally[tally] === Staleness.Stale) staleLuaStacks += count;
-    });
+    const rowOfTally = this.tallies.map(
+      ({ stack: joined, state, staleness, lacksCallers }, tally) => {
+        const count = this.memo.tallies[tally];
+        const isSwitch = staleness === Staleness.StaleUnlessModeL && this.hasHostFrames;
+        const stack =
+          isSwitch || joined === NO_STACK
+            ? stacks.child(NO_STACK, table.intern(UNKNOWN_FRAME))
+            : joined;
+        const row = rows.row(stack, { state, callers: lacksCallers ? 'unknown' : 'recorded' });
+        rows.add(row, 'samples', count);
+        byState[state] = (byState[state] ?? 0) + count;
+        samples += count;
+        if (isSwitch || staleness === Staleness.Stale) staleLuaStacks += count;
+        return row;
+      },
+    );
 
     const vmstate = addStates([byState]);
     const info = commonInfo(this.options.name, this.recording, end);
@@ -94,6 +110,7 @@ export class CpuAggregator implements SysprofSink {
       frames: table.frames,
       stacks: stacks.finish(),
       ...rows.finish(),
+      ...(this.order && { order: this.order.finish((tally) => rowOfTally[tally]) }),
       dumps: [{ kind: 'sysprof', ...info, samples, vmstate, staleLuaStacks, nullHostFrames }],
       warnings: [],
     });

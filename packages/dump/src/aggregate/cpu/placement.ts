@@ -49,6 +49,13 @@ export class Placement {
     }
   }
 
+  /** Whether a whole host stack shows that the VM was neither running nor being entered. */
+  isOutsideLua(): boolean {
+    const { isRooted, hostRole, hostDepth } = this.sample;
+    if (!isRooted || !this.hasInterpreterSymbols) return false;
+    return hostRole.subarray(1, hostDepth).every((role) => role === Role.None);
+  }
+
   private hostIndexOf(run: number): number {
     const { firstMatched, firstCut, entryOf } = this.alignment;
     if (run >= firstCut || firstMatched === firstCut) return this.sample.hostDepth;

@@ -1,5 +1,5 @@
 import { NOT_FOUND, PairIndex, VM_STATES } from '@ljprof/base';
-import { FrameTable, NO_STACK, StackBuilder } from '@ljprof/profile';
+import { CALLERS_UNKNOWN_FRAME, FrameTable, NO_STACK, StackBuilder } from '@ljprof/profile';
 import { LuaFrameKind, type Sample, State } from '../../decode/sysprof/sample';
 import { builtinName } from '../../symtab/builtins';
 import type { Symtab } from '../../symtab/symtab';
@@ -27,6 +27,7 @@ export class StackJoiner {
   private readonly frameOfBuiltin = new SlotCache();
   private readonly leafOfState: readonly number[];
   private readonly wholeHostStacks: boolean;
+  private callersUnknown?: number;
 
   constructor(symtab: Symtab, options: AggregateOptions) {
     const { naming = STANDARD_NAMING, exactAddresses = false, wholeHostStacks = false } = options;
@@ -56,7 +57,10 @@ export class StackJoiner {
     const { stacks, resolved, placement } = this;
     if (sample.state === State.Trace) {
       const { low, high, line } = sample.lua;
-      const luaFunction = stacks.child(NO_STACK, this.lua.frameAt(low[0], high[0], line[0]));
+      const root = this.wholeHostStacks
+        ? NO_STACK
+        : stacks.child(NO_STACK, (this.callersUnknown ??= this.table.add(CALLERS_UNKNOWN_FRAME)));
+      const luaFunction = stacks.child(root, this.lua.frameAt(low[0], high[0], line[0]));
       return stacks.child(luaFunction, this.lua.traceFrame(sample.traceNumber));
     }
 
@@ -84,6 +88,12 @@ export class StackJoiner {
     }
     const leaf = this.leafOfState[sample.state];
     return leaf === NOT_FOUND ? stack : stacks.child(stack, leaf);
+  }
+
+  /** Whether the sample that was last joined ran under Lua functions which it does not name. */
+  lacksCallers({ state }: Sample): boolean {
+    if (state === State.Interp) return !this.placement.isOutsideLua();
+    return state > State.CFunction;
   }
 
   private hostFrame({ host }: Sample, index: number): number {

@@ -26,10 +26,7 @@ export const STATE_LEAVES: Readonly<Partial<Record<VmState, string>>> = {
   ASM: '[jit asm]',
 };
 
-export const INTERNAL_FRAME: Frame = { kind: 'vm', name: '[internal]' };
-
-/** Stands for a sample that has no frames at all. */
-export const UNKNOWN_FRAME: Frame = { kind: 'vm', name: UNKNOWN };
+export { INTERNAL_FRAME, UNKNOWN_FRAME } from '@ljprof/profile';
 
 /** Names that are the same in every run. */
 export const STANDARD_NAMING: Naming = {

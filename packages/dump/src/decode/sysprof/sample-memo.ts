@@ -9,6 +9,8 @@ export interface MemoOptions {
   readonly identifyLua: (low: number, high: number, line: number) => number;
   /** Whether C frames count by their addresses, and not only by their functions. */
   readonly exactAddresses: boolean;
+  /** Told of each sample's tally, in order. */
+  readonly order?: { add(tally: number): void };
 }
 
 /**
@@ -18,12 +20,14 @@ export interface MemoOptions {
 export class SampleMemo {
   /** How many samples each tally has. What a tally stands for is up to the sink. */
   tallies = new Float64Array(1024);
+  private readonly order: MemoOptions['order'];
 
   constructor(
     private readonly window: ByteWindow,
     private readonly symtab: Symtab,
-    { identifyLua, exactAddresses }: MemoOptions,
+    { identifyLua, exactAddresses, order }: MemoOptions,
   ) {
+    this.order = order;
     const { kernel } = window;
     const { natives } = symtab;
     kernel.host = {
@@ -40,11 +44,12 @@ export class SampleMemo {
   count(tally: number): void {
     if (tally >= this.tallies.length) this.tallies = withRoom(this.tallies, tally + 1);
     this.tallies[tally]++;
+    this.order?.add(tally);
   }
 
   /** Counts and passes over the known samples that come next. Returns whether there were any. */
   countRepeats(): boolean {
-    const { window, tallies } = this;
+    const { window, tallies, order } = this;
     const { exports, batch, outcome } = window.kernel;
     const from = window.position;
     if (window.bytes[from] >= State.Trace) return false;
@@ -55,6 +60,7 @@ export class SampleMemo {
     ) {
       count = exports.matchSamples(window.position, window.end);
       for (let index = 0; index < count; index++) tallies[batch[index]]++;
+      if (order) for (let index = 0; index < count; index++) order.add(batch[index]);
     }
     return window.position > from;
   }
