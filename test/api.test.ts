@@ -2,7 +2,7 @@
 import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { COMMANDS } from '../packages/cli/src/commands';
+import { loadCommands } from '../packages/cli/src/commands';
 import { ROOT } from './support/files';
 import { flagsOf, JSON_CALLS, jsonFieldsOf } from './support/surface';
 
@@ -29,9 +29,11 @@ test('require and import give every function and class of those types', () => {
   expect(keysOf("await import('ljprof')")).toEqual(expect.arrayContaining(declared));
 });
 
-test('commands and flags', () => {
-  const commands = COMMANDS.map(({ name, operands }) => [`${name} ${operands}`, flagsOf(name)]);
-  expect(Object.fromEntries(commands)).toMatchSnapshot();
+test('commands and flags', async () => {
+  const flags = {};
+  for (const { name, operands } of await loadCommands())
+    flags[`${name} ${operands}`] = await flagsOf(name);
+  expect(flags).toMatchSnapshot();
 });
 
 test.each(Object.entries(JSON_CALLS))('JSON fields: %s', (_, args) => {

@@ -37,8 +37,8 @@ describe.each(RELEASES)('release %s', (release) => {
     expect(names.trim().split(',')).toEqual(expect.arrayContaining(surface.exported));
   });
 
-  test.each(Object.entries(surface.flags))('the flags of %s', (command, flags) => {
-    expect(eachChoice(flagsOf(command))).toEqual(expect.arrayContaining(eachChoice(flags)));
+  test.each(Object.entries(surface.flags))('the flags of %s', async (command, flags) => {
+    expect(eachChoice(await flagsOf(command))).toEqual(expect.arrayContaining(eachChoice(flags)));
   });
 
   test.each(Object.entries(surface.json))('the JSON of %s', (call, fields) => {

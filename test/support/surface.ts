@@ -1,5 +1,5 @@
 // What scripts rely on, as lists that can be compared.
-import { COMMANDS } from '../../packages/cli/src/commands';
+import { loadCommand } from '../../packages/cli/src/commands';
 import { output } from './command';
 import { dumpPath, testData } from './files';
 
@@ -8,8 +8,8 @@ const flagOf = ([name, { alias, type, array, choices }]) =>
     .filter(Boolean)
     .join(' ');
 
-export const flagsOf = (command) =>
-  Object.entries(COMMANDS.find(({ name }) => name === command).options)
+export const flagsOf = async (command) =>
+  Object.entries((await loadCommand(command)).options)
     .map(flagOf)
     .sort();
 

@@ -1,6 +1,5 @@
 import { existsSync } from 'node:fs';
-import { COMMANDS } from '../commands';
-import { report } from '../commands/report';
+import { COMMAND_NAMES, loadCommand, loadCommands } from '../commands';
 import { type Command, usageError } from './command';
 
 export interface Call {
@@ -10,38 +9,41 @@ export interface Call {
   readonly rest: readonly string[];
 }
 
-function commandNamed(word: string | undefined): Command | undefined {
-  return COMMANDS.find(({ name }) => name === word);
+async function commandNamed(word: string): Promise<Command | undefined> {
+  return COMMAND_NAMES.includes(word) ? loadCommand(word) : undefined;
 }
 
-function takesValue(word: string): boolean {
-  return COMMANDS.flatMap(({ options }) => Object.entries(options)).some(
-    ([name, { alias, type }]) =>
-      type !== 'boolean' && (word === `--${name}` || word === `-${alias}`),
-  );
+async function takesValue(word: string): Promise<boolean> {
+  return (await loadCommands())
+    .flatMap(({ options }) => Object.entries(options))
+    .some(
+      ([name, { alias, type }]) =>
+        type !== 'boolean' && (word === `--${name}` || word === `-${alias}`),
+    );
 }
 
 /** The index of the first word that is neither an option nor its value. */
-function firstOperand(words: readonly string[]): number {
+async function firstOperand(words: readonly string[]): Promise<number> {
   let at = 0;
   while (at < words.length && /^-./.test(words[at]) && words[at] !== '--')
-    at += takesValue(words[at]) ? 2 : 1;
+    at += (await takesValue(words[at])) ? 2 : 1;
   return at;
 }
 
 /** The command is the first operand, and `ljprof DUMP` is `ljprof report DUMP`. */
-export function chooseCommand(words: readonly string[]): Call {
+export async function chooseCommand(words: readonly string[]): Promise<Call> {
   const [first = '--help'] = words;
-  if (first === 'help') return { command: commandNamed(words[1]), rest: ['--help'] };
+  if (first === 'help') return { command: await commandNamed(words[1]), rest: ['--help'] };
+  if (first === '--version') return { rest: [first] };
 
-  const at = firstOperand(words);
-  const command = commandNamed(words[at]);
+  const at = await firstOperand(words);
+  const command = await commandNamed(words[at]);
   if (command) return { command, rest: words.filter((_, index) => index !== at) };
-  if (['--help', '-h', '--version'].includes(first)) return { rest: [first] };
+  if (first === '--help' || first === '-h') return { rest: [first] };
   if (/^[a-z]+$/.test(first) && !existsSync(first)) {
     throw usageError(
-      `"${first}" is neither a command nor a file; the commands are ${COMMANDS.map(({ name }) => name).join(', ')}`,
+      `"${first}" is neither a command nor a file; the commands are ${COMMAND_NAMES.join(', ')}`,
     );
   }
-  return { command: report, rest: words };
+  return { command: await loadCommand('report'), rest: words };
 }

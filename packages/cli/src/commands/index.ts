@@ -1,27 +1,26 @@
 import type { Command } from '../call/command';
-import { diff } from './diff';
-import { events } from './events';
-import { exportCommand } from './export';
-import { flamegraph } from './flamegraph';
-import { folded } from './folded';
-import { info } from './info';
-import { leaks } from './leaks';
-import { push } from './push';
-import { report } from './report';
-import { source } from './source';
-import { symbolize } from './symbolize';
 
-/** In the order of the help. */
-export const COMMANDS: readonly Command[] = [
-  report,
-  flamegraph,
-  leaks,
-  source,
-  diff,
-  folded,
-  exportCommand,
-  push,
-  info,
-  events,
-  symbolize,
-];
+/** In the order of the help. A call loads only its own. */
+const COMMANDS: Readonly<Record<string, () => Promise<Command>>> = {
+  report: async () => (await import('./report')).report,
+  flamegraph: async () => (await import('./flamegraph')).flamegraph,
+  leaks: async () => (await import('./leaks')).leaks,
+  source: async () => (await import('./source')).source,
+  diff: async () => (await import('./diff')).diff,
+  folded: async () => (await import('./folded')).folded,
+  export: async () => (await import('./export')).exportCommand,
+  push: async () => (await import('./push')).push,
+  info: async () => (await import('./info')).info,
+  events: async () => (await import('./events')).events,
+  symbolize: async () => (await import('./symbolize')).symbolize,
+};
+
+export const COMMAND_NAMES = Object.keys(COMMANDS);
+
+export function loadCommand(name: string): Promise<Command> {
+  return COMMANDS[name]();
+}
+
+export function loadCommands(): Promise<Command[]> {
+  return Promise.all(COMMAND_NAMES.map(loadCommand));
+}
