@@ -1,4 +1,4 @@
-import { NO_STACK, RowBuilder, StackBuilder, valuesOf } from '@ljprof/profile';
+import { NO_STACK, OrderRecorder, RowBuilder, StackBuilder, valuesOf } from '@ljprof/profile';
 
 function frameNamed(name) {
   const place = /^(?:\[trace\] )?(.*\.lua):(\d+)$/.exec(name);
@@ -54,4 +54,22 @@ export function framesOfStack(stacks, stack) {
   const frames = [];
   for (let at = stack; at !== NO_STACK; at = stacks.parent[at]) frames.push(stacks.frame[at]);
   return frames.reverse();
+}
+
+/** As `textProfile`, and with an order: that of the lines. With `clock`, a sample lasts 10 ms. */
+export function orderedProfile(lines, { clock = false, startTime = 0 } = {}) {
+  const distinct = [...new Set(lines.map((line) => line.replace(/ \d+( [A-Z]+)?$/, '$1')))];
+  const recorder = new OrderRecorder();
+  let taken = 0;
+  for (const line of lines) {
+    const [, names, count, state = ''] = /^(.*) (\d+)( [A-Z]+)?$/.exec(line);
+    for (let left = Number(count); left > 0; left--)
+      recorder.add(distinct.indexOf(names + state), taken++ * (clock ? 10 : 1));
+  }
+  const duration = taken * 10;
+  return {
+    ...textProfile(...lines),
+    order: recorder.finish((row) => row, clock ? { length: duration } : undefined),
+    ...(clock && { startTime, duration, interval: 10 }),
+  };
 }
