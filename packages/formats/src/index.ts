@@ -1,6 +1,7 @@
 export { PprofEncoder } from './exports/pprof';
 export { foldedLines } from './lines/folded';
 export { writeHtml } from './pictures/html';
+export { checkWidth } from './pictures/svg/width';
 export * from './report/cpu';
 export { diffTable, growthText } from './report/diff-table';
 export { infoReport } from './report/info-report';

@@ -3,7 +3,7 @@ import type { Writer } from './writer';
 /** Each is loaded late, so that a command pays only for the writer that it uses. */
 export const loadWriter = {
   folded: async (): Promise<Writer> => (await import('./lines/folded')).writeFolded,
-  svg: async (): Promise<Writer> => (await import('./pictures/svg')).writeSvg,
+  svg: async (): Promise<Writer> => (await import('./pictures/svg/picture')).writeSvg,
   pprof: async (): Promise<Writer> => (await import('./exports/pprof')).writePprof,
   speedscope: async (): Promise<Writer> => (await import('./exports/speedscope')).writeSpeedscope,
   firefox: async (): Promise<Writer> => (await import('./exports/firefox')).writeFirefox,

@@ -1,8 +1,7 @@
-import type { Measure } from '@ljprof/views';
-import { escapeMarkup } from './markup';
+import { fitText, type Measure } from '@ljprof/views';
 
 /** All of these have the same widths, so a label can be fitted without a browser to measure it. */
-export const FONT_FAMILY = 'Helvetica,Arial,"Liberation Sans",Arimo,sans-serif';
+export const FONT_FAMILY = "Helvetica,Arial,'Liberation Sans',Arimo,sans-serif";
 export const FONT_SIZE = 12;
 
 /** Upper bounds, in ems. */
@@ -33,16 +32,18 @@ export const measureText: Measure = (text) => {
   return ems * FONT_SIZE;
 };
 
-export function round(length: number): number {
-  return Math.round(length * 10) / 10;
-}
+/** How much wider than a label's the text is in bold. */
+export const BOLD_SCALE = 1.08;
 
-export function textAt(x: number, y: number, text: string, classes = ''): string {
-  if (text === '') return '';
-  const attribute = classes && ` class="${classes}"`;
-  return `<text x="${round(x)}" y="${y}"${attribute}>${escapeMarkup(text)}</text>`;
-}
-
-export function chipAt(x: number, baseline: number, swatch: string): string {
-  return `<rect x="${round(x)}" y="${baseline - 9}" width="10" height="10" rx="2" class="${swatch}"/>`;
+/** Breaks at spaces. A word that is too long is cut, and so is the last line that is allowed. */
+export function wrapText(text: string, room: number, mostLines: number): string[] {
+  const lines: string[] = [];
+  for (const word of text.split(' ')) {
+    const joined = `${lines.at(-1)} ${word}`;
+    const staysOnLine =
+      lines.length === mostLines || (lines.length > 0 && measureText(joined) <= room);
+    if (staysOnLine) lines[lines.length - 1] = joined;
+    else lines.push(word);
+  }
+  return lines.map((line) => fitText(line, room, measureText));
 }
