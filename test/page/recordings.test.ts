@@ -48,7 +48,7 @@ describeWith(['chromium'], 'flame graphs of real recordings', () => {
     expect(await switched.table('Functions')).toEqual(await filtered.table('Functions'));
     const { GC } = expectedOf('tarantool/cpu-shop').vmstate;
     expect((await switched.label('all')).figure).toBe(formatCount(GC));
-    expect(await filtered.text('h1')).toMatch(/cpu-shop.* \(--state gc --frames lua\)$/);
+    expect(await filtered.text('body')).toContain('Filtered by --state gc --frames lua');
   });
 
   test('a memory page has metrics, the timeline and the leaks', async () => {
@@ -85,11 +85,13 @@ describeWith(['chromium'], 'flame graphs of real recordings', () => {
     expect(await reader.text('h1')).toBe('2 dumps');
     expect(await reader.text('.leaks')).toContain('shop/cache.lua:6');
     expect(await reader.page.locator('.timeline').count()).toBe(0);
-    expect(await reader.text('.notice >> nth=-1')).toContain('inflates [internal]');
+    expect(await reader.text('body')).toContain('inflates [internal]');
   });
 
   test('a cut dump and an empty one say so', async () => {
-    expect(await (await open('tarantool/cpu-killed')).text('.notice')).toMatch(/cpu-killed.*cut/);
+    expect(await (await open('tarantool/cpu-killed')).text('.notice >> nth=0')).toMatch(
+      /cpu-killed.*cut/,
+    );
     const empty = await open('luajit/cpu-empty');
     await empty.press('ArrowDown', 'Enter', 'i', 'f', 's', '/', 'a');
     expect(await empty.text('.empty')).toContain('This profile is empty');
@@ -114,7 +116,7 @@ describeWith(['chromium'], 'flame graphs of real recordings', () => {
     const path = join(folder, '<img src=x onerror=alert(1)>\n.gz');
     copyFileSync(dumpPath('tarantool/cpu-killed'), path);
     const reader = await openCommand(['flamegraph', path]);
-    for (const part of ['h1', '.notice']) {
+    for (const part of ['h1', '.notice >> nth=0']) {
       expect(await reader.text(part)).toContain('<img src=x onerror=alert(1)>\\x0A.gz');
     }
   });

@@ -28,6 +28,6 @@ export { fitName, fitText, type Measure } from './labels/labels';
 export { legendOf } from './labels/legend';
 export { inkOn, SURFACES, SWATCHES, type Theme } from './labels/palette';
 export * from './notices';
-export { packProfile, PAGE_DATA_ID, type PageData, unpackProfile } from './page/page-data';
+export * from './page';
 export type { WriterOptions } from './options';
 export * from './leaks';

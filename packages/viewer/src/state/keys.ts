@@ -105,8 +105,12 @@ function handle(event: KeyboardEvent, store: Store, graph: FlameGraph): boolean 
 }
 
 export function listenToKeys(store: Store, graph: FlameGraph): void {
-  addEventListener('keydown', (event) => {
-    if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing) return;
-    if (handle(event, store, graph)) event.preventDefault();
-  });
+  addEventListener(
+    'keydown',
+    (event) => {
+      if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing) return;
+      if (handle(event, store, graph)) event.preventDefault();
+    },
+    { signal: store.signal },
+  );
 }

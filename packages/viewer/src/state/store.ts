@@ -10,11 +10,10 @@ import {
   unpackProfile,
 } from '@ljprof/views';
 import { changeWatcher } from '../widgets/dom';
+import { prefersDark, systemTheme } from '../widgets/theme';
 import { type Matches, search } from './search';
 import { type Choices, defaultView, formatView, parseView, type View } from './view';
 import { addressOf, boxAtAddress, counterpartOf, keyOf } from './zoom';
-
-const prefersDark = matchMedia('(prefers-color-scheme: dark)');
 
 /** What both sides of a comparison have. */
 function choicesOf(sides: readonly Profile[], first: Metric): Choices {
@@ -53,9 +52,12 @@ export class Store {
     search: changeWatcher(),
   };
 
-  constructor(readonly data: PageData) {
+  constructor(
+    readonly data: PageData,
+    readonly signal: AbortSignal,
+  ) {
     this.profile = unpackProfile(data.profile);
-    this.baseline = data.baseline && unpackProfile(data.baseline);
+    this.baseline = data.baseline ? unpackProfile(data.baseline) : undefined;
     this.choices = choicesOf(
       this.baseline ? [this.profile, this.baseline] : [this.profile],
       data.metric,
@@ -63,17 +65,21 @@ export class Store {
     this.defaults = defaultView(data.metric);
     this.view = this.viewInUrl();
     this.derive();
-    addEventListener('hashchange', () => {
-      this.view = this.viewInUrl();
-      this.derive();
-      this.notify();
-    });
-    prefersDark.addEventListener('change', () => this.notify());
+    addEventListener(
+      'hashchange',
+      () => {
+        this.view = this.viewInUrl();
+        this.derive();
+        this.notify();
+      },
+      { signal },
+    );
+    prefersDark().addEventListener('change', () => this.notify(), { signal });
   }
 
   get theme(): Theme {
     if (this.view.theme !== 'system') return this.view.theme;
-    return prefersDark.matches ? 'dark' : 'light';
+    return systemTheme();
   }
 
   /** Calls `listener` now and after each change. */

@@ -56,7 +56,7 @@ function iconButton(name: keyof typeof ICONS, label: string, onClick: () => void
   return button({ class: 'plain', title: label, 'aria-label': label }, onClick, icon(ICONS[name]));
 }
 
-export function header(store: Store): HTMLElement {
+export function header(store: Store, actions: readonly HTMLElement[]): HTMLElement {
   const { title } = store.data;
   const summary = html('p', { class: 'summary' });
   store.subscribe(() => (summary.textContent = summaryOf(store.graph)));
@@ -65,6 +65,7 @@ export function header(store: Store): HTMLElement {
     {},
     html('h1', { title }, title),
     summary,
+    ...actions,
     iconButton('table', 'Show or hide the table (t)', () => toggleTable(store)),
     iconButton('theme', 'Light or dark (d)', () => toggleTheme(store)),
     iconButton('help', 'Keys (?)', showHelp),

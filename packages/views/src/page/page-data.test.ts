@@ -1,10 +1,10 @@
-import { writeHtml } from '@ljprof/formats';
 import { filterProfile } from '@ljprof/profile';
-import { stackLines, textProfile } from '../../../../test/support/text-profile';
-import { unpackProfile } from './page-data';
+import { orderedProfile, stackLines, textProfile } from '../../../../test/support/text-profile';
+import { pageDataOf, unpackProfile } from './page-data';
+import { writePageData } from './page-html';
 
 const pieces = (profile, options = {}) => [
-  ...writeHtml(profile, options, { script: '', style: '' }),
+  ...writePageData(pageDataOf(profile, options), { script: '', style: '' }),
 ];
 const dataOf = (profile, options = {}) =>
   JSON.parse(/id="ljprof-data">([^<]*)<\/script>/.exec(pieces(profile, options).join(''))[1]);
@@ -19,21 +19,28 @@ test('a profile comes out of the page as it went in', () => {
 test('what a filter took out is not in the page', () => {
   const sources = new Map(Object.entries({ 'open.lua': 'return 1', 'secret.lua': 'secret = 1' }));
   const profile = { ...textProfile('open.lua:1 1', 'secret.lua:1 1'), sources };
-  const page = pieces(filterProfile(profile, { ignore: 'secret' })).join('');
+  const page = pieces(filterProfile(profile, { ignore: 'cret' })).join('');
   expect(page).toContain('return 1');
   expect(page).not.toContain('secret');
 });
 
-test('traces that start on one line keep all their numbers', () => {
-  const profile = textProfile('first 1', 'second 1');
-  profile.frames = [[9], [2, 9]].map((traceNumbers) => ({
-    kind: 'trace',
-    name: 't',
-    traceNumbers,
-  }));
-  expect(unpackProfile(dataOf(profile).profile).frames).toEqual([
-    { kind: 'trace', name: 't', traceNumbers: [2, 9] },
-  ]);
+test('every field and column comes through', () => {
+  const lines = Array.from({ length: 20 }, (_, index) => `a;f${index + 10} ${index + 1} GC`);
+  const plain = orderedProfile(lines, { clock: true, startTime: 1.7e12 });
+  const profile = {
+    ...plain,
+    frames: plain.frames.map((frame, at) => ({ ...frame, address: 2n ** 63n + BigInt(at) })),
+    rows: {
+      ...plain.rows,
+      fiber: lines.map((_, row) => `fiber ${row % 2}`),
+      line: lines.map((_, row) => row),
+      squaredSizes: Float64Array.from(lines.keys()),
+    },
+    inputs: [{ name: 'a.ljprof', format: 'recording', complete: false }],
+    filters: [{ option: 'focus', value: 'a' }],
+    warnings: [{ code: 'cut', message: 'ends early' }],
+  };
+  expect(unpackProfile(dataOf(profile).profile)).toEqual(profile);
 });
 
 test('a large profile is written in pieces', () => {
@@ -41,17 +48,6 @@ test('a large profile is written in pieces', () => {
   const lengths = pieces(profile).map((piece) => piece.length);
   expect(Math.max(...lengths)).toBeLessThan(lengths.reduce((a, b) => a + b) / 4);
   expect(stackLines(unpackProfile(dataOf(profile).profile))).toEqual(stackLines(profile));
-});
-
-test('of many warnings, those of lost input are shown', () => {
-  const warnings = ['a', 'b', 'c', 'd'].map((message) => ({ code: 'other', message }));
-  warnings.push({ code: 'cut', message: 'ends early', source: 'x.bin' });
-  expect(dataOf({ ...textProfile('f 1'), warnings }).notices).toEqual([
-    'x.bin: ends early',
-    'a',
-    'b',
-    'and 2 more warnings',
-  ]);
 });
 
 test('profiles of two kinds are refused', () => {

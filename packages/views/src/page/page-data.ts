@@ -1,100 +1,90 @@
-// What the HTML writer hands to the page: the Profile itself, as JSON, so that the page filters and
-// compares it with the same code as the command line.
-import { VM_STATES } from '@ljprof/base';
+// What the HTML writer hands to the page: the Profile itself, so that the page filters it, compares
+// it and judges it with the same code as the command line.
 import {
-  type Frame,
+  buildDiffTree,
+  chooseMetric,
   groupFunctions,
-  type HeapSummary,
   type Metric,
-  metricsOf,
   type Profile,
-  type ProfileKind,
   reachedFrames,
-  valuesOf,
+  renumberFindings,
 } from '@ljprof/profile';
-import { type PackedFrames, packFrames, unpackFrames } from './packed-frames';
+import { titleOf } from '../notices';
+import type { WriterOptions } from '../options';
+import { pack, type Packed, unpack } from './pack';
 
 export const PAGE_DATA_ID = 'ljprof-data';
 
+/** All that a page shows. It is JSON. */
 export interface PageData {
   readonly title: string;
+  /** What the page starts with. */
   readonly metric: Metric;
-  readonly notices: readonly string[];
+  readonly inverted: boolean;
+  readonly time: boolean;
   readonly absolute: boolean;
-  readonly profile: PackedProfile;
-  readonly baseline?: PackedProfile;
+  readonly profile: Packed;
+  readonly baseline?: Packed;
 }
 
-export interface PackedProfile {
-  readonly kind: ProfileKind;
-  /** One for each function. */
-  readonly frames: PackedFrames;
-  /** How far before each stack its parent lies, which takes fewer digits than its index. */
-  readonly parentDistance: ArrayLike<number>;
-  readonly frame: ArrayLike<number>;
-  readonly rowStack: ArrayLike<number>;
-  /** Indices into `VM_STATES`. */
-  readonly rowState?: ArrayLike<number>;
-  readonly values: Partial<Record<Metric, ArrayLike<number>>>;
-  readonly heap?: HeapSummary;
-  readonly sources: readonly (readonly [file: string, text: string])[];
-}
+const GONE = -1;
 
-/** What a filter took out stays out of a page that is passed on. */
-export function packProfile(profile: Profile): PackedProfile {
+/**
+ * What a filter took out stays out of a page that is passed on. The other frames are put in the
+ * order of their functions, which spares the page the sorting.
+ */
+function withReachedFrames(profile: Profile): Profile {
+  const { frames, stacks, heap, leaks, sources } = profile;
   const reached = reachedFrames(profile);
-  const functions = groupFunctions(reached.map((index) => profile.frames[index]));
-  const functionOf = new Int32Array(profile.frames.length).fill(-1);
-  const traceNumbers = new Map<number, Set<number>>();
-  reached.forEach((frame, index) => {
-    const owner = (functionOf[frame] = functions.ofFrame[index]);
-    for (const number of profile.frames[frame].traceNumbers ?? []) {
-      traceNumbers.set(owner, (traceNumbers.get(owner) ?? new Set<number>()).add(number));
-    }
-  });
-  const frames = functions.frames.map((frame, index): Frame => {
-    const numbers = traceNumbers.get(index);
-    return numbers ? { ...frame, traceNumbers: [...numbers].sort((a, b) => a - b) } : frame;
-  });
-  const files = new Set(frames.map(({ file }) => file));
-  const { heap, stacks, rows } = profile;
+  const { ofFrame } = groupFunctions(reached.map((index) => frames[index]));
+  const kept = [...reached.keys()].sort((a, b) => ofFrame[a] - ofFrame[b]).map((at) => reached[at]);
+  const newIndex = new Int32Array(frames.length).fill(GONE);
+  kept.forEach((frame, index) => (newIndex[frame] = index));
+  const files = new Set(kept.map((frame) => frames[frame].file));
+  const isEmpty = kept.length === 0;
   return {
-    kind: profile.kind,
-    frames: packFrames(frames),
-    parentDistance: stacks.parent.map((parent, stack) => stack - parent),
-    // A stack that no row reaches is never shown, so any frame will do for it.
-    frame: stacks.frame.map((frame) => Math.max(functionOf[frame], 0)),
-    rowStack: rows.stack,
-    rowState: rows.state && Uint8Array.from(rows.state, (state) => VM_STATES.indexOf(state)),
-    values: Object.fromEntries(metricsOf(profile).map((name) => [name, valuesOf(profile, name)])),
+    ...profile,
+    frames: kept.map((frame) => frames[frame]),
+    stacks: {
+      parent: isEmpty ? new Int32Array(0) : stacks.parent,
+      // A stack that no row reaches is never shown, so any frame will do for it.
+      frame: isEmpty
+        ? new Int32Array(0)
+        : stacks.frame.map((frame) => Math.max(newIndex[frame], 0)),
+    },
     heap: heap && {
       ...heap,
       sites: heap.sites
-        .map((site) => ({ ...site, frame: functionOf[site.frame] }))
-        .filter((site) => site.frame >= 0),
+        .map((site) => ({ ...site, frame: newIndex[site.frame] }))
+        .filter(({ frame }) => frame !== GONE),
     },
-    sources: [...(profile.sources ?? [])].filter(([file]) => files.has(file)),
+    leaks: leaks && renumberFindings(leaks, (frame) => newIndex[frame]),
+    sources: sources && new Map([...sources].filter(([file]) => files.has(file))),
   };
 }
 
-export function unpackProfile(packed: PackedProfile): Profile {
-  const { kind, heap, rowState } = packed;
-  const columns = Object.entries(packed.values);
+export function packProfile(profile: Profile): Packed {
+  return pack(withReachedFrames(profile));
+}
+
+export function unpackProfile(packed: Packed): Profile {
+  return unpack(packed) as Profile;
+}
+
+/** Two profiles that cannot be compared fail here, and not in the reader's browser. */
+export function pageDataOf(profile: Profile, options: WriterOptions): PageData {
+  const { baseline, metric, inverted = false, time = false, absolute = false } = options;
+  const interval = options.interval ?? profile.interval;
   return {
-    kind,
-    frames: unpackFrames(packed.frames),
-    stacks: {
-      parent: new Int32Array(packed.parentDistance).map((distance, stack) => stack - distance),
-      frame: new Int32Array(packed.frame),
-    },
-    rows: {
-      stack: new Int32Array(packed.rowStack),
-      state: rowState && Array.from(rowState, (state) => VM_STATES[state]),
-    },
-    values: Object.fromEntries(columns.map(([name, column]) => [name, new Float64Array(column)])),
-    heap,
-    sources: new Map(packed.sources),
-    dumps: [],
-    warnings: [],
+    title: titleOf(profile, options),
+    metric: baseline
+      ? buildDiffTree(baseline, profile, metric).metric
+      : chooseMetric(profile, metric),
+    inverted,
+    time,
+    absolute,
+    profile: packProfile({ ...profile, interval }),
+    baseline:
+      baseline && packProfile({ ...baseline, interval: options.interval ?? baseline.interval }),
   };
 }

@@ -1,0 +1,71 @@
+import { escapeMarkup } from './markup';
+import { PAGE_DATA_ID, type PageData } from './page-data';
+
+/** The built viewer. */
+export interface PageAssets {
+  readonly script: string;
+  readonly style: string;
+}
+
+/** It allows no network. The worker tries a search's pattern, which may never end. */
+const POLICY =
+  "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data:; worker-src data:";
+const ICON = encodeURIComponent(
+  '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 16 16"><path fill="#f79a1e" d="M1 2h14v3H1zM1 6h9v3H1zM11 6h3v3h-3zM1 10h5v3H1z"/></svg>',
+);
+const TEXTS_IN_A_PIECE = 1024;
+
+/** With no `<` in it, no text can end its script element. */
+function inertJson(value: unknown): string {
+  return JSON.stringify(value).replaceAll('<', '\\u003c');
+}
+
+function* jsonPieces(value: unknown): Generator<string> {
+  if (typeof value !== 'object' || value === null) return yield inertJson(value);
+  if (!Array.isArray(value)) {
+    const fields = Object.entries(value).filter(([, field]) => field !== undefined);
+    yield '{';
+    for (const [index, [key, field]] of fields.entries()) {
+      yield `${index > 0 ? ',' : ''}${inertJson(key)}:`;
+      yield* jsonPieces(field);
+    }
+    return yield '}';
+  }
+  const isFlat = value.every((item) => typeof item !== 'object');
+  yield '[';
+  for (let at = 0; at < value.length; at += isFlat ? TEXTS_IN_A_PIECE : 1) {
+    if (at > 0) yield ',';
+    if (isFlat) yield inertJson(value.slice(at, at + TEXTS_IN_A_PIECE)).slice(1, -1);
+    else yield* jsonPieces(value[at]);
+  }
+  yield ']';
+}
+
+/** A page up to and with its `<body>` tag. */
+export function pageStart(title: string, style: string, policy = POLICY): string {
+  return `<!doctype html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="${policy}">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta name="color-scheme" content="light dark">
+<link rel="icon" href="data:image/svg+xml,${ICON}">
+<title>${escapeMarkup(title)}</title>
+<style>${style}</style>
+</head>
+<body>
+`;
+}
+
+/** The flame graph page, in pieces, as one file that loads nothing else. */
+export function* writePageData(data: PageData, assets: PageAssets): Generator<string> {
+  yield `${pageStart(data.title, assets.style)}<noscript>This flame graph needs JavaScript. For a picture that does not, write it to an .svg file.</noscript>
+<script type="application/json" id="${PAGE_DATA_ID}">`;
+  yield* jsonPieces(data);
+  yield `</script>
+<script>${assets.script}</script>
+</body>
+</html>
+`;
+}
