@@ -72,3 +72,5 @@ export {
 export { entryAt, selectRange, whyNoOrder } from './transform/range/select-range';
 export { restack } from './transform/restack/restack';
 export type { RestackPlan, Share, StackMaker } from './transform/restack/restacker';
+export { groupsAbove, hasLuaFile, luaFrameName } from './model/frame-names';
+export { renameFiles, unifyFiles } from './transform/rename-files';

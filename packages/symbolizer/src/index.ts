@@ -5,7 +5,16 @@ export { Demangler } from './demangle/demangler';
 export { type Decompressors, hasDwarf } from './elf/debug-sections';
 export { ElfFile } from './elf/elf-file';
 export { buildIdOf, type DebugLink, debugLinkOf } from './elf/identity';
-export { nameLuaFrames, type SourceFile, type SourceFinder } from './lua/name-lua-frames';
+export { type ListedFile, listedRoot } from './lua/find/listed-root';
+export {
+  MAX_SOURCE_BYTES,
+  SKIPPED_FOLDERS,
+  type SourceRoot,
+  type SourceText,
+  TOO_LARGE,
+} from './lua/find/source-root';
+export { nameFromRoots, nameFromTexts } from './lua/name-lua-frames';
 export { Binary } from './native/binary';
 export type { DumpSymbol } from './native/dump-symbols';
 export { NativeNamer } from './native/native-namer';
+export { stripPrefixes } from './strip-prefixes';

@@ -1,5 +1,5 @@
 import type { Profile } from '@ljprof/profile';
-import { demangleProfile } from '@ljprof/symbolizer';
+import { demangleProfile, stripPrefixes } from '@ljprof/symbolizer';
 import { demangler } from './demangler';
 import type { NamingOptions } from './options';
 
@@ -16,7 +16,7 @@ export async function nameProfile(
   }
   if (options.sourceRoots?.length) {
     const { nameFromSource } = await import('./sources/name-from-source');
-    profile = nameFromSource(profile, options.sourceRoots);
+    profile = nameFromSource(profile, options);
   }
-  return demangleProfile(profile, demangler);
+  return demangleProfile(stripPrefixes(profile, options.stripPrefixes), demangler);
 }

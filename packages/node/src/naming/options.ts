@@ -9,4 +9,9 @@ export interface NamingOptions {
   readonly debugDirs?: readonly string[];
   /** Folders of Lua source, which gives functions their names. Nothing outside them is read. */
   readonly sourceRoots?: readonly string[];
+  /**
+   * Leading folders to take off the names of Lua files, such as `/srv/releases/4*`, so that the same
+   * code under two folders is one. A `*` stands for any part of one folder's name.
+   */
+  readonly stripPrefixes?: readonly string[];
 }

@@ -28,6 +28,8 @@ export interface Frame {
   readonly functionName?: string;
   /** A Lua chunk's name less its `@` or `=`, or a native source file. */
   readonly file?: string;
+  /** The path below the source roots of the file that `file` was traced to. Equal paths are one file. */
+  readonly sourcePath?: string;
   /** Where a Lua function or trace starts, where a site allocates, or where native code calls. */
   readonly line?: number;
   /** The first line of the function that holds `line`; 0 for a Lua main chunk. */

@@ -53,7 +53,7 @@ export class Demangler {
     try {
       const wasm = (this.instance ??= this.instantiate());
       const input = wasm.__wbindgen_malloc(symbol.length, 1);
-      encoder.encodeInto(symbol, new Uint8Array(wasm.memory.buffer, input, symbol.length));
+      new Uint8Array(wasm.memory.buffer).set(encoder.encode(symbol), input);
       const [output, length] = wasm.demangle_any(input, symbol.length);
       const signature = decoder.decode(new Uint8Array(wasm.memory.buffer, output, length).slice());
       wasm.__wbindgen_free(output, length, 1);

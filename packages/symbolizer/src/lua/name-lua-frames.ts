@@ -1,109 +1,104 @@
 import type { Warning } from '@ljprof/base';
-import { type Frame, type Profile, reachedFrames } from '@ljprof/profile';
-import { LuaSource } from './lua-source';
+import { type Frame, type Profile, unifyFiles } from '@ljprof/profile';
+import { prefixStripper } from '../strip-prefixes';
+import { type Chunk, chunksOf, fit, nameChunk } from './chunks';
+import { type Choice, chooseFiles } from './find/choose-files';
+import { FileFinder } from './find/file-finder';
+import { type SourceRoot, TOO_LARGE } from './find/source-root';
+import type { LuaSource } from './parse/lua-source';
+import { sourceWarnings, unusedTextWarning } from './source-warnings';
 
-/** A file that a chunk may have been loaded from. */
-export interface SourceFile {
-  /** Printable, for messages. */
-  readonly path: string;
-  /** The text, or why it cannot be had. */
-  read(): string | { fault: string };
-}
+/** A profile whose chunks are being named. */
+class Draft {
+  readonly frames: Frame[];
+  readonly warnings: Warning[];
+  /** Those of files. The chunks that were loaded from strings need no finding, and are named at once. */
+  readonly files: Chunk[] = [];
+  private readonly sources: Map<string, string>;
 
-/** For each of some values of `Frame.file`, the files that it may be, likeliest first. */
-export type SourceFinder = (files: readonly string[]) => ReadonlyMap<string, readonly SourceFile[]>;
-
-/** Of the given frames, the Lua and trace frames of each chunk. */
-function framesByChunk(profile: Profile, indices: Iterable<number>): Map<string, number[]> {
-  const chunks = new Map<string, number[]>();
-  for (const index of indices) {
-    const { kind, file, functionLine } = profile.frames[index];
-    if ((kind !== 'lua' && kind !== 'trace') || file === undefined) continue;
-    if (functionLine === undefined) continue;
-    const known = chunks.get(file);
-    if (known) known.push(index);
-    else chunks.set(file, [index]);
+  constructor(private readonly profile: Profile) {
+    this.frames = [...profile.frames];
+    this.warnings = [...profile.warnings];
+    this.sources = new Map(profile.sources);
+    for (const chunk of chunksOf(profile)) {
+      if (chunk.source === undefined) this.files.push(chunk);
+      else if (!chunk.keepsNames) this.nameString(chunk, chunk.source);
+    }
   }
-  return chunks;
-}
 
-/** The parsed text if all the frames fit it, and otherwise why they do not. */
-function fit(text: string | { fault: string }, frames: readonly Frame[]): LuaSource | string {
-  if (typeof text !== 'string') return text.fault;
-  const source = new LuaSource(text);
-  for (const frame of frames) {
-    const fault = source.faultWith(frame);
-    if (fault !== undefined) return `it does not fit the dump: ${fault}`;
+  name(chunk: Chunk, source: LuaSource): void {
+    this.sources.set(chunk.file, source.text);
+    nameChunk(this.frames, chunk, source, this.profile.kind);
   }
-  return source;
-}
 
-function firstThatFits(
-  candidates: readonly SourceFile[],
-  frames: readonly Frame[],
-  warnings: Warning[],
-): LuaSource | undefined {
-  let firstFault: string | undefined;
-  for (const candidate of candidates) {
-    const source = fit(candidate.read(), frames);
-    if (typeof source !== 'string') return source;
-    firstFault ??= source;
+  finish(): Profile {
+    const { profile, frames, sources, warnings } = this;
+    return { ...profile, frames, sources, warnings };
   }
-  if (firstFault === undefined) return undefined;
-  const { path: source } = candidates[0];
-  const message = `${firstFault}; the functions of ${frames[0].file} keep their plain names`;
-  warnings.push({ code: 'source-mismatch', source, message });
-  return undefined;
-}
 
-function nameFrom(source: LuaSource, frames: readonly Frame[]): Frame[] {
-  // A line that lies in two functions stays one site, with one history, and is named by the inner.
-  const outerFirst = frames.toSorted((a, b) => (a.functionLine ?? 0) - (b.functionLine ?? 0));
-  const names = new Map(outerFirst.map((frame) => [frame.name, source.functionOf(frame)?.name]));
-  return frames.map((frame) => ({
-    ...frame,
-    name: frame.kind === 'lua' ? `${names.get(frame.name)} (${frame.name})` : frame.name,
-    functionEndLine: source.functionOf(frame)?.lastLine,
-  }));
-}
-
-/** Names Lua functions and allocation sites from their source. A trace keeps its name. */
-export function nameLuaFrames(profile: Profile, findSources: SourceFinder): Profile {
-  const frames = [...profile.frames];
-  const sources = new Map(profile.sources);
-  const warnings = [...profile.warnings];
-  const chunks = framesByChunk(profile, reachedFrames(profile));
-  // A function whose only samples are in its traces has a frame that no row reaches.
-  const withUnreached = framesByChunk(profile, frames.keys());
-  const files = [...chunks]
-    .filter(([, [first]]) => frames[first].source === undefined)
-    .map(([file]) => file)
-    .sort();
-  const candidates = findSources(files);
-
-  for (const file of [...chunks.keys()].sort()) {
-    const recorded = (chunks.get(file) ?? []).map((index) => frames[index]);
+  private nameString(chunk: Chunk, text: string): void {
+    const source = fit(text, chunk);
     // What looks like a chunk's text may be only a name that lacks its `=`, so a misfit is no news.
-    const source =
-      recorded[0].source === undefined
-        ? firstThatFits(candidates.get(file) ?? [], recorded, warnings)
-        : fit(recorded[0].source, recorded);
-    if (!(source instanceof LuaSource)) continue;
-    sources.set(file, source.text);
-    const indices = (withUnreached.get(file) ?? []).filter(
-      (index) => !source.faultWith(frames[index]),
-    );
-    nameFrom(
-      source,
-      indices.map((index) => frames[index]),
-    ).forEach((frame, at) => (frames[indices[at]] = frame));
+    if (typeof source !== 'string') this.name(chunk, source);
+    else if (source === TOO_LARGE.fault) {
+      this.warnings.push(unusedTextWarning(chunk.file, `the source is not used: ${source}`));
+    }
   }
+}
 
-  if (files.length > 0 && files.every((file) => !candidates.get(file)?.length)) {
-    const own = files.filter((file) => !file.startsWith('builtin/'));
-    const example = own.find((file) => file.endsWith('.lua')) ?? own[0] ?? files[0];
-    const message = `the source roots hold none of the dump's Lua files, such as ${example}`;
-    warnings.push({ code: 'source-not-found', message });
+/**
+ * Names Lua functions and allocation sites from texts that are known to be their chunks', by
+ * `Frame.file`. `origin` is what a warning calls the place that the texts came from.
+ */
+export function nameFromTexts(
+  profile: Profile,
+  texts: ReadonlyMap<string, string>,
+  origin?: string,
+): Profile {
+  const draft = new Draft(profile);
+  for (const chunk of draft.files) {
+    const text = texts.get(chunk.file);
+    if (text === undefined || chunk.keepsNames) continue;
+    const source = fit(text, chunk);
+    if (typeof source !== 'string') draft.name(chunk, source);
+    else
+      draft.warnings.push(
+        unusedTextWarning(chunk.file, `the source is not used: ${source}`, origin),
+      );
   }
-  return { ...profile, frames, sources, warnings };
+  return draft.finish();
+}
+
+/** A file that has changed is still its chunk's, unless another chunk fits it and this one does not. */
+function tracedChoices(choices: readonly Choice[]): Choice[] {
+  const fits = ({ file }: Choice): boolean => typeof file?.source === 'object';
+  const taken = new Set(choices.filter(fits).map(({ file }) => file?.sourcePath));
+  return choices.filter((each) => each.file && (fits(each) || !taken.has(each.file.sourcePath)));
+}
+
+/**
+ * Names Lua functions and allocation sites from the files that their chunks can be traced to. The
+ * `prefixes` help to trace them, and are left on.
+ */
+export function nameFromRoots(
+  profile: Profile,
+  roots: readonly SourceRoot[],
+  prefixes: readonly string[] = [],
+): Profile {
+  const draft = new Draft(profile);
+  const finder = new FileFinder(roots, prefixStripper(prefixes));
+  const choices = chooseFiles(draft.files, finder.find(draft.files.map(({ file }) => file)));
+  for (const { chunk, file } of tracedChoices(choices)) {
+    for (const index of chunk.indices) {
+      draft.frames[index] = { ...draft.frames[index], sourcePath: file?.sourcePath };
+    }
+    if (!chunk.keepsNames && typeof file?.source === 'object') draft.name(chunk, file.source);
+  }
+  // Where some names came with the input, the roots need not hold anything.
+  const unnamed = choices.filter(({ chunk }) => !chunk.keepsNames);
+  const isAnyNamed = unnamed.length < choices.length;
+  for (const warning of sourceWarnings(unnamed, () => finder.hasCheckout)) {
+    if (!isAnyNamed || warning.code !== 'source-not-found') draft.warnings.push(warning);
+  }
+  return unifyFiles(draft.finish());
 }

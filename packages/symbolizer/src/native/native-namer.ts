@@ -61,15 +61,18 @@ export class NativeNamer {
         if (!binary.elf.codeAt(address - bias)) return true;
         if (last?.address !== address) last = { address, found: binary.framesAt(address - bias) };
         if (last.found.at(-1)?.function) {
-          this.name(index, last.found);
+          this.name(index, last.found, label);
         } else if (this.isMisnamed(address, bias, binary, placement)) {
           const { address: recorded, isReturnAddress } = this.frames[index];
           this.frames[index] = {
             kind: 'native',
             name: `[${label}]`,
+            module: label,
             address: recorded,
             isReturnAddress,
           };
+        } else {
+          this.frames[index] = { ...this.frames[index], module: label };
         }
         return false;
       });
@@ -80,7 +83,7 @@ export class NativeNamer {
   finish(): Profile {
     const { profile, frames, inlined } = this;
     const warnings = [...profile.warnings, ...this.warnings];
-    return { ...profile, ...withCallees(profile, inlined), frames, warnings };
+    return withCallees({ ...profile, frames, warnings }, inlined);
   }
 
   /**
@@ -101,7 +104,7 @@ export class NativeNamer {
     );
   }
 
-  private name(index: number, innermostFirst: readonly NativeFrame[]): void {
+  private name(index: number, innermostFirst: readonly NativeFrame[], module: string): void {
     const { address, isReturnAddress } = this.frames[index];
     const [outermost, ...calls] = innermostFirst
       .toReversed()
@@ -109,6 +112,7 @@ export class NativeNamer {
         kind: 'native',
         name,
         ...place,
+        module,
         address,
         isReturnAddress,
       }));

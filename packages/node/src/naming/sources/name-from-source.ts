@@ -1,7 +1,12 @@
 import type { Profile } from '@ljprof/profile';
-import { nameLuaFrames } from '@ljprof/symbolizer';
-import { sourceFinder } from './source-finder';
+import { nameFromRoots } from '@ljprof/symbolizer';
+import type { NamingOptions } from '../options';
+import { FolderRoot } from './folder-root';
 
-export function nameFromSource(profile: Profile, roots: readonly string[]): Profile {
-  return nameLuaFrames(profile, sourceFinder(roots));
+export function nameFromSource(
+  profile: Profile,
+  { sourceRoots = [], stripPrefixes }: NamingOptions,
+): Profile {
+  const roots = sourceRoots.map((folder) => new FolderRoot(folder));
+  return nameFromRoots(profile, roots, stripPrefixes);
 }

@@ -3,6 +3,8 @@ import { findLuaFunctions, type LuaFunction } from './lua-functions';
 
 export interface FunctionPlace {
   readonly name: string;
+  /** Where LuaJIT records it; 0 for the main chunk. */
+  readonly firstLine: number;
   readonly lastLine: number;
 }
 
@@ -13,13 +15,16 @@ const NO_CODE = /^\s*(?:--[^\]]*)?$/;
 export class LuaSource {
   /** With `\n` for each of the line ends that Lua counts. */
   readonly text: string;
-  private readonly lines: readonly string[];
+  /** For each line, from 0, whether it holds more than space and a comment. */
+  private readonly hasCode: Uint8Array;
   private readonly byLine = new Map<number, LuaFunction[]>();
   private readonly syntaxFault?: string;
+  private holders?: Int32Array;
 
   constructor(text: string) {
     this.text = text.replace(/^\ufeff/, '').replace(/\r\n?|\n\r/g, '\n');
-    this.lines = this.text.replace(/\n$/, '').split('\n');
+    const lines = this.text.replace(/\n$/, '').split('\n');
+    this.hasCode = Uint8Array.from(lines, (line) => Number(!NO_CODE.test(line)));
     const functions = findLuaFunctions(this.text);
     if ('badLine' in functions) {
       const where = functions.badLine > 0 ? ` at line ${functions.badLine}` : '';
@@ -40,21 +45,34 @@ export class LuaSource {
     if (functionLine > 0 && !this.byLine.has(functionLine)) {
       return `no function starts at line ${functionLine}`;
     }
-    if (line > this.lines.length) return `it has no line ${line}`;
+    if (line > this.hasCode.length) return `it has no line ${line}`;
     if (this.functionOf(frame) === undefined) {
       return `the function at line ${functionLine} does not reach line ${line}`;
     }
-    return line > 0 && NO_CODE.test(this.lines[line - 1]) ? `line ${line} has no code` : undefined;
+    return line > 0 && !this.hasCode[line - 1] ? `line ${line} has no code` : undefined;
   }
 
   /** A dump cannot tell apart the functions that start on one line, so they share their names. */
-  functionOf({ line = 0, functionLine = 0 }: Frame): FunctionPlace | undefined {
-    if (functionLine === 0) return { name: 'main chunk', lastLine: this.lines.length };
-    const candidates = this.byLine.get(functionLine)?.filter(({ lastLine }) => line <= lastLine);
+  functionOf({ line = 0, functionLine: recorded }: Frame): FunctionPlace | undefined {
+    const firstLine = recorded ?? this.holderOf(line);
+    if (firstLine === 0) return { name: 'main chunk', firstLine, lastLine: this.hasCode.length };
+    const candidates = this.byLine.get(firstLine)?.filter(({ lastLine }) => line <= lastLine);
     if (!candidates?.length) return undefined;
     const names = [...new Set(candidates.map(({ name }) => name))];
     if (names.length > MAX_ALTERNATIVES) names.splice(MAX_ALTERNATIVES, Infinity, '…');
     const lastLine = candidates.reduce((last, found) => Math.max(last, found.lastLine), 0);
-    return { name: names.join(' or '), lastLine };
+    return { name: names.join(' or '), firstLine, lastLine };
+  }
+
+  /** The first line of the innermost function that holds a line. jit.p gives a current line and no more. */
+  private holderOf(line: number): number {
+    if (!this.holders) {
+      this.holders = new Int32Array(this.hasCode.length + 1);
+      // In the order of the source, so that an inner function comes after its outer one.
+      for (const { recordedLine, lastLine } of [...this.byLine.values()].flat()) {
+        this.holders.fill(recordedLine, recordedLine, lastLine + 1);
+      }
+    }
+    return this.holders[line] ?? 0;
   }
 }

@@ -32,6 +32,7 @@ test('a closure is named by the function around it, and line 0 is the main chunk
   const text = 'function M.counter()\n  return function()\n  end\nend\n';
   expect(new LuaSource(text).functionOf({ functionLine: 2 })).toEqual({
     name: 'closure in M.counter',
+    firstLine: 2,
     lastLine: 3,
   });
   expect(nameAt(text, 0)).toBe('main chunk');
