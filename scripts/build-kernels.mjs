@@ -1,5 +1,6 @@
 // Compiles each folder of packages/dump/kernel from AssemblyScript to WebAssembly, which becomes the
-// text of a kernel.generated.ts. Kernels whose sources have not changed are left as they are.
+// text of a kernel.generated.ts, beside its records' layouts and the types of its functions.
+// Kernels whose sources have not changed are left as they are.
 import { createHash } from 'node:crypto';
 import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
@@ -20,22 +21,34 @@ const KERNELS = {
 };
 const FLAGS = '-O3 --runtime stub --noAssert --use abort= --enable simd'.split(' ');
 
-const sources = Object.keys(KERNELS).flatMap((folder) =>
+const sources = readdirSync(`${PACKAGE}/kernel`).flatMap((folder) =>
   readdirSync(`${PACKAGE}/kernel/${folder}`).map((file) => `${PACKAGE}/kernel/${folder}/${file}`),
 );
 const hash = createHash('sha256');
-for (const path of [...sources, 'scripts/build-kernels.mjs']) hash.update(readFileSync(path));
+const scripts = ['scripts/build-kernels.mjs', 'scripts/kernels/bindings.mjs'];
+for (const path of [...sources, ...scripts]) hash.update(readFileSync(path));
 const heading = `// Built by scripts/build-kernels.mjs from sources with the digest ${hash.digest('hex')}.\n`;
 
 async function compile(folder, flags) {
   const { default: compiler } = await import('assemblyscript/asc');
+  const { bindingsOf } = await import('./kernels/bindings.mjs');
   let binary;
+  let bindings;
+  class Binder {
+    afterCompile() {
+      bindings = bindingsOf(this.program, `${PACKAGE}/kernel/${folder}`);
+    }
+  }
   const { error } = await compiler.main(
     [`${PACKAGE}/kernel/${folder}/index.ts`, '-o', 'kernel.wasm', ...FLAGS, ...flags],
-    { stderr: process.stderr, writeFile: (_, bytes) => void (binary = Buffer.from(bytes)) },
+    {
+      stderr: process.stderr,
+      transforms: [Binder],
+      writeFile: (_, bytes) => void (binary = Buffer.from(bytes)),
+    },
   );
   if (error) process.exit(1);
-  return binary;
+  return { binary, bindings };
 }
 
 for (const [folder, { user, builds }] of Object.entries(KERNELS)) {
@@ -43,7 +56,10 @@ for (const [folder, { user, builds }] of Object.entries(KERNELS)) {
   if (existsSync(target) && readFileSync(target, 'utf8').startsWith(heading)) continue;
   let text = heading;
   for (const [name, flags] of Object.entries(builds)) {
-    text += `export const ${name}: string = '${(await compile(folder, flags)).toString('base64')}';\n`;
+    const { binary, bindings } = await compile(folder, flags);
+    // The builds of a kernel have the same sources, and so the same layouts.
+    if (text === heading) text += bindings;
+    text += `export const ${name}: string = '${binary.toString('base64')}';\n`;
   }
   writeFileSync(target, text);
 }

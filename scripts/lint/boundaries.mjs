@@ -5,6 +5,8 @@ import { basename, dirname, resolve } from 'node:path';
 
 const packageOf = (path) => /.*[\\/]packages[\\/](\w+)(?:[\\/]|$)/.exec(path)?.[1];
 
+const kernelOf = (path) => /[\\/]dump[\\/]kernel[\\/](\w+)/.exec(path)?.[1];
+
 function onImports(check) {
   const visit = (node) => typeof node.source?.value === 'string' && check(node, node.source.value);
   return {
@@ -20,6 +22,11 @@ const entriesOnly = {
   create(context) {
     const [{ packages, node: mayUseNode }] = context.options;
     const faultOf = (name) => {
+      if (kernelOf(context.filename) && name.startsWith('..')) {
+        const path = resolve(dirname(context.filename), name);
+        const isInside = kernelOf(path) === kernelOf(context.filename);
+        if (!isInside && basename(path) !== 'shared') return 'Kernels share only kernel/shared.';
+      }
       if (name.startsWith('.')) {
         const isInside =
           packageOf(resolve(dirname(context.filename), name)) === packageOf(context.filename);

@@ -25,7 +25,7 @@ export {
   subtreeEnds,
   totalsOf,
 } from './analysis/tree/call-tree';
-export type { CommonDumpInfo, DumpInfo, MemprofInfo, SysprofInfo } from './model/dump-info';
+export type * from './model/dump-info';
 export { addDumpInfo, addStates } from './model/dump-totals';
 export { FrameTable } from './model/frame-table';
 export { compareText, groupFunctions } from './model/functions';

@@ -1,4 +1,4 @@
-import { ALLOCATES, BATCH_SIZE, FREES, HeapEvent, Source } from './heap-event';
+import { ALLOCATES, BATCH_SIZE, FREES, HeapEvent, Source } from '../shared';
 import { BATCH, outcome, WINDOW } from './layout';
 import { Uleb } from './uleb';
 

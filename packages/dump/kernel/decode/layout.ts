@@ -1,7 +1,7 @@
 // The kernel's memory. Every part has a fixed size but the window, which comes last and can grow.
 // A page costs nothing until it is written.
 
-import { BATCH_SIZE } from './heap-event';
+import { BATCH_SIZE } from '../shared';
 
 /** What a call has to say beyond its result. src/kernel.ts reads this layout. */
 @unmanaged

@@ -11,6 +11,8 @@ export interface AggregateOptions {
   readonly heapAnalysis?: boolean;
   /** Whether the profile gets its `order`. It does unless this is false. */
   readonly order?: boolean;
+  /** Only `Profile.dumps` is wanted, so no name need be kept. */
+  readonly totalsOnly?: boolean;
   readonly naming?: Naming;
   /** Give a CPU sample's stack as it was recorded: with the interpreter, and no frame of our own. */
   readonly wholeHostStacks?: boolean;

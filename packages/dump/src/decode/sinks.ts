@@ -1,3 +1,4 @@
+import type { SkippedBytes } from '@ljprof/profile';
 import type { Symtab } from '../symtab/symtab';
 import type { HeapEvents } from './memprof/heap-events';
 import type { Sample } from './sysprof/sample';
@@ -34,6 +35,8 @@ export interface SymbolListener {
 }
 
 interface RecordingSink extends SymbolListener {
+  /** Damaged bytes were skipped, and any number of events with them. More events follow. */
+  gap?(gap: SkippedBytes): void;
   end(end: RecordingEnd): void;
 }
 
