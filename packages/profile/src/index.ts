@@ -74,3 +74,6 @@ export { restack } from './transform/restack/restack';
 export type { RestackPlan, Share, StackMaker } from './transform/restack/restacker';
 export { groupsAbove, hasLuaFile, luaFrameName } from './model/frame-names';
 export { renameFiles, unifyFiles } from './transform/rename-files';
+export { estimateCallers } from './transform/callers/estimate-callers';
+export * from './analysis/groups';
+export * from './analysis/time';

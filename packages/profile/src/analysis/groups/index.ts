@@ -1,0 +1,2 @@
+export { type Grouping, type GroupTotal, totalsBy } from './group-totals';
+export { isTarantoolLua, type Origin } from './modules';

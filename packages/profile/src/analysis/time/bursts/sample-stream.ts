@@ -1,0 +1,95 @@
+import type { Order } from '../../../model/profile';
+import { END, type FunctionLists } from './function-lists';
+
+/** Some entries of an order, from `first` up to but not including `end`. */
+export interface Window {
+  readonly first: number;
+  readonly end: number;
+}
+
+export function overlapOf(a: Window, b: Window): number {
+  return Math.max(0, Math.min(a.end, b.end) - Math.max(a.first, b.first));
+}
+
+/** The samples of a window. */
+export interface Tally {
+  readonly samples: number;
+  /** By function. */
+  readonly hits: Float64Array;
+  /** By function, the sum over its samples of how many functions were inside it. */
+  readonly heights: Float64Array;
+}
+
+/** The samples of a recording in order, less those that a burst has explained. */
+export class SampleStream {
+  /** The samples of each entry. */
+  readonly recorded: Float64Array;
+  /** The same, with 0 for those that are explained. */
+  samples: Float64Array;
+  /** All 0 between tallies. */
+  private readonly ofRow: Float64Array;
+
+  constructor(
+    readonly order: Order,
+    readonly lists: FunctionLists,
+  ) {
+    this.samples = this.recorded = order.values.samples as Float64Array;
+    this.ofRow = new Float64Array(lists.first.length);
+  }
+
+  /** Entries at one position are a moment: their order means nothing, so no window parts them. */
+  endOfMoment(entry: number): number {
+    const { position } = this.order;
+    let end = entry + 1;
+    while (end < position.length && position[end] === position[entry]) end++;
+    return end;
+  }
+
+  startOfMoment(entry: number): number {
+    const { position } = this.order;
+    while (entry > 0 && position[entry - 1] === position[entry]) entry--;
+    return entry;
+  }
+
+  tally({ first, end }: Window, samples = this.samples): Tally {
+    const { lists, ofRow } = this;
+    const { row } = this.order;
+    const rows: number[] = [];
+    for (let entry = first; entry < end; entry++) {
+      if (ofRow[row[entry]] === 0 && samples[entry] > 0) rows.push(row[entry]);
+      ofRow[row[entry]] += samples[entry];
+    }
+    const hits = new Float64Array(lists.functions.length);
+    const heights = new Float64Array(lists.functions.length);
+    const lastRow = new Int32Array(lists.functions.length).fill(END);
+    let sum = 0;
+    for (const each of rows) {
+      let height = 0;
+      for (let link = lists.first[each]; link !== END; link = lists.next[link], height++) {
+        const current = lists.function[link];
+        if (lastRow[current] === each) continue;
+        lastRow[current] = each;
+        hits[current] += ofRow[each];
+        heights[current] += height * ofRow[each];
+      }
+      sum += ofRow[each];
+      ofRow[each] = 0;
+    }
+    return { samples: sum, hits, heights };
+  }
+
+  isIn(entry: number, wanted: number): boolean {
+    const { first, next, function: functionOf } = this.lists;
+    let link = first[this.order.row[entry]];
+    while (link !== END && functionOf[link] !== wanted) link = next[link];
+    return link !== END;
+  }
+
+  /** Takes out the samples that a function has in a window. */
+  explain({ first, end }: Window, culprit: number): void {
+    if (this.samples === this.recorded) this.samples = this.recorded.slice();
+    for (let entry = first; entry < end; entry++) {
+      if (this.isIn(entry, culprit)) this.samples[entry] = 0;
+    }
+  }
+}

@@ -1,0 +1,2 @@
+export { type Burst, findBursts, MOST_BURSTS } from './bursts/find-bursts';
+export { rowsUnder, TimeSlices } from './slices';
