@@ -105,11 +105,11 @@ describeWith(SPEEDSCOPE_TOOLS, 'speedscope', () => {
   test.each(DUMPS)('opens %s', async (dump) => {
     const file = exported('speedscope', dump);
     expect(await schemaErrors(file)).toEqual([]);
-    await expectSame(await read(file), dump, { perSample: INTERVAL });
+    await expectSame((await read(file)).values, dump, { perSample: INTERVAL });
   });
 
   test.each([SHOP, ...NAMES])('opens the folded text of %s', async (dump) => {
-    await expectSame(await read(written('folded', dump)), dump, { spell: inFolded });
+    await expectSame((await read(written('folded', dump))).values, dump, { spell: inFolded });
   });
 });
 

@@ -1,4 +1,4 @@
-export { PprofEncoder } from './exports/pprof';
+export { PprofEncoder } from './exports/pprof/encoder';
 export { foldedLines } from './lines/folded';
 export { writeHtml } from './pictures/html';
 export { checkWidth } from './pictures/svg/width';

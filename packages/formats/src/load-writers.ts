@@ -4,8 +4,8 @@ import type { Writer } from './writer';
 export const loadWriter = {
   folded: async (): Promise<Writer> => (await import('./lines/folded')).writeFolded,
   svg: async (): Promise<Writer> => (await import('./pictures/svg/picture')).writeSvg,
-  pprof: async (): Promise<Writer> => (await import('./exports/pprof')).writePprof,
+  pprof: async (): Promise<Writer> => (await import('./exports/pprof/encoder')).writePprof,
   speedscope: async (): Promise<Writer> => (await import('./exports/speedscope')).writeSpeedscope,
-  firefox: async (): Promise<Writer> => (await import('./exports/firefox')).writeFirefox,
+  firefox: async (): Promise<Writer> => (await import('./exports/firefox/firefox')).writeFirefox,
   chrome: async (): Promise<Writer> => (await import('./exports/chrome')).writeChrome,
 };

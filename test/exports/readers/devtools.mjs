@@ -1,5 +1,5 @@
 // Loads a .cpuprofile as DevTools' Performance panel does, and prints each function's self time
-// in microseconds, both by the panel's flame chart and by the profile's own tree.
+// in microseconds, both by the panel's flame chart and by the profile's own tree, and the chart's boxes.
 import { readFileSync } from 'node:fs';
 import * as Trace from '@paulirish/trace_engine';
 
@@ -18,4 +18,7 @@ const tree = threads
   .flatMap(({ parsedProfile }) => parsedProfile.nodes())
   .filter(({ parent }) => parent)
   .map(({ functionName, self }) => [functionName, Math.round(self * 1000)]);
-console.log(JSON.stringify({ chart, tree }));
+const boxes = threads
+  .flatMap(({ profileCalls }) => profileCalls)
+  .map(({ callFrame, ts, dur }) => [callFrame.functionName, Math.round(ts), Math.round(ts + dur)]);
+console.log(JSON.stringify({ chart, tree, boxes }));

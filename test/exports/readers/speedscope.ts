@@ -18,17 +18,17 @@ export async function schemaErrors(file) {
   return validate(parse(file)) ? [] : validate.errors;
 }
 
-function selfValues({ shared, profiles, activeProfileIndex }) {
+/** What runs, and for how long, from the start to the end. A gap has no name. */
+function spansOf({ shared, profiles, activeProfileIndex }) {
   const open = [];
   let last = 0;
-  const pairs = profiles[activeProfileIndex].events.map(({ type, frame, at }) => {
+  return profiles[activeProfileIndex].events.map(({ type, frame, at }) => {
     const pair = [shared.frames[open.at(-1)]?.name, at - last];
     if (type === 'O') open.push(frame);
     else open.pop();
     last = at;
     return pair;
   });
-  return sumByName(pairs);
 }
 
 /**
@@ -53,12 +53,13 @@ export function speedscopeReader() {
       await page.getByText('Symbol Name').waitFor();
       const download = page.waitForEvent('download');
       await page.keyboard.press('Control+s');
-      const values = selfValues(JSON.parse(readFileSync(await (await download).path(), 'utf8')));
+      const spans = spansOf(JSON.parse(readFileSync(await (await download).path(), 'utf8')));
+      const values = sumByName(spans.filter(([name]) => name !== undefined));
       const hottest = Math.max(...values.values());
       const firstRow = page.locator('tr', { hasText: '%)' }).first();
       if (values.size > 0)
         expect(values.get(await firstRow.locator('td').last().textContent())).toBe(hottest);
-      return values;
+      return { values, spans };
     } finally {
       await page.close();
     }

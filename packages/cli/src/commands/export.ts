@@ -1,7 +1,9 @@
+import { whyNoOrder } from '@ljprof/profile';
 import { defineCommand } from '../call/command';
-import { INTERVAL_OPTION, METRIC_OPTION, OUTPUT_OPTION, PROFILE_OPTIONS } from '../call/options';
+import { METRIC_OPTION, OUTPUT_OPTION, PROFILE_OPTIONS } from '../call/options';
 import { loadProfile } from '../input/load';
 import { emitProfile } from '../output/output';
+import { note } from '../terminal/messages';
 
 export const exportCommand = defineCommand({
   name: 'export',
@@ -16,7 +18,6 @@ export const exportCommand = defineCommand({
     },
     ...OUTPUT_OPTION,
     ...METRIC_OPTION,
-    ...INTERVAL_OPTION,
     ...PROFILE_OPTIONS,
   },
   examples: [
@@ -26,7 +27,13 @@ export const exportCommand = defineCommand({
   ],
   async run(args) {
     const { to: format, metric, interval } = args;
-    const profile = await loadProfile(args.operands, args, { oneMetric: format !== 'speedscope' });
-    return emitProfile(profile, { format, metric, interval }, args);
+    const hasTimeline = format !== 'pprof';
+    const profile = await loadProfile(args.operands, args, {
+      oneMetric: !hasTimeline,
+      order: hasTimeline,
+    });
+    await emitProfile(profile, { format, metric, interval }, args);
+    if (!hasTimeline || profile.order) return;
+    note(`${whyNoOrder(profile)}, so the samples are sorted by stack`);
   },
 });

@@ -1,9 +1,20 @@
 import { Numbering } from '@ljprof/base';
-import { buildCallTree, type CallTree, type Frame, subtreeEnds } from '@ljprof/profile';
+import {
+  type CallTree,
+  chooseMetric,
+  type Frame,
+  NO_STACK,
+  type Profile,
+  restack,
+  subtreeEnds,
+} from '@ljprof/profile';
+import { titleOf } from '@ljprof/views';
 import { listOf, streamJson } from '../json/json-stream';
 import type { Writer } from '../writer';
-import { intervalOf } from './interval';
-import { layOut } from './timeline';
+import { captionOf, NO_TIME_AXIS } from './timeline/caption';
+import { endToEnd, GAP } from './timeline/end-to-end';
+import { buildRowTree } from './timeline/row-tree';
+import { inPieces, timelineOf } from './timeline/timeline';
 
 /** The format has no weights, so as far as is reasonable a CPU sample is written as one sample. */
 const SAMPLE_BUDGET = { cpu: 1_000_000, memory: 10_000 };
@@ -13,24 +24,40 @@ const ROOT_ID = 1;
 const idOf = (node: number): number => node + 2;
 
 /** A `.cpuprofile`, for Chrome's DevTools. It knows only time, so a byte or a block is 1 µs. */
-export const writeChrome: Writer = (profile, options) => {
-  const tree = buildCallTree(profile, options.metric);
-  const microseconds = profile.kind === 'cpu' ? Math.round(intervalOf(options) * 1000) : 1;
-  const { node, weight } = layOut(tree, SAMPLE_BUDGET[profile.kind]);
+export const writeChrome: Writer = (given, options) => {
+  const profile = given.order ? given : underWarningFrame(given);
+  const metric = chooseMetric(profile, options.metric);
+  const tree = buildRowTree(profile, metric);
+  const timeline = inPieces(timelineOf(profile, metric, options), SAMPLE_BUDGET[profile.kind]);
+  const strip = endToEnd(profile, timeline);
+  const { length } = strip;
 
   // DevTools gives the last sample the average length of the others. Where that would be wrong,
   // an idle sample marks the end.
-  const endsIdle = weight.length === 1 || weight.some((value) => value !== weight[0]);
-  const samples = new Int32Array(node.length + Number(endsIdle)).fill(tree.self.length);
-  samples.set(node);
+  const endsIdle = length.length === 1 || length.some((value) => value !== length[0]);
+  const row = endsIdle ? [...strip.row, GAP] : strip.row;
+  const idle = tree.self.length;
   return streamJson({
-    nodes: nodesOf(tree, endsIdle),
-    startTime: 0,
-    endTime: tree.sum * microseconds,
-    samples: samples.map(idOf),
-    timeDeltas: listOf(samples.keys(), (at) => (at === 0 ? 0 : weight[at - 1] * microseconds)),
+    title: `${titleOf(profile, options)} (${captionOf(profile, options, strip)})`,
+    nodes: nodesOf(tree, row.includes(GAP)),
+    startTime: strip.start,
+    endTime: strip.end,
+    samples: listOf(row, (each) => idOf(each === GAP ? idle : tree.nodeOfRow[each])),
+    timeDeltas: listOf(row.keys(), (at) => (at === 0 ? 0 : length[at - 1])),
   });
 };
+
+/** DevTools shows no title, so only a frame across its whole chart can say that the order is not real. */
+function underWarningFrame(profile: Profile): Profile {
+  const warning: Frame = { kind: 'group', name: `[${NO_TIME_AXIS}]` };
+  return restack(profile, {
+    extend: (caller, stack, make) =>
+      make.child(
+        caller === NO_STACK ? make.child(NO_STACK, make.frame(warning)) : caller,
+        profile.stacks.frame[stack],
+      ),
+  });
+}
 
 /** The idle node, if there is one, has the index that follows the tree's last. */
 function* nodesOf(tree: CallTree, withIdle: boolean): Generator<object> {

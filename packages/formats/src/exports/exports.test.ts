@@ -1,8 +1,8 @@
 import { decodePprof } from '../../../../test/support/pyroscope';
 import { stackLines, textProfile } from '../../../../test/support/text-profile';
 import { writeChrome } from './chrome';
-import { writeFirefox } from './firefox';
-import { writePprof } from './pprof';
+import { writeFirefox } from './firefox/firefox';
+import { writePprof } from './pprof/encoder';
 import { writeSpeedscope } from './speedscope';
 
 // What the formats hold. test/exports opens them with their real readers.
@@ -43,6 +43,14 @@ const json = (write, profile, options = {}) => JSON.parse([...write(profile, opt
 const pprof = (profile, options = {}) =>
   decodePprof(Buffer.concat([...writePprof(profile, options)]));
 const sum = (values) => values.reduce((total, value) => total + value, 0);
+
+const labelled = textProfile('app.lua:3;app.lua:9;string.rep 2', 'app.lua:3 1');
+Object.assign(labelled.rows, {
+  line: [12, 5],
+  fiber: ['main', ''],
+  instance: ['a', 'a'],
+  callers: ['recorded', 'estimated'],
+});
 
 describe('pprof', () => {
   test('a CPU sample has a count, a time and its state', () => {
@@ -86,6 +94,28 @@ describe('pprof', () => {
     expect(message.stringTable.strings).toContain('_Z1av');
   });
 
+  test('the mapping contains every address', () => {
+    const addresses = { a: { address: 0x40_1000n }, b: { address: 0xffff_ffff_ff60_0400n } };
+    const { mapping, location } = pprof(
+      withFrames(textProfile('a;app.lua:3;b 1'), addresses),
+    ).message;
+    expect(mapping).toMatchObject([{ id: 1, memoryStart: 0, memoryLimit: 0xffff_ffff_ff60_0401n }]);
+    expect(location.map(({ mappingId }) => mappingId)).toEqual([1, 1, 1]);
+  });
+
+  test("a recording's rows give labels, and the line that ran", () => {
+    const { samples, message } = pprof(labelled);
+    expect(samples.map(({ labels }) => labels)).toEqual([
+      { vm_state: 'LFUNC', fiber: 'main', instance: 'a' },
+      { vm_state: 'LFUNC', callers: 'estimated', instance: 'a' },
+    ]);
+    const lines = message.sample.map(({ locationId }) =>
+      locationId.map((id) => message.location[id - 1].line[0].line),
+    );
+    expect(lines).toEqual([[0, 12, 3], [5]]);
+    expect(message.function.map(({ startLine }) => startLine)).toEqual([0, 9, 3]);
+  });
+
   test('tables that take several pieces make one message', () => {
     const profile = textProfile(...Array.from({ length: 20_000 }, (_, n) => `main;f${n} 1`));
     const lines = pprof(profile).samples.map(({ stack }) => `${stack.join(';')} 1`);
@@ -117,10 +147,24 @@ describe('speedscope', () => {
 });
 
 describe('Firefox', () => {
+  test('a function has a frame for each line that ran', () => {
+    const { frameTable, funcTable } = json(writeFirefox, labelled).shared;
+    const lines = frameTable.func.map((func, at) => [
+      funcTable.lineNumber[func],
+      frameTable.line[at],
+    ]);
+    expect(lines.sort()).toEqual([
+      [null, null],
+      [3, 3],
+      [3, 5],
+      [9, 12],
+    ]);
+  });
+
   test('frames have categories', () => {
     const { meta, shared } = json(writeFirefox, cpu);
-    const categories = shared.funcTable.name.map((name, index) => [
-      shared.stringArray[name],
+    const categories = shared.frameTable.func.map((func, index) => [
+      shared.stringArray[shared.funcTable.name[func]],
       meta.categories[shared.frameTable.category[index]].name,
     ]);
     expect(Object.fromEntries(categories)).toEqual({
@@ -146,7 +190,7 @@ describe('Chrome', () => {
     const { samples, timeDeltas, endTime, nodes } = json(writeChrome, cpu, { interval: 4 });
     expect([samples.length, endTime]).toEqual([16, 64_000]);
     expect(timeDeltas).toEqual([0, ...Array(15).fill(4000)]);
-    expect(nodes[1].callFrame).toMatchObject({ url: 'app.lua', lineNumber: 2 });
+    expect(nodes[2].callFrame).toMatchObject({ url: 'app.lua', lineNumber: 2 });
   });
 
   test('a terabyte is exact in a few thousand samples', () => {
@@ -178,6 +222,16 @@ describe.each(Object.entries({ writePprof, writeSpeedscope, writeFirefox, writeC
     test('names no frame that has no value, and writes no control code of a title', () => {
       const file = bytes(textProfile('main 1', 'unreached 0'), { title: 'a\x1b[31m' });
       expect(file.toString()).not.toMatch(/unreached|(?<!x1B)\[31m/);
+    });
+
+    test('says that callers are estimated', () => {
+      expect(bytes(labelled).toString()).toMatch(/callers[^"]* estimated/);
+    });
+
+    test('says that the interval is assumed, unless the profile has its own', () => {
+      expect(bytes(cpu).toString()).toContain('at an assumed 10 ms a sample');
+      expect(bytes({ ...cpu, interval: 4 })).toEqual(bytes(cpu, { interval: 4 }));
+      expect(bytes(cpu, { interval: 4 }).toString()).not.toContain('assumed');
     });
 
     test.each([0, -1, NaN, Infinity])('refuses an interval of %d at once', (interval) => {

@@ -1,4 +1,5 @@
 import { LjprofError, printable } from '@ljprof/base';
+import type { Profile } from '@ljprof/profile';
 import type { WriterOptions } from '../writer';
 
 /** What the profiler itself uses, unless it is told otherwise. */
@@ -7,9 +8,16 @@ const DEFAULT_INTERVAL = 10;
 const INTERVAL_RANGE = [0.001, 3_600_000];
 
 /** In milliseconds. */
-export function intervalOf({ interval = DEFAULT_INTERVAL }: WriterOptions): number {
+export function intervalOf(profile: Profile, options: WriterOptions): number {
+  const interval = options.interval ?? profile.interval ?? DEFAULT_INTERVAL;
   const [least, most] = INTERVAL_RANGE;
   if (interval >= least && interval <= most) return interval;
   const message = `the interval must be from ${least} to ${most} milliseconds, not ${interval}`;
   throw new LjprofError('bad-option', printable(message));
+}
+
+/** Says that a CPU profile's times rest on a guess, if they do. */
+export function assumptionsOf(profile: Profile, options: WriterOptions): string[] {
+  const isAssumed = profile.kind === 'cpu' && (options.interval ?? profile.interval) === undefined;
+  return isAssumed ? [`at an assumed ${DEFAULT_INTERVAL} ms a sample`] : [];
 }

@@ -1,18 +1,21 @@
 import { Numbering } from '@ljprof/base';
 import {
-  buildCallTree,
-  type CallTree,
   chooseMetric,
   type Frame,
+  groupFunctions,
   type Metric,
   METRICS,
   metricsOf,
+  NO_STACK,
+  type Profile,
   totalOf,
 } from '@ljprof/profile';
 import { titleOf } from '@ljprof/views';
 import { listOf, streamJson } from '../json/json-stream';
 import type { Writer } from '../writer';
-import { intervalOf } from './interval';
+import { captionOf } from './timeline/caption';
+import { endToEnd, GAP } from './timeline/end-to-end';
+import { byInstance, type Timeline, timelineOf } from './timeline/timeline';
 
 const UNITS = { samples: 'milliseconds', bytes: 'bytes', blocks: 'none' } as const;
 
@@ -21,39 +24,60 @@ export const writeSpeedscope: Writer = (profile, options) => {
   const chosen = chooseMetric(profile, options.metric);
   const others = metricsOf(profile).filter((it) => it !== chosen && totalOf(profile, it) > 0);
   const title = titleOf(profile, options);
-  const scale = profile.kind === 'cpu' ? intervalOf(options) : 1;
+  const isCpu = profile.kind === 'cpu';
+  const inUnits = (length: number): number => (isCpu ? length / 1000 : length);
   const functions = new Numbering<Frame>();
+  const stackOf = stackLister(profile, functions);
 
-  const view = (metric: Metric): object => {
-    const tree = buildCallTree(profile, metric);
-    const weights = tree.self.filter((value) => value > 0);
+  const view = (name: string, metric: Metric, timeline: Timeline): object => {
+    const strip = endToEnd(profile, timeline);
     return {
       type: 'sampled',
-      name: profile.kind === 'cpu' ? title : `${METRICS[metric].label}: ${title}`,
+      name: `${name} (${captionOf(profile, { ...options, metric }, strip)})`,
       unit: UNITS[METRICS[metric].unit],
-      startValue: 0,
-      endValue: tree.sum * scale,
-      samples: stacksOf(tree, functions),
-      weights: weights.map((value) => value * scale),
+      startValue: inUnits(strip.start),
+      endValue: inUnits(strip.end),
+      samples: listOf(strip.row, stackOf),
+      weights: listOf(strip.length, inUnits),
     };
+  };
+  const viewsOf = (metric: Metric): object[] => {
+    const timeline = timelineOf(profile, metric, options);
+    return [
+      view(isCpu ? title : `${METRICS[metric].label}: ${title}`, metric, timeline),
+      ...byInstance(profile, timeline).map(([name, own]) => view(name, metric, own)),
+    ];
   };
   return streamJson({
     $schema: 'https://www.speedscope.app/file-format-schema.json',
     exporter: 'ljprof',
     name: title,
     activeProfileIndex: 0,
-    profiles: [chosen, ...others].map(view),
+    profiles: [chosen, ...others].flatMap(viewsOf),
     // Last, since writing the stacks is what numbers the functions.
     shared: { frames: listOf(functions.values, ({ name, file, line }) => ({ name, file, line })) },
   });
 };
 
-/** The stack of each node that has a value of its own. One array is used over and over. */
-function* stacksOf(tree: CallTree, functions: Numbering<Frame>): Generator<readonly number[]> {
-  const path: number[] = [];
-  for (let node = 0; node < tree.self.length; node++) {
-    path.length = tree.depth[node];
-    path.push(functions.of(tree.functions[tree.function[node]]));
-    if (tree.self[node] > 0) yield path;
-  }
+/** Gives a row's functions, outermost first, by their numbers. speedscope draws no frames as idle. */
+function stackLister(
+  { frames, stacks, rows }: Profile,
+  numbering: Numbering<Frame>,
+): (row: number) => number[] {
+  const functions = groupFunctions(frames);
+  const numberOfFrame = new Int32Array(frames.length).fill(-1);
+  return (row) => {
+    const path: number[] = [];
+    for (
+      let at = row === GAP ? NO_STACK : rows.stack[row];
+      at !== NO_STACK;
+      at = stacks.parent[at]
+    ) {
+      const frame = stacks.frame[at];
+      if (numberOfFrame[frame] < 0)
+        numberOfFrame[frame] = numbering.of(functions.frames[functions.ofFrame[frame]]);
+      path.push(numberOfFrame[frame]);
+    }
+    return path.reverse();
+  };
 }

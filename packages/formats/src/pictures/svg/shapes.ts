@@ -1,7 +1,6 @@
 // Every shape has its light look in attributes, since a server's policy may forbid style sheets.
 // The sheet adds only what a reader can do without: the dark theme, and an outline under the pointer.
-import { inkOn, SURFACES, SWATCHES } from '@ljprof/views';
-import { escapeMarkup } from '../markup';
+import { escapeMarkup, inkOn, SURFACES, SWATCHES } from '@ljprof/views';
 
 export type Swatch = keyof typeof SWATCHES;
 type Surface = keyof typeof SURFACES.light;

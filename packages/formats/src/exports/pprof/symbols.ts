@@ -1,8 +1,9 @@
 import { Numbering } from '@ljprof/base';
 import { type Frame, NO_STACK, type Profile, StackBuilder } from '@ljprof/profile';
-import type { FunctionInput, LocationInput } from 'pprof-format';
+import type { FunctionInput, LocationInput, MappingInput } from 'pprof-format';
 
-export const MAPPING_ID = 1;
+const MAPPING_ID = 1;
+const LAST_ADDRESS = 2n ** 64n - 1n;
 
 /** The strings, functions and locations of one pprof file: only those that its samples use. */
 export class PprofSymbols {
@@ -16,6 +17,23 @@ export class PprofSymbols {
 
   constructor(private readonly profile: Profile) {
     this.strings.of('');
+  }
+
+  /** One for all the locations so far. It starts at 0, which is the address of Lua code. */
+  mapping(): MappingInput {
+    const highest = this.locations.reduce(
+      (most, { address = 0n }) => (address > most ? BigInt(address) : most),
+      0n,
+    );
+    return {
+      id: MAPPING_ID,
+      memoryLimit: highest < LAST_ADDRESS ? highest + 1n : highest,
+      // These flags stop readers from looking for a binary to take names from.
+      hasFunctions: true,
+      hasFilenames: true,
+      hasLineNumbers: true,
+      hasInlineFrames: true,
+    };
   }
 
   /** A stack's locations, innermost first. */

@@ -1,5 +1,7 @@
 import {
   chooseMetric,
+  labelsOf,
+  type RowTable,
   type Metric,
   METRICS,
   metricsOf,
@@ -7,9 +9,10 @@ import {
   valuesOf,
 } from '@ljprof/profile';
 import { noticesOf, titleOf } from '@ljprof/views';
-import type { Writer, WriterOptions } from '../writer';
-import { intervalOf } from './interval';
-import { MAPPING_ID, PprofSymbols } from './pprof-symbols';
+import type { Writer, WriterOptions } from '../../writer';
+import { assumptionsOf, intervalOf } from '../interval';
+import { withRunningLines } from '../running-lines';
+import { PprofSymbols } from './symbols';
 import {
   emptyTableToken,
   Profile as Message,
@@ -39,20 +42,19 @@ interface SampleType {
 export class PprofEncoder {
   /** The rows that have a value in some sample type. */
   readonly rows: Int32Array;
+  private readonly profile: Profile;
   private readonly types: readonly SampleType[];
   private readonly period: SampleType;
   private readonly defaultType: string;
   /** pprof prints these above each report, so a cut dump says so there too. */
   private readonly comments: readonly string[];
 
-  constructor(
-    private readonly profile: Profile,
-    options: WriterOptions,
-  ) {
+  constructor(given: Profile, options: WriterOptions) {
+    const profile = (this.profile = withRunningLines(given));
     const metric = chooseMetric(profile, options.metric);
     const values = valuesOf(profile, metric);
     if (profile.kind === 'cpu') {
-      const scale = Math.round(intervalOf(options) * 1e6);
+      const scale = Math.round(intervalOf(profile, options) * 1e6);
       this.period = { type: 'cpu', unit: 'nanoseconds', values, scale };
       this.types = [{ type: 'samples', unit: 'count', values, scale: 1 }, this.period];
       this.defaultType = 'cpu';
@@ -62,7 +64,8 @@ export class PprofEncoder {
       this.types = memoryTypes(profile, metric);
       this.defaultType = metric;
     }
-    this.comments = [titleOf(profile, options), ...noticesOf(profile, options)];
+    const assumptions = assumptionsOf(profile, options).map((words) => `Times are ${words}.`);
+    this.comments = [titleOf(profile, options), ...assumptions, ...noticesOf(profile, options)];
     this.rows = Int32Array.from(values.keys()).filter((row) =>
       this.types.some((type) => type.values[row] > 0),
     );
@@ -81,20 +84,12 @@ export class PprofEncoder {
       defaultSampleType: strings.of(this.defaultType),
       periodType: valueType(this.period),
       period: this.period.scale,
-      timeNanos,
+      ...timeOf(this.profile),
+      ...(timeNanos !== undefined && { timeNanos }),
       comment: this.comments.map((comment) => strings.of(comment)),
-      // These flags stop readers from looking for a binary to take names from.
-      mapping: [
-        {
-          id: MAPPING_ID,
-          hasFunctions: true,
-          hasFilenames: true,
-          hasLineNumbers: true,
-          hasInlineFrames: true,
-        },
-      ],
     });
     yield* this.encodeSamples(rows, symbols);
+    yield encodePiece({ mapping: [symbols.mapping()] });
     for (const location of batches(symbols.locations)) yield encodePiece({ location });
     for (const batch of batches(symbols.functions)) yield encodePiece({ function: batch });
     for (const batch of batches(strings.values)) {
@@ -105,7 +100,7 @@ export class PprofEncoder {
   }
 
   private *encodeSamples(rows: Int32Array, symbols: PprofSymbols): Generator<Uint8Array> {
-    const { stack, state } = this.profile.rows;
+    const { stack } = this.profile.rows;
     const { strings } = symbols;
     let sample: SampleInput[] = [];
     let size = 0;
@@ -114,7 +109,10 @@ export class PprofEncoder {
       sample.push({
         locationId,
         value: this.types.map(({ values, scale }) => Math.round(values[row] * scale)),
-        label: state && [{ key: strings.of('vm_state'), str: strings.of(state[row]) }],
+        label: labelPairs(this.profile.rows, row).map(([key, text]) => ({
+          key: strings.of(key),
+          str: strings.of(text),
+        })),
       });
       size += locationId.length;
       if (size < PIECE_SIZE) continue;
@@ -130,6 +128,29 @@ export const writePprof: Writer = (profile, options) => {
   const encoder = new PprofEncoder(profile, options);
   return encoder.encode(encoder.rows);
 };
+
+/** Those that say anything, for pprof's `-tagfocus` and `-tagroot`. */
+function labelPairs(rows: RowTable, row: number): [key: string, text: string][] {
+  const { state, callers, fiber, instance } = labelsOf(rows, row);
+  const labels = { vm_state: state, callers: callers !== 'recorded' && callers, fiber, instance };
+  return Object.entries(labels).filter((pair): pair is [string, string] => Boolean(pair[1]));
+}
+
+/** When it was recorded. CPU time is no duration, and only a clock can time a range. */
+function timeOf({
+  startTime,
+  duration,
+  order,
+}: Profile): Pick<ProfileInput, 'timeNanos' | 'durationNanos'> {
+  const nanoseconds = (time: number): bigint => BigInt(Math.round(time * 1000)) * 1000n;
+  const isCut = order !== undefined && (order.from > 0 || order.to < order.length);
+  if (isCut && order.axis !== 'clock') return {};
+  const [skipped, length] = isCut ? [order.from, order.to - order.from] : [0, duration];
+  return {
+    ...(startTime !== undefined && { timeNanos: nanoseconds(startTime + skipped) }),
+    ...(length !== undefined && { durationNanos: nanoseconds(length) }),
+  };
+}
 
 /** The usual four, and the chosen metric if it is another. */
 function memoryTypes(profile: Profile, chosen: Metric): SampleType[] {
