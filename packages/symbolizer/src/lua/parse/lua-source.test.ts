@@ -17,6 +17,18 @@ test.each([
   ['local steps = { 1, function() end }', 'steps[2]'],
   ['return { run = function() end }', 'run'],
   ['setmetatable({}, { __index = function() end })', '__index'],
+  ['local T = setmetatable({}, { __index = function() end })', 'T.__index'],
+  ['return setmetatable(M, { __call = function() end })', 'M.__call'],
+  ["ffi.metatype('struct ibuf', { __gc = function() end })", 'ibuf.__gc'],
+  ['ffi.metatype(tuple_t, { __index = { len = function() end } })', 'tuple_t.__index.len'],
+  ['local mt = { __index = function() end }', 'mt.__index'],
+  ['local Queue = class { put = function() end }', 'Queue.put'],
+  ['server:route({ handler = function() end })', 'handler for server:route'],
+  ['local f = wrap(function() end)', 'f = wrap(…)'],
+  ['M.f = cached(60, traced(function() end))', 'M.f = cached(traced(…))'],
+  ['local ok = pcall(function() end)', 'callback of pcall'],
+  ['x = (function() end)()', 'initializer of x'],
+  ['(function() end)()', 'closure'],
   ['table.sort(rows, function() end)', 'callback of table.sort'],
   ['box.space.a:pairs(1):each(function() end)', 'callback of box.space.a:pairs():each'],
   ['run { function() end }', 'callback of run'],
@@ -36,6 +48,17 @@ test('a closure is named by the function around it, and line 0 is the main chunk
     lastLine: 3,
   });
   expect(nameAt(text, 0)).toBe('main chunk');
+});
+
+test('a table with no name is known by the function that makes it', () => {
+  const text = 'function M.new()\n  return setmetatable({}, { __index = function() end })\nend';
+  expect(nameAt(text, 2)).toBe('__index in M.new');
+});
+
+test('a line whose function is not recorded belongs to the innermost that holds it', () => {
+  const source = new LuaSource('function f()\n g(function()\n  a()\n end)\n b()\nend\nc()');
+  const names = [1, 3, 5, 7].map((line) => source.functionOf({ line }).name);
+  expect(names).toEqual(['f', 'callback of g', 'f', 'main chunk']);
 });
 
 test('a site tells apart the functions of one line where it can', () => {
