@@ -3,6 +3,7 @@ import { chmodSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { build } from 'rolldown';
 import './build-kernels.mjs';
+import './build-zstd.mjs';
 
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
 const { bin, dependencies, version } = JSON.parse(readFileSync('package.json', 'utf8'));
@@ -17,7 +18,8 @@ const { output } = await build({
     'luajit-parse-sysprof': 'packages/cli/src/stock/luajit-parse-sysprof.ts',
   },
   platform: 'node',
-  external: (id) => id.split('/')[0] in dependencies,
+  external: (id) => Object.keys(dependencies).some((name) => `${id}/`.startsWith(`${name}/`)),
+  moduleTypes: { '.lua': 'text' },
   transform: { define: { LJPROF_VERSION: JSON.stringify(version) } },
   optimization: { inlineConst: { mode: 'all' } },
   output: {

@@ -11,7 +11,6 @@ export * from './aggregate/heap';
 export { DumpDecoder } from './decode/dump-decoder';
 export { MAX_STACK_DEPTH } from './decode/limits';
 export { Field, HeapEvents, HeapEventType } from './decode/memprof/heap-events';
-export { startsLikeDump } from './decode/prologue';
 export type { DumpConsumer, DumpKind, MemprofSink, Recording } from './decode/sinks';
 export { Decoder, type DecoderOptions } from './events/event-decoder';
 export type {

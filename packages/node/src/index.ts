@@ -4,3 +4,4 @@ export * from './naming';
 export * from './output';
 export { readEventBatches } from './reading/read-events';
 export { readProfile } from './reading/read-profile';
+export * from './record';

@@ -1,12 +1,8 @@
 import type { Warning } from '@ljprof/base';
-import {
-  type AggregateOptions,
-  DumpAggregator,
-  DumpDecoder,
-  type RecordedProfile,
-} from '@ljprof/dump';
+import { type AggregateOptions, DumpAggregator, DumpDecoder } from '@ljprof/dump';
 import { addDumpInfo, type DumpInfo, type Profile, ProfileMerger } from '@ljprof/profile';
 import type { Chunks } from './bytes/chunks';
+import type { Namer } from './input/context';
 
 function emptyWarning({ kind, name }: DumpInfo): Warning {
   const message =
@@ -23,20 +19,18 @@ function emptyWarning({ kind, name }: DumpInfo): Warning {
 export async function readDump(
   chunks: Chunks,
   options: AggregateOptions,
-  name: (recorded: RecordedProfile) => Promise<Profile>,
+  nameFrames: Namer,
 ): Promise<Profile> {
   const aggregator = new DumpAggregator(options);
   const decoder = new DumpDecoder(aggregator, options.name);
   let first: Profile | undefined;
   let merger: ProfileMerger | undefined;
-  let hasShortRecording = false;
 
   async function collectFinished(): Promise<void> {
     for (const recorded of aggregator.takeFinished()) {
-      const named = await name(recorded);
+      const named = await nameFrames(recorded.profile, recorded.symbols);
       if (first) (merger ??= new ProfileMerger(first)).add(named);
       first ??= named;
-      hasShortRecording ||= named.heap?.leaks.conclusive === false;
     }
   }
 
@@ -50,15 +44,12 @@ export async function readDump(
   const profile = merger?.finish() ?? (first as Profile);
   const warnings: Warning[] = [...aggregator.warnings, ...profile.warnings];
   const info = addDumpInfo(profile.dumps);
-  if (merger && hasShortRecording) {
-    const message =
-      'a recording in it is too short to tell a leak from garbage, and is left out of survived_space';
-    warnings.push({ code: 'inconclusive', message, source: options.name });
-  }
   if (profile.rows.stack.length === 0) warnings.push(emptyWarning(info));
+  const complete = info.complete && aggregator.warnings.length === 0;
   return {
     ...profile,
-    dumps: [{ ...info, complete: info.complete && aggregator.warnings.length === 0 }],
+    dumps: [{ ...info, complete }],
+    inputs: [{ name: options.name, format: 'dump', complete }],
     warnings,
   };
 }

@@ -1,1 +1,2 @@
 export * from './pyroscope';
+export * from './tarantool';

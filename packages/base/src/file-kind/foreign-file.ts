@@ -1,71 +1,55 @@
 import { LjprofError } from '../errors';
-
-/** How much of another kind of file is looked at, to say what it is. */
-export const HEAD_SIZE = 512;
+import { type FileKind, kindOfFile } from './file-kind';
 
 const WHAT_TO_GIVE = 'give the file that misc.sysprof.start or misc.memprof.start wrote';
+const NOT_A_DUMP = `this is not a sysprof or memprof dump; ${WHAT_TO_GIVE}`;
 
-function startsWith(head: Uint8Array, signature: string): boolean {
-  return Array.from(signature).every((character, at) => head[at] === character.charCodeAt(0));
-}
+const DESCRIPTIONS: Readonly<Partial<Record<FileKind, string>>> = {
+  elf: 'this is an ELF binary, not a dump; name a binary with --binary',
+  luavela: "this is a LuaVela dump, whose format differs; read it with LuaVela's own tools",
+  text: `this is text, not a dump; ${WHAT_TO_GIVE}`,
+  pprof: 'this is a pprof profile, not a dump; open it with `go tool pprof`',
+  packed: 'this is compressed, but not by gzip or zstd; unpack it first',
+  tar: 'this is a tar archive, and one dump is needed here; unpack it first',
+  samples: 'these are samples of jit.profile, not a dump; `ljprof report` reads them',
+};
 
-/** A pprof profile has no magic, but is a protocol buffer whose first fields have low numbers. */
-function looksLikePprof(head: Uint8Array): boolean {
-  let at = 0;
-  const readVarint = (): number => {
-    let value = 0;
-    for (let scale = 1; at < head.length; scale *= 128) {
-      value += (head[at] & 0x7f) * scale;
-      if (head[at++] < 0x80) break;
-    }
-    return value;
-  };
-  let fields = 0;
-  for (; fields < 8 && at < head.length; fields++) {
-    const tag = head[at++];
-    const field = tag >> 3;
-    const isNested = (field >= 1 && field <= 6) || field === 11;
-    const hasLength = (tag & 7) === 2;
-    if (field < 1 || field > 15 || (!hasLength && (isNested || (tag & 7) !== 0))) return false;
-    const value = readVarint();
-    if (hasLength) at += value;
+const EMPTY =
+  "the file is empty: the process died before the profiler's first 8 MiB flush, or is still " +
+  'recording; call stop() before it exits, or record for longer';
+const ZEROS =
+  'the file begins with zeros, where its symbol table should be: a second start() on the same ' +
+  'path does that to a recording that is still being written; record again, to a new path';
+
+/** More than a tar's padding or any header that starts with zeros. */
+const LEAST_ZEROS = 64;
+const PROLOGUE_SIZE = 7;
+
+/** Where a dump starts that has other bytes before it, or -1. */
+export function findLateDump(head: Uint8Array): number {
+  const first = 'l'.charCodeAt(0);
+  for (let at = head.indexOf(first, 1); at > 0; at = head.indexOf(first, at + 1)) {
+    const prologue = head.subarray(at, at + PROLOGUE_SIZE);
+    if (prologue[PROLOGUE_SIZE - 1] === 0 && kindOfFile(prologue) === 'dump') return at;
   }
-  return fields >= 3;
-}
-
-function looksLikeText(head: Uint8Array): boolean {
-  const isUtf16 = startsWith(head, '\xff\xfe') || startsWith(head, '\xfe\xff');
-  return (
-    isUtf16 || head.every((byte) => byte >= 0x20 || (byte >= 0x09 && byte <= 0x0d) || byte === 0x1b)
-  );
+  return -1;
 }
 
 function describe(head: Uint8Array): string {
-  if (startsWith(head, '\x7fELF'))
-    return 'this is an ELF binary, not a dump; name a binary with --binary';
-  if (startsWith(head, 'ujs') || startsWith(head, 'ujp') || startsWith(head, 'ujm')) {
-    return "this is a LuaVela dump, whose format differs; read it with LuaVela's own tools";
+  const kind = kindOfFile(head);
+  const start = ['text', 'unknown', 'pprof'].includes(kind) ? findLateDump(head) : -1;
+  if (start > 0) {
+    const isText = kindOfFile(head.subarray(0, start)) === 'text';
+    const before = isText ? 'text, such as a line of a log' : 'other data';
+    return `a dump starts at byte ${start}, after ${before}; cut that off with \`tail -c +${start + 1}\``;
   }
-  if (looksLikeText(head)) return `this is text, not a dump; ${WHAT_TO_GIVE}`;
-  if (looksLikePprof(head))
-    return 'this is a pprof profile, not a dump; open it with `go tool pprof`';
-  if (startsWith(head, 'BZh') || startsWith(head, '\xfd7zXZ') || startsWith(head, 'PK\x03\x04')) {
-    return 'this is compressed, but not by gzip or zstd; unpack it first';
-  }
-  return `this is not a sysprof or memprof dump; ${WHAT_TO_GIVE}`;
+  const hasZeros = head.length >= LEAST_ZEROS && !head.subarray(0, LEAST_ZEROS).some(Boolean);
+  return hasZeros ? ZEROS : (DESCRIPTIONS[kind] ?? NOT_A_DUMP);
 }
 
 /** The error for an input that is not a dump, which says what it is instead. */
 export function foreignFileError(head: Uint8Array, source: string | undefined): LjprofError {
-  if (head.length > 0)
-    return new LjprofError('not-a-dump', describe(head.subarray(0, HEAD_SIZE)), {
-      offset: 0,
-      source,
-    });
-  return new LjprofError(
-    'empty',
-    "the file is empty: the process died before the profiler's first 8 MiB flush, or is still " +
-      'recording; call stop() before it exits, or record for longer',
-    { offset: 0, source },
-  );
+  const details = { offset: 0, source };
+  if (head.length === 0) return new LjprofError('empty', EMPTY, details);
+  return new LjprofError('not-a-dump', describe(head), details);
 }

@@ -1,1 +1,2 @@
-export { foreignFileError, HEAD_SIZE } from './foreign-file';
+export { type FileKind, HEAD_SIZE, isTarHeader, kindOfFile, MANIFEST_NAME } from './file-kind';
+export { findLateDump, foreignFileError } from './foreign-file';

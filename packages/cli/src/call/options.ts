@@ -27,6 +27,20 @@ function checkCount(option: string): (value: number) => number {
   );
 }
 
+const SIZE = /^(\d+(?:\.\d+)?) ?(?:([kmgt])(i?)b?|b)?$/i;
+
+/** For `coerce`: `500`, `64K`, `1.5MiB` or `2 GB`, as bytes. Only `KB`, `MB` and so on are powers of 1,000. */
+export function checkSize(option: string): (text: string) => number {
+  return (text) => {
+    const [whole, number, prefix = '', binary] = SIZE.exec(text.trim()) ?? [];
+    if (whole === undefined) throw usageError(`--${option} takes a size, such as 500KiB or 64M`);
+    const base = !binary && /b$/i.test(whole) ? 1000 : 1024;
+    return Math.round(
+      Number(number) * base ** (prefix ? 'kmgt'.indexOf(prefix.toLowerCase()) + 1 : 0),
+    );
+  };
+}
+
 /** A wrong range should not have to wait for the dump to be read. */
 export function checkRange(text: string): string {
   parseRange(text);

@@ -2,6 +2,7 @@ import type { Command } from '../call/command';
 
 /** In the order of the help. A call loads only its own. */
 const COMMANDS: Readonly<Record<string, () => Promise<Command>>> = {
+  record: async () => (await import('./record')).record,
   report: async () => (await import('./report')).report,
   flamegraph: async () => (await import('./flamegraph')).flamegraph,
   leaks: async () => (await import('./leaks')).leaks,
@@ -12,6 +13,7 @@ const COMMANDS: Readonly<Record<string, () => Promise<Command>>> = {
   push: async () => (await import('./push')).push,
   info: async () => (await import('./info')).info,
   events: async () => (await import('./events')).events,
+  agent: async () => (await import('./agent')).agent,
   symbolize: async () => (await import('./symbolize')).symbolize,
 };
 

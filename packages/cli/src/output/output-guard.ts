@@ -10,14 +10,16 @@ import {
   statSync,
 } from 'node:fs';
 import { dirname } from 'node:path';
-import { printable } from '@ljprof/base';
-import { startsLikeDump } from '@ljprof/dump';
+import { type FileKind, kindOfFile, printable } from '@ljprof/base';
 import { usageError } from '../call/command';
 import type { OutputArguments } from './output';
 
 /** An earlier run may have left one of these in a folder of dumps. */
 const NEVER_AN_INPUT = /\.(html?|svg|json|cpuprofile|pprof|pb\.gz)$/i;
-const HEAD_SIZE = 1024;
+/** Enough gzip data to give the bytes that tell a kind. */
+const PACKED_HEAD_SIZE = 4096;
+/** No command with an output writes these. Any zstd file is taken for a dump, unopened. */
+const RECORDED: readonly FileKind[] = ['dump', 'recording', 'samples', 'tar', 'gzip', 'zstd'];
 
 export function pictureFormat(path = ''): 'svg' | 'html' | undefined {
   return /\.svg$/i.test(path) ? 'svg' : /\.html?$/i.test(path) ? 'html' : undefined;
@@ -35,19 +37,17 @@ function isSameFile(a: Stats | undefined, b: Stats | undefined): boolean {
   return a !== undefined && a.dev === b?.dev && a.ino === b.ino;
 }
 
-/** No command writes zstd, so such a file is taken for a dump unopened. */
 async function holdsDump(path: string): Promise<boolean> {
   try {
-    let head = Buffer.alloc(HEAD_SIZE);
+    let head = Buffer.alloc(PACKED_HEAD_SIZE);
     const file = openSync(path, 'r');
     head = head.subarray(0, readSync(file, head));
     closeSync(file);
-    if (head.readUInt16BE() === 0x28b5) return true;
-    if (head.readUInt16BE() === 0x1f8b) {
+    if (kindOfFile(head) === 'gzip') {
       const { constants, gunzipSync } = await import('node:zlib');
       head = gunzipSync(head, { finishFlush: constants.Z_SYNC_FLUSH });
     }
-    return head.length > 4 && startsLikeDump(head);
+    return head.length > 4 && RECORDED.includes(kindOfFile(head));
   } catch {
     return false;
   }

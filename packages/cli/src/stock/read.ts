@@ -1,8 +1,8 @@
 import { LjprofError, type Warning } from '@ljprof/base';
 import { type DumpConsumer, DumpDecoder, type DumpKind } from '@ljprof/dump';
-import { type InputOptions, type Source, withInput } from '@ljprof/node';
+import { type InputOptions, openInput, type Source } from '@ljprof/node';
 import type { Profile } from '@ljprof/profile';
-import { readDump } from '@ljprof/read';
+import { type Chunks, dumpChunksOf, readDump, withInput } from '@ljprof/read';
 import { type Account, Ledger } from './ledger';
 import { StockNaming } from './naming';
 
@@ -20,13 +20,23 @@ function wrongKind(kind: DumpKind, source: string): LjprofError {
   );
 }
 
+async function withDump<Result extends { readonly warnings: readonly Warning[] }>(
+  source: Source,
+  options: InputOptions,
+  read: (name: string, chunks: Chunks) => Promise<Result>,
+): Promise<Result> {
+  return withInput(await openInput(source, options), options, async (bytes, { name }) =>
+    read(name, await dumpChunksOf(bytes, name)),
+  );
+}
+
 /** A sysprof dump with the stock parser's names and whole host stacks. */
 export function readStockStacks(source: Source, options: InputOptions): Promise<Profile> {
-  return withInput(source, options, async (name, chunks) => {
+  return withDump(source, options, async (name, chunks) => {
     const profile = await readDump(
       chunks,
       { name, naming: new StockNaming(), wholeHostStacks: true, order: false },
-      async (each) => each.profile,
+      async (unnamed) => unnamed,
     );
     if (profile.kind !== 'cpu') throw wrongKind('memprof', name);
     return profile;
@@ -34,7 +44,7 @@ export function readStockStacks(source: Source, options: InputOptions): Promise<
 }
 
 export function readStockHeap(source: Source, options: InputOptions): Promise<StockHeap> {
-  return withInput(source, options, async (name, chunks) => {
+  return withDump(source, options, async (name, chunks) => {
     const naming = new StockNaming();
     const accounts = new Map<string, Account>();
     const warnings: Warning[] = [];

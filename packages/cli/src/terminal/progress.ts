@@ -14,26 +14,35 @@ function describe({ bytesRead, totalBytes }: Progress, seconds: number): string 
   return `Reading ▕${bar(share, 20)}▏ ${Math.floor(100 * share)}% of ${formatBytes(totalBytes)}, ${speed}`;
 }
 
-/** Shows a progress line while `work` runs, if standard error is a terminal. */
+/** Whether standard error can show a line that is drawn again and again. */
+export function hasLiveLine(): boolean {
+  return process.stderr.isTTY === true && process.env.TERM !== 'dumb';
+}
+
+export function drawLine(text: string): void {
+  process.stderr.write(CLEAR_LINE + text.slice(0, (process.stderr.columns || 80) - 1));
+}
+
+export function clearLine(): void {
+  process.stderr.write(CLEAR_LINE);
+}
+
+/** Shows a progress line while `work` runs. */
 export async function withProgress<T>(
   work: (onProgress?: (progress: Progress) => void) => Promise<T>,
 ): Promise<T> {
-  const { stderr } = process;
-  if (!stderr.isTTY || process.env.TERM === 'dumb') return work();
   const start = Date.now();
   let nextDraw = start + QUIET_MS;
   let isShown = false;
   try {
     return await work((progress) => {
       const now = Date.now();
-      if (now < nextDraw) return;
+      if (now < nextDraw || !hasLiveLine()) return;
       nextDraw = now + REFRESH_MS;
       isShown = true;
-      stderr.write(
-        CLEAR_LINE + describe(progress, (now - start) / 1000).slice(0, (stderr.columns || 80) - 1),
-      );
+      drawLine(describe(progress, (now - start) / 1000));
     });
   } finally {
-    if (isShown) stderr.write(CLEAR_LINE);
+    if (isShown) clearLine();
   }
 }

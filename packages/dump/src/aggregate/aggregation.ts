@@ -9,6 +9,8 @@ export interface AggregateOptions {
   readonly exactAddresses?: boolean;
   /** Follow the heap through time, for its peak, its survivors and its timeline. */
   readonly heapAnalysis?: boolean;
+  /** The recording is known to end with a full collection. */
+  readonly collected?: boolean;
   /** Whether the profile gets its `order`. It does unless this is false. */
   readonly order?: boolean;
   /** Only `Profile.dumps` is wanted, so no name need be kept. */

@@ -1,5 +1,5 @@
-import { foreignFileError, HEAD_SIZE, LjprofError } from '@ljprof/base';
-import { findRecording, PROLOGUE_SIZE, startsLikeDump } from './prologue';
+import { foreignFileError, HEAD_SIZE, kindOfFile, LjprofError } from '@ljprof/base';
+import { findRecording, PROLOGUE_SIZE } from './prologue';
 import { type Problem, RecordingDecoder } from './recording-decoder';
 import type { DumpConsumer } from './sinks';
 import { ByteWindow } from './window/byte-window';
@@ -97,7 +97,7 @@ export class DumpDecoder {
     const { bytes, filled } = this.window;
     if (filled < PROLOGUE_SIZE && !isEnd) return false;
     const head = bytes.subarray(0, Math.min(filled, HEAD_SIZE));
-    if (filled > 0 && startsLikeDump(head)) return true;
+    if (kindOfFile(head) === 'dump') return true;
     if (filled < HEAD_SIZE && !isEnd) return false;
     throw foreignFileError(head, this.source);
   }

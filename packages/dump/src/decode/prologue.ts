@@ -15,11 +15,6 @@ export function magicAt(bytes: Uint8Array, start: number): string {
   return String.fromCharCode(...bytes.subarray(start, start + 3));
 }
 
-/** Whether an input's first bytes, however few, are those of a dump and not of text. */
-export function startsLikeDump(head: Uint8Array): boolean {
-  return SYMTAB_MAGIC.startsWith(magicAt(head, 0)) && (head.length <= 4 || head[4] === 0);
-}
-
 /** Whether the bytes from `start` to `end`, or the first seven of them, open a symbol table. */
 function opensRecording(bytes: Uint8Array, start: number, end: number): boolean {
   for (let at = 0; at < PROLOGUE_SIZE && start + at < end; at++) {

@@ -1,3 +1,3 @@
-export { type InputOptions, type Progress, withInput } from './input';
+export { type InputOptions, openInput, type Progress } from './input';
 export { nameOf, type Source } from './source';
-export { systemCode } from './system-error';
+export { systemCode, writeError } from './system-error';

@@ -11,7 +11,7 @@ export function reasonOf(error: unknown): string {
 }
 
 export function readError(cause: unknown, path: string): LjprofError {
-  const details = { source: printable(path), cause };
+  const details = { source: ensurePrintable(path), cause };
   switch (systemCode(cause)) {
     case 'ENOENT':
     case 'ENOTDIR':

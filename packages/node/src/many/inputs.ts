@@ -1,36 +1,39 @@
 import type { Stats } from 'node:fs';
 import { readdir, stat } from 'node:fs/promises';
 import { join } from 'node:path';
-import { LjprofError, printable, type Warning } from '@ljprof/base';
+import { LjprofError, printable, printableBytes, type Warning } from '@ljprof/base';
 import { compareText } from '@ljprof/profile';
-import { pathOf, type Source } from '../input/source';
+import { type ListedFile, pathOf, type Source } from '../input/source';
 import { readError } from '../input/system-error';
 
 export interface Inputs {
   /** Streams and bytes, which cannot be handed to another thread. */
   readonly local: readonly Source[];
   /** Sorted, so that neither the result nor an error depends on the order they were given in. */
-  readonly paths: readonly string[];
+  readonly files: readonly ListedFile[];
   /** Not known if any is a pipe or a stream. */
   readonly totalBytes?: number;
   readonly warnings: readonly Warning[];
 }
 
-interface Entry {
-  readonly path: string;
+interface Entry extends ListedFile {
   /** None if the file cannot be reached. Reading it will say why. */
   readonly stats?: Stats;
 }
 
-async function entryAt(path: string): Promise<Entry> {
-  return { path, stats: await stat(path).catch(() => undefined) };
+async function entryAt(pathBytes: Buffer): Promise<Entry> {
+  const stats = await stat(pathBytes).catch(() => undefined);
+  return { pathBytes, name: printableBytes(pathBytes), stats };
 }
 
 /** Hidden files are an editor's or a copy's leftovers, and a pipe might wait for ever. */
 async function filesIn(folder: string, warnings: Warning[]): Promise<Entry[]> {
-  const names = await readdir(folder).catch((error) => Promise.reject(readError(error, folder)));
-  const visible = names.filter((name) => !name.startsWith('.'));
-  const entries = await Promise.all(visible.map((name) => entryAt(join(folder, name))));
+  const names = await readdir(folder, 'buffer').catch((error) =>
+    Promise.reject(readError(error, printable(folder))),
+  );
+  const start = Buffer.from(join(folder, 'x').slice(0, -1));
+  const visible = names.filter((name) => name.indexOf('.') !== 0);
+  const entries = await Promise.all(visible.map((name) => entryAt(Buffer.concat([start, name]))));
   const files = entries.filter(({ stats }) => stats?.isFile() ?? true);
   const source = printable(folder);
   const hasFolders = entries.some(({ stats }) => stats?.isDirectory());
@@ -55,8 +58,9 @@ export async function listInputs(sources: readonly Source[]): Promise<Inputs> {
   const given = sources.map(pathOf).filter((path) => path !== undefined);
   const warnings: Warning[] = [];
   const groups: Entry[][] = [];
-  for (const entry of await Promise.all(given.sort(compareText).map(entryAt))) {
-    groups.push(entry.stats?.isDirectory() ? await filesIn(entry.path, warnings) : [entry]);
+  for (const path of given.sort(compareText)) {
+    const entry = await entryAt(Buffer.from(path));
+    groups.push(entry.stats?.isDirectory() ? await filesIn(path, warnings) : [entry]);
   }
   const files = groups.flat();
   const sizes = [
@@ -66,7 +70,9 @@ export async function listInputs(sources: readonly Source[]): Promise<Inputs> {
   const totalBytes = sizes.reduce((sum, size) => sum + size, 0);
   return {
     local,
-    paths: files.map(({ path }) => path).sort(compareText),
+    files: files
+      .map(({ pathBytes, name }) => ({ pathBytes, name }))
+      .sort((a, b) => compareText(a.name, b.name)),
     totalBytes: Number.isNaN(totalBytes) ? undefined : totalBytes,
     warnings,
   };

@@ -1,20 +1,24 @@
+import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import { Worker } from 'node:worker_threads';
 import { LjprofError } from '@ljprof/base';
-import { orAbort } from '@ljprof/read';
+import { type Gathered, orAbort } from '@ljprof/read';
 import { reasonOf, systemCode } from '../input/system-error';
 import type { ReadOptions } from '../reading/read-profile';
 import type { Inputs } from './inputs';
-import { Job, type JobResult } from './job';
+import { runJob } from './job';
 import { Queue } from './queue';
 
 export interface WorkerTask {
-  readonly paths: readonly string[];
+  readonly files: Inputs['files'];
   readonly queueMemory: SharedArrayBuffer;
   readonly options: ReadOptions;
 }
 
-export type WorkerMessage = { readonly bytes: number } | { readonly result: JobResult };
+export type WorkerMessage = { readonly bytes: number } | { readonly result: Gathered };
+
+/** Each job holds a dump's symbols and live heap, so a large machine should not start one a core. */
+const MOST_JOBS_BY_DEFAULT = 8;
 
 function workerError(cause: unknown): LjprofError {
   const isFull = systemCode(cause) === 'ERR_WORKER_OUT_OF_MEMORY';
@@ -32,14 +36,16 @@ function portable(options: ReadOptions): ReadOptions {
  * dumps are done before they have. Each input that comes before a failed one has an outcome.
  */
 export async function runJobs(
-  { local, paths, totalBytes }: Inputs,
-  jobs: number,
+  inputs: Inputs,
   options: ReadOptions,
-): Promise<JobResult[]> {
+  jobs = Math.min(availableParallelism(), MOST_JOBS_BY_DEFAULT),
+): Promise<Gathered[]> {
+  const { local, files, totalBytes } = inputs;
+  const useful = Math.min(jobs, files.length + Math.min(local.length, 1));
   const failed = new AbortController();
   const signal = AbortSignal.any([failed.signal, ...(options.signal ? [options.signal] : [])]);
-  const queue = new Queue(paths.length);
-  const results: JobResult[] = [];
+  const queue = new Queue(files.length);
+  const results: Gathered[] = [];
   let onResult = (): void => undefined;
   let bytesRead = 0;
   const onBytes = (count: number): void => {
@@ -48,7 +54,7 @@ export async function runJobs(
   };
 
   function startWorker(): Worker {
-    const workerData: WorkerTask = { paths, queueMemory: queue.memory, options: portable(options) };
+    const workerData: WorkerTask = { files, queueMemory: queue.memory, options: portable(options) };
     // The program's own flags, such as --input-type, are not for this file.
     return new Worker(join(__dirname, 'worker.js'), { workerData, execArgv: [] })
       .on('error', (error) => failed.abort(workerError(error)))
@@ -65,8 +71,8 @@ export async function runJobs(
 
   const workers: Worker[] = [];
   try {
-    while (workers.length < jobs - 1) workers.push(startWorker());
-    results.push(await new Job(queue, { ...options, signal }, onBytes).run(paths, local));
+    while (workers.length < useful - 1) workers.push(startWorker());
+    results.push(await runJob({ queue, files, local, options: { ...options, signal }, onBytes }));
     const { taken } = queue;
     const reported = (): number =>
       results.flatMap(({ outcomes }) => outcomes).filter(({ index }) => index < taken).length;

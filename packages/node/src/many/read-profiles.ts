@@ -1,7 +1,9 @@
 import { LjprofError } from '@ljprof/base';
 import type { Profile } from '@ljprof/profile';
+import { combine } from '@ljprof/read';
 import type { Source } from '../input/source';
-import { type ReadOptions, readProfile } from '../reading/read-profile';
+import { holdStream } from '../input/streams';
+import { type ReadOptions, readSource } from '../reading/read-profile';
 import { listInputs } from './inputs';
 
 export interface ReadManyOptions extends ReadOptions {
@@ -21,13 +23,19 @@ export async function readProfiles(
   if (jobs !== undefined && !(Number.isInteger(jobs) && jobs >= 1)) {
     throw new LjprofError('bad-option', 'jobs must be a whole number, 1 or more');
   }
-  options.signal?.throwIfAborted();
-  const inputs = await listInputs(Array.isArray(sources) ? sources : [sources]);
-  const all = [...inputs.local, ...inputs.paths];
-  if (all.length === 0) throw new LjprofError('bad-option', 'name at least one dump to read');
-  const profile =
-    all.length === 1
-      ? await readProfile(all[0], options)
-      : await (await import('./merge-inputs')).mergeInputs(inputs, jobs, options);
-  return { ...profile, warnings: [...inputs.warnings, ...profile.warnings] };
+  const given: readonly Source[] = Array.isArray(sources) ? sources : [sources];
+  const letGo = given.map(holdStream);
+  try {
+    options.signal?.throwIfAborted();
+    const inputs = await listInputs(given);
+    const all = [...inputs.local, ...inputs.files];
+    if (all.length === 0) throw new LjprofError('bad-option', 'name at least one dump to read');
+    const profile =
+      all.length === 1
+        ? await readSource(all[0], options)
+        : combine(await (await import('./pool')).runJobs(inputs, options, jobs));
+    return { ...profile, warnings: [...inputs.warnings, ...profile.warnings] };
+  } finally {
+    for (const release of letGo) release();
+  }
 }

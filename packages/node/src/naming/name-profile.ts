@@ -1,16 +1,16 @@
 import type { Profile } from '@ljprof/profile';
-import { demangleProfile, stripPrefixes } from '@ljprof/symbolizer';
+import { demangleProfile, type DumpSymbol, stripPrefixes } from '@ljprof/symbolizer';
 import { demangler } from './demangler';
 import type { NamingOptions } from './options';
 
-/** `dumpSymbols` gives the dump's C symbols in address order, one for each address. */
+/** `dumpSymbols` gives a dump's C symbols in address order. Other formats have no addresses to look up. */
 export async function nameProfile(
   profile: Profile,
-  dumpSymbols: () => Iterable<{ address: bigint; name: string }>,
+  dumpSymbols: (() => Iterable<DumpSymbol>) | undefined,
   options: NamingOptions & { signal?: AbortSignal },
 ): Promise<Profile> {
   options.signal?.throwIfAborted();
-  if (options.binaries?.length) {
+  if (dumpSymbols && options.binaries?.length) {
     const { nameNativeFrames } = await import('./binaries/name-native');
     profile = await nameNativeFrames(profile, dumpSymbols(), options);
   }

@@ -1,7 +1,7 @@
 import type { Warning } from '@ljprof/base';
 import { Decoder, type DumpEvent } from '@ljprof/dump';
-import { slices } from '@ljprof/read';
-import { Input, type InputOptions } from '../input/input';
+import { dumpChunksOf, Input, slices } from '@ljprof/read';
+import { type InputOptions, openInput } from '../input/input';
 import type { Source } from '../input/source';
 
 export interface EventOptions extends InputOptions {
@@ -19,15 +19,17 @@ export async function* readEventBatches(
   source: Source,
   options: EventOptions,
 ): AsyncGenerator<DumpEvent[], void, undefined> {
-  const input = new Input(source, options);
+  const input = new Input(await openInput(source, options), options);
   const decoder = new Decoder({ name: input.name, symbols: options.symbols });
   try {
-    for await (const chunk of input.chunks()) {
+    for await (const chunk of await dumpChunksOf(await input.open(), input.name)) {
       for (const slice of slices(chunk, SLICE_SIZE)) yield decoder.push(slice);
     }
     yield decoder.end();
   } catch (error) {
     throw input.explain(error);
+  } finally {
+    await input.close();
   }
   for (const warning of input.settle(decoder.warnings)) options.onWarning?.(warning);
 }

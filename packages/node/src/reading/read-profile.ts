@@ -1,50 +1,50 @@
-import { foreignFileError } from '@ljprof/base';
-import { startsLikeDump } from '@ljprof/dump';
-import type { Metric, Profile } from '@ljprof/profile';
-import { type Chunks, FoldedReader, looksLikeFolded, peek, readDump } from '@ljprof/read';
-import { type InputOptions, withInput } from '../input/input';
-import type { Source } from '../input/source';
+import type { Profile } from '@ljprof/profile';
+import {
+  type Decompressors,
+  PORTABLE_DECOMPRESSORS,
+  type ReadContext,
+  readInput,
+  type ReadSettings,
+} from '@ljprof/read';
+import { type InputOptions, openInput } from '../input/input';
+import type { AnySource, Source } from '../input/source';
+import { systemCode } from '../input/system-error';
 import { nameProfile } from '../naming/name-profile';
 import type { NamingOptions } from '../naming/options';
 
-export interface ReadOptions extends InputOptions, NamingOptions {
-  /**
-   * Set it to false to read a memprof dump a little faster, with only the `alloc_*` and `inuse_*`
-   * metrics and no `heap`.
-   */
-  readonly heapAnalysis?: boolean;
-  /** What the numbers of folded text count, which the text does not say. A dump ignores it. */
-  readonly metric?: Metric;
-}
+/** How to read a profile. */
+export interface ReadOptions extends InputOptions, NamingOptions, ReadSettings {}
 
-const MAGIC_SIZE = 7;
-/** Enough to hold the start of the first stack, after any comments. */
-const TEXT_HEAD_SIZE = 64 * 1024;
+const NATIVE_DECOMPRESSORS: Decompressors = {
+  ...PORTABLE_DECOMPRESSORS,
+  async *gzip(packed) {
+    yield* (await import('../input/gzip')).gunzipNatively(packed);
+  },
+};
 
-async function readFolded(name: string, input: Chunks, options: ReadOptions): Promise<Profile> {
-  const peeked = await peek(input, TEXT_HEAD_SIZE);
-  const head = peeked.head.subarray(0, TEXT_HEAD_SIZE);
-  if (head.length === 0 || !looksLikeFolded(head)) throw foreignFileError(head, name);
-  const reader = new FoldedReader(name, options);
-  for await (const chunk of peeked.chunks) reader.push(chunk);
-  // Text has no addresses to look up in a binary.
-  return nameProfile(reader.end(), () => [], { ...options, binaries: [] });
-}
-
-async function decode(name: string, input: Chunks, options: ReadOptions): Promise<Profile> {
-  const { head, chunks } = await peek(input, MAGIC_SIZE);
-  if (!startsLikeDump(head)) return readFolded(name, chunks, options);
-  const exactAddresses = (options.binaries?.length ?? 0) > 0;
-  const heapAnalysis = options.heapAnalysis ?? true;
-  return readDump(chunks, { name, exactAddresses, heapAnalysis }, ({ profile, symbols }) =>
-    nameProfile(profile, symbols, options),
-  );
+export async function readSource(source: AnySource, options: ReadOptions): Promise<Profile> {
+  const context: ReadContext = {
+    ...options,
+    heapAnalysis: options.heapAnalysis ?? true,
+    exactAddresses: (options.binaries?.length ?? 0) > 0,
+    nameFrames: (profile, symbols) => nameProfile(profile, symbols, options),
+  };
+  const input = await openInput(source, options);
+  if (!input.canReadAgain) return readInput(input, context);
+  // Node's zlib is over twice as fast as the portable inflater, but drops its last output at a fault.
+  try {
+    return await readInput(input, { ...context, decompressors: NATIVE_DECOMPRESSORS });
+  } catch (error) {
+    if (systemCode(error) !== 'Z_DATA_ERROR') throw error;
+    return readInput(await openInput(source, options), context);
+  }
 }
 
 /**
- * Reads a sysprof or memprof dump, or folded text. A cut or damaged dump gives all that can be
- * read, with `warnings`; input that gives nothing rejects with an `LjprofError`.
+ * Reads a `.ljprof` recording, a sysprof or memprof dump, folded text, or a tar archive of them. Cut
+ * or damaged input gives all that can be read, with `warnings`; input that gives nothing rejects
+ * with an `LjprofError`.
  */
-export async function readProfile(source: Source, options: ReadOptions = {}): Promise<Profile> {
-  return withInput(source, options, (name, chunks) => decode(name, chunks, options));
+export function readProfile(source: Source, options: ReadOptions = {}): Promise<Profile> {
+  return readSource(source, options);
 }

@@ -1,6 +1,18 @@
 /** What took the samples, or followed the allocations, of a `.ljprof` recording. */
 export type Engine = 'jit.profile' | 'sysprof' | 'memprof';
 
+/** A stretch for which one fiber was seen to hold the thread, so that no other could run. */
+export interface FiberTurn {
+  /** Its name. */
+  readonly fiber: string;
+  /** The time of its first sample, in milliseconds since 1970. */
+  readonly start: number;
+  /** The time of its last. */
+  readonly end: number;
+  /** How many it has. */
+  readonly samples: number;
+}
+
 /** A file or stream that went into a profile. */
 export interface InputInfo {
   /** The file's name, or a stand-in such as `<stdin>`. */
@@ -17,6 +29,8 @@ export interface InputInfo {
   readonly serverVersion?: string;
   /** Milliseconds between its samples. */
   readonly interval?: number;
+  /** The longest turns of its fibers, longest first. Only `jit.profile` records them. */
+  readonly turns?: readonly FiberTurn[];
 }
 
 /** An option that changed what a profile holds, as the command spells it: `focus` and `shop/`. */

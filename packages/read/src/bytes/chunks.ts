@@ -1,35 +1,13 @@
 /** Bytes as they arrive. A chunk's memory may be used again once the next one is asked for. */
 export type Chunks = AsyncGenerator<Uint8Array, void, undefined>;
 
-export interface Peeked {
-  /** At least the length that was asked for, unless the input is shorter. */
-  readonly head: Uint8Array;
-  /** The whole input, with its head. */
-  readonly chunks: Chunks;
+export async function* chunksOf(pieces: Iterable<Uint8Array>): Chunks {
+  yield* pieces;
 }
 
-export async function peek(chunks: Chunks, length: number): Promise<Peeked> {
-  const parts: Uint8Array[] = [];
-  for (let total = 0; total < length;) {
-    const { done, value } = await chunks.next();
-    if (done) break;
-    total += value.length;
-    parts.push(total < length ? Uint8Array.from(value) : value);
-  }
-  const head =
-    parts.length === 1
-      ? parts[0]
-      : new Uint8Array(await new Blob(parts as Uint8Array<ArrayBuffer>[]).arrayBuffer());
-
-  async function* replay(): Chunks {
-    try {
-      yield head;
-      yield* chunks;
-    } finally {
-      await chunks.return();
-    }
-  }
-  return { head, chunks: replay() };
+/** Reads to the end, and keeps nothing. */
+export async function drain(chunks: Chunks): Promise<void> {
+  while (!(await chunks.next()).done);
 }
 
 export function* slices(bytes: Uint8Array, size: number): Iterable<Uint8Array> {

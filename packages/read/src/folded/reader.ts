@@ -62,11 +62,13 @@ export class FoldedReader {
       counts: this.counts.subarray(0, this.stacks.size),
     };
     const metric = this.options.metric ?? (hasMemoryLayout(written) ? 'alloc_space' : 'samples');
+    const warnings = this.warnings(metric, endedLines);
     return {
       kind: METRICS[metric].kind,
       ...toProfileTables(written, metric),
       dumps: [],
-      warnings: this.warnings(metric, endedLines),
+      inputs: [{ name: this.name, format: 'folded', complete: this.skipped === undefined }],
+      warnings,
     };
   }
 

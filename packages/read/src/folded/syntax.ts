@@ -12,7 +12,7 @@ export interface FoldedLine {
 const SPACES = [' ', '\t', '\u00a0'];
 const COUNT = /^\d+(?:\.\d+)?(?:e\+?\d+)?$/i;
 /** How much of an input `looksLikeFolded` is given, unless the input is shorter. */
-const HEAD_LENGTH = 64 * 1024;
+export const HEAD_LENGTH = 64 * 1024;
 
 function splitLastWord(text: string): [rest: string, word: string] {
   const gap = Math.max(...SPACES.map((space) => text.lastIndexOf(space)));

@@ -99,7 +99,10 @@ export class HeapAggregator implements MemprofSink {
       stacks: stacks.finish(),
       rows: { stack, squaredSizes },
       values,
-      ...(heap && { heap }),
+      ...(heap && {
+        heap,
+        leaks: { recordings: [{ name: this.options.name, conclusive: heap.leaks.conclusive }] },
+      }),
       dumps: [this.info(end)],
       warnings: [],
     });

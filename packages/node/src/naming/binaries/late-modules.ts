@@ -1,7 +1,5 @@
-// Most binaries need neither of these, and a lookup that does need one cannot await an import.
-/* eslint-disable @typescript-eslint/no-require-imports */
+// Most binaries do not need it, and a lookup that does cannot await an import.
 import type * as Zlib from 'node:zlib';
-import type * as Fzstd from 'fzstd';
 
+// eslint-disable-next-line @typescript-eslint/no-require-imports
 export const loadZlib = (): typeof Zlib => require('node:zlib');
-export const loadFzstd = (): typeof Fzstd => require('fzstd');

@@ -1,4 +1,5 @@
 import type { Profile } from '../../model/profile';
+import { estimateCallers } from '../callers/estimate-callers';
 import { collapseRecursion } from '../collapse-recursion';
 import { boundsOf, rulerOf } from '../range/range-text';
 import { orderOf, selectRange } from '../range/select-range';
@@ -23,6 +24,7 @@ export function filterProfile(profile: Profile, options: FilterOptions): Profile
   checkChoice('callers', callers, ['recorded', 'estimated']);
   let result = profile;
   if (range !== undefined) result = takeRange(result, range);
+  if (callers === 'estimated') result = estimateCallers(result);
   // Before the patterns, so that they can match a fiber or an instance.
   if (by !== undefined) result = rootAtLabel(result, checkChoice('by', by, ['fiber', 'instance']));
   result = chooseFrames(result, options);

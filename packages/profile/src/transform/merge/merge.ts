@@ -5,6 +5,7 @@ import { addFindings, type LeakFindings, renumberFindings } from '../../model/le
 import { metricsOf } from '../../model/metrics';
 import type { Frame, Metric, Profile, ProfileKind } from '../../model/profile';
 import type { AppliedFilter, InputInfo } from '../../model/provenance';
+import { unifyFiles } from '../rename-files';
 import { Restacker } from '../restack/restacker';
 import { sortedBy, sortTables } from './canonical';
 import { CommonClock } from './common-clock';
@@ -86,7 +87,7 @@ export class ProfileMerger {
     const renumbered = findings.map((each) => renumberFindings(each, (at) => frameRank[at]));
     const valuesByKey = <T>(map: Map<string, T>): T[] =>
       sortedBy(map, ([key]) => key).map(([, value]) => value);
-    return {
+    return unifyFiles({
       kind,
       ...tables,
       ...this.clock.finish(rowOf),
@@ -96,6 +97,6 @@ export class ProfileMerger {
       inputs: sortedBy(this.inputs, byName),
       ...(filters.size > 0 && { filters: valuesByKey(filters) }),
       warnings: valuesByKey(this.warnings),
-    };
+    });
   }
 }

@@ -1,5 +1,6 @@
 import { LjprofError, type Warning } from '@ljprof/base';
-import type { Failure, Outcome } from './job';
+import { type Profile, ProfileMerger } from '@ljprof/profile';
+import type { Failure, Gathered, Outcome } from './gathering';
 
 const MOST_NAMES = 3;
 
@@ -14,7 +15,7 @@ function someNames(outcomes: readonly Outcome[]): string {
 }
 
 /** Throws what reading the inputs one by one would have met first. `outcomes` are in order. */
-export function checkOutcomes(outcomes: readonly Outcome[]): void {
+function checkOutcomes(outcomes: readonly Outcome[]): void {
   const firstOfKind: { cpu?: string; memory?: string } = {};
   for (const { name, kind, failure } of outcomes) {
     if (failure?.isFatal) throw errorOf(failure);
@@ -26,29 +27,39 @@ export function checkOutcomes(outcomes: readonly Outcome[]): void {
   }
   if (outcomes.every(({ failure }) => failure !== undefined)) {
     const [{ failure }, ...others] = outcomes as Required<Outcome>[];
-    const reason = `${failure.reason} (nor could ${someNames(others)} be read)`;
-    throw errorOf({ ...failure, reason });
+    const rest = others.length > 0 ? ` (nor could ${someNames(others)} be read)` : '';
+    throw errorOf({ ...failure, reason: failure.reason + rest });
   }
 }
 
-export function skipWarnings(outcomes: readonly Outcome[]): Warning[] {
+function skipWarnings(outcomes: readonly Outcome[]): Warning[] {
   return outcomes.flatMap(({ name, failure }) =>
     failure ? { code: 'skipped', message: `skipped: ${failure.reason}`, source: name } : [],
   );
 }
 
-export function leakWarnings(outcomes: readonly Outcome[]): Warning[] {
-  const short = outcomes.filter(({ isTooShortForLeaks }) => isTooShortForLeaks);
-  if (short.length === 0) return [];
-  const message = `too short to tell a leak from garbage, and so left out of survived_space: ${someNames(short)}`;
-  return [{ code: 'inconclusive', message }];
-}
-
 /** Folded text among dumps is often an earlier result, which would count them twice. */
-export function textWarnings(outcomes: readonly Outcome[]): Warning[] {
+function textWarnings(outcomes: readonly Outcome[]): Warning[] {
   const texts = outcomes.filter(({ isFoldedText }) => isFoldedText);
   if (texts.length === 0 || !outcomes.some(({ isFoldedText }) => isFoldedText === false)) return [];
   return [
     { code: 'mixed-inputs', message: `folded text is added to the dumps: ${someNames(texts)}` },
   ];
+}
+
+/** The sum of what was gathered. If only one input could be read, its own profile is the result. */
+export function combine(parts: readonly Gathered[]): Profile {
+  const outcomes = parts.flatMap((part) => part.outcomes).sort((a, b) => a.index - b.index);
+  checkOutcomes(outcomes);
+  const [first, ...others] = parts.flatMap(({ profile }) => profile ?? []);
+  let sum = first;
+  if (others.length > 0) {
+    const merger = new ProfileMerger(first);
+    for (const profile of others) merger.add(profile);
+    sum = merger.finish();
+  }
+  return {
+    ...sum,
+    warnings: [...skipWarnings(outcomes), ...textWarnings(outcomes), ...sum.warnings],
+  };
 }

@@ -1,0 +1,51 @@
+// Where recordings go. A name is made of what the user typed, and never of what a server sent.
+import { existsSync, mkdirSync, statSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { printable } from '@ljprof/base';
+import { writeError } from '@ljprof/node';
+import type { Address } from '@ljprof/remote';
+import { usageError } from '../call/command';
+
+/** `20261226-190531`, in local time. */
+function timeStamp(): string {
+  const now = new Date();
+  const local = new Date(now.getTime() - 60_000 * now.getTimezoneOffset());
+  return local.toISOString().slice(0, 19).replace(/[-:]/g, '').replace('T', '-');
+}
+
+/** Tarantool 3 calls every console `tarantool.control`, in a folder that is named after its instance. */
+function stemOf({ label }: Address): string {
+  const name = basename(label.replace(/\/tarantool\.(control|iproto)$/, ''));
+  const stem = name.replace(/\.(control|iproto|sock(et)?)$/, '').replace(/[^\w.-]+/g, '-');
+  return stem.replace(/^[.-]+/, '').slice(0, 100) || 'tarantool';
+}
+
+/** A file for each address. `output` is a file, or a folder, which is made if need be. */
+export function destinationsOf(
+  addresses: readonly Address[],
+  mode: string,
+  output = '.',
+): string[] {
+  if (output === '-') throw usageError('record prints the report, so -o takes a file or a folder');
+  const isFolder =
+    output.endsWith('/') || statSync(output, { throwIfNoEntry: false })?.isDirectory();
+  if (!isFolder && addresses.length === 1) return [output];
+  if (!isFolder && output.endsWith('.ljprof'))
+    throw usageError(`each server gets a file, so -o takes a folder, not ${printable(output)}`);
+  try {
+    mkdirSync(output, { recursive: true });
+  } catch (error) {
+    throw writeError(error, output);
+  }
+
+  const stamp = timeStamp();
+  const paths: string[] = [];
+  for (const address of addresses) {
+    const start = join(output, `${stemOf(address)}-${mode}-${stamp}`);
+    let path = `${start}.ljprof`;
+    for (let copy = 2; paths.includes(path) || existsSync(path); copy++)
+      path = `${start}-${copy}.ljprof`;
+    paths.push(path);
+  }
+  return paths;
+}

@@ -1,0 +1,44 @@
+import { formatBytes, formatPlural } from '@ljprof/base';
+import { bar } from '@ljprof/formats';
+import type { RecordProgress } from '@ljprof/node';
+import { note } from '../terminal/messages';
+import { clearLine, drawLine, hasLiveLine } from '../terminal/progress';
+
+const seconds = (milliseconds: number): string => `${Math.ceil(milliseconds / 1000)} s`;
+
+function describe(all: readonly RecordProgress[]): string {
+  const sum = (of: (each: RecordProgress) => number): number =>
+    all.reduce((total, each) => total + of(each), 0);
+  const size = formatBytes(sum(({ bytes }) => bytes));
+  const { elapsed, left, cyclesLeft } = all.reduce((a, b) => (b.left > a.left ? b : a));
+  if (left === 0)
+    return `Fetching ${formatBytes(sum(({ fetchedBytes }) => fetchedBytes))} of ${size}`;
+  if (cyclesLeft === undefined)
+    return `Recording ▕${bar(elapsed / (elapsed + left), 20)}▏ ${seconds(left)} left, ${size}`;
+  const cycles = cyclesLeft > 0 ? `${formatPlural(cyclesLeft, 'more collector cycle')}, ` : '';
+  return `Recording for ${seconds(elapsed)}: ${cycles}at most ${seconds(left)} left, ${size}`;
+}
+
+/** One line for all the servers. Where it cannot be drawn again, only the start is told. */
+export class ProgressLine {
+  private readonly latest = new Map<number, RecordProgress>();
+
+  update(server: number, progress: RecordProgress): void {
+    if (!this.latest.has(server)) {
+      const { address, elapsed, left, cyclesLeft } = progress;
+      const time = seconds(elapsed + left);
+      const until =
+        cyclesLeft === undefined
+          ? `for ${time}`
+          : `until leaks can be told from garbage, for at most ${time}`;
+      this.clear();
+      note(`recording ${address} ${until}; Ctrl-C stops early and keeps what there is`);
+    }
+    this.latest.set(server, progress);
+    if (hasLiveLine()) drawLine(describe([...this.latest.values()]));
+  }
+
+  clear(): void {
+    if (hasLiveLine()) clearLine();
+  }
+}

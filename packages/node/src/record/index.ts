@@ -1,0 +1,2 @@
+export { checkRecordOptions, type RecordProgress } from './options';
+export { recordServer, type ServerOptions } from './record-server';

@@ -1,0 +1,75 @@
+import { LjprofError, printable } from '@ljprof/base';
+
+/** `cpu` takes Lua stacks with `jit.profile`, `native` uses sysprof, and `memory` memprof. */
+export type RecordMode = 'cpu' | 'native' | 'memory';
+
+/** How far the recording of one server has come. */
+export interface RecordProgress {
+  /** As it was given, less its user and password. */
+  readonly address: string;
+  /** Milliseconds recorded so far. */
+  readonly elapsed: number;
+  /** The most milliseconds that are left; 0 once the profiler has stopped. */
+  readonly left: number;
+  /** What the server has recorded so far. */
+  readonly bytes: number;
+  /** How many of those have arrived. */
+  readonly fetchedBytes: number;
+  /** For `memory`: how many more cycles of the collector it takes to tell a leak from garbage. */
+  readonly cyclesLeft?: number;
+}
+
+/** What to record, and how. */
+export interface RecordOptions {
+  /** `cpu` by default. */
+  readonly mode?: RecordMode;
+  /** How long to record: 30 by default. For `memory` it is the upper bound, and 300 by default. */
+  readonly seconds?: number;
+  /** Milliseconds between samples; 10 by default. */
+  readonly interval?: number;
+  /** For `memory`: end with two full collections, which stall the server while they run. */
+  readonly collect?: boolean;
+  /** The server stops when it has recorded this many bytes; 512 MiB by default. */
+  readonly maxSize?: number;
+  /** Set it to false to leave the Lua source out. */
+  readonly sources?: boolean;
+  /** Who logs in to a binary port, unless the address says. */
+  readonly user?: string;
+  /** That user's password, unless the address has one. A function is called only if one is needed. */
+  readonly password?: string | ((user: string, address: string) => Promise<string>);
+  /** Accepts a risk to the server: that of sysprof, or of memprof where its symbol flood cannot be stopped. */
+  readonly acceptRisk?: boolean;
+  /** The `.ljprof` file to keep. Without it, only the profile is given. */
+  readonly output?: string;
+  /** Stops the recording early, and what there is becomes the result. Before it has begun, it rejects. */
+  readonly signal?: AbortSignal;
+  /** Called a few times a second. */
+  readonly onProgress?: (progress: RecordProgress) => void;
+}
+
+const MODES: readonly RecordMode[] = ['cpu', 'native', 'memory'];
+/** For each number, the most that it may be, and its unit. */
+const LIMITS = {
+  seconds: [7 * 24 * 3600, 'seconds'],
+  interval: [60_000, 'milliseconds'],
+  maxSize: [2 ** 40, 'bytes'],
+} as const;
+
+export function checkRecordOptions(options: RecordOptions): void {
+  const refuse = (message: string): never => {
+    throw new LjprofError('bad-option', message);
+  };
+  const { mode = 'cpu', interval, collect } = options;
+  if (!MODES.includes(mode))
+    refuse(`mode must be cpu, native or memory, not "${printable(String(mode))}"`);
+  for (const [name, [most, unit]] of Object.entries(LIMITS)) {
+    const value = options[name as keyof typeof LIMITS];
+    if (value !== undefined && !(typeof value === 'number' && value > 0 && value <= most))
+      refuse(`${name} must be above 0, and at most ${most} ${unit}`);
+  }
+  if (interval !== undefined && !Number.isInteger(interval))
+    refuse('the interval must be a whole number of milliseconds');
+  if (mode === 'memory' && interval !== undefined)
+    refuse('a memory recording has every allocation, and so no interval');
+  if (mode !== 'memory' && collect) refuse('only a memory recording can end with a collection');
+}

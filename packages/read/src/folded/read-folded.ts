@@ -1,0 +1,19 @@
+import { foreignFileError } from '@ljprof/base';
+import type { Profile } from '@ljprof/profile';
+import type { Chunks } from '../bytes/chunks';
+import { peek } from '../bytes/peek';
+import type { ReadContext } from '../input/context';
+import { FoldedReader } from './reader';
+import { HEAD_LENGTH, looksLikeFolded } from './syntax';
+
+export async function readFolded(
+  input: Chunks,
+  name: string,
+  context: ReadContext,
+): Promise<Profile> {
+  const { head, chunks } = await peek(input, HEAD_LENGTH);
+  if (head.length === 0 || !looksLikeFolded(head)) throw foreignFileError(head, name);
+  const reader = new FoldedReader(name, context);
+  for await (const chunk of chunks) reader.push(chunk);
+  return context.nameFrames(reader.end());
+}

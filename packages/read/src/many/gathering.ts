@@ -1,0 +1,79 @@
+import { type ErrorCode, LjprofError } from '@ljprof/base';
+import { inputsOf, type Profile, type ProfileKind, ProfileMerger } from '@ljprof/profile';
+import type { InputContext } from '../input/context';
+
+/** An `LjprofError` as plain data, since an error loses its class and fields between threads. */
+export interface Failure {
+  readonly code: ErrorCode;
+  /** The message, less the source in front. */
+  readonly reason: string;
+  readonly source?: string;
+  readonly offset?: number;
+  /** If not, the input is skipped. */
+  readonly isFatal: boolean;
+}
+
+/** What became of one input. */
+export interface Outcome {
+  /** Its place among all the inputs. */
+  readonly index: number;
+  readonly name: string;
+  readonly kind?: ProfileKind;
+  readonly isFoldedText?: boolean;
+  readonly failure?: Failure;
+}
+
+/** Plain data, so that a thread can send it. */
+export interface Gathered {
+  readonly outcomes: readonly Outcome[];
+  /** The sum of those that were read. If that was one, it is as it was read. */
+  readonly profile?: Profile;
+}
+
+/** These lie in the options, and so would recur with every input. */
+const FATAL_CODES: readonly ErrorCode[] = ['bad-option', 'bad-binary'];
+
+/** Reads inputs one at a time, and keeps only their sum. */
+export class Gathering {
+  private readonly outcomes: Outcome[] = [];
+  private sum?: Profile | ProfileMerger;
+  private kind?: ProfileKind;
+
+  constructor(private readonly context: InputContext) {}
+
+  async add(index: number, name: string, read: () => Promise<Profile>): Promise<Outcome> {
+    let outcome: Outcome;
+    try {
+      const profile = await read();
+      this.addProfile(profile);
+      const isFoldedText = inputsOf(profile).every(({ format }) => format === 'folded');
+      outcome = { index, name, kind: profile.kind, isFoldedText };
+    } catch (error) {
+      if (!(error instanceof LjprofError)) throw error;
+      outcome = { index, name, failure: this.failureOf(error, name) };
+    }
+    this.outcomes.push(outcome);
+    return outcome;
+  }
+
+  finish(): Gathered {
+    const { outcomes, sum } = this;
+    return { outcomes, profile: sum instanceof ProfileMerger ? sum.finish() : sum };
+  }
+
+  /** One of the other kind is left out here, and is the error of the whole. */
+  private addProfile(profile: Profile): void {
+    if (profile.kind !== (this.kind ??= profile.kind)) return;
+    if (this.sum === undefined) return void (this.sum = profile);
+    if (!(this.sum instanceof ProfileMerger)) this.sum = new ProfileMerger(this.sum);
+    this.sum.add(profile);
+  }
+
+  private failureOf({ code, message, source, offset }: LjprofError, name: string): Failure {
+    const reason = source === undefined ? message : message.slice(`${source}: `.length);
+    // A fault in another file, such as a source root, is not mended by skipping this one.
+    const isElsewhere = source !== undefined && source !== name && !source.startsWith(`${name}/`);
+    const isFatal = this.context.strict === true || isElsewhere || FATAL_CODES.includes(code);
+    return { code, reason, source, offset, isFatal };
+  }
+}

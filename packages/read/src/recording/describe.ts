@@ -1,0 +1,64 @@
+import type { Warning } from '@ljprof/base';
+import { type InputInfo, isComplete, type Profile, totalOf } from '@ljprof/profile';
+import type { Description } from './manifest';
+
+/** Fewer say little about the timer. */
+const LEAST_SAMPLES_TO_TIME = 20;
+const COARSE_TIMER_RATIO = 1.4;
+
+const EARLY_STOPS: Readonly<Record<string, string>> = {
+  size: 'it reached its size limit; see --max-size',
+  disk: "the server's disk, or its `ulimit -f`, had no more room",
+  backlog: 'the samples were not fetched from the server in time',
+  replaced: 'someone else stopped or replaced the profiler',
+  link: 'the connection to the server was lost',
+  failed: 'the agent failed, or its fiber was cancelled',
+};
+
+/** The timer fires no faster than the kernel ticks, whatever was asked for. */
+function trueInterval({ interval, cpuTime }: Description, samples: number): number | undefined {
+  if (!interval || !cpuTime || samples < LEAST_SAMPLES_TO_TIME) return interval;
+  const measured = cpuTime / samples;
+  return measured > COARSE_TIMER_RATIO * interval ? Math.round(10 * measured) / 10 : interval;
+}
+
+/** Puts what a recording says of itself on the profile of its data. */
+export function describeProfile(profile: Profile, about: Description, name: string): Profile {
+  const { engine, instance, serverVersion, startTime, duration, stoppedBy = '' } = about;
+  const complete = isComplete(profile);
+  const warnings: Warning[] = [...profile.warnings];
+  const warn = (code: string, message: string): unknown =>
+    warnings.push({ code, message, source: name });
+
+  let interval: number | undefined;
+  if (profile.kind === 'cpu') {
+    interval = complete ? trueInterval(about, totalOf(profile)) : about.interval;
+    if (interval !== about.interval) {
+      const message = `the server gave a sample for each ${interval} ms of CPU, not the ${about.interval} ms asked for; times follow that`;
+      warn('coarse-timer', message);
+    }
+  }
+  if (Object.hasOwn(EARLY_STOPS, stoppedBy))
+    warn('stopped-early', `the recording ended early: ${EARLY_STOPS[stoppedBy]}`);
+
+  const input: InputInfo = {
+    ...profile.inputs?.[0],
+    name,
+    format: 'recording',
+    complete,
+    engine,
+    instance,
+    serverVersion,
+    interval,
+  };
+  const { rows } = profile;
+  return {
+    ...profile,
+    rows: instance ? { ...rows, instance: Array.from(rows.stack, () => instance) } : rows,
+    inputs: [input],
+    interval,
+    startTime,
+    duration,
+    warnings,
+  };
+}

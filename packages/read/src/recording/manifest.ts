@@ -1,0 +1,95 @@
+// The first member of a `.ljprof` archive. docs/recording-format.md describes it.
+
+import { ensurePrintable, LjprofError, MANIFEST_NAME } from '@ljprof/base';
+import type { Engine } from '@ljprof/profile';
+import { MOST_SOURCES, newerVersion } from './limits';
+
+export const DATA_MEMBERS: Readonly<Record<Engine, string>> = {
+  'jit.profile': 'samples.txt',
+  sysprof: 'sysprof.bin',
+  memprof: 'memprof.bin',
+};
+
+/** What a recording says of itself, apart from its data. */
+export interface Description {
+  readonly engine: Engine;
+  readonly serverVersion?: string;
+  readonly instance?: string;
+  /** In milliseconds since 1970. */
+  readonly startTime?: number;
+  /** This and the next two are in milliseconds. */
+  readonly duration?: number;
+  /** As it was asked for. */
+  readonly interval?: number;
+  /** What the whole process used meanwhile. */
+  readonly cpuTime?: number;
+  /** Why the recording ended. */
+  readonly stoppedBy?: string;
+  /** Whether a memory recording ends with two full collections. */
+  readonly collected?: boolean;
+}
+
+export interface Manifest extends Description {
+  /** Which member holds the text of each `Frame.file`. */
+  readonly sources: readonly { readonly file: string; readonly member: string }[];
+}
+
+/** Some 270,000 years: the most that a `Date` holds. */
+const LATEST_TIME = 8.64e15;
+const MOST_TEXT_LENGTH = 1000;
+
+export function formatManifest({ startTime, ...manifest }: Manifest): string {
+  const { sources, ...description } = manifest;
+  const start = startTime === undefined ? undefined : new Date(startTime).toISOString();
+  const fields = { format: 'ljprof', version: 1, ...description, startTime: start, sources };
+  return `${JSON.stringify(fields, null, 2)}\n`;
+}
+
+export function timeOf(value: unknown): number | undefined {
+  return typeof value === 'number' && value >= 0 && value <= LATEST_TIME ? value : undefined;
+}
+
+function textOf(value: unknown): string | undefined {
+  if (typeof value !== 'string' || value === '') return undefined;
+  return ensurePrintable(value.slice(0, MOST_TEXT_LENGTH));
+}
+
+function fieldsOf(text: string): Record<string, unknown> | undefined {
+  try {
+    return JSON.parse(text) ?? undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** Fields that it does not know are ignored, and so is a detail of the wrong type. */
+export function parseManifest(text: string, source: string): Manifest {
+  const damaged = (fault: string): LjprofError =>
+    new LjprofError('damaged', `the recording's manifest ${fault}`, { source });
+  const fields = fieldsOf(text);
+  if (!fields) throw damaged('is not whole JSON');
+  if (fields.format !== 'ljprof') {
+    const message = `this archive is not a recording: its ${MANIFEST_NAME} is not ljprof's`;
+    throw new LjprofError('not-a-dump', message, { source });
+  }
+  const { version, engine, sources } = fields;
+  if (typeof version !== 'number' || version < 1) throw damaged('has no version');
+  if (version > 1) throw newerVersion('the .ljprof format', version, source);
+  if (typeof engine !== 'string' || !Object.hasOwn(DATA_MEMBERS, engine))
+    throw damaged('names no known engine');
+
+  return {
+    engine: engine as Engine,
+    serverVersion: textOf(fields.serverVersion),
+    instance: textOf(fields.instance),
+    startTime: timeOf(Date.parse(textOf(fields.startTime) ?? '')),
+    duration: timeOf(fields.duration),
+    interval: timeOf(fields.interval) || undefined,
+    cpuTime: timeOf(fields.cpuTime),
+    stoppedBy: textOf(fields.stoppedBy),
+    collected: fields.collected === true,
+    sources: (Array.isArray(sources) ? sources.slice(0, MOST_SOURCES) : []).filter(
+      (entry) => typeof entry?.file === 'string' && typeof entry.member === 'string',
+    ),
+  };
+}

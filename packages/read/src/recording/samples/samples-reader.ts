@@ -1,0 +1,208 @@
+// The text that the agent writes from jit.profile. docs/recording-format.md describes it.
+
+import { formatPlural, LjprofError, type Warning } from '@ljprof/base';
+import { OrderRecorder, type Profile } from '@ljprof/profile';
+import { unescapeBytes, unescapeText } from '../escapes';
+import {
+  MOST_DEFINITIONS,
+  MOST_LINE_LENGTH,
+  MOST_SOURCE_BYTES,
+  MOST_SOURCES,
+  newerVersion,
+} from '../limits';
+import { type Description, timeOf } from '../manifest';
+import { Places } from './places';
+import { ThreadBudget } from './thread-budget';
+import { TurnFinder } from './turns';
+
+const FIRST_LINE = /^ljprof samples (\d+)$/;
+const SAMPLE = /^sample (\d{1,12}) (\d{1,9}) (\d{1,15}) (\d{1,15}) /;
+const DEFINITION = /^(chunk|function|builtin|fiber) (\d{1,9})(?: |$)/;
+const FACT = /^(start|interval|end) (\d{1,16})$/;
+const TEXT = /^(server|instance|source) /;
+/** The ticks of one long C call are spread over its time in at most this many entries. */
+const MOST_PIECES = 64;
+
+export interface SamplesOptions {
+  readonly name: string;
+  /** Set it to false to keep no `order`. */
+  readonly order?: boolean;
+}
+
+export interface Samples {
+  /** With plain names. */
+  readonly profile: Profile;
+  readonly about: Description;
+  /** By `Frame.file`. */
+  readonly sources: ReadonlyMap<string, string>;
+}
+
+export class SamplesReader {
+  private readonly decoder = new TextDecoder();
+  private readonly places = new Places();
+  private readonly budget = new ThreadBudget();
+  private readonly turns = new TurnFinder();
+  private readonly order?: OrderRecorder;
+  private readonly facts = new Map<string, number>();
+  private readonly texts = new Map<string, string>();
+  private readonly sources = new Map<string, string>();
+  private unfinishedLine = '';
+  private lineNumber = 0;
+  private hasBegun = false;
+  private badLines = 0;
+  private firstBadLine = 0;
+  private linesAfterEnd = 0;
+  private definitions = 0;
+  private sourceBytes = 0;
+  private time = 0;
+  private cpuMicroseconds = 0;
+
+  constructor(private readonly options: SamplesOptions) {
+    if (options.order !== false) this.order = new OrderRecorder();
+  }
+
+  push(bytes: Uint8Array): void {
+    const lines = this.decoder.decode(bytes, { stream: true }).split('\n');
+    lines[0] = this.unfinishedLine + lines[0];
+    this.unfinishedLine = lines.pop() as string;
+    for (const line of lines) this.take(line);
+    if (this.unfinishedLine.length > MOST_LINE_LENGTH)
+      throw this.overLimit(`line ${this.lineNumber + 1} is longer than 16 MiB`);
+  }
+
+  end(): Samples {
+    // Any other line may have lost its end, which in a sample is its outermost callers.
+    if (this.unfinishedLine.startsWith('end ')) this.take(this.unfinishedLine);
+    const { name } = this.options;
+    if (!this.hasBegun) throw new LjprofError('cut', 'it ends in its first line', { source: name });
+
+    const { frames, stacks, rows } = this.places;
+    const duration = Math.max(this.facts.get('end') ?? 0, this.time + 1);
+    const startTime = timeOf(this.facts.get('start'));
+    const losses = this.losses();
+    const measured = rows.finish();
+    const message =
+      'the recording has no samples: the process was idle, or was recorded too briefly';
+    const isEmpty = measured.rows.stack.length === 0;
+    const turns = this.turns.finish(startTime ?? 0);
+    return {
+      profile: {
+        kind: 'cpu',
+        frames: frames.frames,
+        stacks: stacks.finish(),
+        ...measured,
+        order: this.order?.finish((row) => row, { length: duration }),
+        dumps: [],
+        inputs: [{ name, format: 'recording', complete: losses.length === 0, turns }],
+        warnings: isEmpty ? [...losses, { code: 'empty', message, source: name }] : losses,
+      },
+      about: {
+        engine: 'jit.profile',
+        serverVersion: this.texts.get('server'),
+        instance: this.texts.get('instance'),
+        startTime,
+        duration,
+        interval: this.facts.get('interval') || undefined,
+        cpuTime: this.cpuMicroseconds / 1000,
+      },
+      sources: this.sources,
+    };
+  }
+
+  private losses(): Warning[] {
+    const losses: Warning[] = [];
+    const lose = (code: string, message: string): unknown =>
+      losses.push({ code, message, source: this.options.name });
+    if (this.badLines > 0) {
+      const count = formatPlural(this.badLines, 'damaged line');
+      lose('damaged', `left out ${count} of the samples; the first is line ${this.firstBadLine}`);
+    }
+    if (this.linesAfterEnd > 0) {
+      const count = formatPlural(this.linesAfterEnd, 'line');
+      lose('damaged', `left out ${count} after the end; give each recording as a file of its own`);
+    }
+    if (!this.facts.has('end')) {
+      const seconds = (this.time / 1000).toFixed(1);
+      lose('cut', `the recording is cut short; the samples of its first ${seconds} s are kept`);
+    }
+    return losses;
+  }
+
+  private take(text: string): void {
+    this.lineNumber++;
+    const line = text.endsWith('\r') ? text.slice(0, -1) : text;
+    if (line === '') return;
+    if (!this.hasBegun) this.begin(line);
+    else if (this.facts.has('end')) this.linesAfterEnd++;
+    else if (!this.takeSample(line) && !this.takeOther(line) && this.badLines++ === 0)
+      this.firstBadLine = this.lineNumber;
+  }
+
+  private begin(line: string): void {
+    const { name: source } = this.options;
+    const version = Number(FIRST_LINE.exec(line)?.[1]);
+    if (version > 1) throw newerVersion("the agent's samples", version, source);
+    if (version !== 1)
+      throw new LjprofError('damaged', 'the samples do not start with their version', { source });
+    this.hasBegun = true;
+  }
+
+  private takeSample(line: string): boolean {
+    const match = SAMPLE.exec(line);
+    if (!match) return false;
+    const [time, ticks, own, others] = [+match[1], +match[2], +match[3], +match[4]];
+    const place = ticks > 0 && this.places.placeOf(line.slice(match[0].length));
+    if (!place) return ticks === 0;
+
+    const wall = Math.max(0, time - this.time);
+    const { row, fiber, held } = place;
+    const inLua = this.budget.charge(ticks, fiber !== undefined, own, others, wall * 1000);
+    this.time += wall;
+    this.cpuMicroseconds += own + others;
+    if (fiber !== undefined) this.turns.add(this.time, inLua, fiber, held);
+    if (inLua > 0) this.count(row, inLua, wall);
+    if (inLua < ticks) this.count(this.places.outside.row, ticks - inLua, inLua > 0 ? 0 : wall);
+    return true;
+  }
+
+  /** The ticks fell one after another, up to now, and within the last `span` milliseconds. */
+  private count(row: number, ticks: number, span: number): void {
+    this.places.rows.add(row, 'samples', ticks);
+    const step = Math.min(this.facts.get('interval') ?? 0, span / ticks);
+    const piece = Math.ceil(ticks / MOST_PIECES);
+    for (let left = ticks; left > 0; left -= piece) {
+      const count = Math.min(piece, left);
+      this.order?.add(row, this.time - Math.floor((left - count) * step), count);
+    }
+  }
+
+  private takeOther(line: string): boolean {
+    const [definition, kind, id] = DEFINITION.exec(line) ?? [];
+    if (definition) {
+      if (++this.definitions > MOST_DEFINITIONS)
+        throw this.overLimit('it defines over 2,000,000 chunks, functions and fibers');
+      return this.places.define(kind, id, line.slice(definition.length));
+    }
+    const [, fact, value] = FACT.exec(line) ?? [];
+    if (fact) return timeOf(Number(value)) !== undefined && !!this.facts.set(fact, Number(value));
+    const [start, name] = TEXT.exec(line) ?? [];
+    if (!start) return false;
+    if (name === 'source') return this.takeSource(line.slice(start.length));
+    this.texts.set(name, unescapeText(line.slice(start.length, 3000)));
+    return true;
+  }
+
+  private takeSource(fileAndText: string): boolean {
+    const space = fileAndText.indexOf(' ');
+    if (space < 0) return false;
+    const bytes = unescapeBytes(fileAndText.slice(space + 1));
+    this.sourceBytes += bytes.length;
+    if (this.sourceBytes <= MOST_SOURCE_BYTES && this.sources.size < MOST_SOURCES)
+      this.sources.set(unescapeText(fileAndText.slice(0, space)), new TextDecoder().decode(bytes));
+    return true;
+  }
+
+  private overLimit(message: string): LjprofError {
+    return new LjprofError('over-limit', message, { source: this.options.name });
+  }
+}

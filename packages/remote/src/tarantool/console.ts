@@ -1,0 +1,44 @@
+// The admin console: one line of Lua in, and YAML out.
+
+import { quoted, recordFailure } from './failure';
+import { type Protocol, REPLY_SECONDS } from './protocol';
+import type { Wire } from './wire';
+
+const END_OF_REPLY = '\n...\n';
+const RESULT = /^---\s+- ['"]?ljprof\.([\w+/=]*)\.([\w+/=]*)\./;
+
+/** Base64 cannot break out of a Lua string, and YAML leaves it on one line, so no parser is needed. */
+function lineOf(code: string, argument: string): string {
+  return (
+    "local digest = require('digest') " +
+    `local a, b = (function(...) ${code} end)(digest.base64_decode('${Buffer.from(argument).toString('base64')}')) ` +
+    "return 'ljprof.' .. digest.base64_encode(a, {nowrap = true}) .. '.' .. digest.base64_encode(b, {nowrap = true}) .. '.'"
+  );
+}
+
+async function exchange(wire: Wire, line: string): Promise<string> {
+  wire.send(`${line}\n`);
+  const reply = await wire.receive((received) => {
+    const end = received.indexOf(END_OF_REPLY);
+    return end < 0 ? undefined : end + END_OF_REPLY.length;
+  }, REPLY_SECONDS);
+  return reply.toString('utf8', 0, reply.length - END_OF_REPLY.length);
+}
+
+export async function openConsole(wire: Wire): Promise<Protocol> {
+  // The server may have another default. This lasts only as long as the connection.
+  await exchange(wire, '\\set output yaml');
+  return {
+    pieceSize: 96 * 1024,
+    async evaluate(code, argument) {
+      // The console first tries a line with `return` before it, and only then as it is.
+      const reply = await exchange(wire, `(function() ${lineOf(code, argument)} end)()`);
+      const [, first, second] = RESULT.exec(reply) ?? [];
+      if (first === undefined) {
+        const words = quoted(reply.replace(/^---\s+(- error:)?/, ''));
+        throw recordFailure(wire.label, `the console answered: ${words}`);
+      }
+      return [Buffer.from(first, 'base64'), Buffer.from(second, 'base64')];
+    },
+  };
+}

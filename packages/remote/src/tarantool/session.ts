@@ -1,0 +1,99 @@
+import { randomUUID } from 'node:crypto';
+import { originalBytes } from '@ljprof/base';
+import { recordFailure } from './failure';
+import AGENT from './lua/agent.lua';
+import SESSION from './lua/session.lua';
+import type { Protocol } from './protocol';
+import { type Fields, fieldsOf, parseStatus, type Status, textOf } from './status';
+
+/** With the two Lua files, this is all the code that a server is ever sent. All else is JSON. */
+const DISPATCH = `
+  local json = require('json').new()
+  local request, serve = json.decode((...)), nil
+  if request.name == 'open' then
+    local agent = assert(loadstring(request.agent, '=ljprof/agent'))()
+    serve = assert(loadstring(request.session, '=ljprof/session'))(agent)
+  else
+    local attendant = require('fiber').find(request.fiber)
+    serve = attendant and attendant.storage[request.token]
+  end
+  if not serve then return '{"refusal": "gone"}', '' end
+  local reply, bytes = serve(request)
+  return json.encode(reply), bytes
+`.replace(/\s+/g, ' ');
+
+/** The options of the agent's `start`, as it spells them. */
+export interface AgentOptions {
+  readonly mode: 'cpu' | 'native' | 'memory';
+  readonly seconds?: number;
+  readonly interval?: number;
+  readonly max_size?: number;
+  readonly collect?: boolean;
+  readonly force?: boolean;
+}
+
+/** Why the agent did not start: `busy`, `risky`, `unavailable`, `disk` or `failed`. */
+export interface Refusal {
+  readonly refusal: string;
+  readonly message: string;
+}
+
+/** One recording in one server. Requests may overlap: they are sent in turn. */
+export class Session {
+  private readonly token = randomUUID();
+  private fiber?: number;
+  private last: Promise<unknown> = Promise.resolve();
+
+  constructor(
+    private readonly protocol: Protocol,
+    readonly label: string,
+  ) {}
+
+  async open(options: AgentOptions): Promise<Status | Refusal> {
+    const { fields } = await this.ask({ name: 'open', agent: AGENT, session: SESSION, options });
+    if (typeof fields.refusal === 'string')
+      return { refusal: fields.refusal, message: textOf(fields.message) ?? 'it was refused' };
+    this.fiber = Number(fields.fiber);
+    return this.statusOf(fieldsOf(fields.status));
+  }
+
+  /** Also gives the next piece of the data, and keeps the session alive. */
+  async poll(
+    stop: boolean,
+    most = this.protocol.pieceSize,
+  ): Promise<{ status: Status; piece: Uint8Array; hasMore: boolean }> {
+    const { fields, bytes } = await this.ask({ name: 'poll', stop, most });
+    return { status: this.statusOf(fields), piece: bytes, hasMore: bytes.length >= most };
+  }
+
+  /** The text of a `Frame.file`; empty if the server cannot find it. */
+  async source(file: string): Promise<Uint8Array> {
+    const hex = Buffer.from(originalBytes(file)).toString('hex');
+    return (await this.ask({ name: 'source', file: hex })).bytes;
+  }
+
+  /** If this fails, the server does the same once the connection is gone. */
+  async close(): Promise<void> {
+    if (this.fiber !== undefined) await this.ask({ name: 'close' }).catch(() => undefined);
+  }
+
+  private statusOf(fields: Fields): Status {
+    if (fields.refusal === 'gone')
+      throw recordFailure(this.label, 'the server gave the recording up, as ljprof fell silent');
+    const status = parseStatus(fields);
+    if (!status) throw recordFailure(this.label, "its reply is not the agent's");
+    return status;
+  }
+
+  private async ask(request: Fields): Promise<{ fields: Fields; bytes: Uint8Array }> {
+    const argument = JSON.stringify({ ...request, fiber: this.fiber, token: this.token });
+    const reply = this.last.then(() => this.protocol.evaluate(DISPATCH, argument));
+    this.last = reply;
+    const [json, bytes] = await reply;
+    try {
+      return { fields: fieldsOf(JSON.parse(Buffer.from(json).toString())), bytes };
+    } catch (error) {
+      throw recordFailure(this.label, "its reply is not the agent's", error);
+    }
+  }
+}
