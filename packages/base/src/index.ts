@@ -3,6 +3,7 @@ export { Numbering } from './containers/numbering';
 export { NOT_FOUND, PairIndex } from './containers/pair-index';
 export { type ErrorCode, LjprofError } from './errors';
 export * from './file-kind';
+export { bytesOfBase64 } from './text/base64';
 export {
   formatAmount,
   formatBytes,

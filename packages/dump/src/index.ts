@@ -1,4 +1,4 @@
-export type { AggregateOptions } from './aggregate/aggregation';
+export type { AggregateOptions, Shortcuts } from './aggregate/aggregation';
 export { isEntry, Role, roleOfName } from './aggregate/cpu/host-roles';
 export { DumpAggregator, type RecordedProfile } from './aggregate/dump-aggregator';
 export {
@@ -10,7 +10,7 @@ export {
 export * from './aggregate/heap';
 export { DumpDecoder } from './decode/dump-decoder';
 export { MAX_STACK_DEPTH } from './decode/limits';
-export { Field, HeapEvents, HeapEventType } from './decode/memprof/heap-events';
+export { Field, HeapEvents, HeapEventSize, HeapEventType } from './decode/memprof/heap-events';
 export type { DumpConsumer, DumpKind, MemprofSink, Recording } from './decode/sinks';
 export { Decoder, type DecoderOptions } from './events/event-decoder';
 export type {

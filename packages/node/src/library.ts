@@ -19,12 +19,14 @@ export {
   type TraceLocation,
 } from '@ljprof/dump';
 export {
+  type Burst,
   type Change,
   type DiffOptions,
   diffProfiles,
   type DumpInfo,
   type FilterOptions,
   filterProfile,
+  findBursts,
   findLeaks,
   type Frame,
   type FrameKind,
@@ -37,6 +39,7 @@ export {
   type Metric,
   type Profile,
   type ProfileDiff,
+  type Suspect,
   type SysprofInfo,
   topFunctions,
 } from '@ljprof/profile';

@@ -13,22 +13,24 @@ export {
   listChanges,
   type ProfileDiff,
 } from './analysis/diff/diff';
-export { lumpSizes } from './analysis/diff/lumps';
-export { amountEvidence, evidenceNeeded, type Pair, shareEvidence } from './analysis/diff/noise';
+export type { Pair } from './analysis/diff/noise';
 export * from './analysis/leaks';
 export {
   buildCallTree,
   type FunctionTotal,
   functionTotals,
+  placeStacks,
   topFunctions,
   type CallTree,
   subtreeEnds,
   totalsOf,
 } from './analysis/tree/call-tree';
+export { innermostLuaFrames } from './analysis/tree/innermost';
+export { siteTotals } from './analysis/tree/site-totals';
 export type * from './model/dump-info';
 export { addDumpInfo, addStates } from './model/dump-totals';
 export { FrameTable } from './model/frame-table';
-export { compareText, groupFunctions } from './model/functions';
+export { compareFunctions, compareText, groupFunctions } from './model/functions';
 export type * from './model/heap-summary';
 export { chooseMetric, METRIC_NAMES, METRICS, metricsOf, totalOf, valuesOf } from './model/metrics';
 export type * from './model/profile';
@@ -72,7 +74,7 @@ export {
 export { entryAt, selectRange, whyNoOrder } from './transform/range/select-range';
 export { restack } from './transform/restack/restack';
 export type { RestackPlan, Share, StackMaker } from './transform/restack/restacker';
-export { groupsAbove, hasLuaFile, luaFrameName } from './model/frame-names';
+export { groupsAbove, hasLuaFile, lineIn, luaFrameName } from './model/frame-names';
 export { renameFiles, unifyFiles } from './transform/rename-files';
 export { estimateCallers } from './transform/callers/estimate-callers';
 export * from './analysis/groups';

@@ -1,4 +1,5 @@
-import { noticesOf, type PageData } from '@ljprof/views';
+import { formatValue } from '@ljprof/base';
+import type { PageData } from '@ljprof/views';
 import { breadcrumbs } from './graph/breadcrumbs';
 import { FlameGraph } from './graph/flame-graph';
 import { legend } from './graph/legend';
@@ -6,10 +7,13 @@ import { details } from './panes/details';
 import { functionTable } from './panes/function-table';
 import { leaksPane } from './panes/leaks';
 import { sourcePane } from './panes/source';
-import { timelinePane } from './panes/timeline';
 import { listenToKeys } from './state/keys';
 import { Store } from './state/store';
+import { cpuTimeline } from './time/cpu-timeline';
+import { heapTimeline } from './time/heap-timeline';
+import { whyNoTimeline } from './time/no-timeline';
 import { changeWatcher, html } from './widgets/dom';
+import { notices } from './widgets/notices';
 import { applyTheme } from './widgets/theme';
 import { header, toolbar } from './widgets/toolbar';
 
@@ -18,6 +22,26 @@ export interface MountOptions {
   readonly parent?: HTMLElement;
   /** Controls for the header. */
   readonly actions?: readonly HTMLElement[];
+}
+
+/** One side's time or heap would mislead in a comparison. */
+function mainPanes(store: Store, graph: FlameGraph): HTMLElement {
+  const { profile, baseline } = store;
+  const { kind, heap, order, values } = profile;
+  const hasLeaks =
+    !baseline && values.survived_space !== undefined && values.survived_objects !== undefined;
+  return html(
+    'main',
+    { class: hasLeaks ? 'with-heap' : undefined },
+    !baseline && kind === 'cpu' && order && order.row.length > 0 && cpuTimeline(store, order),
+    breadcrumbs(store),
+    graph.element,
+    legend(store),
+    !baseline && !order && !heap && whyNoTimeline(profile),
+    hasLeaks && leaksPane(store),
+    hasLeaks && heap && heapTimeline(store, heap),
+    sourcePane(store),
+  );
 }
 
 /** Shows a profile. The function that it returns takes it away, so that another can be shown. */
@@ -30,44 +54,36 @@ export function mount(
   const themeChanged = changeWatcher();
   store.subscribe(() => themeChanged(store.theme) && applyTheme(store.theme));
 
-  const { heap, values } = store.profile;
-  // One side's heap would mislead in a comparison.
-  const hasHeap = !store.baseline && values.survived_space !== undefined;
   const graph = new FlameGraph(store);
   const sidebar = html('aside');
-  store.subscribe(() => (sidebar.hidden = store.view.table === 'hidden'));
-  const notices = noticesOf(store.profile, { ...data, baseline: store.baseline });
   const root = html(
     'div',
     { class: 'viewer', 'data-kind': store.profile.kind },
     header(store, actions),
     toolbar(store),
-    ...notices.map((notice) => html('p', { class: 'notice', role: 'alert' }, notice)),
-    html(
-      'div',
-      { class: 'columns' },
-      html(
-        'main',
-        { class: hasHeap ? 'with-heap' : undefined },
-        breadcrumbs(store),
-        graph.element,
-        legend(store),
-        hasHeap && heap && timelinePane(store, heap),
-        hasHeap && leaksPane(store),
-        sourcePane(store),
-      ),
-      sidebar,
-    ),
+    notices(store),
+    html('div', { class: 'columns' }, mainPanes(store, graph), sidebar),
   );
+  store.subscribe(() => {
+    sidebar.hidden = store.view.table === 'hidden' && !store.chosen;
+    const { after, before, unit, interval } = store.graph;
+    const longest = formatValue(Math.max(after.sum, before?.sum ?? 0), unit).length;
+    root.style.setProperty(
+      '--digits',
+      String(unit === 'bytes' || interval ? Math.max(8, longest) : longest),
+    );
+  });
   parent.append(root);
   graph.start();
   listenToKeys(store, graph);
-
   // The graph goes on the screen first; the table, which sorts every function, follows it.
   requestAnimationFrame(() =>
     setTimeout(() => {
       performance.mark('graph-painted');
-      sidebar.append(functionTable(store), details(store));
+      sidebar.append(
+        functionTable(store),
+        details(store, () => graph.focus()),
+      );
     }),
   );
   return () => {

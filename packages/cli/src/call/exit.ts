@@ -4,6 +4,7 @@ import { complain } from '../terminal/messages';
 
 const NO_RESULT = 1;
 export const WRONG_CALL = 2;
+export const PAST_THRESHOLD = 3;
 
 function statusOf(error: unknown, wrongCall: number): number {
   if (error instanceof LjprofError) {

@@ -1,9 +1,9 @@
 import { LjprofError, printable } from '@ljprof/base';
 import { diffTable, growthText } from '@ljprof/formats';
-import { systemCode } from '@ljprof/node';
 import { changesAbove, diffProfiles, type Profile, type ProfileDiff } from '@ljprof/profile';
 import { listNotices } from '@ljprof/views';
 import { defineCommand, usageError } from '../call/command';
+import { PAST_THRESHOLD } from '../call/exit';
 import {
   checkNumber,
   checkRange,
@@ -14,11 +14,11 @@ import {
   TOP_OPTION,
 } from '../call/options';
 import { applyFilters, type LoadArguments, readOperands } from '../input/load';
-import { emitJson, emitProfile, emitText, outputStyle } from '../output/output';
+import { despiteClosedPipe, emitJson, emitProfile, emitText, outputStyle } from '../output/output';
 import { pictureFormat } from '../output/output-guard';
+import { checkPictureCall, PICTURE_OPTIONS, pictureOptions } from '../output/picture';
 import { complain, note, warn } from '../terminal/messages';
 
-const PAST_THRESHOLD = 3;
 const KIND_NAMES = { cpu: 'a CPU profile', memory: 'a memory profile' };
 
 /** Says what passed the threshold, and returns whether any of it is beyond noise. */
@@ -48,7 +48,7 @@ async function loadSides(
     readOperands(
       [operand],
       { ...args, range: ranges[0] ?? ranges[1] },
-      { oneMetric: true, order: false },
+      { oneMetric: 'alone', order: false },
     );
   const before = await read(operands[0]);
   const after = (operands[1] ?? operands[0]) === operands[0] ? before : await read(operands[1]);
@@ -110,6 +110,7 @@ export const diff = defineCommand({
       coerce: checkRange,
     },
     title: { type: 'string', describe: 'The heading; by default the names of the two sides' },
+    ...PICTURE_OPTIONS,
     ...TOP_OPTION,
     ...METRIC_OPTION,
     ...JSON_OPTION,
@@ -125,6 +126,7 @@ export const diff = defineCommand({
     ['diff cpu.bin --before-range ..60% --after-range 60%..65%', 'A spike against the calm'],
   ],
   async run(args) {
+    checkPictureCall(args);
     const { operands, absolute } = args;
     const ranges = [args['before-range'] ?? args.range, args['after-range'] ?? args.range];
     if (operands.length === 1 && ranges[0] === ranges[1]) {
@@ -148,7 +150,11 @@ export const diff = defineCommand({
     const format = pictureFormat(args.output);
     if (format !== undefined) {
       const title = args.title ?? `${first} → ${second}`;
-      await emitProfile(after, { ...comparing, format, title }, args);
+      await emitProfile(
+        after,
+        { ...comparing, ...pictureOptions(args, before, after), format, title },
+        args,
+      );
     }
     const text = format === undefined ? args : { operands, output: '-' };
     const filters = (before.filters ?? after.filters) && {
@@ -167,10 +173,7 @@ export const diff = defineCommand({
           }),
           text,
         );
-    // A reader that has had enough, as `head` does, must not turn a failed gate into a pass.
-    await written.catch((error) => {
-      if (systemCode(error.cause) !== 'EPIPE') throw error;
-    });
+    await despiteClosedPipe(written);
     return points !== undefined && tripsGate(result, points) ? PAST_THRESHOLD : 0;
   },
 });

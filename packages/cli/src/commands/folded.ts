@@ -10,7 +10,7 @@ export const folded = defineCommand({
   options: { ...METRIC_OPTION, ...OUTPUT_OPTION, ...PROFILE_OPTIONS },
   examples: [['folded cpu.bin --frames lua', 'Only the Lua frames']],
   async run(args) {
-    const profile = await loadProfile(args.operands, args, { oneMetric: true, order: false });
+    const profile = await loadProfile(args.operands, args, { oneMetric: 'alone', order: false });
     return emitProfile(profile, { format: 'folded', metric: args.metric }, args);
   },
 });

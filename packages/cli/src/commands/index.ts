@@ -13,6 +13,7 @@ const COMMANDS: Readonly<Record<string, () => Promise<Command>>> = {
   push: async () => (await import('./push')).push,
   info: async () => (await import('./info')).info,
   events: async () => (await import('./events')).events,
+  viewer: async () => (await import('./viewer')).viewer,
   agent: async () => (await import('./agent')).agent,
   symbolize: async () => (await import('./symbolize')).symbolize,
 };

@@ -21,10 +21,11 @@ export const source = defineCommand({
     ['source mem.bin --source-root . --metric survived_space', 'The lines that leak'],
   ],
   async run(args) {
-    if (!args['source-root']?.length) {
+    // The suspects of a memory profile come first, so every metric is read.
+    const profile = await loadProfile(args.operands, args, { order: false });
+    if (!args['source-root']?.length && !profile.sources?.size && profile.rows.stack.length > 0) {
       throw usageError('source needs --source-root DIR, the folder of your Lua files');
     }
-    const profile = await loadProfile(args.operands, args, { oneMetric: true });
     const listing = sourceListing(profile, args.top ?? DEFAULT_TOP, outputStyle(args), args.metric);
     return emitText(listing, args);
   },

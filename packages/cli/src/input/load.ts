@@ -7,6 +7,7 @@ import {
   type Metric,
   type Profile,
 } from '@ljprof/profile';
+import { tooShortText } from '@ljprof/views';
 import type { Arguments } from '../call/command';
 import type { PROFILE_OPTIONS } from '../call/options';
 import { warn } from '../terminal/messages';
@@ -15,21 +16,17 @@ import { sourceOf } from './source-operand';
 
 export type LoadArguments = Partial<Omit<Arguments<typeof PROFILE_OPTIONS>, 'by'>> & {
   readonly metric?: Metric;
+  readonly collected?: boolean;
   /** `report` also takes `file` and `module`, which group its totals and leave the stacks alone. */
   readonly by?: string;
 };
 
 export interface LoadOptions {
-  /** The command uses one metric: `--metric`, or else the default. Work for the others is skipped. */
-  readonly oneMetric?: boolean;
-  /** Set it to false if the output has no time axis. Order is then kept only for `--range`. */
-  readonly order?: boolean;
-}
-
-/** @deprecated `reportHeading` says this now. */
-export function filtersOf(args: LoadArguments): string {
-  void args;
-  return '';
+  /** The command uses one metric: `--metric`, or else the default. Work for the others is skipped,
+   * and with `alone` even the dumps' totals of live blocks are. */
+  readonly oneMetric?: boolean | 'alone';
+  /** Set it to false if the output has no time axis. Order is then kept only for `--range`; with `cpu`, for a CPU profile too. */
+  readonly order?: boolean | 'cpu';
 }
 
 function needsHeapAnalysis({ metric = 'alloc_space', range }: LoadArguments): boolean {
@@ -42,11 +39,15 @@ export function readOperands(
   args: LoadArguments,
   { oneMetric, order = true }: LoadOptions = {},
 ): Promise<Profile> {
+  const heapAnalysis = !oneMetric || needsHeapAnalysis(args);
   const options = {
     jobs: args.jobs,
     metric: args.metric,
-    heapAnalysis: !oneMetric || needsHeapAnalysis(args),
-    order: order || args.range !== undefined,
+    heapAnalysis,
+    liveBlocks: heapAnalysis || oneMetric !== 'alone' || args.metric?.startsWith('inuse_') === true,
+    order: args.range !== undefined || order !== false,
+    heapOrder: args.range !== undefined || order === true,
+    collected: args.collected,
     interval: args.interval,
     strict: args.strict,
     binaries: args.binary,
@@ -83,11 +84,6 @@ export async function loadProfile(
 ): Promise<Profile> {
   const profile = applyFilters(await readOperands(operands, args, options), args);
   profile.warnings.forEach(warn);
-  if (args.metric && cannotMeasure(profile, args.metric)) {
-    warn({
-      message:
-        'the recording is too short to tell what survives; `ljprof leaks` says how to record',
-    });
-  }
+  if (args.metric && cannotMeasure(profile, args.metric)) warn({ message: tooShortText(profile) });
   return profile;
 }

@@ -1,13 +1,13 @@
-import { printable } from '@ljprof/base';
 import { textStyle, type TextStyle } from '@ljprof/formats';
 import {
   batched,
   formatProfile,
   FORMATS,
   type Pieces,
+  systemCode,
   type WriteOptions,
   writeToFile,
-  writeToStream,
+  writeToStandardOutput,
 } from '@ljprof/node';
 import type { Profile } from '@ljprof/profile';
 import { usageError } from '../call/command';
@@ -49,7 +49,7 @@ export async function emitFrom(
   produce: (signal?: AbortSignal) => Pieces,
   args: OutputArguments,
 ): Promise<void> {
-  if (isStandardOutput(args)) return writeToStream(produce(), process.stdout);
+  if (isStandardOutput(args)) return writeToStandardOutput(produce());
   return interruptibly((signal) => writeToFile(produce(signal), args.output as string, signal));
 }
 
@@ -77,12 +77,9 @@ export async function emitProfile(
   return emitFrom(() => formatProfile(profile, options), args);
 }
 
-/** A report is passed on without its command line, so its first line tells what was left out. */
-export function emitReport(
-  report: Iterable<string>,
-  filters: string,
-  args: OutputArguments,
-): Promise<void> {
-  const notice = filters && outputStyle(args).yellow(`Filtered by ${printable(filters)}\n`);
-  return emitText([notice, ...report], args);
+/** A reader that has had enough, as `head` does, must not turn a failed gate into a pass. */
+export function despiteClosedPipe(writing: Promise<void>): Promise<void> {
+  return writing.catch((error) => {
+    if (systemCode(error.cause) !== 'EPIPE') throw error;
+  });
 }

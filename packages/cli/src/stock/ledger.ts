@@ -2,6 +2,7 @@ import { NOT_FOUND } from '@ljprof/base';
 import {
   Field,
   type HeapEvents,
+  HeapEventSize,
   HeapEventType,
   INTERNAL_SITE,
   type MemprofSink,
@@ -60,7 +61,7 @@ export class Ledger implements MemprofSink {
 
   events(events: HeapEvents): void {
     const { count, fields } = events;
-    for (let at = 0; at < count * Field.Count; at += Field.Count) {
+    for (let at = 0; at < count * HeapEventSize.Ints; at += HeapEventSize.Ints) {
       const header = fields[at + Field.Header];
       const site = this.sites.resolve(
         header >> 2,
@@ -76,8 +77,8 @@ export class Ledger implements MemprofSink {
           : type === HeapEventType.Free
             ? account.frees
             : account.reallocations;
-      const low = fields[at + Field.NewLow];
-      const high = fields[at + Field.NewHigh];
+      const low = fields[at + Field.NewAddressLow];
+      const high = fields[at + Field.NewAddressHigh];
       const hasFailed = type !== HeapEventType.Free && low === 0 && high === 0;
       activity.events++;
 
@@ -85,7 +86,10 @@ export class Ledger implements MemprofSink {
         activity.freedBytes += events.oldSize(at);
         const owner = hasFailed
           ? NOT_FOUND
-          : this.heap.removeBlock(fields[at + Field.OldLow], fields[at + Field.OldHigh]);
+          : this.heap.removeBlock(
+              fields[at + Field.OldAddressLow],
+              fields[at + Field.OldAddressHigh],
+            );
         if (owner !== NOT_FOUND) activity.overrides.add(this.chargeRemoved(owner));
       }
       if (type & HeapEventType.Alloc) {

@@ -1,4 +1,4 @@
-// What src/kernel.ts provides.
+// What src/decode/window/kernel.ts provides.
 
 /** A number that is the same for Lua frames that mean the same, and below 2^28. */
 export declare function identifyLua(low: i32, high: i32, line: i32): u32;

@@ -1,4 +1,4 @@
-// The parser's loops over bytes, in AssemblyScript. src/kernel.ts is their TypeScript side.
+// The parser's loops over bytes, in AssemblyScript. src/decode/window/kernel.ts is their TypeScript side.
 
 export { findSymtabMagic, matchesTape } from './bytes';
 export { readHeapEvents } from './heap-event-reader';

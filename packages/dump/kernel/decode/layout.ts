@@ -3,7 +3,7 @@
 
 import { BATCH_SIZE } from '../shared';
 
-/** What a call has to say beyond its result. src/kernel.ts reads this layout. */
+/** What a call has to say beyond its result. */
 @unmanaged
 export class Outcome {
   /** The position of the first event that was not taken. */

@@ -23,6 +23,7 @@ let allocations: i64 = 0;
 // The last three sweeps. A sweep's reach is the latest birth among the blocks that it freed: it has
 // looked at all that are older.
 let start: f64 = 0;
+let firstStart: f64 = 0;
 let reach = BEFORE_RECORDING;
 let previousReach = BEFORE_RECORDING;
 let earlierReach = BEFORE_RECORDING;
@@ -47,6 +48,14 @@ let pauseBeforeBurst: i64 = 0;
 let bytesAfterBurst: f64 = 0;
 
 export class Collector {
+  /** Those that have begun, and have freed blocks of the recording. */
+  static sweeps: u32 = 0;
+
+  /** Whether two sweeps before this one left a block alone. */
+  @inline static wasSurvivor(birth: f64): bool {
+    return birth <= earlierReach;
+  }
+
   /** Whether the VM is freeing block after block, as only the collector does. */
   @inline static get isInRun(): bool {
     return run >= SWEEP_EVIDENCE;
@@ -105,17 +114,37 @@ export class Collector {
     previousReach = reach;
     reach = evidenceReach;
     start = now;
+    if (++Collector.sweeps === 1) firstStart = now;
     allocationsAtPreviousStart = allocationsAtStart;
     allocationsAtStart = allocationsAtLastFree = allocations;
     evidence = 0;
   }
 }
 
+function isSweepOver(): bool {
+  const cycle = allocationsAtStart - allocationsAtPreviousStart;
+  return SWEEPS_IN_CYCLE * (allocations - allocationsAtLastFree) > cycle;
+}
+
 /** The latest birth of the blocks that two whole sweeps have looked at. */
 export function reachOfTwoSweeps(): f64 {
-  const cycle = allocationsAtStart - allocationsAtPreviousStart;
-  const isOver = SWEEPS_IN_CYCLE * (allocations - allocationsAtLastFree) > cycle;
-  return isOver ? previousReach : earlierReach;
+  return isSweepOver() ? previousReach : earlierReach;
+}
+
+export function reachOfOneSweep(): f64 {
+  return isSweepOver() ? reach : previousReach;
+}
+
+export function sweepCount(): u32 {
+  return Collector.sweeps;
+}
+
+export function firstSweepStart(): f64 {
+  return firstStart;
+}
+
+export function lastSweepStart(): f64 {
+  return start;
 }
 
 /** An incremental sweep is many small bursts. A full collection is one, which holds a whole sweep. */

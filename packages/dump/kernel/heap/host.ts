@@ -1,10 +1,12 @@
-// What src/heap/kernel.ts provides.
+// What src/aggregate/heap/kernel.ts provides.
 
 /** The index of an event's site. */
 export declare function resolveSite(source: u32, low: i32, high: i32, line: i32): u32;
-
 /** Takes a snapshot of the heap, and returns the time of the next one. */
-export declare function recordPoint(time: f64, liveBytes: f64): f64;
-
+export declare function recordPoint(): f64;
+/** A site has allocated its largest block so far, of those within a power of two. */
+export declare function sizeRose(site: u32, size: f64, time: f64): void;
+/** Tells of a live block that has grown. `note` is the address of its `Note`. */
+export declare function grownBlock(note: usize, birth: f64): void;
 /** Throws. */
 export declare function outOfMemory(): void;

@@ -1,11 +1,23 @@
-// The heap's loop over events, in AssemblyScript. src/heap/kernel.ts is its TypeScript side.
+// The heap's loop over events, in AssemblyScript. src/aggregate/heap/kernel.ts is its TypeScript side.
 
 import { LiveHeap } from './live-heap';
 
-export { aggregate, BATCH, SIZE_CLASSES, TOTALS } from './aggregator';
-export { endsWithCollection, reachOfTwoSweeps } from './collector';
-export { forgetRecentSites, siteTotals } from './sites';
-export { countSurvivors } from './survivors';
+export { countAllocations, follow, SIZE_CLASSES } from './follow';
+export {
+  endsWithCollection,
+  firstSweepStart,
+  lastSweepStart,
+  reachOfOneSweep,
+  reachOfTwoSweeps,
+  sweepCount,
+} from './collector';
+export { doubtCount, DOUBTS, noteGap } from './gaps';
+export { WITNESSES } from './note';
+export { forgetRecentSites, siteTable } from './sites';
+export { sliceLength, startSlices } from './slices';
+export { countReplaced, countSurvivors, isStillLive, PERIODS, startCensus } from './survivors';
+export { settleTallies, tallyCount } from './tallies';
+export { BATCH, TOTALS } from './totals';
 
 // The live heap alone, for a caller that keeps its own totals.
 
@@ -17,12 +29,12 @@ function addressOf(low: u32, high: u32): u64 {
 
 /** Returns the site of the block that it removed, or -1. */
 export function removeBlock(low: u32, high: u32): i32 {
-  return LiveHeap.remove(addressOf(low, high)) ? LiveHeap.site : NO_BLOCK;
+  return LiveHeap.remove(addressOf(low, high)) ? LiveHeap.tally : NO_BLOCK;
 }
 
 /** Returns the site of the block that it replaced, or -1. */
 export function putBlock(low: u32, high: u32, site: u32, size: f64): i32 {
-  return LiveHeap.put(addressOf(low, high), site, size, 0) ? LiveHeap.site : NO_BLOCK;
+  return LiveHeap.put(addressOf(low, high), site, size, 0) ? LiveHeap.tally : NO_BLOCK;
 }
 
 export function removedSize(): f64 {

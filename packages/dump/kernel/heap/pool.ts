@@ -44,3 +44,11 @@ export function giveBack(address: usize, bytes: usize): void {
   store<usize>(address, load<usize>(list));
   store<usize>(list, address);
 }
+
+/** Twice the room, with the same start. */
+export function doubled(address: usize, bytes: usize): usize {
+  const larger = take(2 * bytes);
+  memory.copy(larger, address, bytes);
+  giveBack(address, bytes);
+  return larger;
+}

@@ -12,7 +12,7 @@ const SPACING_BITS: i32 = 5;
 export class Entry {
   /** Its offset in its region and, above that, its size plus one. 0 marks an empty entry. */
   key: u32;
-  site: u32;
+  tally: u32;
   /** Only in the build that analyses. */
   birth: f32;
 }
@@ -97,7 +97,7 @@ export class Region {
 
   @inline static copy(from: Entry, to: Entry): void {
     to.key = from.key;
-    to.site = from.site;
+    to.tally = from.tally;
     if (ANALYSES) to.birth = from.birth;
   }
 }

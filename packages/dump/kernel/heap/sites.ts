@@ -1,31 +1,29 @@
-import { HeapEvent } from '../decode/heap-event';
+import { HeapEvent } from '../shared';
 import { resolveSite } from './host';
-import { giveBack, take } from './pool';
+import { doubled, take } from './pool';
+import { Tallies } from './tallies';
+import { ANALYSES } from './variant';
 
-/** A site's running totals. src/heap/kernel.ts reads this layout. */
+/** What analysis keeps for a site, besides its tallies. */
 @unmanaged
 export class Site {
-  allocatedBytes: f64;
-  allocatedBlocks: f64;
-  squaredSizes: f64;
+  /** Its latest tally. */
+  tally: u32;
+  /** That tally's slice plus one, or 0. */
+  tallySlice: u32;
   liveBytes: f64;
-  liveBlocks: f64;
-  /** Its live bytes at the heap's peak, if `peakSeen` is the height of the current peak. */
-  peakBytes: f64;
-  peakSeen: f64;
-  shortLivedBytes: f64;
-  shortLivedBlocks: f64;
-  longestLifetime: f64;
-  largestSize: f64;
-  largestSizeTime: f64;
-  survivedBytes: f64;
-  survivedBlocks: f64;
-  oldestSurvivorAge: f64;
-  // Survivors' bytes for each period of birth follow.
+  /** Its blocks that were freed after one sweep had spared them, and after two had. */
+  sparedDeaths: u32;
+  lateDeaths: u32;
+  /** The address of its `SizeRecord`s, or 0. */
+  sizeRecords: usize;
+  /** Its blocks that were large enough for those. */
+  largeBlocks: u32;
+  /** From the end of the recording: the address of its `Census`, or 0. */
+  census: usize;
+  liveBlocks: u32;
+  unused: f64;
 }
-
-export const PERIODS: u32 = 5;
-const SITE_BYTES: u32 = 192;
 
 /** A recent answer of `resolveSite`. */
 @unmanaged
@@ -40,14 +38,14 @@ class Recent {
 
 const RECENT_BITS: u32 = 11;
 const RECENT = memory.data(<i32>(offsetof<Recent>() << RECENT_BITS), 8);
-
 let lastFilled: usize = 0;
+
 let capacity: u32 = 16;
-let totals = take(capacity * SITE_BYTES);
+let table = take(capacity * offsetof<Site>());
 
 export class Sites {
   @inline static at(index: u32): Site {
-    return changetype<Site>(totals + index * SITE_BYTES);
+    return changetype<Site>(table + index * offsetof<Site>());
   }
 
   @inline static indexOf(event: HeapEvent): u32 {
@@ -69,21 +67,15 @@ export class Sites {
     recent.line = event.line;
     recent.source = event.header >> 2;
     recent.index = resolveSite(recent.source, <i32>event.site, <i32>(event.site >> 32), event.line);
-    siteTotals(recent.index + 1);
+    if (ANALYSES) siteTable(recent.index + 1);
+    else while (Tallies.count <= recent.index) Tallies.add(Tallies.count, 0);
   }
 }
 
-/** The address of the sites' totals, with room for that many. */
-export function siteTotals(count: u32): usize {
-  while (count > capacity) {
-    const bytes = capacity * SITE_BYTES;
-    const larger = take(2 * bytes);
-    memory.copy(larger, totals, bytes);
-    giveBack(totals, bytes);
-    totals = larger;
-    capacity *= 2;
-  }
-  return totals;
+/** The address of the sites, with room for that many. */
+export function siteTable(count: u32): usize {
+  for (; count > capacity; capacity *= 2) table = doubled(table, capacity * offsetof<Site>());
+  return table;
 }
 
 /** Call it when a symbol changes. */

@@ -2,7 +2,17 @@ import type { CommonDumpInfo } from '@ljprof/profile';
 import type { Recording, RecordingEnd } from '../decode/sinks';
 import type { Naming } from './frames/naming';
 
-export interface AggregateOptions {
+/** Work that a command does not need. Each leaves a part of the profile wrong, so the library has none. */
+export interface Shortcuts {
+  /** Without `heapAnalysis`, false keeps no block at all, and measures only what was allocated. */
+  readonly liveBlocks?: boolean;
+  /** False keeps no order of a memory profile, whatever `order` says. */
+  readonly heapOrder?: boolean;
+  /** Only `Profile.dumps` is wanted, so no name need be kept. */
+  readonly totalsOnly?: boolean;
+}
+
+export interface AggregateOptions extends Shortcuts {
   /** The input's name, for `Profile.dumps`. */
   readonly name: string;
   /** Keep a native frame for each address rather than each function, as symbolizing needs. */
@@ -13,8 +23,6 @@ export interface AggregateOptions {
   readonly collected?: boolean;
   /** Whether the profile gets its `order`. It does unless this is false. */
   readonly order?: boolean;
-  /** Only `Profile.dumps` is wanted, so no name need be kept. */
-  readonly totalsOnly?: boolean;
   readonly naming?: Naming;
   /** Give a CPU sample's stack as it was recorded: with the interpreter, and no frame of our own. */
   readonly wholeHostStacks?: boolean;

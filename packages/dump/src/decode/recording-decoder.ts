@@ -65,6 +65,7 @@ export class RecordingDecoder {
     const end = this.window.origin + this.window.end;
     this.sink?.end({
       complete: this.isComplete,
+      hasEndMark: this.isComplete,
       bytes: end - this.start,
       nullHostFrames: this.part instanceof SysprofDecoder ? this.part.nullHostFrames : 0,
       repeatedSymbols: this.symbols.repeatedSymbols,

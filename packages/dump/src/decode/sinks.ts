@@ -21,6 +21,8 @@ export interface Recording {
 export interface RecordingEnd {
   /** False if the recording is cut short or damaged. */
   readonly complete: boolean;
+  /** Whether its last events are there, whatever was lost before them. */
+  readonly hasEndMark: boolean;
   readonly bytes: number;
   readonly nullHostFrames: number;
   /** C symbols in the stream whose address was already defined. */

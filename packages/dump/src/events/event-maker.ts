@@ -1,5 +1,11 @@
 import { NOT_FOUND, VM_STATES } from '@ljprof/base';
-import { Field, type HeapEvents, HeapEventType, Source } from '../decode/memprof/heap-events';
+import {
+  Field,
+  type HeapEvents,
+  HeapEventSize,
+  HeapEventType,
+  Source,
+} from '../decode/memprof/heap-events';
 import type { MemprofSink, SysprofSink } from '../decode/sinks';
 import { LuaFrameKind, type RawStack, type Sample, State } from '../decode/sysprof/sample';
 import { hexAddress } from '../symtab/address';
@@ -56,21 +62,30 @@ export class EventMaker implements SysprofSink, MemprofSink {
 
   events(events: HeapEvents): void {
     const { count, fields } = events;
-    for (let at = 0; at < count * Field.Count; at += Field.Count) {
+    for (let at = 0; at < count * HeapEventSize.Ints; at += HeapEventSize.Ints) {
       const type = fields[at + Field.Header] & 3;
       const offset = events.offset(at);
       const site = this.site(fields, at);
       if (type === HeapEventType.Free) {
-        const address = hexAddress(fields[at + Field.OldLow], fields[at + Field.OldHigh]);
+        const address = hexAddress(
+          fields[at + Field.OldAddressLow],
+          fields[at + Field.OldAddressHigh],
+        );
         this.emit({ type: 'free', offset, site, address, size: events.oldSize(at) });
         continue;
       }
-      const address = hexAddress(fields[at + Field.NewLow], fields[at + Field.NewHigh]);
+      const address = hexAddress(
+        fields[at + Field.NewAddressLow],
+        fields[at + Field.NewAddressHigh],
+      );
       const size = events.newSize(at);
       if (type === HeapEventType.Alloc) {
         this.emit({ type: 'alloc', offset, site, address, size });
       } else {
-        const oldAddress = hexAddress(fields[at + Field.OldLow], fields[at + Field.OldHigh]);
+        const oldAddress = hexAddress(
+          fields[at + Field.OldAddressLow],
+          fields[at + Field.OldAddressHigh],
+        );
         this.emit({
           type: 'realloc',
           offset,

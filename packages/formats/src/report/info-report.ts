@@ -1,5 +1,12 @@
 import { formatBytes, formatCount, formatShare } from '@ljprof/base';
-import type { DumpInfo, MemprofInfo, SysprofInfo } from '@ljprof/profile';
+import {
+  type DumpInfo,
+  inputsOf,
+  type MemprofInfo,
+  type Profile,
+  type SysprofInfo,
+  totalOf,
+} from '@ljprof/profile';
 import type { TextStyle } from '../text/style';
 import { table } from '../text/table';
 
@@ -35,9 +42,9 @@ function memprofLines(info: MemprofInfo): Line[] {
   ];
 }
 
-export function infoReport(info: DumpInfo, style: TextStyle): string {
+function dumpLines(info: DumpInfo): Line[] {
   const isCpu = info.kind === 'sysprof';
-  const lines: Line[] = [
+  return [
     ['Kind', isCpu ? 'sysprof (CPU samples)' : 'memprof (allocations)'],
     ['Format', `ljs ${info.symtabVersion}, ${isCpu ? 'ljp' : 'ljm'} ${info.streamVersion}`],
     ['Size', exactBytes(info.bytes)],
@@ -45,7 +52,45 @@ export function infoReport(info: DumpInfo, style: TextStyle): string {
     ...(info.recordings > 1 ? [['Recordings', formatCount(info.recordings)] as const] : []),
     ...(isCpu ? sysprofLines(info) : memprofLines(info)),
   ];
-  return `${style.bold(info.name)}\n${table(
+}
+
+/** What a `.ljprof` file says beyond its dump. A dump alone says nothing. */
+export function recordingFacts(profile: Profile): Record<string, string | number | undefined> {
+  const [{ format, engine, serverVersion, instance }] = inputsOf(profile);
+  if (format !== 'recording') return {};
+  const { startTime, duration, interval, kind } = profile;
+  return {
+    engine,
+    serverVersion,
+    instance,
+    startTime: startTime === undefined ? undefined : new Date(startTime).toISOString(),
+    duration,
+    interval,
+    ...(kind === 'cpu' && { samples: totalOf(profile) }),
+  };
+}
+
+/** Of a profile that has one input. */
+export function infoReport(profile: Profile, style: TextStyle): string {
+  const [{ name, complete }] = inputsOf(profile);
+  const { serverVersion, instance, startTime, duration, interval } = recordingFacts(profile);
+  const facts: (readonly [string, unknown])[] = [
+    ['Server', serverVersion],
+    ['Instance', instance],
+    ['Started', startTime],
+    ['Duration', duration && `${(Number(duration) / 1000).toFixed(2)} s`],
+    ['Interval', interval && `${interval} ms`],
+  ];
+  const samplesLines: Line[] = [
+    ['Kind', 'jit.profile (CPU samples)'],
+    ['Complete', complete ? 'yes' : 'no'],
+    ['Samples', formatCount(totalOf(profile))],
+  ];
+  const lines = [
+    ...(profile.dumps.length > 0 ? dumpLines(profile.dumps[0]) : samplesLines),
+    ...facts.flatMap(([label, value]): Line[] => (value ? [[label, String(value)]] : [])),
+  ];
+  return `${style.bold(name)}\n${table(
     lines,
     [
       { heading: '', cell: ([label]) => label, align: 'left', paint: style.dim },

@@ -1,5 +1,6 @@
 export { FORMATS } from './output-formats';
 export { batched, type Pieces } from './pieces';
 export { writeToFile } from './to-file';
-export { writeToStream } from './to-stream';
+export { writeToStandardOutput } from './to-stream';
 export { formatProfile, type WriteOptions } from './write-profile';
+export { viewerPage } from './page';

@@ -1,8 +1,9 @@
+import { UNKNOWN_FRAME } from './known-frames';
 import type { Frame } from './profile';
 
 /** The distinct functions among some frames: those of one kind and name are one function. */
 export interface Functions {
-  /** One frame that stands for each function, in the order of their names. */
+  /** One frame that stands for each function. */
   readonly frames: readonly Frame[];
   /** The function of each of the given frames. */
   readonly ofFrame: Int32Array;
@@ -13,8 +14,16 @@ export function compareText(a: string, b: string): number {
   return a === b ? 0 : a < b ? -1 : 1;
 }
 
-function compareFunctions(a: Frame, b: Frame): number {
-  return compareText(a.name, b.name) || compareText(a.kind, b.kind);
+type Identity = { readonly name: string; readonly kind: string };
+
+/** A sample with no frames and an address with no symbol are equally unknown. */
+function kindOf({ name, kind }: Identity): string {
+  return name === UNKNOWN_FRAME.name ? UNKNOWN_FRAME.kind : kind;
+}
+
+/** 0 for the frames of one function. */
+export function compareFunctions(a: Identity, b: Identity): number {
+  return compareText(a.name, b.name) || compareText(kindOf(a), kindOf(b));
 }
 
 /** Puts a frame that knows its file before one that does not, and then the earliest line. */
@@ -22,11 +31,28 @@ function comparePlaces(a: Frame, b: Frame): number {
   return (
     Number(a.file === undefined) - Number(b.file === undefined) ||
     compareText(a.file ?? '', b.file ?? '') ||
-    (a.line ?? 0) - (b.line ?? 0)
+    (a.line ?? 0) - (b.line ?? 0) ||
+    compareText(a.kind, b.kind)
   );
 }
 
-function sortFunctions(frames: readonly Frame[]): Functions {
+function number(frames: readonly Frame[]): Functions {
+  const byKind = new Map<string, Map<string, number>>();
+  const functions: Frame[] = [];
+  const ofFrame = new Int32Array(frames.length);
+  for (let at = 0; at < frames.length; at++) {
+    const frame = frames[at];
+    let byName = byKind.get(kindOf(frame));
+    if (!byName) byKind.set(kindOf(frame), (byName = new Map()));
+    let index = byName.get(frame.name);
+    if (index === undefined) byName.set(frame.name, (index = functions.push(frame) - 1));
+    else if (comparePlaces(frame, functions[index]) < 0) functions[index] = frame;
+    ofFrame[at] = index;
+  }
+  return { frames: functions, ofFrame };
+}
+
+function sort(frames: readonly Frame[]): Functions {
   const order = frames
     .map((_, index) => index)
     .sort((a, b) => compareFunctions(frames[a], frames[b]) || comparePlaces(frames[a], frames[b]));
@@ -41,15 +67,19 @@ function sortFunctions(frames: readonly Frame[]): Functions {
   return { frames: functions, ofFrame };
 }
 
-/** Sorting by name is most of the work of a table, and a report has many tables of one profile. */
-const known = new WeakMap<readonly Frame[], Functions>();
-
-/** The result does not depend on the order of the frames. */
-export function groupFunctions(frames: readonly Frame[]): Functions {
-  let functions = known.get(frames);
-  // A list that is still being built has grown since.
-  if (functions?.ofFrame.length !== frames.length) {
-    known.set(frames, (functions = sortFunctions(frames)));
-  }
-  return functions;
+/** Grouping is most of the work of a table, and a report has many tables of one profile. */
+function remembered(group: (frames: readonly Frame[]) => Functions): typeof group {
+  const known = new WeakMap<readonly Frame[], Functions>();
+  return (frames) => {
+    let functions = known.get(frames);
+    // A list that is still being built has grown since.
+    if (functions?.ofFrame.length !== frames.length) known.set(frames, (functions = group(frames)));
+    return functions;
+  };
 }
+
+/** In the order of their names, so the result does not depend on the order of the frames. */
+export const groupFunctions = remembered(sort);
+
+/** In no order, and in linear time. */
+export const numberFunctions = remembered(number);

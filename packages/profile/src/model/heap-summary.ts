@@ -11,11 +11,23 @@ export interface HeapTimeline {
 /** `growing` keeps gaining live bytes; `levelled` has stopped, as a bounded cache does. */
 export type Trend = 'growing' | 'levelled' | 'unknown';
 
+/**
+ * Why a site that holds memory is no suspect.
+ * - `slowing`: it keeps ever fewer new blocks, as a cache does that is filling.
+ * - `turnover`: old blocks are freed as fast as new ones are kept, as in a ring.
+ * - The others are the VM's own blocks, charged to whichever line made them grow.
+ */
+export type SiteNote =
+  'slowing' | 'turnover' | 'string-table' | 'string-buffer' | 'finalizer-table';
+
 /** The course of all the sites that have one name. */
 export interface SiteHistory {
   /** An index into `Profile.frames`. */
   readonly frame: number;
+  /** Of its survivors. */
   readonly trend: Trend;
+  /** Why it is no suspect, where that can be told. */
+  readonly note?: SiteNote;
   /** Live bytes at each point of the timeline. Only the top sites have them. */
   readonly live?: readonly number[];
 }

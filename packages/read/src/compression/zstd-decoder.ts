@@ -1,4 +1,4 @@
-import { LjprofError } from '@ljprof/base';
+import { bytesOfBase64, LjprofError } from '@ljprof/base';
 import { cutData, damagedData } from './faults';
 import { ZSTD_MODULE } from './zstd.generated';
 
@@ -29,12 +29,7 @@ const REASONS: Readonly<Record<number, string>> = {
 let compiled: WebAssembly.Module | undefined;
 
 function instantiate(): Library {
-  if (!compiled) {
-    const text = atob(ZSTD_MODULE);
-    const bytes = new Uint8Array(text.length);
-    for (let at = 0; at < text.length; at++) bytes[at] = text.charCodeAt(at);
-    compiled = new WebAssembly.Module(bytes);
-  }
+  compiled ??= new WebAssembly.Module(bytesOfBase64(ZSTD_MODULE));
   const env = { emscripten_notify_memory_growth: (): void => undefined };
   return new WebAssembly.Instance(compiled, { env }).exports as unknown as Library;
 }

@@ -1,3 +1,4 @@
+import type { Shortcuts } from '@ljprof/dump';
 import type { Metric, Profile } from '@ljprof/profile';
 import type { DumpSymbol } from '@ljprof/symbolizer';
 import type { Decompressors } from '../compression/decompressors';
@@ -9,8 +10,8 @@ export interface ReadSettings {
    * metrics and no `heap`.
    */
   readonly heapAnalysis?: boolean;
-  /** Set it to false, with `heapAnalysis`, to keep no block at all: then only `alloc_*` is measured. */
-  readonly liveBlocks?: boolean;
+  /** Says that a memprof dump ends with a full collection, where that freed too little to be seen. */
+  readonly collected?: boolean;
   /** Set it to false to save time and memory where no range or time axis is wanted: there is then no `order`. */
   readonly order?: boolean;
   /** What the numbers of folded text count, which the text does not say. A dump ignores it. */
@@ -35,7 +36,7 @@ export interface InputContext {
 export type Namer = (profile: Profile, symbols?: () => Iterable<DumpSymbol>) => Promise<Profile>;
 
 /** All that reading needs besides the bytes. */
-export interface ReadContext extends InputContext, ReadSettings {
+export interface ReadContext extends InputContext, ReadSettings, Shortcuts {
   /** Keep a native frame for each address, for a namer that has the binaries. */
   readonly exactAddresses?: boolean;
   readonly nameFrames: Namer;

@@ -36,7 +36,11 @@ export async function readRecording(
   const profile =
     manifest.engine === 'jit.profile'
       ? await nameFrames((await readSamples(data, name, context)).profile)
-      : await readDump(data, { ...context, name, collected: manifest.collected }, nameFrames);
+      : await readDump(
+          data,
+          { ...context, name, collected: manifest.collected || context.collected },
+          nameFrames,
+        );
   const described = describeProfile(profile, manifest, name);
   return { ...described, warnings: [...warnings, ...described.warnings] };
 }

@@ -1,4 +1,6 @@
-import { CPU_RANKING, highlightsOf } from '@ljprof/views';
+import { formatPlural } from '@ljprof/base';
+import { listChanges } from '@ljprof/profile';
+import { diffVerdict, highlightsOf, leakHighlightsOf } from '@ljprof/views';
 import type { Store } from '../state/store';
 import { stopsOnPathTo } from '../state/zoom';
 import { button, changeWatcher, chip, html, setChildren } from '../widgets/dom';
@@ -7,19 +9,24 @@ const LAST_CRUMBS = 4;
 
 /** Where to look first, for a reader who has not zoomed yet. */
 function headline(store: Store): HTMLElement | undefined {
-  const [list] = highlightsOf(store.graph);
+  const { shown, graph } = store;
+  const [list] = [...leakHighlightsOf(shown, graph), ...highlightsOf(graph)];
   if (!list) return undefined;
   const [{ frame, swatch, figure, aside }] = list.items;
   return button(
-    {
-      class: 'headline',
-      title: store.profile.kind === 'cpu' ? `Ranked ${CPU_RANKING}` : undefined,
-    },
+    { class: 'headline', title: list.basis && `Ranked ${list.basis}` },
     () => store.choose(frame),
     html('span', { class: 'hint' }, `${list.title} `),
     chip(swatch),
     html('strong', {}, frame.name),
-    ` ${figure}, ${aside}`,
+    html('span', { class: 'figure' }, ` ${figure}, ${aside}`),
+  );
+}
+
+function verdict({ graph: { before } }: Store): HTMLElement | undefined {
+  return (
+    before &&
+    html('p', { class: 'verdict', role: 'status' }, diffVerdict(listChanges(before.comparison)))
   );
 }
 
@@ -28,17 +35,26 @@ export function breadcrumbs(store: Store): HTMLElement {
   const element = html('div', { class: 'above-graph' });
   const changed = changeWatcher();
   store.subscribe(() => {
-    const { zoomed } = store;
-    if (!changed(zoomed)) return;
+    const { zoomed, span } = store;
+    if (!changed(zoomed, span)) return;
+    const hadFocus = element.contains(document.activeElement);
     const stops = stopsOnPathTo(zoomed);
-    const [root, ...rest] = [stops[0], ...stops.slice(1).slice(-LAST_CRUMBS)].map((box) => {
+    const buttons = [stops[0], ...stops.slice(1).slice(-LAST_CRUMBS)].map((box) => {
       const { name } = box.frame;
-      const attributes = { title: name, 'aria-current': box === zoomed ? 'true' : undefined };
+      const attributes = {
+        title: name,
+        'aria-current': box === zoomed && !span ? 'true' : undefined,
+      };
       return button(attributes, () => store.zoomTo(box), name);
     });
-    const skipped = stops.length > rest.length + 1 && html('span', { class: 'skipped' }, '…');
-    setChildren(crumbs, root, skipped, ...rest);
-    setChildren(element, crumbs, rest.length === 0 && headline(store));
+    const [root, ...rest] = buttons;
+    const skipped = stops.length > buttons.length && html('span', { class: 'skipped' }, '…');
+    const spread =
+      span && html('span', { 'aria-current': 'true' }, formatPlural(span.count, 'narrow frame'));
+    const isAtRoot = rest.length === 0 && !span;
+    setChildren(crumbs, root, skipped, ...rest, spread);
+    setChildren(element, crumbs, isAtRoot && verdict(store), isAtRoot && headline(store));
+    if (hadFocus) buttons.at(-1)?.focus();
   });
   return element;
 }

@@ -2,8 +2,10 @@ import {
   type Box,
   emptyMessageOf,
   type PlacedBox,
+  rankWithin,
   rowHeightOf,
   runOf,
+  spanToSpread,
   tooltipOf,
 } from '@ljprof/views';
 import type { Store } from '../state/store';
@@ -38,7 +40,6 @@ export class FlameGraph {
   /** The box under the pointer, or where the arrow keys have got to. */
   private marked: Box | undefined;
   private readonly changed = {
-    boxes: changeWatcher(),
     zoom: changeWatcher(),
     chosen: changeWatcher(),
   };
@@ -49,7 +50,10 @@ export class FlameGraph {
     canvas.addEventListener('pointermove', (event) => this.hover(event));
     canvas.addEventListener('pointerleave', () => this.unmark());
     canvas.addEventListener('click', (event) => this.click(event));
-    scroller.addEventListener('scroll', () => this.draw());
+    scroller.addEventListener('scroll', () => {
+      store.history.scrolled(scroller.scrollTop);
+      this.draw();
+    });
     scroller.addEventListener('wheel', () => this.unmark(), { passive: true });
     scroller.addEventListener('blur', () => this.unmark());
   }
@@ -60,16 +64,23 @@ export class FlameGraph {
     new ResizeObserver(() => this.draw()).observe(this.scroller);
   }
 
+  focus(): void {
+    this.scroller.focus({ preventScroll: true });
+  }
+
   /** Whether the key was one of the graph's. */
   handleKey(key: string): boolean {
     const { store } = this;
     const from = this.marked ?? store.zoomed;
-    if (key === 'Enter') store.zoomTo(from);
+    const run = this.visible.find(({ box, count }) => box === from && count > 1);
+    if (key === 'Enter' && run) this.spread(run, 0);
+    else if (key === 'Enter') store.zoomTo(from);
+    else if (key === 'Backspace' && store.span) store.zoomTo(store.zoomed);
     else if (key === ' ') store.choose(from.parent && from.frame);
     else if (key === 'Backspace') store.zoomTo(stopsOnPathTo(store.zoomed).at(-2) ?? store.zoomed);
     else if (key.startsWith('Arrow')) this.moveTo(this.neighbourOf(from, key) ?? from);
     else return false;
-    this.scroller.focus();
+    this.focus();
     return true;
   }
 
@@ -77,21 +88,28 @@ export class FlameGraph {
     const { store, changed } = this;
     const { boxes, zoomed, chosen } = store;
     this.message.textContent =
-      boxes.root.width > 0 ? '' : emptyMessageOf(store.profile, store.graph);
+      boxes.root.width > 0
+        ? ''
+        : store.bounds
+          ? 'Nothing is in this range.'
+          : emptyMessageOf(store.profile, store.graph);
     this.element.style.setProperty(
       '--graph-height',
       `${(boxes.root.height + 1) * this.rowHeight}px`,
     );
     this.rows.style.height = `${(zoomed.depth + zoomed.height + 1) * this.rowHeight}px`;
-    if (changed.boxes(boxes)) this.scroller.scrollTop = 0;
-    const isZoomed = changed.zoom(zoomed);
+    const isZoomed = changed.zoom(zoomed, store.span);
     if (isZoomed) {
       hideTooltip();
       this.marked = undefined;
-      this.reveal(zoomed);
     }
     const isOtherFunction = changed.chosen(chosen) && chosen && chosen !== zoomed.frame;
-    if (isOtherFunction && chosen !== this.marked?.frame) this.revealChosen();
+    const { scrollTop } = store.history;
+    if (store.hasTravelled && scrollTop > 0) this.scroller.scrollTop = scrollTop;
+    else if (isZoomed) this.revealCallees(zoomed);
+    const mayMove = !store.hasTravelled || scrollTop === 0;
+    if (mayMove && isOtherFunction && chosen !== this.marked?.frame) this.revealChosen();
+    store.history.scrolled(this.scroller.scrollTop);
     this.draw();
   }
 
@@ -115,6 +133,16 @@ export class FlameGraph {
     else if (top + rowHeight > scrollTop + clientHeight) {
       scroller.scrollTop = top - clientHeight / 2;
     }
+  }
+
+  /** Scrolls no farther than it takes to show what is beneath a box, and keeps the box in sight. */
+  private revealCallees({ depth, height }: Box): void {
+    const { scroller, rowHeight } = this;
+    const toShowAll = (depth + height + 1) * rowHeight - scroller.clientHeight;
+    scroller.scrollTop = Math.min(
+      Math.max(scroller.scrollTop, toShowAll),
+      (depth - MARGIN_ROWS) * rowHeight,
+    );
   }
 
   /** Scrolls to the chosen function's widest box. */
@@ -150,9 +178,15 @@ export class FlameGraph {
   private click(event: MouseEvent): void {
     const placed = this.placedAt(event);
     if (!placed) return this.store.choose(undefined);
-    const { box, count } = placed;
-    // A run of slivers opens up when its parent fills the width; failing that, its widest does.
-    this.store.zoomTo(count > 1 && box.parent !== this.store.zoomed ? (box.parent as Box) : box);
+    if (placed.count === 1) this.store.zoomTo(placed.box);
+    else this.spread(placed, (event.offsetX - placed.x) / placed.width);
+  }
+
+  /** Gives the whole width to a run of thin boxes or, if they are too many, to those near a share of its width. */
+  private spread(run: PlacedBox, share: number): void {
+    const { boxes } = this.store;
+    const span = spanToSpread(boxes, run, this.viewport.width, () => rankWithin(boxes, run, share));
+    this.store.zoomTo(run.box.parent as Box, span);
   }
 
   private unmark(): void {
@@ -166,7 +200,8 @@ export class FlameGraph {
     const { boxes, zoomed } = this.store;
     if (key === 'ArrowUp') return box.parent;
     if (key === 'ArrowDown') {
-      if (box.depth >= zoomed.depth) return boxes.childrenOf(box)[0];
+      if (box.depth >= zoomed.depth)
+        return boxes.childrenOf(box).at(box === zoomed ? (this.store.span?.rank ?? 0) : 0);
       let below = zoomed;
       while (below.parent && below.parent !== box) below = below.parent;
       return below;

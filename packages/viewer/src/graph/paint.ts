@@ -2,8 +2,10 @@ import {
   type Box,
   inkOn,
   labelOf,
+  labelOfRun,
   placeBoxes,
   type PlacedBox,
+  runOf,
   SURFACES,
   SWATCHES,
   swatchOf,
@@ -21,6 +23,7 @@ export interface Viewport {
 const ANCESTOR_OPACITY = 0.55;
 const UNMATCHED_OPACITY = 0.35;
 const FIGURE_OPACITY = 0.75;
+const ESTIMATE_BAR = 3;
 
 /** Of ASCII characters, in the one font that labels have. */
 const characterWidths = new Float64Array(128);
@@ -37,19 +40,38 @@ function widthOfText(context: CanvasRenderingContext2D, text: string): number {
 }
 
 /** The boxes in the viewport: the zoomed one, what lies beneath it, and its ancestors. */
-export function visibleBoxes({ boxes, zoomed }: Store, viewport: Viewport): PlacedBox[] {
+export function visibleBoxes({ boxes, zoomed, span }: Store, viewport: Viewport): PlacedBox[] {
   const { width, height, scrollTop, rowHeight } = viewport;
   const first = Math.floor(scrollTop / rowHeight);
   const last = Math.floor((scrollTop + height) / rowHeight);
   const visible: PlacedBox[] = [];
   if (zoomed.width === 0) return visible;
   for (let box = zoomed.parent; box && box.depth >= first; box = box.parent) {
-    if (box.depth <= last) visible.push({ box, x: 0, width, count: 1 });
+    if (box.depth <= last) visible.push({ box, x: 0, width, rank: 0, count: 1 });
   }
-  for (const placed of placeBoxes(boxes, zoomed, width, last)) {
+  for (const placed of placeBoxes(boxes, zoomed, width, last, span)) {
     if (placed.box.depth >= first) visible.push(placed);
   }
   return visible;
+}
+
+/** Where a run of thin boxes hides a match, as shares of its width, at most one to a pixel. */
+function matchesInRun(
+  { boxes, matches, graph }: Store,
+  { box, rank, count, width }: PlacedBox,
+): number[] {
+  if (!matches || !box.parent) return [];
+  const siblings = boxes.childrenOf(box.parent);
+  const hides = (node: number): boolean =>
+    (boxes.inverted ? matches.marks[graph.tree.function[node]] : matches.isWithin[node]) === 1;
+  const whole = siblings.widthBetween(rank, rank + count);
+  const shares: number[] = [];
+  let [passed, offset] = [rank, 0];
+  for (const found of siblings.ranksWithNode(rank, rank + count, hides)) {
+    while (passed < found) offset += siblings.widthAt(passed++);
+    if (offset / whole >= (shares.at(-1) ?? -1) + 1 / width) shares.push(offset / whole);
+  }
+  return shares;
 }
 
 /** Draws the boxes, with a ring around the chosen function's and around `marked`. */
@@ -82,7 +104,7 @@ export function paint(
     const top = snap(box.depth * rowHeight - scrollTop);
     const inner = Math.max(snap(x + width) - left - (width >= 3 ? 1 : 0), 1 / ratio);
     const height = rowHeight - 1;
-    const isMatch = count === 1 && matches?.functions.has(box.frame);
+    const isMatch = count === 1 && matches?.marks[box.function] === 1;
     const isFaded = matches ? !isMatch : box.depth < zoomed.depth;
     const swatch = isMatch ? 'match' : swatchOf(graph, placed);
     const fill = SWATCHES[swatch][theme];
@@ -90,7 +112,26 @@ export function paint(
     context.globalAlpha = opacity;
     context.fillStyle = fill;
     context.fillRect(left, top, inner, height);
-    if (count > 1) continue;
+    if (count > 1) {
+      context.globalAlpha = 1;
+      context.fillStyle = SWATCHES.match[theme];
+      for (const share of matchesInRun(store, placed))
+        context.fillRect(left + share * (inner - 1), top, 1, height);
+      context.fillStyle = surface.muted;
+      context.textAlign = 'start';
+      for (const part of labelOfRun(runOf(count), inner, measure))
+        context.fillText(part.text, left + part.x, top + part.baseline);
+      continue;
+    }
+    if (box.estimated > 0) {
+      context.fillStyle = SWATCHES.estimated[theme];
+      context.fillRect(
+        left,
+        top + height - ESTIMATE_BAR,
+        (inner * box.estimated) / box.total,
+        ESTIMATE_BAR,
+      );
+    }
 
     if (box === marked || box.frame === chosen) {
       rings.rect(left + 0.75, top + 0.75, Math.max(inner - 1.5, 0.5), height - 1.5);

@@ -1,4 +1,4 @@
-import { amountsOfFunction, type FunctionAmounts, shareOf, widthOf } from '@ljprof/views';
+import { amountsOfFunction, type FunctionAmounts, shareOf } from '@ljprof/views';
 import { card } from '../graph/tooltip';
 import type { Store } from '../state/store';
 import { button, changeWatcher, html, icon, setChildren } from '../widgets/dom';
@@ -22,17 +22,18 @@ function neighbourTable(
   return rows.table(label, [html('th', { class: 'name' }, label), html('th', { class: 'amount' })]);
 }
 
-/** The chosen function's figures, callers and callees. */
-export function details(store: Store): HTMLElement {
+/** The chosen function's figures, callers and callees. `leave` takes the focus when they go. */
+export function details(store: Store, leave: () => void): HTMLElement {
   const element = html('section', { class: 'pane details', 'aria-label': 'Chosen function' });
   const changed = changeWatcher();
   store.subscribe(() => {
-    const { graph, chosen, view } = store;
-    if (view.table === 'hidden' || !changed(graph, chosen)) return;
+    const { graph, chosen } = store;
+    if (!changed(graph, chosen)) return;
+    const hadFocus = element.contains(document.activeElement);
     const entry = chosen && amountsOfFunction(graph, chosen);
+    if (!entry && hadFocus) leave();
     element.hidden = !entry;
     if (!entry) return;
-    const hadFocus = element.contains(document.activeElement);
     const { callers, callees, outermost } = neighboursOf(graph, entry.frame);
     const [above, below] = HEADINGS[store.profile.kind];
     const close = { class: 'plain close', title: 'Close', 'aria-label': 'Close' };
@@ -42,12 +43,13 @@ export function details(store: Store): HTMLElement {
       card(graph, entry),
       neighbourTable(store, above, callers),
       store.profile.kind === 'cpu' &&
-        widthOf(graph, outermost) > 0 &&
+        outermost.total + outermost.totalBefore > 0 &&
         html('p', { class: 'hint' }, `With no recorded caller: ${shareOf(graph, outermost)}`),
       neighbourTable(store, below, callees),
     );
     element.scrollTop = 0;
     if (hadFocus) element.querySelector<HTMLElement>('tbody tr')?.focus({ preventScroll: true });
+    if (hadFocus && !element.contains(document.activeElement)) leave();
   });
   return element;
 }

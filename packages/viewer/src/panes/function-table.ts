@@ -1,32 +1,57 @@
+import { compareText } from '@ljprof/profile';
 import {
   type Column,
+  compared,
   type FunctionAmounts,
-  functionAmounts,
+  functionAmountsAt,
+  functionColumns,
   type Graph,
-  growthOf,
+  isMark,
 } from '@ljprof/views';
 import type { Store } from '../state/store';
 import type { SortColumn } from '../state/view';
+import { functionOfKey, keyOf } from '../state/zoom';
 import { button, changeWatcher, html } from '../widgets/dom';
-import { amountCell, FunctionRows, nameCell } from './rows';
+import { amountCell, FunctionRows, keepInView, type List, nameCell } from './rows';
 
-function ranksOf(graph: Graph, entries: readonly FunctionAmounts[], column: Column): number[] {
-  return entries.map((entry) => (graph.before ? growthOf(graph, entry, column) : entry[column]));
+/** By function: its value, or in a comparison its growth. */
+function ranksOf(graph: Graph, column: Column): Float64Array {
+  const { after, before, traced } = functionColumns(graph);
+  if (!before)
+    return column === 'self' && traced
+      ? after.self.map((self, at) => self + traced[at])
+      : after[column];
+  return after[column].map((value, at) => {
+    const pair = compared(graph, { before: before[column][at], after: value });
+    return pair.after - pair.before;
+  });
 }
 
-/** By name, or with the largest value, or the greatest growth, first. */
-function sortedFunctions({ graph, matches, view }: Store): FunctionAmounts[] {
-  let entries = functionAmounts(graph).filter(
-    ({ frame }) => frame.kind !== 'group' && (matches?.functions.has(frame) ?? true),
-  );
-  const { sort } = view;
-  if (sort !== 'name') {
-    const [first, second] = [ranksOf(graph, entries, sort), ranksOf(graph, entries, 'total')];
-    const order = entries.map((_, index) => index);
+/** Indices into the graph's functions: by name, or with the largest value, or the greatest growth, first. */
+function sortedFunctions({ graph, matches, view }: Store): number[] {
+  const { functions } = graph.tree;
+  const { after, before } = functionColumns(graph);
+  const order: number[] = [];
+  functions.forEach((frame, at) => {
+    const isThere = after.total[at] > 0 || (before !== undefined && before.total[at] > 0);
+    if (isThere && frame.kind !== 'group' && !isMark(frame) && matches?.marks[at] !== 0)
+      order.push(at);
+  });
+  if (view.sort === 'name') {
+    const names = functions.map(({ name }) => name.toLowerCase());
+    order.sort((a, b) => compareText(names[a], names[b]));
+  } else {
+    const [first, second] = [ranksOf(graph, view.sort), ranksOf(graph, 'total')];
     order.sort((a, b) => first[b] - first[a] || second[b] - second[a]);
-    entries = order.map((index) => entries[index]);
   }
-  return view.order === 'reversed' ? entries.reverse() : entries;
+  return view.order === 'reversed' ? order.reverse() : order;
+}
+
+function listOf(graph: Graph, order: readonly number[]): List<FunctionAmounts> {
+  return {
+    length: order.length,
+    slice: (start, end) => order.slice(start, end).map((at) => functionAmountsAt(graph, at)),
+  };
 }
 
 function heading(store: Store, column: SortColumn, label: string): HTMLElement {
@@ -59,19 +84,34 @@ export function functionTable(store: Store): HTMLElement {
   ]);
   const element = html('section', { class: 'pane functions' }, table);
   const listChanged = changeWatcher();
+  const sortChanged = changeWatcher();
   const choiceChanged = changeWatcher();
+  let order: number[] = [];
+
+  /** Shows the list round a function's row, if it has one. */
+  function showAt(key: string): HTMLElement | undefined {
+    const index = order.indexOf(functionOfKey(store.graph, key));
+    const row = rows.show(listOf(store.graph, order), Math.max(0, index));
+    return index < 0 ? undefined : row;
+  }
+
   store.subscribe(() => {
-    const { graph, matches, view, chosen } = store;
-    if (view.table === 'hidden') return;
+    const { graph, matches, view } = store;
+    element.hidden = view.table === 'hidden';
+    if (element.hidden) return;
+    const { focused } = rows;
+    const isSorted = sortChanged(view.sort, view.order) && !store.hasTravelled;
     if (listChanged(graph, matches, view.sort, view.order)) {
-      rows.show(sortedFunctions(store));
+      order = sortedFunctions(store);
+      const row = showAt(focused ? keyOf(focused) : isSorted ? '' : view.function);
       element.scrollTop = 0;
+      if (focused) (row ?? element.querySelector<HTMLElement>('tbody tr, th button'))?.focus();
+      keepInView(row);
     }
-    if (!choiceChanged(chosen)) return;
+    if (!choiceChanged(view.function)) return;
     const row = rows.markChosen();
-    // The details are about to take some of the table's room, and must not hide the row in use.
-    if (row === document.activeElement)
-      queueMicrotask(() => row.scrollIntoView({ block: 'nearest' }));
+    if (store.hasTravelled && view.function) keepInView(row ?? showAt(view.function));
+    else if (row === document.activeElement) keepInView(row);
   });
   return element;
 }

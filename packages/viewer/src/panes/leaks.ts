@@ -1,25 +1,30 @@
 import { formatBytes, formatCount } from '@ljprof/base';
-import { HOW_TO_RECORD_LEAKS, resample, TOO_SHORT } from '@ljprof/views';
-import { findLeaks, type Frame, type Leak, type Leaks, type Profile } from '@ljprof/profile';
+import {
+  filterProfile,
+  findLeaks,
+  type Frame,
+  type Leak,
+  placedSuspects,
+  type PlacedSuspect,
+  type Profile,
+} from '@ljprof/profile';
+import { howToTellText, leakVerdict, likelyCallerText, resample, trendText } from '@ljprof/views';
 import type { Store } from '../state/store';
-import { changeWatcher, html, svg } from '../widgets/dom';
-import { FunctionRows, nameCell } from './rows';
+import { changeWatcher, html, setChildren, svg } from '../widgets/dom';
+import { FunctionRows, keepInView, nameCell } from './rows';
 
 const SPARKLINE = { width: 56, height: 14, points: 29 };
-const COLUMNS = { Site: 'name', Bytes: 'number', Blocks: 'number', Trend: 'trend' };
-
-function verdictOf({ heap }: Profile, { sites }: Leaks): string {
-  if (sites.length === 0) return 'nothing outlived the collector';
-  if (!heap) return 'what outlived the collector, in all the recordings together';
-  return heap.leaks.method === 'collection'
-    ? 'still live after the full collection that ends the recording'
-    : `live blocks older than ${formatBytes(heap.leaks.minimumAge)} of allocation, which the collector left alone`;
-}
+const COLUMNS = {
+  'Outlived the collector': 'name',
+  Bytes: 'number',
+  Blocks: 'number blocks',
+  Trend: 'trend',
+};
 
 /** A site's live bytes over the recording. It is blank where they were not kept. */
 function sparkline({ heap, frames }: Profile, site: Frame): SVGElement {
   const { width, height, points } = SPARKLINE;
-  const live = heap?.sites.find(({ frame }) => frames[frame] === site)?.live;
+  const live = heap?.sites.find(({ frame }) => frames[frame].name === site.name)?.live;
   const series = heap && live ? resample(heap.timeline.time, live, points, Math.min) : [];
   const highest = Math.max(...series, 1);
   const line = series.map(
@@ -30,41 +35,76 @@ function sparkline({ heap, frames }: Profile, site: Frame): SVGElement {
   return svg('svg', attributes, svg('polyline', { points: line.join(' ') }));
 }
 
-function leakTable(store: Store, sites: readonly Leak[]): HTMLElement {
-  const { profile } = store;
-  const code = profile.frames.filter(({ kind }) => kind !== 'group');
-  const frames = new Map(code.map((frame) => [frame.name, frame]));
-  const rows = new FunctionRows<Leak & { frame: Frame }>(
-    store,
-    ({ frame, bytes, blocks, trend }) => [
-      nameCell(frame, store.graph),
-      html('td', { class: 'number' }, formatBytes(bytes)),
-      html('td', { class: 'number' }, formatCount(blocks)),
-      html(
-        'td',
-        { class: `trend ${trend}` },
-        sparkline(profile, frame),
-        trend !== 'unknown' && trend,
-      ),
-    ],
-  );
-  rows.show(sites.map((leak) => ({ ...leak, frame: frames.get(leak.name) as Frame })));
-  const changed = changeWatcher();
-  store.subscribe(() => changed(store.view.function) && rows.markChosen());
-  return rows.table(
-    'Leaks',
-    Object.entries(COLUMNS).map(([label, kind]) => html('th', { class: kind }, label)),
+function suspectCell({ name, evidence, note, ...suspect }: PlacedSuspect): HTMLElement {
+  const sentences = [evidence, likelyCallerText(suspect), note].filter(Boolean);
+  return html(
+    'td',
+    { class: 'suspect' },
+    html('strong', { class: suspect.young ? undefined : 'growing' }, name),
+    ` ${sentences.join(' ')}`,
   );
 }
 
+function leakCells({ profile, graph }: Store, leak: Leak & { frame: Frame }): HTMLElement[] {
+  const { frame, bytes, blocks, trend } = leak;
+  const text = trendText(leak);
+  return [
+    nameCell(frame, graph),
+    html('td', { class: 'number' }, formatBytes(bytes)),
+    html('td', { class: 'number blocks' }, formatCount(blocks)),
+    html(
+      'td',
+      { class: `trend ${trend}`, title: text },
+      sparkline(profile, frame),
+      text !== 'unknown' && text,
+    ),
+  ];
+}
+
+/** The suspects, and then all that outlived the collector. It follows the range, and no other choice. */
 export function leaksPane(store: Store): HTMLElement {
-  const leaks = findLeaks(store.profile);
-  const verdict = leaks.conclusive ? verdictOf(store.profile, leaks) : 'not conclusive';
-  return html(
-    'section',
-    { class: 'pane leaks', 'aria-label': 'Leaks' },
-    html('h2', {}, 'Leaks', html('span', {}, verdict)),
-    !leaks.conclusive && html('p', {}, `${TOO_SHORT} ${HOW_TO_RECORD_LEAKS}`),
-    leaks.sites.length > 0 && html('div', { class: 'listing' }, leakTable(store, leaks.sites)),
+  const code = store.profile.frames.filter(({ kind }) => kind !== 'group');
+  const frames = new Map(code.map((frame) => [frame.name, frame]));
+  // A click shows the line to look at, which for a block made in C is the likely one.
+  const suspectRows = new FunctionRows<{ frame: Frame; suspect: PlacedSuspect }>(
+    store,
+    ({ suspect }) => [suspectCell(suspect)],
   );
+  const siteRows = new FunctionRows<Leak & { frame: Frame }>(store, (leak) =>
+    leakCells(store, leak),
+  );
+  const suspectTable = suspectRows.table('Suspects', []);
+  const siteTable = siteRows.table(
+    'Leaks',
+    Object.entries(COLUMNS).map(([label, kind]) => html('th', { class: kind }, label)),
+  );
+  const [title, advice] = [html('h2'), html('p')];
+  const listing = html('div', { class: 'listing' }, advice, suspectTable, siteTable);
+
+  const rangeChanged = changeWatcher();
+  const choiceChanged = changeWatcher();
+  store.subscribe(() => {
+    if (rangeChanged(store.view.range)) {
+      const profile = filterProfile(store.profile, { range: store.bounds && store.view.range });
+      const leaks = findLeaks(profile);
+      setChildren(title, 'Leaks', html('span', {}, leakVerdict(profile, leaks)));
+      advice.hidden = leaks.conclusive;
+      advice.textContent = leaks.conclusive ? '' : howToTellText(profile);
+      suspectRows.show(
+        placedSuspects(profile).map((suspect) => ({
+          frame: suspect.likelyFrame ?? suspect.frame,
+          suspect,
+        })),
+      );
+      siteRows.show(
+        leaks.sites.map((leak) => ({ ...leak, frame: frames.get(leak.name) as Frame })),
+      );
+      suspectTable.hidden = leaks.suspects.length === 0;
+      siteTable.hidden = leaks.sites.length === 0;
+    }
+    if (!choiceChanged(store.view.function)) return;
+    for (const row of [suspectRows.markChosen(), siteRows.markChosen()])
+      if (row === document.activeElement) keepInView(row);
+  });
+  return html('section', { class: 'pane leaks', 'aria-label': 'Leaks' }, title, listing);
 }

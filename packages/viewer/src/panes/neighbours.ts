@@ -3,6 +3,7 @@ import {
   addTotal,
   type FunctionAmounts,
   type Graph,
+  indexOfFunction,
   noAmounts,
   noAmountsFor,
   widthOf,
@@ -38,6 +39,7 @@ class Tally {
   /** Nodes must come in ascending order. */
   add(neighbour: number, node: number): void {
     const { graph, amounts } = this;
+    if (graph.after.total[node] === 0 && !graph.before) return;
     const last = this.lastCounted[neighbour];
     if (last === NO_NODE) this.neighbours.push(neighbour);
     // A recursion counts once.
@@ -46,7 +48,7 @@ class Tally {
     this.lastCounted[neighbour] = node;
     amounts.total = amounts.totalBefore = 0;
     addTotal(amounts, graph, node);
-    this.widths[neighbour] += widthOf(graph, amounts);
+    this.widths[neighbour] += widthOf(graph, amounts.total, amounts.totalBefore);
   }
 
   largestFirst(): List<FunctionAmounts> {
@@ -68,7 +70,7 @@ class Tally {
 
 export function neighboursOf(graph: Graph, frame: Frame): Neighbours {
   const { tree, end } = graph;
-  const own = tree.functions.indexOf(frame);
+  const own = indexOfFunction(graph, frame);
   const callers = new Tally(graph);
   const callees = new Tally(graph);
   const outermost = noAmountsFor(frame);

@@ -1,19 +1,24 @@
 // The rows of the page's tables. Each stands for a function, which a click or the keyboard chooses.
-import { formatShare, formatValue } from '@ljprof/base';
+import { formatShare } from '@ljprof/base';
 import type { Frame } from '@ljprof/profile';
 import {
   type Amounts,
   changeText,
   type Column,
+  ESTIMATE_SIGN,
   type Graph,
   growthOf,
   isNoise,
+  valueText,
 } from '@ljprof/views';
 import type { Store } from '../state/store';
 import { keyOf } from '../state/zoom';
 import { chip, html } from '../widgets/dom';
 
 const ROWS_AT_A_TIME = 40;
+/** A list that opens at a later row gets its first ones only when it is scrolled up. */
+const MOST_ROWS_BEFORE = 400;
+const HEADING_HEIGHT = 34;
 
 /** An array, or something that makes its entries when they are asked for. */
 export interface List<Entry> {
@@ -33,7 +38,7 @@ export function amountCell(graph: Graph, amounts: Amounts, column: Column): HTML
   return html(
     'td',
     { class: value > 0 ? 'amount' : 'amount zero' },
-    formatValue(value, graph.unit),
+    (column === 'total' && amounts.estimated > 0 ? ESTIMATE_SIGN : '') + valueText(graph, value),
     html('span', { class: 'share' }, share),
   );
 }
@@ -42,14 +47,19 @@ export function nameCell({ kind, name }: Frame, graph: Graph): HTMLElement {
   return html('td', { class: 'name', title: name }, !graph.before && chip(`${kind}-hot`), name);
 }
 
-/** A table's body. It adds rows as its end scrolls into sight, so that a long list costs nothing. */
+/** A table's body. It adds rows as either end scrolls into sight, so that a long list costs nothing. */
 export class FunctionRows<Entry extends { readonly frame: Frame }> {
   private readonly element = html('tbody');
   private entries: List<Entry> = [];
-  private shown: Entry[] = [];
-  private readonly observer = new IntersectionObserver(
-    (sightings) => sightings.some(({ isIntersecting }) => isIntersecting) && this.addRows(),
-  );
+  /** The index of the first entry that has a row. */
+  private first = 0;
+  private readonly frames = new WeakMap<Element, Frame>();
+  private readonly observer = new IntersectionObserver((sightings) => {
+    for (const { isIntersecting, target } of sightings) {
+      if (isIntersecting && target.isConnected)
+        this.addRows(target === this.element.firstChild && this.first > 0);
+    }
+  });
 
   constructor(
     private readonly store: Store,
@@ -63,18 +73,28 @@ export class FunctionRows<Entry extends { readonly frame: Frame }> {
     return html('table', { role: 'grid', 'aria-label': label }, head, this.element);
   }
 
-  show(entries: List<Entry>): void {
+  /** The function whose row has the focus. */
+  get focused(): Frame | undefined {
+    return this.element.contains(document.activeElement)
+      ? this.frames.get(document.activeElement as Element)
+      : undefined;
+  }
+
+  /** Starts with the rows round the entry at `index`, and returns that entry's. */
+  show(entries: List<Entry>, index = 0): HTMLElement | undefined {
     this.entries = entries;
-    this.shown = [];
+    this.first = index < MOST_ROWS_BEFORE ? 0 : index - ROWS_AT_A_TIME;
     this.element.replaceChildren();
-    this.addRows();
+    do this.addRows(false);
+    while (this.end < Math.min(entries.length, index + ROWS_AT_A_TIME / 2));
+    return this.element.rows[index - this.first];
   }
 
   /** Marks the chosen function's row, and makes it, or else the first, the one that Tab stops at. */
   markChosen(): HTMLElement | undefined {
     const rows = [...this.element.rows];
     const chosen = rows.find(
-      (_, index) => keyOf(this.shown[index].frame) === this.store.view.function,
+      (row) => keyOf(this.frames.get(row) as Frame) === this.store.view.function,
     );
     for (const row of rows) {
       row.setAttribute('aria-selected', `${row === chosen}`);
@@ -83,18 +103,28 @@ export class FunctionRows<Entry extends { readonly frame: Frame }> {
     return chosen;
   }
 
-  private addRows(): void {
-    const { element, entries } = this;
-    const start = element.rows.length;
-    for (const entry of entries.slice(start, start + ROWS_AT_A_TIME)) {
-      const row = html('tr', {}, ...this.cellsOf(entry));
-      row.addEventListener('click', () => this.store.choose(entry.frame));
-      element.append(row);
-      this.shown.push(entry);
-    }
+  private get end(): number {
+    return this.first + this.element.rows.length;
+  }
+
+  private rowOf(entry: Entry): HTMLElement {
+    const row = html('tr', {}, ...this.cellsOf(entry));
+    row.addEventListener('click', () => this.store.choose(entry.frame));
+    this.frames.set(row, entry.frame);
+    return row;
+  }
+
+  private addRows(isAbove: boolean): void {
+    const { element, entries, first, end, observer } = this;
+    if (isAbove) this.first = Math.max(0, first - ROWS_AT_A_TIME);
+    const added = isAbove
+      ? entries.slice(this.first, first)
+      : entries.slice(end, end + ROWS_AT_A_TIME);
+    element[isAbove ? 'prepend' : 'append'](...added.map((entry) => this.rowOf(entry)));
     this.markChosen();
-    this.observer.disconnect();
-    if (element.rows.length < entries.length) this.observer.observe(element.lastChild as Element);
+    observer.disconnect();
+    if (this.first > 0) observer.observe(element.firstChild as Element);
+    if (this.end < entries.length) observer.observe(element.lastChild as Element);
   }
 
   private handleKey(event: KeyboardEvent): void {
@@ -105,4 +135,17 @@ export class FunctionRows<Entry extends { readonly frame: Frame }> {
     else return;
     event.preventDefault();
   }
+}
+
+/** Other panes are about to take some of a list's room, and must not hide the row in use. */
+export function keepInView(row: HTMLElement | undefined): void {
+  queueMicrotask(() => {
+    const list = row?.closest('.functions, .listing');
+    if (!row || !list) return;
+    if (row === document.activeElement) return row.scrollIntoView({ block: 'nearest' });
+    // A row that was not touched must not scroll the page, only its own list.
+    const [place, room] = [row.getBoundingClientRect(), list.getBoundingClientRect()];
+    if (place.top < room.top + HEADING_HEIGHT || place.bottom > room.bottom)
+      list.scrollTop += place.top - room.top - room.height / 2;
+  });
 }

@@ -1,5 +1,5 @@
-import type { Frame } from '@ljprof/profile';
-import { type Amounts, functionAmounts, noAmounts } from '@ljprof/views';
+import { type Frame, innermostLuaFrames, lineIn, valuesOf } from '@ljprof/profile';
+import { type Amounts, functionAmountsAt, measureOf, noAmounts } from '@ljprof/views';
 import type { Store } from '../state/store';
 import { changeWatcher, html, setChildren } from '../widgets/dom';
 import { amountCell } from './rows';
@@ -10,28 +10,53 @@ const LINES_ABOVE = 2;
 /** LuaJIT takes any of these for one line break. */
 const LINE_BREAK = /\r\n|\n\r|\r|\n/;
 
-const CAPTIONS = {
-  cpu: 'with the total of each function and trace beside its first line',
-  memory: "with each line's amount, and each trace's beside its first line",
-};
+function captionOf({ graph, shown }: Store): string {
+  const where =
+    shown.kind === 'memory'
+      ? 'of each line, and of each trace beside its first line'
+      : shown.rows.line && !graph.before
+        ? 'of each line that was running'
+        : 'in and under each function and trace, beside its first line';
+  return `${measureOf(graph)} ${where}`;
+}
 
-function textOf({ profile }: Store, { file, source }: Frame): string | undefined {
-  return source ?? (file === undefined ? undefined : profile.sources?.get(file));
+function textOf({ profile, baseline }: Store, { file = '', source }: Frame): string | undefined {
+  return source ?? profile.sources?.get(file) ?? baseline?.sources?.get(file);
+}
+
+function amountsAt(lines: Map<number, Amounts>, line: number): Amounts {
+  return lines.get(line) ?? (lines.set(line, noAmounts()).get(line) as Amounts);
+}
+
+/** The samples that a recording took on each line. */
+function samplesByLine({ shown }: Store, chosen: Frame): Map<number, Amounts> {
+  const lines = new Map<number, Amounts>();
+  const frameOfRow = innermostLuaFrames(shown);
+  valuesOf(shown).forEach((samples, row) => {
+    const frame = shown.frames[frameOfRow[row]];
+    if (frame?.file === chosen.file)
+      amountsAt(lines, lineIn(frame, shown.rows.line?.[row]) || (frame.line ?? 0)).total += samples;
+  });
+  return lines;
 }
 
 /** What starts or allocates on each line. Totals nest, so the largest stands for its line. */
-function amountsByLine({ graph }: Store, chosen: Frame): Map<number, Amounts> {
+function amountsByLine(store: Store, chosen: Frame): Map<number, Amounts> {
+  const { graph, shown } = store;
+  if (shown.rows.line && !graph.before) return samplesByLine(store, chosen);
   const lines = new Map<number, Amounts>();
-  for (const { frame, ...amounts } of functionAmounts(graph)) {
-    if (frame.file !== chosen.file || frame.source !== chosen.source || !frame.line) continue;
-    const sum = lines.get(frame.line) ?? noAmounts();
-    sum.self += amounts.self;
+  graph.tree.functions.forEach((frame, at) => {
+    if (frame.file !== chosen.file || frame.source !== chosen.source || !frame.line) return;
+    const amounts = functionAmountsAt(graph, at);
+    if (amounts.total + amounts.totalBefore === 0) return;
+    const sum = amountsAt(lines, frame.line);
+    sum.self += amounts.self - amounts.traced;
     sum.selfBefore += amounts.selfBefore;
+    sum.estimated += amounts.estimated;
     sum.total = Math.max(sum.total, amounts.total, sum.self);
     sum.totalBefore = Math.max(sum.totalBefore, amounts.totalBefore, sum.selfBefore);
-    sum.spread = Math.max(sum.spread, amounts.spread, sum.total + sum.totalBefore);
-    lines.set(frame.line, sum);
-  }
+    sum.totalSpread = Math.max(sum.totalSpread, amounts.totalSpread, sum.total + sum.totalBefore);
+  });
   return lines;
 }
 
@@ -66,7 +91,7 @@ export function sourcePane(store: Store): HTMLElement {
     const text = chosen && textOf(store, chosen);
     element.hidden = text === undefined;
     if (!chosen || text === undefined) return;
-    setChildren(title, chosen.file ?? chosen.name, html('span', {}, CAPTIONS[store.profile.kind]));
+    setChildren(title, chosen.file ?? chosen.name, html('span', {}, captionOf(store)));
     const rows = sourceRows(store, chosen, text);
     setChildren(listing, html('table', {}, html('tbody', {}, ...rows)));
     // The pane has no size until it is in the page.

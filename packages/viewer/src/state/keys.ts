@@ -23,7 +23,9 @@ export function toggleTheme(store: Store): void {
 
 /** Undoes one thing a press, the most passing first. */
 function clear(store: Store): void {
-  const field = (['search', 'function', 'zoom'] as const).find((name) => store.view[name]);
+  const field = (['search', 'function', 'spread', 'zoom', 'range'] as const).find(
+    (name) => store.view[name],
+  );
   if (field) store.update({ [field]: '' });
 }
 
@@ -32,11 +34,16 @@ const GRAPH_KEYS = [
   ['Enter', 'Zoom in to the box'],
   ['Space', "Choose the box's function"],
   ['Backspace', 'Zoom out a step'],
+  ['← →', "On an end of the timeline's range: move it, and with Shift farther"],
 ];
 
 const SHORTCUTS: readonly Shortcut[] = [
   { key: '0', meaning: 'Zoom out fully', run: (store) => store.update({ zoom: '' }) },
-  { key: 'Escape', meaning: 'Clear the search, then the choice, then the zoom', run: clear },
+  {
+    key: 'Escape',
+    meaning: 'Clear the search, then the choice, the zoom and the range',
+    run: clear,
+  },
   {
     key: '/',
     meaning: 'Search',
@@ -61,6 +68,18 @@ const SHORTCUTS: readonly Shortcut[] = [
     key: 'm',
     meaning: 'Next metric',
     run: (store) => store.update({ metric: after(store.view.metric, store.choices.metrics) }),
+  },
+  {
+    key: 'r',
+    meaning: 'Type a range',
+    run: () => document.querySelector<HTMLInputElement>('#range')?.select(),
+  },
+  {
+    key: 'c',
+    meaning: 'Recorded or estimated callers',
+    run: (store) =>
+      store.choices.canEstimate &&
+      store.update({ callers: after(store.view.callers, ['recorded', 'estimated']) }),
   },
   { key: 't', meaning: 'Show or hide the table', run: toggleTable },
   { key: 'd', meaning: 'Light or dark', run: toggleTheme },
@@ -88,10 +107,12 @@ function handle(event: KeyboardEvent, store: Store, graph: FlameGraph): boolean 
   const { key } = event;
   const target = event.target as HTMLElement;
   if (target.closest('dialog')) return false;
-  if (target.matches('input')) {
+  // In a menu, a letter picks the entry that starts with it.
+  if (target.matches('select') && key.length === 1) return false;
+  if (target.matches('#search, #range')) {
     if (key !== 'Escape' && key !== 'Enter') return false;
-    if (key === 'Escape') store.update({ search: '' });
-    target.blur();
+    graph.focus();
+    if (key === 'Escape') store.update({ [target.id]: '' });
     return true;
   }
   const shortcut = SHORTCUTS.find((candidate) => candidate.key === key);
@@ -99,7 +120,7 @@ function handle(event: KeyboardEvent, store: Store, graph: FlameGraph): boolean 
     shortcut.run(store);
     return true;
   }
-  const isControl = target.matches('button') && (key === 'Enter' || key === ' ');
+  const isControl = target.matches('button, summary') && (key === 'Enter' || key === ' ');
   const movesItself = target.closest('select, .pane') && key !== 'Backspace';
   return !isControl && !movesItself && graph.handleKey(key);
 }

@@ -1,33 +1,34 @@
-import { VM_STATES } from '@ljprof/base';
-import { filterProfile, type Frame, type Metric, metricsOf, type Profile } from '@ljprof/profile';
+import { LjprofError } from '@ljprof/base';
+import {
+  boundsOf,
+  filterProfile,
+  type Frame,
+  type Profile,
+  rulerOf,
+  selectRange,
+} from '@ljprof/profile';
 import {
   type Box,
   BoxTree,
   buildGraph,
   type Graph,
+  graphOfPart,
   type PageData,
+  type Span,
   type Theme,
   unpackProfile,
 } from '@ljprof/views';
 import { changeWatcher } from '../widgets/dom';
 import { prefersDark, systemTheme } from '../widgets/theme';
-import { type Matches, search } from './search';
-import { type Choices, defaultView, formatView, parseView, type View } from './view';
-import { addressOf, boxAtAddress, counterpartOf, keyOf } from './zoom';
+import { choicesOf } from './choices';
+import { ViewHistory } from './history';
+import { markFunctions, type Marks, type Matches, matchesIn } from './search';
+import { type Choices, defaultView, type View } from './view';
+import { addressOf, boxAtAddress, functionOfKey, keyOf, spanOfSpread, spreadOf } from './zoom';
 
-/** What both sides of a comparison have. */
-function choicesOf(sides: readonly Profile[], first: Metric): Choices {
-  const hasStates = sides.every(({ rows }) => rows.state || rows.stack.length === 0);
-  // A side that could not tell its survivors has 0 for them, and all the other's would seem new.
-  const isUnfair = sides.length > 1 && sides.some(({ heap }) => heap?.leaks.conclusive === false);
-  return {
-    metrics: metricsOf(sides[0])
-      .filter((metric) => sides.every(({ values }) => values[metric]))
-      .filter((metric) => metric === first || !(isUnfair && metric.startsWith('survived'))),
-    states: VM_STATES.filter(
-      (state) => hasStates && sides.some(({ rows }) => rows.state?.includes(state)),
-    ),
-  };
+export interface Bounds {
+  readonly from: number;
+  readonly to: number;
 }
 
 /** The view, and all that follows from it. Each part is worked out again only when it must be. */
@@ -35,21 +36,35 @@ export class Store {
   readonly profile: Profile;
   readonly baseline: Profile | undefined;
   readonly choices: Choices;
+  readonly history: ViewHistory;
   view: View;
+  /** The profile through the view's filters: all of its time, and the chosen range. */
+  whole!: Profile;
+  shown!: Profile;
+  shownBaseline: Profile | undefined;
+  bounds: Bounds | undefined;
+  /** Why the view's range is not used. */
+  rangeFault = '';
   graph!: Graph;
   boxes!: BoxTree;
   zoomed!: Box;
+  span: Span | undefined;
   chosen: Frame | undefined;
+  marks: Marks | undefined;
   matches: Matches | undefined;
-
-  private readonly defaults: View;
+  /** Whether the last change came from the browser's history, which also knows how far to scroll. */
+  hasTravelled = true;
+  private wholeGraph!: Graph;
+  private searching = new AbortController();
   private readonly listeners: (() => void)[] = [];
   private readonly changed = {
+    whole: changeWatcher(),
+    wholeGraph: changeWatcher(),
     graph: changeWatcher(),
     boxes: changeWatcher(),
     zoom: changeWatcher(),
-    chosen: changeWatcher(),
-    search: changeWatcher(),
+    marks: changeWatcher(),
+    matches: changeWatcher(),
   };
 
   constructor(
@@ -58,28 +73,17 @@ export class Store {
   ) {
     this.profile = unpackProfile(data.profile);
     this.baseline = data.baseline ? unpackProfile(data.baseline) : undefined;
-    this.choices = choicesOf(
-      this.baseline ? [this.profile, this.baseline] : [this.profile],
-      data.metric,
+    this.choices = choicesOf(this.profile, this.baseline);
+    this.history = new ViewHistory(defaultView(data), this.choices, signal, (view) =>
+      this.show(view, true),
     );
-    this.defaults = defaultView(data.metric);
-    this.view = this.viewInUrl();
+    this.view = this.history.view;
     this.derive();
-    addEventListener(
-      'hashchange',
-      () => {
-        this.view = this.viewInUrl();
-        this.derive();
-        this.notify();
-      },
-      { signal },
-    );
-    prefersDark().addEventListener('change', () => this.notify(), { signal });
+    prefersDark().addEventListener('change', () => this.show(this.view), { signal });
   }
 
   get theme(): Theme {
-    if (this.view.theme !== 'system') return this.view.theme;
-    return systemTheme();
+    return this.view.theme === 'system' ? systemTheme() : this.view.theme;
   }
 
   /** Calls `listener` now and after each change. */
@@ -89,69 +93,118 @@ export class Store {
   }
 
   update(change: Partial<View>): void {
-    const { view, boxes, zoomed } = this;
-    this.view = { ...view, ...change };
-    this.derive();
-    if (this.boxes !== boxes) {
-      const isTurned = this.boxes.inverted !== boxes.inverted;
-      const zoom = isTurned ? '' : addressOf(counterpartOf(zoomed, this.boxes));
-      this.view = { ...this.view, zoom };
-      this.derive();
-    }
-    this.notify();
-    const url = formatView(this.view, this.defaults);
-    try {
-      // The browser's Back button undoes a zoom.
-      if (this.view.zoom === view.zoom) history.replaceState(null, '', url);
-      else history.pushState(null, '', url);
-    } catch {
-      // Sandboxed frames refuse, as Safari does when changes come fast. The page works without.
-    }
+    const isTurned = (change.direction ?? this.view.direction) !== this.view.direction;
+    const isMoved = isTurned || change.zoom !== undefined;
+    const view = {
+      ...this.view,
+      ...(isTurned && { zoom: '' }),
+      ...(isMoved && { spread: '' }),
+      ...change,
+    };
+    this.history.write(view);
+    this.show(view);
   }
 
-  zoomTo(box: Box): void {
-    this.update({ zoom: addressOf(box), function: box.parent ? keyOf(box.frame) : '' });
+  /** A step of a drag, which is no place to come back to. */
+  preview(change: Partial<View>): void {
+    this.show({ ...this.view, ...change });
+  }
+
+  zoomTo(box: Box, span?: Span): void {
+    this.update({
+      zoom: addressOf(box),
+      spread: span ? spreadOf(this.boxes, box, span) : '',
+      ...(!span && { function: box.parent ? keyOf(box.frame) : '' }),
+    });
   }
 
   choose(frame: Frame | undefined): void {
     this.update({ function: frame ? keyOf(frame) : '' });
   }
 
-  private viewInUrl(): View {
-    return parseView(location.hash, this.defaults, this.choices);
-  }
-
-  private notify(): void {
+  private show(view: View, hasTravelled = false): void {
+    this.view = view;
+    this.hasTravelled = hasTravelled;
+    this.derive();
     for (const listener of this.listeners) listener();
   }
 
-  private filtered(profile: Profile): Profile {
-    const { frames, state } = this.view;
-    return filterProfile(profile, { frames, states: state ? [state] : [] });
+  private filtered(profile: Profile, range?: string): Profile {
+    const { frames, state, callers } = this.view;
+    return filterProfile(profile, { frames, states: state ? [state] : [], callers, range });
+  }
+
+  private graphOf(profile: Profile): Graph {
+    const { metric, unit } = this.view;
+    return buildGraph(profile, {
+      metric,
+      baseline: this.shownBaseline,
+      absolute: this.data.absolute,
+      time: unit === 'time',
+    });
+  }
+
+  private placeRange(): Bounds | undefined {
+    const { profile, view } = this;
+    this.rangeFault = '';
+    if (!view.range || !profile.order || this.baseline) return undefined;
+    try {
+      return boundsOf(view.range, rulerOf(profile.order, profile));
+    } catch (error) {
+      if (!(error instanceof LjprofError)) throw error;
+      this.rangeFault = error.message;
+      return undefined;
+    }
+  }
+
+  private deriveGraph(): void {
+    const { view, changed } = this;
+    if (changed.whole(view.frames, view.state, view.callers)) {
+      this.whole = this.filtered(this.profile);
+      this.shownBaseline = this.baseline && this.filtered(this.baseline);
+    }
+    if (changed.wholeGraph(this.whole, view.metric, view.unit))
+      this.wholeGraph = this.graphOf(this.whole);
+    if (!changed.graph(this.wholeGraph, view.range)) return;
+    const bounds = (this.bounds = this.placeRange());
+    if (!bounds) {
+      [this.shown, this.graph] = [this.whole, this.wholeGraph];
+    } else if (view.callers === 'estimated') {
+      // As in the command, only the samples of the range are witnesses.
+      this.graph = this.graphOf((this.shown = this.filtered(this.profile, view.range)));
+    } else {
+      this.shown = selectRange(this.whole, bounds.from, bounds.to);
+      this.graph = graphOfPart(this.wholeGraph, this.shown);
+    }
+  }
+
+  private startSearch(): void {
+    this.searching.abort();
+    const { signal } = (this.searching = new AbortController());
+    const { search } = this.view;
+    const marks = search ? markFunctions(this.graph.tree.functions, search, signal) : undefined;
+    if (!(marks instanceof Promise)) return void (this.marks = marks);
+    this.marks = 'Searching…';
+    void marks.then((found) => {
+      if (signal.aborted || this.signal.aborted) return;
+      this.marks = found;
+      this.show(this.view);
+    });
   }
 
   private derive(): void {
-    const { view, changed, baseline } = this;
-    if (changed.graph(view.metric, view.frames, view.state)) {
-      this.graph = buildGraph(this.filtered(this.profile), {
-        metric: view.metric,
-        baseline: baseline && this.filtered(baseline),
-        absolute: this.data.absolute,
-      });
-    }
-    const { graph } = this;
-    if (changed.boxes(graph, view.direction)) {
+    this.deriveGraph();
+    const { view, changed, graph } = this;
+    if (changed.boxes(graph, view.direction))
       this.boxes = new BoxTree(graph, view.direction === 'inverted');
+    if (changed.zoom(this.boxes, view.zoom, view.spread)) {
+      this.zoomed = boxAtAddress(this.boxes, view.zoom, view.frames);
+      this.span = spanOfSpread(this.boxes, this.zoomed, view.spread);
     }
-    if (changed.zoom(this.boxes, view.zoom)) this.zoomed = boxAtAddress(this.boxes, view.zoom);
-    if (changed.chosen(graph, view.function)) {
-      const name = view.function.slice(view.function.indexOf(':') + 1);
-      this.chosen = graph.tree.functions.find(
-        (frame) => frame.name === name && keyOf(frame) === view.function,
-      );
-    }
-    if (changed.search(graph, view.search)) {
-      this.matches = view.search ? search(graph, view.search) : undefined;
+    this.chosen = graph.tree.functions[functionOfKey(graph, view.function)];
+    if (changed.marks(graph.tree.functions, view.search)) this.startSearch();
+    if (changed.matches(graph, this.marks)) {
+      this.matches = typeof this.marks === 'object' ? matchesIn(graph, this.marks) : undefined;
     }
   }
 }

@@ -1,5 +1,6 @@
 import { VM_STATES, type VmState } from '@ljprof/base';
 import type { FrameView, Metric } from '@ljprof/profile';
+import type { PageData } from '@ljprof/views';
 
 export type SortColumn = 'self' | 'total' | 'name';
 
@@ -9,9 +10,15 @@ export interface View {
   readonly direction: 'top-down' | 'inverted';
   readonly frames: FrameView;
   readonly state: VmState | '';
+  readonly callers: 'recorded' | 'estimated';
+  readonly unit: 'samples' | 'time';
+  /** As `--range` takes it, or empty. */
+  readonly range: string;
   readonly search: string;
   /** The box that fills the width, as `addressOf` gives it. */
   readonly zoom: string;
+  /** Those of its children that fill the width in its place, as `spreadOf` gives them. */
+  readonly spread: string;
   /** The chosen function, as `keyOf` gives it. */
   readonly function: string;
   readonly sort: SortColumn;
@@ -20,18 +27,27 @@ export interface View {
   readonly theme: 'system' | 'light' | 'dark';
 }
 
+/** Where the reader is. Back and Forward change these, and leave the rest as it is. */
+export const PLACE_FIELDS = ['direction', 'range', 'zoom', 'spread'] as const;
+
 export const FRAME_VIEWS: readonly FrameView[] = ['all', 'lua', 'native'];
 
 /** What a profile lets the reader choose. */
 export interface Choices {
   readonly metrics: readonly Metric[];
   readonly states: readonly VmState[];
+  readonly canEstimate: boolean;
+  readonly canShowTime: boolean;
 }
 
-export function defaultView(metric: Metric): View {
+export function defaultView({ metric, inverted, time }: PageData): View {
   return {
     metric,
-    direction: 'top-down',
+    direction: inverted ? 'inverted' : 'top-down',
+    callers: 'recorded',
+    unit: time ? 'time' : 'samples',
+    range: '',
+    spread: '',
     frames: 'all',
     state: '',
     search: '',
@@ -48,7 +64,9 @@ export function defaultView(metric: Metric): View {
 export function parseView(hash: string, defaults: View, choices: Choices): View {
   const allowed: { [Field in keyof View]?: readonly View[Field][] } = {
     metric: choices.metrics,
-    direction: ['inverted'],
+    direction: ['top-down', 'inverted'],
+    callers: choices.canEstimate ? ['estimated'] : [],
+    unit: choices.canShowTime ? ['samples', 'time'] : [],
     frames: FRAME_VIEWS,
     state: VM_STATES.filter((state) => choices.states.includes(state)),
     sort: ['total', 'name'],

@@ -1,4 +1,4 @@
-import { formatPlural, type VmState } from '@ljprof/base';
+import type { VmState } from '@ljprof/base';
 import { METRICS } from '@ljprof/profile';
 import { shareOf, summaryOf } from '@ljprof/views';
 import { showHelp, toggleTable, toggleTheme } from '../state/keys';
@@ -26,10 +26,10 @@ const ICONS = {
   help: 'M5.5 5.8a2.5 2.5 0 1 1 3.7 2.2C8.4 8.5 8 9 8 10M8 12.7v.1',
 };
 
-function matchedText({ matches, graph }: Store): string {
-  if (!matches) return '';
-  if (matches.isBadPattern) return 'Bad pattern';
-  return matches.functions.size === 0 ? 'No match' : shareOf(graph, matches.amounts);
+function matchedText({ marks, matches, graph }: Store): string {
+  if (!matches) return typeof marks === 'string' ? marks : '';
+  const { total, totalBefore } = matches.amounts;
+  return total + totalBefore === 0 ? 'No match' : shareOf(graph, matches.amounts);
 }
 
 function searchBox(store: Store): HTMLElement {
@@ -47,7 +47,7 @@ function searchBox(store: Store): HTMLElement {
   store.subscribe(() => {
     if (input.value !== store.view.search) input.value = store.view.search;
     matched.textContent = matchedText(store);
-    matched.title = `Stacks that have any of ${formatPlural(store.matches?.functions.size ?? 0, 'name')}`;
+    matched.title = 'The stacks that have a match';
   });
   return html('label', { class: 'search' }, icon(ICONS.search), input, matched);
 }
@@ -65,7 +65,7 @@ export function header(store: Store, actions: readonly HTMLElement[]): HTMLEleme
     {},
     html('h1', { title }, title),
     summary,
-    ...actions,
+    actions.length > 0 && html('div', { class: 'actions' }, ...actions),
     iconButton('table', 'Show or hide the table (t)', () => toggleTable(store)),
     iconButton('theme', 'Light or dark (d)', () => toggleTheme(store)),
     iconButton('help', 'Keys (?)', showHelp),
@@ -73,7 +73,7 @@ export function header(store: Store, actions: readonly HTMLElement[]): HTMLEleme
 }
 
 export function toolbar(store: Store): HTMLElement {
-  const { metrics, states } = store.choices;
+  const { metrics, states, canEstimate, canShowTime } = store.choices;
   const metricOptions = metrics.map((metric) => [metric, METRICS[metric].label] as const);
   const stateOptions = states.map(
     (state) => [state, `${state}: ${STATE_MEANINGS[state]}`] as const,
@@ -92,6 +92,16 @@ export function toolbar(store: Store): HTMLElement {
       ['native', 'Native'],
     ]),
     states.length > 0 && menu(store, 'state', 'VM state', [['', 'All VM states'], ...stateOptions]),
+    canEstimate &&
+      segments(store, 'callers', 'Callers', [
+        ['recorded', 'Recorded'],
+        ['estimated', 'Estimated callers'],
+      ]),
+    canShowTime &&
+      segments(store, 'unit', 'Unit', [
+        ['samples', 'Samples'],
+        ['time', 'Time'],
+      ]),
     searchBox(store),
   );
 }

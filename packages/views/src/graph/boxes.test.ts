@@ -1,7 +1,8 @@
 import fc from 'fast-check';
 import { textProfile } from '../../../../test/support/text-profile';
-import { BoxTree, pathTo, placeBoxes } from './boxes';
+import { BoxTree, pathTo } from './boxes';
 import { buildGraph } from './graph';
+import { placeBoxes, rankWithin, spanToSpread } from './placing';
 
 const treeOf = (lines, inverted = false) =>
   new BoxTree(buildGraph(textProfile(...lines), {}), inverted);
@@ -29,7 +30,7 @@ test('slivers are drawn as one run, and nothing beneath them is worked out', () 
   const slivers = Array.from({ length: 100 }, (_, index) => `f${index};leaf 1`);
   const boxes = treeOf(['big 900', ...slivers]);
   expect(layout(boxes, 100)).toEqual(['all 0+100', 'big 0+90', '100 90+10']);
-  expect(boxes.root.children.some((box) => box.frame.name !== 'big' && box.children)).toBe(false);
+  expect(boxes.root.children.filter(() => true).some((box) => box.children)).toBe(false);
 });
 
 test('the inverted tree is the tree of the reversed stacks', () => {
@@ -48,4 +49,18 @@ test('the inverted tree is the tree of the reversed stacks', () => {
     }),
     { seed: 6 },
   );
+});
+
+test('a run spreads out whole, or near a point if it is too long for that', () => {
+  const spread = (count, share) => {
+    const slivers = Array.from({ length: count }, (_, index) => `f${10_000 + index} 1`);
+    const boxes = treeOf(['big 100000', ...slivers]);
+    const run = [...placeBoxes(boxes, boxes.root, 640)].find((placed) => placed.count > 1);
+    const span = spanToSpread(boxes, run, 640, () => rankWithin(boxes, run, share));
+    const placed = [...placeBoxes(boxes, boxes.root, 640, 1, span)].slice(1).reverse();
+    return [placed.length, placed[0].box.frame.name, placed[0].width];
+  };
+  expect(spread(160, 0.5)).toEqual([160, 'f10000', 4]);
+  expect(spread(5000, 0.5)).toEqual([10, 'f12494', 64]);
+  expect(spread(5000, 1)).toEqual([10, 'f14990', 64]);
 });

@@ -1,7 +1,7 @@
 import { diffProfiles } from '@ljprof/profile';
 import { textProfile } from '../../../../test/support/text-profile';
 import { growthOf, isNoise } from './change';
-import { functionAmounts } from './function-amounts';
+import { amountsOfFunction } from './function-amounts';
 import { buildGraph } from './graph';
 import fc from 'fast-check';
 
@@ -26,7 +26,7 @@ test.each([cpuProfile, memoryProfile])(
         const [baseline, profile] = [profileOf(first), profileOf(second)];
         const graph = buildGraph(profile, { baseline, absolute });
         for (const change of diffProfiles(baseline, profile, { absolute }).changes) {
-          const entry = functionAmounts(graph).find(({ frame }) => frame.name === change.name);
+          const entry = amountsOfFunction(graph, change);
           expect(growthOf(graph, entry, 'self')).toBeCloseTo(change.after - change.before, 9);
           expect(isNoise(graph, entry, 'self')).toBe(change.noise);
           verdicts.add(change.noise);

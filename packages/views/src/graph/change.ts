@@ -1,8 +1,10 @@
 // How a box or a function differs between the two sides of a comparison.
-import { formatValue } from '@ljprof/base';
-import { amountEvidence, METRICS, type Pair, shareEvidence } from '@ljprof/profile';
+import type { Pair } from '@ljprof/profile';
 import type { Change } from '../labels/palette';
-import type { Amounts, Graph } from './graph';
+import { valueText } from '../labels/values';
+import type { Amounts, FunctionAmounts } from './amounts';
+import { amountsOfFunction } from './function-amounts';
+import type { Graph } from './graph';
 
 export type Column = 'self' | 'total';
 
@@ -13,46 +15,51 @@ const LARGE_FACTOR = 1.5;
 const SMALL_SHARE = 0.0005;
 
 export function sidesOf(amounts: Amounts, column: Column): Pair {
-  return column === 'self'
-    ? { before: amounts.selfBefore, after: amounts.self }
-    : { before: amounts.totalBefore, after: amounts.total };
+  return { before: amounts[`${column}Before`], after: amounts[column] };
 }
 
 /** What is compared: amounts, or shares from 0 to 1. */
-function compared({ after, before }: Graph, amounts: Amounts, column: Column): Pair {
-  const value = sidesOf(amounts, column);
+export function compared({ after, before }: Graph, value: Pair): Pair {
   if (!before || before.absolute) return value;
   return { before: value.before / (before.sum || 1), after: value.after / (after.sum || 1) };
 }
 
 export function growthOf(graph: Graph, amounts: Amounts, column: Column): number {
-  const { before, after } = compared(graph, amounts, column);
+  const { before, after } = compared(graph, sidesOf(amounts, column));
   return after - before;
 }
 
-/** Whether chance can explain the change, by the test that `diffProfiles` puts to functions. */
-export function isNoise(graph: Graph, amounts: Amounts, column: Column): boolean {
-  const { before, after, metric } = graph;
-  if (!before) return true;
+/** Whether chance can explain the change. */
+export function isNoise({ before }: Graph, amounts: Amounts, column: Column): boolean {
   const value = sidesOf(amounts, column);
-  if (before.absolute) {
-    if (METRICS[metric].kind === 'memory') return value.before === value.after;
-    return !(amountEvidence(value) > before.evidenceNeeded);
-  }
-  const pooled = amounts.total + amounts.totalBefore;
-  const rest = before.sum + after.sum - pooled;
-  const otherLump = rest > 0 ? Math.max(1, (before.spread.sum - amounts.spread) / rest) : 1;
-  const whole = { before: before.sum, after: after.sum };
-  return !(shareEvidence(value, whole, amounts.spread / pooled, otherLump) > before.evidenceNeeded);
+  const lump = amounts[`${column}Spread`] / (value.before + value.after);
+  return before?.comparison.isNoise(value, lump) ?? true;
 }
 
-/** By the total, so that a caller shows the growth of what it calls. */
-export function changeOf(graph: Graph, amounts: Amounts): Change {
-  const { before, after } = compared(graph, amounts, 'total');
+/** Whether both sides measured the metric, so that a 0 means that something is not there. */
+export function isConclusive({ before }: Graph): boolean {
+  return before?.comparison.inconclusive.length === 0;
+}
+
+/** Whether the box's own code changed: beyond noise here, or as a part of its function's change. */
+export function hasOwnChange(graph: Graph, box: FunctionAmounts): boolean {
+  if (box.self + box.selfBefore === 0) return false;
+  if (!isNoise(graph, box, 'self')) return true;
+  const whole = amountsOfFunction(graph, box.frame);
+  const isSameWay = growthOf(graph, whole, 'self') * growthOf(graph, box, 'self') > 0;
+  return isSameWay && !isNoise(graph, whole, 'self');
+}
+
+/** Strong where the change arises. Its callers are far wider, and get only a tint. */
+export function changeOf(graph: Graph, box: FunctionAmounts): Change {
+  if (!isConclusive(graph)) return 'steady';
   const hasEmptySide = graph.before?.sum === 0 || graph.after.sum === 0;
-  if (!hasEmptySide && isNoise(graph, amounts, 'total')) return 'steady';
-  if (before === 0) return 'appeared';
-  if (after === 0) return 'vanished';
+  const isOwn = hasOwnChange(graph, box);
+  if (!hasEmptySide && !isOwn && isNoise(graph, box, 'total')) return 'steady';
+  if (box.totalBefore === 0) return 'appeared';
+  if (box.total === 0) return 'vanished';
+  if (!isOwn) return growthOf(graph, box, 'total') > 0 ? 'grew-beneath' : 'shrank-beneath';
+  const { before, after } = compared(graph, sidesOf(box, 'self'));
   if (after > before) return after >= before * LARGE_FACTOR ? 'grew-much' : 'grew';
   return before >= after * LARGE_FACTOR ? 'shrank-much' : 'shrank';
 }
@@ -62,7 +69,7 @@ export function changeText(graph: Graph, amounts: Amounts, column: Column): stri
   const growth = growthOf(graph, amounts, column);
   const size = Math.abs(growth);
   const text = graph.before?.absolute
-    ? formatValue(size, graph.unit)
+    ? valueText(graph, size)
     : `${(100 * size).toFixed(size > 0 && size < SMALL_SHARE ? 2 : 1)} pt`;
   return /[1-9]/.test(text) ? `${growth > 0 ? '+' : '−'}${text}` : text;
 }

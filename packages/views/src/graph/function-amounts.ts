@@ -1,49 +1,63 @@
-import type { Frame } from '@ljprof/profile';
-import { addSelf, addTotal, type Amounts, type Graph } from './graph';
+import { compareFunctions, type Frame, sumByFunction } from '@ljprof/profile';
+import {
+  addSelf,
+  addTotal,
+  type AmountColumns,
+  type FunctionAmounts,
+  noAmountsFor,
+} from './amounts';
+import type { Graph } from './graph';
 
-export interface FunctionAmounts extends Amounts {
-  readonly frame: Frame;
+export const NO_FUNCTION = -1;
+
+const known = new WeakMap<Graph, AmountColumns>();
+
+function sumColumns({ tree, after, before, traced, estimated }: Graph): AmountColumns {
+  const rest =
+    (traced ?? estimated) &&
+    sumByFunction(tree, { self: traced ?? after.self, total: estimated ?? after.total });
+  return {
+    after: sumByFunction(tree, after),
+    before: before && {
+      ...sumByFunction(tree, before),
+      spread: sumByFunction(tree, before.spread),
+    },
+    traced: traced && rest?.self,
+    estimated: estimated && rest?.total,
+  };
 }
 
-const known = new WeakMap<Graph, readonly FunctionAmounts[]>();
-
-export function noAmountsFor(frame: Frame): FunctionAmounts {
-  return { frame, self: 0, total: 0, selfBefore: 0, totalBefore: 0, spread: 0 };
+/** Each function's figures over all its boxes, by its index in `tree.functions`. */
+export function functionColumns(graph: Graph): AmountColumns {
+  const columns = known.get(graph) ?? sumColumns(graph);
+  known.set(graph, columns);
+  return columns;
 }
 
-function sumByFunction(graph: Graph): FunctionAmounts[] {
-  const { tree, end } = graph;
-  const entries = new Array<FunctionAmounts | undefined>(tree.functions.length);
-  const countedUntil = new Int32Array(entries.length);
-  for (let node = 0; node < end.length; node++) {
-    const current = tree.function[node];
-    const entry = (entries[current] ??= noAmountsFor(tree.functions[current]));
-    addSelf(entry, graph, node);
-    // A stack counts once, however often the function recurs in it.
-    if (node < countedUntil[current]) continue;
-    countedUntil[current] = end[node];
-    addTotal(entry, graph, node);
-  }
-  return entries.filter((entry) => entry !== undefined);
+export function functionAmountsAt(graph: Graph, index: number): FunctionAmounts {
+  const amounts = noAmountsFor(graph.tree.functions[index]);
+  addSelf(amounts, functionColumns(graph), index);
+  addTotal(amounts, functionColumns(graph), index);
+  return amounts;
 }
 
-/** Each function of the graph, in the order of their names. */
-export function functionAmounts(graph: Graph): readonly FunctionAmounts[] {
-  const entries = known.get(graph) ?? sumByFunction(graph);
-  known.set(graph, entries);
-  return entries;
-}
-
-/** A function's figures over all its boxes, if it is in the graph. */
-export function amountsOfFunction(graph: Graph, frame: Frame): FunctionAmounts | undefined {
-  const entries = functionAmounts(graph);
-  let [low, high] = [0, entries.length];
-  while (low < high) {
+/** A function's index in `tree.functions`, which are sorted, or `NO_FUNCTION`. */
+export function indexOfFunction(
+  { tree }: Graph,
+  wanted: Pick<Frame, 'name'> & { kind: string },
+): number {
+  for (let [low, high] = [0, tree.functions.length]; low < high;) {
     const middle = (low + high) >> 1;
-    if (entries[middle].frame.name < frame.name) low = middle + 1;
+    const order = compareFunctions(tree.functions[middle], wanted);
+    if (order === 0) return middle;
+    if (order < 0) low = middle + 1;
     else high = middle;
   }
-  // Functions of different kinds may share a name.
-  while (entries[low]?.frame.name === frame.name && entries[low].frame !== frame) low++;
-  return entries[low]?.frame === frame ? entries[low] : undefined;
+  return NO_FUNCTION;
+}
+
+/** They are all 0 for a function that the graph lacks. */
+export function amountsOfFunction(graph: Graph, frame: Frame): FunctionAmounts {
+  const index = indexOfFunction(graph, frame);
+  return index === NO_FUNCTION ? noAmountsFor(frame) : functionAmountsAt(graph, index);
 }

@@ -1,28 +1,39 @@
 import type { Unit } from '@ljprof/base';
 import {
-  buildCallTree,
-  buildDiffTree,
-  type CallTree,
   chooseMetric,
+  compareProfiles,
+  type Comparison,
   type DiffSide,
-  evidenceNeeded,
+  ESTIMATED_CALLERS_FRAME,
   type Frame,
-  lumpSizes,
+  groupFunctions,
+  isFrame,
   type Metric,
   METRICS,
+  NO_STACK,
+  ownerOf,
+  placeStacks,
   type Profile,
   subtreeEnds,
+  sumByOwner,
   totalsOf,
+  type TreeShape,
+  valuesOf,
 } from '@ljprof/profile';
 import type { WriterOptions } from '../options';
+import type { AmountColumns } from './amounts';
 
 /** What a flame graph is drawn from: one metric of a profile, or of two that are compared. */
-export interface Graph {
+export interface Graph extends AmountColumns {
   readonly metric: Metric;
   readonly unit: Unit;
-  readonly tree: Omit<CallTree, keyof DiffSide>;
+  /** Milliseconds for each sample, if values are to be shown as time. */
+  readonly interval?: number;
+  readonly tree: TreeShape;
   /** The node that follows each node's subtree. */
   readonly end: Int32Array;
+  /** The node of each of the profile's stacks, or -1. A comparison has none. */
+  readonly nodeOfStack?: Int32Array;
   readonly after: DiffSide;
   /** Only in a comparison. */
   readonly before?: Baseline;
@@ -30,116 +41,138 @@ export interface Graph {
   readonly heat: ReadonlyMap<Frame, number>;
 }
 
-export interface Baseline extends DiffSide {
-  /** Whether amounts are compared, rather than shares. */
-  readonly absolute: boolean;
-  /** Both sides' values, each times the size of the blocks that it came in: its room for chance. */
-  readonly spread: DiffSide;
-  readonly evidenceNeeded: number;
-}
-
-/** The figures of a box or a function. Those of the baseline are 0 if there is none. */
-export interface Amounts {
-  self: number;
-  total: number;
-  selfBefore: number;
-  totalBefore: number;
-  /** Of the totals; see `Baseline.spread`. */
-  spread: number;
+export interface Baseline extends DiffSide, Pick<Comparison, 'absolute' | 'spread'> {
+  readonly comparison: Comparison;
 }
 
 /** The share of the whole below which a function is left out of `heat`. */
 const LEAST_HEAT = 0.002;
 
-export function noAmounts(): Amounts {
-  return { self: 0, total: 0, selfBefore: 0, totalBefore: 0, spread: 0 };
-}
-
-export function addSelf(amounts: Amounts, { after, before }: Graph, node: number): void {
-  amounts.self += after.self[node];
-  amounts.selfBefore += before ? before.self[node] : 0;
-}
-
-/** Adds the node's total, or else its self value, to the totals. */
-export function addTotal(
-  amounts: Amounts,
-  { after, before }: Graph,
-  node: number,
-  column: 'self' | 'total' = 'total',
-): void {
-  amounts.total += after[column][node];
-  if (!before) return;
-  amounts.totalBefore += before[column][node];
-  amounts.spread += before.spread[column][node];
-}
-
 /** In a comparison a box is as wide as both its sides together, so that what vanished has a place. */
-export function widthOf({ after, before }: Graph, { total, totalBefore }: Amounts): number {
-  if (!before || before.absolute || before.sum === 0 || after.sum === 0) return total + totalBefore;
-  return total + totalBefore * (after.sum / before.sum);
+export function widthOf({ after, before }: Graph, value: number, valueBefore: number): number {
+  if (!before || before.absolute || before.sum === 0 || after.sum === 0) return value + valueBefore;
+  return value + valueBefore * (after.sum / before.sum);
 }
 
-/** The function that answers for a node's self value: a trace's is the Lua function that runs it. */
-export function ownerOf(
-  { functions, function: functionOf, parent }: Graph['tree'],
-  node: number,
-): number {
-  const own = functionOf[node];
-  if (functions[own].kind !== 'trace') return own;
-  const caller = functionOf[parent[node]];
-  return functions[caller]?.kind === 'lua' ? caller : own;
-}
-
-/** Self values, with each trace's counted for its owner too. */
-function heatOf(tree: CallTree): Map<Frame, number> {
-  const { functions } = tree;
-  const own = new Float64Array(functions.length);
-  for (let node = 0; node < tree.function.length; node++) {
-    own[tree.function[node]] += tree.self[node];
-    const owner = ownerOf(tree, node);
-    if (owner !== tree.function[node]) own[owner] += tree.self[node];
-  }
+function heatOf(tree: TreeShape, { self, sum }: DiffSide): Map<Frame, number> {
+  const own = sumByOwner(tree, self);
   const warm: number[] = [];
   for (let index = 0; index < own.length; index++) {
-    if (own[index] > LEAST_HEAT * tree.sum) warm.push(index);
+    if (own[index] > LEAST_HEAT * sum) warm.push(index);
   }
   warm.sort((a, b) => own[b] - own[a]);
-  return new Map(warm.map((index) => [functions[index], own[index]]));
+  return new Map(warm.map((index) => [tree.functions[index], own[index]]));
 }
 
-function buildComparison(after: Profile, before: Profile, options: WriterOptions): Graph {
-  const tree = buildDiffTree(before, after, options.metric);
-  const { metric, parent } = tree;
-  const lumps = tree.functions.map(lumpSizes([before, after], metric));
-  const self = new Float64Array(parent.length);
-  const isLeaf = new Uint8Array(tree.functions.length);
-  let sum = 0;
-  for (let node = 0; node < parent.length; node++) {
-    self[node] = (tree.after.self[node] + tree.before.self[node]) * lumps[tree.function[node]];
-    sum += self[node];
-    if (self[node] > 0) isLeaf[tree.function[node]] = 1;
+/** By node, the self values of the traces that it answers for. */
+function tracedOf(tree: TreeShape, self: Float64Array): Float64Array | undefined {
+  let traced: Float64Array | undefined;
+  for (let node = 0; node < self.length; node++) {
+    if (self[node] === 0 || ownerOf(tree, node) === tree.function[node]) continue;
+    (traced ??= new Float64Array(self.length))[tree.parent[node]] += self[node];
   }
-  const total = totalsOf(parent, self);
+  return traced;
+}
+
+/** By node, how much of its total it has only as an estimated caller. */
+function estimatedOf(tree: TreeShape, total: Float64Array): Float64Array | undefined {
+  const mark = tree.functions.findIndex((frame) => isFrame(frame, ESTIMATED_CALLERS_FRAME));
+  if (mark < 0) return undefined;
+  return totalsOf(
+    tree.parent,
+    total.map((value, node) => (tree.function[node] === mark ? value : 0)),
+  );
+}
+
+/** The traces that start on one line are one function, which has all their numbers. */
+function withTraceNumbers(tree: TreeShape, { frames }: Profile): TreeShape {
+  const { ofFrame } = groupFunctions(frames);
+  let functions: Frame[] | undefined;
+  for (let frame = 0; frame < frames.length; frame++) {
+    const { traceNumbers } = frames[frame];
+    if (!traceNumbers || tree.functions[ofFrame[frame]] === frames[frame]) continue;
+    const known = (functions ??= [...tree.functions])[ofFrame[frame]];
+    const numbers = new Set([...(known.traceNumbers ?? []), ...traceNumbers]);
+    functions[ofFrame[frame]] = { ...known, traceNumbers: [...numbers].sort((a, b) => a - b) };
+  }
+  return functions ? { ...tree, functions } : tree;
+}
+
+function columnsOf(
+  tree: TreeShape,
+  after: DiffSide,
+): Pick<Graph, 'after' | 'traced' | 'estimated' | 'heat'> {
+  return {
+    after,
+    traced: tracedOf(tree, after.self),
+    estimated: estimatedOf(tree, after.total),
+    heat: heatOf(tree, after),
+  };
+}
+
+/** A trace has figures of its own here, as in the table of a diff. */
+function comparisonGraph(after: Profile, before: Profile, options: WriterOptions): Graph {
+  const comparison = compareProfiles(before, after, options);
+  const { metric, absolute, spread } = comparison;
   return {
     metric,
     unit: METRICS[metric].unit,
-    tree,
-    end: subtreeEnds({ ...tree, ...tree.after }),
-    after: tree.after,
-    before: {
-      ...tree.before,
-      absolute: options.absolute ?? false,
-      spread: { self, total, sum },
-      evidenceNeeded: evidenceNeeded(isLeaf.filter(Boolean).length),
-    },
+    tree: comparison,
+    end: subtreeEnds(comparison),
+    after: comparison.after,
+    before: { ...comparison.before, absolute, spread, comparison },
+    estimated: estimatedOf(comparison, comparison.after.total),
     heat: new Map(),
   };
 }
 
-export function buildGraph(profile: Profile, options: WriterOptions): Graph {
-  if (options.baseline) return buildComparison(profile, options.baseline, options);
+function plainGraph(profile: Profile, options: WriterOptions): Graph {
   const metric = chooseMetric(profile, options.metric);
-  const tree = buildCallTree(profile, metric);
-  const { unit } = METRICS[metric];
-  return { metric, unit, tree, end: subtreeEnds(tree), after: tree, heat: heatOf(tree) };
+  const placed = placeStacks(profile, metric);
+  const tree = withTraceNumbers(placed.tree, profile);
+  return {
+    metric,
+    unit: METRICS[metric].unit,
+    tree,
+    end: subtreeEnds(tree),
+    nodeOfStack: placed.nodeOfStack,
+    ...columnsOf(tree, placed.tree),
+  };
+}
+
+/** The milliseconds that a sample stands for, if that is known and the same on both sides. */
+export function intervalOf(
+  profile: Profile,
+  { interval, baseline }: WriterOptions,
+): number | undefined {
+  if (profile.kind !== 'cpu') return undefined;
+  return (
+    interval ?? (baseline && baseline.interval !== profile.interval ? undefined : profile.interval)
+  );
+}
+
+export function buildGraph(profile: Profile, options: WriterOptions): Graph {
+  const { baseline, time } = options;
+  const graph = baseline
+    ? comparisonGraph(profile, baseline, options)
+    : plainGraph(profile, options);
+  return time ? { ...graph, interval: intervalOf(profile, options) } : graph;
+}
+
+/**
+ * The graph of some of a profile's rows, such as `selectRange` gives. It keeps the whole's nodes,
+ * though some are then empty, and so costs a small part of `buildGraph`.
+ */
+export function graphOfPart(whole: Graph, part: Profile): Graph {
+  const { tree, nodeOfStack, metric } = whole;
+  if (!nodeOfStack) throw new TypeError('a comparison has no parts');
+  const values = valuesOf(part, metric);
+  const self = new Float64Array(tree.parent.length);
+  let sum = 0;
+  for (let row = 0; row < values.length; row++) {
+    const node = nodeOfStack[part.rows.stack[row]];
+    if (node !== NO_STACK) self[node] += values[row];
+    sum += values[row];
+  }
+  return { ...whole, ...columnsOf(tree, { self, total: totalsOf(tree.parent, self), sum }) };
 }

@@ -1,10 +1,12 @@
-import { formatAmount, formatShare } from '@ljprof/base';
-import { type Frame, METRICS, type Profile } from '@ljprof/profile';
+import { formatBytes, formatShare } from '@ljprof/base';
+import { type Frame, METRICS, placedSuspects, type Profile } from '@ljprof/profile';
 import { shareOf } from '../labels/describe';
 import type { Swatch } from '../labels/palette';
+import { amountText } from '../labels/values';
+import type { FunctionAmounts } from './amounts';
 import { changeText, growthOf, isNoise } from './change';
-import { type FunctionAmounts, noAmountsFor } from './function-amounts';
-import { addTotal, buildGraph, type Graph, ownerOf } from './graph';
+import { functionAmountsAt } from './function-amounts';
+import type { Graph } from './graph';
 
 export interface Highlight {
   readonly frame: Frame;
@@ -18,57 +20,59 @@ export const CPU_RANKING = "by self, with a Lua function's traces";
 
 export interface HighlightList {
   readonly title: string;
+  /** What it is ranked by, where that is not plain. */
+  readonly basis?: string;
   readonly items: readonly Highlight[];
 }
 
 const LIST_LENGTH = 5;
 
-function hottest(graph: Graph, title: string, isListed: (frame: Frame) => boolean): HighlightList {
+function hottest(graph: Graph, isListed: (frame: Frame) => boolean): Highlight[] {
   const entries = [...graph.heat].filter(([frame]) => isListed(frame)).slice(0, LIST_LENGTH);
-  const items = entries.map(([frame, value]) => ({
+  return entries.map(([frame, value]) => ({
     frame,
-    swatch: `${frame.kind}-hot` as const,
-    figure: formatAmount(value, graph.unit),
+    swatch: `${frame.kind}-hot`,
+    figure: amountText(graph, value),
     aside: formatShare(value, graph.after.sum),
   }));
-  return { title, items };
 }
 
-/** Each function with the self values that it answers for as its totals. */
-function ownAmounts(graph: Graph): FunctionAmounts[] {
-  const { tree } = graph;
-  const entries = new Array<FunctionAmounts | undefined>(tree.functions.length);
-  for (let node = 0; node < tree.function.length; node++) {
-    const owner = ownerOf(tree, node);
-    addTotal((entries[owner] ??= noAmountsFor(tree.functions[owner])), graph, node, 'self');
-  }
-  return entries.filter((entry) => entry !== undefined);
-}
-
-function mostChanged(graph: Graph, own: readonly FunctionAmounts[], sign: 1 | -1): HighlightList {
-  const title = sign > 0 ? 'Grew most' : 'Shrank most';
-  const entries = own
-    .map((entry) => ({ entry, size: sign * growthOf(graph, entry, 'total') }))
-    .filter(({ entry, size }) => size > 0 && !isNoise(graph, entry, 'total'))
-    .sort((a, b) => b.size - a.size);
-  const items = entries.slice(0, LIST_LENGTH).map(({ entry }) => ({
+function mostChanged(graph: Graph, changed: readonly FunctionAmounts[], sign: 1 | -1): Highlight[] {
+  const sizeOf = (entry: FunctionAmounts): number => sign * growthOf(graph, entry, 'self');
+  const entries = changed
+    .filter((entry) => sizeOf(entry) > 0)
+    .sort((a, b) => sizeOf(b) - sizeOf(a));
+  return entries.slice(0, LIST_LENGTH).map((entry) => ({
     frame: entry.frame,
-    swatch: sign > 0 ? ('grew-much' as const) : ('shrank-much' as const),
-    figure: shareOf(graph, entry),
-    aside: changeText(graph, entry, 'total'),
+    swatch: sign > 0 ? 'grew-much' : 'shrank-much',
+    figure: shareOf(graph, entry, 'self'),
+    aside: changeText(graph, entry, 'self'),
   }));
-  return { title, items };
 }
 
 function listsOf(graph: Graph): HighlightList[] {
+  const isCpu = METRICS[graph.metric].kind === 'cpu';
   if (graph.before) {
-    const own = ownAmounts(graph);
-    return [mostChanged(graph, own, 1), mostChanged(graph, own, -1)];
+    const changed = graph.tree.functions
+      .map((_, index) => functionAmountsAt(graph, index))
+      .filter((entry) => !isNoise(graph, entry, 'self'));
+    const basis = isCpu ? 'by self' : undefined;
+    return [
+      { title: 'Grew most', basis, items: mostChanged(graph, changed, 1) },
+      { title: 'Shrank most', basis, items: mostChanged(graph, changed, -1) },
+    ];
   }
-  if (METRICS[graph.metric].kind === 'memory') return [hottest(graph, 'Largest', () => true)];
+  if (!isCpu) return [{ title: 'Largest', items: hottest(graph, () => true) }];
   return [
-    hottest(graph, 'Hottest in Lua', ({ kind }) => kind === 'lua'),
-    hottest(graph, 'Hottest outside Lua', ({ kind }) => kind !== 'lua' && kind !== 'trace'),
+    {
+      title: 'Hottest in Lua',
+      basis: CPU_RANKING,
+      items: hottest(graph, ({ kind }) => kind === 'lua'),
+    },
+    {
+      title: 'Hottest outside Lua',
+      items: hottest(graph, ({ kind }) => kind !== 'lua' && kind !== 'trace'),
+    },
   ];
 }
 
@@ -77,9 +81,15 @@ export function highlightsOf(graph: Graph): HighlightList[] {
   return listsOf(graph).filter(({ items }) => items.length > 0);
 }
 
-/** The leaks, for a graph of another metric, where they seldom stand out. */
-export function leakHighlightsOf(profile: Profile, { before, metric }: Graph): HighlightList[] {
-  if (before || metric.startsWith('survived') || !profile.values.survived_space) return [];
-  const lists = highlightsOf(buildGraph(profile, { metric: 'survived_space' }));
-  return lists.map(({ items }) => ({ title: METRICS.survived_space.label, items }));
+/** The suspects of a memory profile, which in a graph seldom stand out. */
+export function leakHighlightsOf(profile: Profile, { before }: Graph): HighlightList[] {
+  const items = placedSuspects(profile)
+    .slice(0, LIST_LENGTH)
+    .map(({ frame, bytes, young }): Highlight => ({
+      frame,
+      swatch: `${frame.kind}-hot`,
+      figure: formatBytes(bytes),
+      aside: young ? 'too young to judge' : 'growing',
+    }));
+  return before || items.length === 0 ? [] : [{ title: 'Suspected leak', items }];
 }

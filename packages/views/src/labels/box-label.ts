@@ -1,7 +1,7 @@
 import type { Box } from '../graph/boxes';
 import type { Graph } from '../graph/graph';
 import { figureOf } from './describe';
-import { fitName, type Measure } from './labels';
+import { fitName, fitText, type Measure } from './labels';
 
 /** Some text in a box, placed from the box's top left corner to the text's start or end. */
 export interface LabelPart {
@@ -44,4 +44,12 @@ export function labelOf(graph: Graph, box: Box, width: number, measure: Measure)
   return hasTwoLines
     ? [name, { ...figure, baseline: BASELINES.lower }]
     : [name, { ...figure, anchor: 'end', x: width - PADDING }];
+}
+
+/** What a run of thin boxes says, as far as that fits. */
+export function labelOfRun(text: string, width: number, measure: Measure): LabelPart[] {
+  const fitted = fitText(text, width - 2 * PADDING, measure);
+  return fitted
+    ? [{ text: fitted, role: 'name', anchor: 'start', x: PADDING, baseline: BASELINES.only }]
+    : [];
 }

@@ -1,11 +1,32 @@
 // The words and colours that the picture and the page share.
-import { formatAmount, formatCount, formatShare, formatValue } from '@ljprof/base';
-import { type Frame, type FrameKind, METRICS } from '@ljprof/profile';
-import type { Box, PlacedBox } from '../graph/boxes';
-import { changeOf, changeText, type Column, isNoise, sidesOf } from '../graph/change';
-import { amountsOfFunction, type FunctionAmounts } from '../graph/function-amounts';
-import type { Amounts, Graph } from '../graph/graph';
+import { formatCount, formatShare } from '@ljprof/base';
+import {
+  CALLERS_UNKNOWN_FRAME,
+  ESTIMATED_CALLERS_FRAME,
+  type Frame,
+  type FrameKind,
+  isFrame,
+  METRICS,
+} from '@ljprof/profile';
+import type { Amounts, FunctionAmounts } from '../graph/amounts';
+import type { Box } from '../graph/boxes';
+import {
+  changeOf,
+  changeText,
+  type Column,
+  hasOwnChange,
+  isConclusive,
+  isNoise,
+  sidesOf,
+} from '../graph/change';
+import { amountsOfFunction } from '../graph/function-amounts';
+import type { Graph } from '../graph/graph';
+import type { PlacedBox } from '../graph/placing';
 import type { Swatch } from './palette';
+import { amountText, valueText } from './values';
+
+/** Stands before a figure that rests on estimated callers. */
+export const ESTIMATE_SIGN = '~';
 
 /** A function with this share of the whole to answer for gets the strong colour of its kind. */
 export const HOT_SHARE = 0.03;
@@ -20,45 +41,74 @@ export const KIND_LABELS: Readonly<Record<FrameKind, string>> = {
   group: 'Group',
 };
 
+/** Whether a frame only says how the callers beneath it are known. */
+export function isMark(frame: Frame): boolean {
+  return isFrame(frame, CALLERS_UNKNOWN_FRAME) || isFrame(frame, ESTIMATED_CALLERS_FRAME);
+}
+
 export function swatchOf(graph: Graph, { box, count }: PlacedBox): Swatch {
   if (count > 1) return 'slivers';
   if (graph.before) return changeOf(graph, box);
+  if (isMark(box.frame)) return 'group';
   const isHot = (graph.heat.get(box.frame) ?? 0) >= HOT_SHARE * graph.after.sum;
   return isHot ? `${box.frame.kind}-hot` : box.frame.kind;
 }
 
+function signOf({ estimated }: Amounts, column: Column): string {
+  return estimated > 0 && column === 'total' ? ESTIMATE_SIGN : '';
+}
+
 /** What stands at the right of a box's label. */
 export function figureOf(graph: Graph, box: Box): string {
-  if (!graph.before) return formatValue(box.total, graph.unit);
+  if (!graph.before) return signOf(box, 'total') + valueText(graph, box.total);
   const change = changeOf(graph, box);
   if (change === 'steady') return '';
-  const word = change === 'appeared' ? 'new, ' : change === 'vanished' ? 'gone, ' : '';
-  return word + changeText(graph, box, 'total');
+  const total = signOf(box, 'total') + changeText(graph, box, 'total');
+  if (change === 'appeared') return `new, ${total}`;
+  if (change === 'vanished') return `gone, ${total}`;
+  const self = changeText(graph, box, 'self');
+  return hasOwnChange(graph, box) && self !== total ? `self ${self}` : total;
 }
 
 /** `165 samples, 6.7%`; in a comparison, `6.7% → 15.0%`. */
 export function shareOf(graph: Graph, amounts: Amounts, column: Column = 'total'): string {
-  const { before, after, unit } = graph;
+  const { before, after } = graph;
   const value = sidesOf(amounts, column);
-  if (!before) return `${formatAmount(value.after, unit)}, ${formatShare(value.after, after.sum)}`;
+  const sign = signOf(amounts, column);
+  const [amount, share] = [amountText(graph, value.after), formatShare(value.after, after.sum)];
+  if (!before) return `${sign}${amount}, ${share}`;
   return before.absolute
-    ? `${formatValue(value.before, unit)} → ${formatAmount(value.after, unit)}`
-    : `${formatShare(value.before, before.sum)} → ${formatShare(value.after, after.sum)}`;
+    ? `${valueText(graph, value.before)} → ${sign}${amount}`
+    : `${formatShare(value.before, before.sum)} → ${sign}${share}`;
+}
+
+/** What the graph's values are: `Allocated bytes`, `CPU samples` or `CPU time`. */
+export function measureOf({ metric, interval }: Graph): string {
+  return interval === undefined ? METRICS[metric].label : 'CPU time';
 }
 
 /** The whole graph in a few words. */
-export function summaryOf({ metric, unit, before, after }: Graph): string {
-  const sum = formatValue(after.sum, unit);
-  if (!before) return `${METRICS[metric].label}: ${sum}`;
-  const basis = before.absolute ? 'amounts' : 'shares';
-  return `${METRICS[metric].label}: ${formatValue(before.sum, unit)} → ${sum}, compared as ${basis}`;
+export function summaryOf(graph: Graph): string {
+  const { before, after, interval } = graph;
+  const sum = valueText(graph, after.sum);
+  if (before) {
+    const basis = before.absolute ? 'amounts' : 'shares';
+    return `${measureOf(graph)}: ${valueText(graph, before.sum)} → ${sum}, compared as ${basis}`;
+  }
+  const samples = interval
+    ? `, from ${amountText({ unit: graph.unit }, after.sum)} of ${interval} ms`
+    : '';
+  return `${measureOf(graph)}: ${sum}${samples}`;
 }
 
 export function runOf(count: number): string {
   return `${formatCount(count)} frames, too narrow to draw`;
 }
 
-export function kindOf({ kind, inlined, traceNumbers = [] }: Frame): string {
+export function kindOf(frame: Frame): string {
+  const { kind, inlined, traceNumbers = [] } = frame;
+  if (isFrame(frame, CALLERS_UNKNOWN_FRAME)) return 'Samples whose callers were not recorded';
+  if (isFrame(frame, ESTIMATED_CALLERS_FRAME)) return 'The callers of this frame are estimated';
   if (kind === 'group') return '';
   const numbers = traceNumbers.slice(0, MOST_TRACE_NUMBERS).map((number) => ` #${number}`);
   const more = traceNumbers.length > numbers.length ? ', …' : '';
@@ -70,28 +120,35 @@ export function placeOf({ kind, file, line }: Frame): string {
   return line ? `${file}, line ${line}` : file;
 }
 
+function factOf(graph: Graph, amounts: Amounts, column: Column): string {
+  const { before, after } = graph;
+  const share = shareOf(graph, amounts, column);
+  if (!before || amounts[column] + amounts[`${column}Before`] === 0) return share;
+  if (!isConclusive(graph)) return `${share} (not conclusive)`;
+  const noise = isNoise(graph, amounts, column) && before.sum > 0 && after.sum > 0;
+  return `${share} (${changeText(graph, amounts, column)}${noise ? ', within noise' : ''})`;
+}
+
 /** The rows of a tooltip, each a label and a text. */
 export function factsOf(graph: Graph, amounts: FunctionAmounts): [string, string][] {
-  const { before, unit } = graph;
-  const fact = (column: Column): string => {
-    const share = shareOf(graph, amounts, column);
-    if (!before || amounts[column] + amounts[`${column}Before`] === 0) return share;
-    const noise = isNoise(graph, amounts, column) && before.sum > 0 && graph.after.sum > 0;
-    const verdict = noise ? ', within noise' : '';
-    return `${share} (${changeText(graph, amounts, column)}${verdict})`;
-  };
-  const facts: [string, string][] = [['Total', fact('total')]];
-  if (METRICS[graph.metric].kind === 'cpu') facts.push(['Self', fact('self')]);
-  if (before && !before.absolute) {
-    const sides = `${formatValue(amounts.totalBefore, unit)} → ${formatAmount(amounts.total, unit)}`;
-    facts.push(['Amount', sides]);
+  const { total, totalBefore, traced, estimated } = amounts;
+  const isCpu = METRICS[graph.metric].kind === 'cpu';
+  const facts: [string, string][] = [
+    [isCpu ? 'Total' : measureOf(graph), factOf(graph, amounts, 'total')],
+  ];
+  if (estimated > 0) facts.push(['Estimated', `${amountText(graph, estimated)} of the total`]);
+  if (isCpu) facts.push(['Self', factOf(graph, amounts, 'self')]);
+  if (traced > 0) facts.push(['In its traces', `${amountText(graph, traced)} of the self`]);
+  if (graph.before && !graph.before.absolute) {
+    facts.push(['Amount', `${valueText(graph, totalBefore)} → ${amountText(graph, total)}`]);
   }
   const whole = amountsOfFunction(graph, amounts.frame);
-  if (whole && (whole.total !== amounts.total || whole.totalBefore !== amounts.totalBefore)) {
+  if (whole.total > total || whole.totalBefore > totalBefore) {
     facts.push(['All its boxes', shareOf(graph, whole)]);
   }
-  if (before && amounts.totalBefore === 0) facts.push(['Appeared', 'only in the second profile']);
-  if (before && amounts.total === 0) facts.push(['Vanished', 'only in the first profile']);
+  if (!isConclusive(graph) || total + totalBefore === 0) return facts;
+  if (totalBefore === 0) facts.push(['Appeared', 'only in the second profile']);
+  if (total === 0) facts.push(['Vanished', 'only in the first profile']);
   return facts;
 }
 

@@ -55,17 +55,14 @@ function withoutExtension(name: string): string {
 }
 
 /** Ever shorter ways to write a name, each of which gives up what says least. */
-function spellingsOf({ kind, name, file, source }: Frame): string[] {
+function spellingsOf({ kind, name, functionName, file, source }: Frame): string[] {
   if (kind === 'native') return [name, name.replace(/^(?:\w+::)+/, '')];
   if (kind === 'group') return [name, baseNameOf(name), withoutExtension(baseNameOf(name))];
   if (file === undefined || source !== undefined) return [name];
   const baseName = baseNameOf(file);
   const withoutFolders = name.replace(file, () => baseName);
-  const place = withoutFolders.lastIndexOf(` (${baseName}:`);
-  const named = place > 0 ? withoutFolders.slice(0, place) : withoutFolders;
-  return kind === 'trace'
-    ? [name, withoutFolders, withoutFolders.replace(baseName, '')]
-    : [name, withoutFolders, named, withoutExtension(named)];
+  if (kind === 'trace') return [name, withoutFolders, withoutFolders.replace(baseName, '')];
+  return [name, withoutFolders, functionName ?? withoutExtension(withoutFolders)];
 }
 
 /** As much of a frame's name as fits. A Lua function's line is the last thing to go. */
@@ -74,7 +71,8 @@ export function fitName(frame: Frame, room: number, measure: Measure): string {
   const whole = spellings.find((spelling) => fits(spelling, room, measure));
   if (whole !== undefined) return whole;
   const shortest = spellings[spellings.length - 1];
-  const line = frame.kind === 'lua' ? /:\d+$/.exec(shortest) : null;
-  const withLine = line && cut(shortest.slice(0, line.index), line[0], room, measure);
+  const line = `:${frame.line}`;
+  const hasLine = frame.kind === 'lua' && shortest.endsWith(line);
+  const withLine = hasLine && cut(shortest.slice(0, -line.length), line, room, measure);
   return withLine || cut(shortest, '', room, measure);
 }

@@ -1,6 +1,6 @@
 import { type FrameKind, METRICS } from '@ljprof/profile';
 import type { Graph } from '../graph/graph';
-import { HOT_SHARE, KIND_LABELS } from './describe';
+import { ESTIMATE_SIGN, HOT_SHARE, isMark, KIND_LABELS } from './describe';
 import type { Swatch } from './palette';
 
 export interface Legend {
@@ -15,25 +15,39 @@ const CHANGES: Legend = {
     { swatches: ['steady'], label: 'Within noise' },
     { swatches: ['shrank', 'shrank-much'], label: 'Shrank' },
     { swatches: ['vanished'], label: 'Vanished' },
+    { swatches: ['grew-beneath', 'shrank-beneath'], label: 'Changed only in total' },
   ],
   note: 'Width is before and after together',
 };
 
-/** Only the kinds of frame that the graph has. */
-export function legendOf({ before, tree, metric }: Graph): Legend {
-  if (before) return CHANGES;
+const ESTIMATED: Legend['entries'] = [
+  { swatches: ['estimated'], label: `Estimated (${ESTIMATE_SIGN})` },
+];
+
+function kindsOf({ tree }: Graph): FrameKind[] {
+  const isDrawn = new Uint8Array(tree.functions.length);
+  for (let node = 0; node < tree.function.length; node++) isDrawn[tree.function[node]] = 1;
   const present = new Set<FrameKind>();
-  for (let node = 0, last: FrameKind | undefined; node < tree.function.length; node++) {
-    const { kind } = tree.functions[tree.function[node]];
-    if (kind !== last) present.add((last = kind));
+  for (let at = 0, last: FrameKind | undefined; at < isDrawn.length; at++) {
+    const frame = tree.functions[at];
+    if (frame.kind !== last && isDrawn[at] && !isMark(frame)) present.add((last = frame.kind));
   }
-  const entries = (Object.keys(KIND_LABELS) as FrameKind[])
-    .filter((kind) => present.has(kind))
-    .map((kind) => ({
-      swatches: kind === 'group' ? [kind] : [kind, `${kind}-hot` as const],
-      label: kind === 'group' ? 'Folder, file or kind' : KIND_LABELS[kind],
-    }));
-  const share = `${100 * HOT_SHARE}% or more`;
-  const note = METRICS[metric].kind === 'cpu' ? `${share} in its own code` : share;
-  return { entries, note: entries.length > 0 ? `Strong colour: ${note}` : '' };
+  return (Object.keys(KIND_LABELS) as FrameKind[]).filter((kind) => present.has(kind));
+}
+
+function kindsLegend(graph: Graph): Legend {
+  const isCpu = METRICS[graph.metric].kind === 'cpu';
+  const groupLabel = isCpu ? 'Fiber or instance' : 'Folder, file or kind';
+  const entries = kindsOf(graph).map((kind) => ({
+    swatches: kind === 'group' ? [kind] : [kind, `${kind}-hot` as const],
+    label: kind === 'group' ? groupLabel : KIND_LABELS[kind],
+  }));
+  const note = `Strong colour: ${100 * HOT_SHARE}% or more${isCpu ? ' in its own code' : ''}`;
+  return { entries, note: entries.length > 0 ? note : '' };
+}
+
+/** Only the kinds of frame that the graph has. */
+export function legendOf(graph: Graph): Legend {
+  const { entries, note } = graph.before ? CHANGES : kindsLegend(graph);
+  return { entries: graph.estimated ? [...entries, ...ESTIMATED] : entries, note };
 }

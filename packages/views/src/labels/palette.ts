@@ -4,10 +4,19 @@ export type Theme = 'light' | 'dark';
 
 /** How a box differs between two profiles. */
 export type Change =
-  'appeared' | 'grew-much' | 'grew' | 'steady' | 'shrank' | 'shrank-much' | 'vanished';
+  | 'appeared'
+  | 'grew-much'
+  | 'grew'
+  | 'grew-beneath'
+  | 'steady'
+  | 'shrank-beneath'
+  | 'shrank'
+  | 'shrank-much'
+  | 'vanished';
 
 /** What a box is filled with. */
-export type Swatch = FrameKind | `${FrameKind}-hot` | Change | 'slivers' | 'match';
+export type Swatch =
+  FrameKind | `${FrameKind}-hot` | Change | 'slivers' | 'match' | 'match-within' | 'estimated';
 
 /**
  * The colours differ along blue to yellow, and in lightness, which colour-blind readers see too.
@@ -28,10 +37,15 @@ export const SWATCHES: Readonly<Record<Swatch, Readonly<Record<Theme, string>>>>
   'group-hot': { light: '#c9cbd1', dark: '#b4b7bf' },
   slivers: { light: '#eef0f3', dark: '#24272e' },
   match: { light: '#b3179b', dark: '#f78be4' },
+  'match-within': { light: '#efb5e5', dark: '#7a356e' },
+  /** The bar along a box's lower edge, as long as its estimated part. */
+  estimated: { light: '#8b919c', dark: '#6a707c' },
   appeared: { light: '#b5301c', dark: '#ffb199' },
   'grew-much': { light: '#f58462', dark: '#f0714b' },
   grew: { light: '#fcc7b0', dark: '#84402c' },
+  'grew-beneath': { light: '#f5e6e0', dark: '#433433' },
   steady: { light: '#e9eaed', dark: '#30333a' },
+  'shrank-beneath': { light: '#dee7f3', dark: '#2c3849' },
   shrank: { light: '#b5d6f7', dark: '#294f80' },
   'shrank-much': { light: '#66a9ee', dark: '#5499e6' },
   vanished: { light: '#1f5cad', dark: '#b0d5ff' },

@@ -1,2 +1,2 @@
 export { resample } from './resample';
-export { HOW_TO_RECORD_LEAKS, TOO_SHORT } from './wording';
+export { howToTellText, leakVerdict, likelyCallerText, tooShortText, trendText } from './wording';

@@ -1,4 +1,4 @@
-export { axisName, resolutionText } from './axis';
+export { axisName, positionText, resolutionText } from './axis';
 export { diffVerdict } from './diff-verdict';
 export { emptyMessageOf, nameOf, titleOf } from './heading';
-export { listNotices, type Notice, type NoticeKind, noticesOf } from './notices';
+export { graphNotices, listNotices, type Notice, type NoticeKind, noticesOf } from './notices';

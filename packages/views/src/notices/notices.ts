@@ -10,6 +10,7 @@ import {
   samplesWithCallers,
   totalOf,
 } from '@ljprof/profile';
+import { tooShortText } from '../leaks/wording';
 import type { WriterOptions } from '../options';
 import { axisName, resolutionText } from './axis';
 
@@ -33,7 +34,6 @@ export interface Notice {
 }
 
 const LOSSES = ['cut', 'damaged', 'skipped'];
-const MOST_NAMES = 3;
 /** These only arrange what is there, or have a notice of their own. */
 const NOT_FILTERS = ['by', 'callers'];
 
@@ -52,11 +52,7 @@ function losses(profile: Profile): string[] {
 }
 
 function inconclusive(profile: Profile, metric: Metric): string | false {
-  if (!cannotMeasure(profile, metric)) return false;
-  const short = profile.leaks?.recordings.filter(({ conclusive }) => !conclusive);
-  const names = (short ?? inputsOf(profile)).map(({ name }) => name);
-  const more = names.length > MOST_NAMES ? ` and ${names.length - MOST_NAMES} more` : '';
-  return `Not conclusive: ${names.slice(0, MOST_NAMES).join(', ')}${more} ${names.length > 1 ? 'are' : 'is'} too short to tell a leak from garbage.`;
+  return cannotMeasure(profile, metric) && tooShortText(profile);
 }
 
 function flood(profile: Profile): string | false {
@@ -91,9 +87,10 @@ function estimatedCallers(profile: Profile): string | false {
 
 function unknownCallers(profile: Profile): string | false {
   const samples = samplesWithCallers(profile, 'unknown');
+  const isByRecord = inputsOf(profile).every(({ format }) => format === 'recording');
   return (
     samples > 0 &&
-    `${shareOfSamples(profile, samples)} have no Lua callers, so the totals of Lua functions are lower bounds. \`ljprof record\` records the callers.`
+    `${shareOfSamples(profile, samples)} have no Lua callers, so the totals of Lua functions are lower bounds. \`ljprof record\`${isByRecord ? ' without --native' : ''} records the callers.`
   );
 }
 
@@ -174,6 +171,15 @@ export function listNotices(profile: Profile, options: WriterOptions = {}): Noti
     }
     return texts.map((text) => ({ kind, text: ensurePrintable(text) }));
   });
+}
+
+/** A memory graph of any metric comes with the leaks, so it also says when they cannot be told. */
+export function graphNotices(profile: Profile, options: WriterOptions): Notice[] {
+  const notices = listNotices(profile, options);
+  const isTold = notices.some(({ kind }) => kind === 'inconclusive');
+  if (isTold || options.baseline || !cannotMeasure(profile, 'survived_space')) return notices;
+  const ofLeaks = listNotices(profile, { metric: 'survived_space' });
+  return [...notices, ...ofLeaks.filter(({ kind }) => kind === 'inconclusive')];
 }
 
 export function noticesOf(profile: Profile, options: WriterOptions = {}): string[] {

@@ -1,3 +1,3 @@
 export { escapeMarkup } from './markup';
 export { packProfile, PAGE_DATA_ID, type PageData, pageDataOf, unpackProfile } from './page-data';
-export { type PageAssets, pageStart, writePageData } from './page-html';
+export { type OpenerAssets, openerPage, type PageAssets, writePageData } from './page-html';

@@ -5,6 +5,7 @@ import {
   chooseMetric,
   groupFunctions,
   type Metric,
+  placedSuspects,
   type Profile,
   reachedFrames,
   renumberFindings,
@@ -35,7 +36,13 @@ const GONE = -1;
  */
 function withReachedFrames(profile: Profile): Profile {
   const { frames, stacks, heap, leaks, sources } = profile;
-  const reached = reachedFrames(profile);
+  const shown = new Set(placedSuspects(profile).map(({ name }) => name));
+  const suspects = leaks?.suspects.filter(({ frame }) => shown.has(frames[frame].name)) ?? [];
+  const ofSuspects = suspects.flatMap(({ frame, keeper = frame }) => [frame, keeper]);
+  const reached =
+    suspects.length > 0
+      ? [...new Set([...reachedFrames(profile), ...ofSuspects])]
+      : reachedFrames(profile);
   const { ofFrame } = groupFunctions(reached.map((index) => frames[index]));
   const kept = [...reached.keys()].sort((a, b) => ofFrame[a] - ofFrame[b]).map((at) => reached[at]);
   const newIndex = new Int32Array(frames.length).fill(GONE);
@@ -58,7 +65,7 @@ function withReachedFrames(profile: Profile): Profile {
         .map((site) => ({ ...site, frame: newIndex[site.frame] }))
         .filter(({ frame }) => frame !== GONE),
     },
-    leaks: leaks && renumberFindings(leaks, (frame) => newIndex[frame]),
+    leaks: leaks && renumberFindings({ ...leaks, suspects }, (frame) => newIndex[frame]),
     sources: sources && new Map([...sources].filter(([file]) => files.has(file))),
   };
 }

@@ -7,9 +7,17 @@ export interface PageAssets {
   readonly style: string;
 }
 
+/** What the page that opens dumps carries: the ordinary page's parts too, so that it can save one. */
+export interface OpenerAssets extends PageAssets {
+  readonly worker: string;
+  /** Its WebAssembly, as base64. */
+  readonly demangler: string;
+}
+
 /** It allows no network. The worker tries a search's pattern, which may never end. */
 const POLICY =
   "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data:; worker-src data:";
+const OPENER_POLICY = POLICY.replace('; style-src', " 'wasm-unsafe-eval'; style-src") + ' blob:';
 const ICON = encodeURIComponent(
   '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 16 16"><path fill="#f79a1e" d="M1 2h14v3H1zM1 6h9v3H1zM11 6h3v3h-3zM1 10h5v3H1z"/></svg>',
 );
@@ -42,7 +50,7 @@ function* jsonPieces(value: unknown): Generator<string> {
 }
 
 /** A page up to and with its `<body>` tag. */
-export function pageStart(title: string, style: string, policy = POLICY): string {
+function pageStart(title: string, style: string, policy = POLICY): string {
   return `<!doctype html>
 <html lang="en">
 <head>
@@ -65,6 +73,16 @@ export function* writePageData(data: PageData, assets: PageAssets): Generator<st
   yield* jsonPieces(data);
   yield `</script>
 <script>${assets.script}</script>
+</body>
+</html>
+`;
+}
+
+/** The page with no profile in it, which opens dumps. `script` is its own. */
+export function openerPage(script: string, assets: OpenerAssets): string {
+  return `${pageStart('ljprof', assets.style, OPENER_POLICY)}<noscript>This page needs JavaScript.</noscript>
+<script type="application/json" id="${PAGE_DATA_ID}">${inertJson(assets)}</script>
+<script>${script}</script>
 </body>
 </html>
 `;

@@ -1,25 +1,28 @@
-import { type MemprofInfo, type Metric, type Profile, StackBuilder } from '@ljprof/profile';
-import { Field, type HeapEvents } from '../../decode/memprof/heap-events';
+import {
+  groupsAbove,
+  type MemprofInfo,
+  NO_STACK,
+  type Profile,
+  StackBuilder,
+} from '@ljprof/profile';
+import type { HeapEvents } from '../../decode/memprof/heap-events';
 import type { MemprofSink, Recording, RecordingEnd } from '../../decode/sinks';
 import { type AggregateOptions, commonInfo } from '../aggregation';
-import { analyseHeap, peakBytesOf } from './heap-analysis';
-import {
-  type HeapKernel,
-  HeapTotal,
-  heapTotalsOf,
-  newHeapKernel,
-  siteTotalsOf,
-  Total,
-} from './kernel';
-import { SiteResolver } from './site-resolver';
-import { stackOfSite } from './site-tree';
-import { Timeline } from './timeline';
+import { HeapAnalysis } from './heap-analysis';
+import { type HeapKernel, heapTotalsOf, newHeapKernel } from './kernel';
+import { HeapEventSize, TallyField, TotalsField } from './kernel.generated';
+import { INTERNAL_SITE, SiteResolver } from './site-resolver';
+import { Depth, Tallies } from './tallies';
+
+/** In bytes allocated. Slices double from here. */
+const FIRST_SLICE = 64;
 
 /** Makes the profile of one memprof recording. Its kernel does the work of each event. */
 export class HeapAggregator implements MemprofSink {
   private readonly sites: SiteResolver;
-  private readonly timeline: Timeline;
   private readonly kernel: HeapKernel;
+  private readonly depth: Depth;
+  private readonly analysis?: HeapAnalysis;
   private batch = new Int32Array(0);
 
   constructor(
@@ -27,15 +30,18 @@ export class HeapAggregator implements MemprofSink {
     private readonly options: AggregateOptions,
     private readonly deliver: (profile: Profile) => void,
   ) {
-    this.sites = new SiteResolver(recording.symtab, options);
-    this.kernel = newHeapKernel(
-      {
-        resolveSite: (source, low, high, line) => this.sites.resolve(source, low, high, line),
-        recordPoint: (time, live) => this.timeline.record(time, live),
-      },
-      options.heapAnalysis,
-    );
-    this.timeline = new Timeline(this.kernel, this.sites.table.frames);
+    const { heapAnalysis, liveBlocks = true, totalsOnly } = options;
+    const sites = (this.sites = new SiteResolver(recording.symtab, options));
+    this.depth = heapAnalysis ? Depth.Analysis : liveBlocks ? Depth.LiveBlocks : Depth.Allocations;
+    const resolveSite = totalsOnly ? (): number => INTERNAL_SITE : sites.resolve.bind(sites);
+    if (heapAnalysis) this.analysis = new HeapAnalysis(resolveSite, sites.table.frames);
+    this.kernel = this.analysis?.kernel ?? newHeapKernel({ resolveSite });
+    if (this.keepsOrder) this.kernel.startSlices(FIRST_SLICE);
+  }
+
+  private get keepsOrder(): boolean {
+    const { order, heapOrder } = this.options;
+    return this.depth === Depth.Analysis && order !== false && heapOrder !== false;
   }
 
   luaChanged(slot: number): void {
@@ -52,60 +58,61 @@ export class HeapAggregator implements MemprofSink {
     this.kernel.forgetRecentSites();
   }
 
+  gap(): void {
+    this.kernel.noteGap();
+  }
+
   events({ count, fields }: HeapEvents): void {
     const { kernel } = this;
     // A view is empty once the kernel's memory has grown.
     if (this.batch.length === 0)
       this.batch = new Int32Array(kernel.memory.buffer, kernel.BATCH.value);
-    this.batch.set(fields.subarray(0, count * Field.Count));
-    kernel.aggregate(count);
+    this.batch.set(fields.subarray(0, count * HeapEventSize.Ints));
+    if (this.depth === Depth.Allocations) kernel.countAllocations(count);
+    else kernel.follow(count);
   }
 
   end(end: RecordingEnd): void {
-    const { kernel, timeline } = this;
-    const { table } = this.sites;
-    const heap = this.options.heapAnalysis
-      ? analyseHeap(kernel, table.frames, timeline, end.complete)
-      : undefined;
-    const totalOf = siteTotalsOf(kernel, table.frames.length);
-    const used = Array.from(table.frames.keys()).filter(
-      (site) => totalOf(site, Total.AllocatedBlocks) > 0,
-    );
-    const column = (total: Total): Float64Array =>
-      Float64Array.from(used, (site) => totalOf(site, total));
-
-    const values: Partial<Record<Metric, Float64Array>> = {
-      alloc_space: column(Total.AllocatedBytes),
-      alloc_objects: column(Total.AllocatedBlocks),
-      inuse_space: column(Total.LiveBytes),
-      inuse_objects: column(Total.LiveBlocks),
-      ...(heap && {
-        peak_space: Float64Array.from(used, (site) =>
-          peakBytesOf(totalOf, site, heap.timeline.peak.live),
-        ),
-        survived_space: column(Total.SurvivedBytes),
-        survived_objects: column(Total.SurvivedBlocks),
-        shortlived_space: column(Total.ShortLivedBytes),
-        shortlived_objects: column(Total.ShortLivedBlocks),
-      }),
-    };
+    const { kernel, analysis, options } = this;
+    const { frames } = this.sites.table;
+    analysis?.countSurvivors({ hasEnd: end.hasEndMark, collected: options.collected });
+    const tallies = new Tallies(kernel, frames.length, this.depth);
+    const values = tallies.values();
     // Whole numbers this small add up exactly, so a merge does not depend on its order.
-    const squaredSizes = column(Total.SquaredSizes).map((squares) => Math.round(squares / 2 ** 20));
+    const squaredSizes = tallies
+      .sum(TallyField.SquaredSizes)
+      .map((sum) => Math.round(sum / 2 ** 20));
+    const info = this.info(end);
+    const order = this.keepsOrder && tallies.order(info.allocatedBytes);
+    const findings = analysis?.finish(options.name, tallies.siteOfRow, values);
     const stacks = new StackBuilder();
-    const stack = Int32Array.from(used, (site) => stackOfSite(site, table, stacks));
+    const groups = new Map<string, number>();
+    const stack = tallies.siteOfRow.map((site) =>
+      stacks.child(this.groupOf(site, stacks, groups), site),
+    );
     this.deliver({
       kind: 'memory',
-      frames: table.frames,
+      frames,
       stacks: stacks.finish(),
       rows: { stack, squaredSizes },
       values,
-      ...(heap && {
-        heap,
-        leaks: { recordings: [{ name: this.options.name, conclusive: heap.leaks.conclusive }] },
-      }),
-      dumps: [this.info(end)],
+      ...(order && { order }),
+      ...findings,
+      dumps: [info],
       warnings: [],
     });
+  }
+
+  /** The stack that a site stands under. `groups` has the frame of each group so far. */
+  private groupOf(site: number, stacks: StackBuilder, groups: Map<string, number>): number {
+    const { table } = this.sites;
+    let stack = NO_STACK;
+    for (const name of groupsAbove(table.frames[site])) {
+      let frame = groups.get(name);
+      if (frame === undefined) groups.set(name, (frame = table.add({ kind: 'group', name })));
+      stack = stacks.child(stack, frame);
+    }
+    return stack;
   }
 
   private info(end: RecordingEnd): MemprofInfo {
@@ -113,16 +120,16 @@ export class HeapAggregator implements MemprofSink {
     return {
       kind: 'memprof',
       ...commonInfo(this.options.name, this.recording, end),
-      allocations: totals[HeapTotal.Allocations],
-      reallocations: totals[HeapTotal.Reallocations],
-      frees: totals[HeapTotal.Frees],
-      allocatedBytes: totals[HeapTotal.AllocatedBytes],
-      freedBytes: totals[HeapTotal.FreedBytes],
-      liveBytes: totals[HeapTotal.LiveBytes],
-      liveBlocks: totals[HeapTotal.LiveBlocks],
-      peakLiveBytes: totals[HeapTotal.PeakLiveBytes],
-      earlierFrees: totals[HeapTotal.EarlierFrees],
-      earlierFreedBytes: totals[HeapTotal.EarlierFreedBytes],
+      allocations: totals[TotalsField.Allocations],
+      reallocations: totals[TotalsField.Reallocations],
+      frees: totals[TotalsField.Frees],
+      allocatedBytes: totals[TotalsField.AllocatedBytes],
+      freedBytes: totals[TotalsField.FreedBytes],
+      liveBytes: totals[TotalsField.LiveBytes],
+      liveBlocks: totals[TotalsField.LiveBlocks],
+      peakLiveBytes: totals[TotalsField.PeakLiveBytes],
+      earlierFrees: totals[TotalsField.EarlierFrees],
+      earlierFreedBytes: totals[TotalsField.EarlierFreedBytes],
       repeatedSymbols: end.repeatedSymbols,
     };
   }

@@ -1,42 +1,23 @@
-import type { Frame, HeapSummary, LeakVerdict, SizeClass } from '@ljprof/profile';
 import {
-  type HeapKernel,
-  HeapTotal,
-  heapTotalsOf,
-  type SiteTotals,
-  siteTotalsOf,
-  Total,
-} from './kernel';
-import { siteHistories } from './site-histories';
-import type { Timeline } from './timeline';
+  compareText,
+  type Frame,
+  type Metric,
+  type Profile,
+  type SizeClass,
+} from '@ljprof/profile';
+import type { GrownBlock } from '../leaks/grown-blocks';
+import { Judge, type Place } from '../leaks/judge-sites';
+import { RisingSizes } from '../leaks/rising-sizes';
+import { judgeSweeps, moreToRecord, type Sweeps } from '../leaks/sweeps';
+import { type HeapKernel, heapTotalsOf, newHeapKernel } from './kernel';
+import { type KernelHost, TotalsField } from './kernel.generated';
+import { Censuses, grownBlockAt, sweepFactsOf } from './leak-evidence';
+import { historyOf, rowsByName } from './site-histories';
+import { allocationsBy, Timeline } from './timeline';
 
-/** Sweeps that looked at less of the recording than this say little about it. */
-const LEAST_SHARE_JUDGED = 0.1;
 const SIZE_CLASSES = 65;
-
-/** A site whose live bytes have not changed since the peak has not saved them. */
-export function peakBytesOf(totalOf: SiteTotals, site: number, peakLiveBytes: number): number {
-  return totalOf(
-    site,
-    totalOf(site, Total.PeakSeen) === peakLiveBytes ? Total.PeakBytes : Total.LiveBytes,
-  );
-}
-
-function judgeLeaks(kernel: HeapKernel, now: number, isComplete: boolean): LeakVerdict {
-  if (isComplete && kernel.endsWithCollection())
-    return { conclusive: true, method: 'collection', minimumAge: 0 };
-  // Garbage with a finalizer, as every Tarantool tuple is, is freed only by its second sweep.
-  const reach = kernel.reachOfTwoSweeps();
-  if (reach <= LEAST_SHARE_JUDGED * now)
-    return { conclusive: false, method: 'none', minimumAge: 0 };
-  return { conclusive: true, method: 'age', minimumAge: now - reach };
-}
-
-function countSurvivors(kernel: HeapKernel, horizon: number, now: number): void {
-  let next = 0;
-  do next = kernel.countSurvivors(horizon, now, next);
-  while (next !== 0);
-}
+/** Of the blocks that grew at one site, the largest are kept: a leak may hold millions of small tables. */
+const MOST_GROWN_BLOCKS = 16;
 
 function sizeClassesOf({ memory, SIZE_CLASSES: address }: HeapKernel): SizeClass[] {
   const sums = new Float64Array(memory.buffer, address.value, 2 * SIZE_CLASSES);
@@ -47,31 +28,117 @@ function sizeClassesOf({ memory, SIZE_CLASSES: address }: HeapKernel): SizeClass
   })).filter(({ blocks }) => blocks > 0);
 }
 
-/** Sums up the heap through time, at the end of a recording, and has the kernel count the survivors. */
-export function analyseHeap(
-  kernel: HeapKernel,
-  sites: readonly Frame[],
-  timeline: Timeline,
-  isComplete: boolean,
-): HeapSummary {
-  const totals = heapTotalsOf(kernel);
-  const now = totals[HeapTotal.AllocatedBytes];
-  const peak = { time: totals[HeapTotal.PeakTime], live: totals[HeapTotal.PeakLiveBytes] };
-  const points = timeline.finish(now, totals[HeapTotal.LiveBytes]);
-  const leaks = judgeLeaks(kernel, now, isComplete);
-  if (leaks.conclusive) countSurvivors(kernel, now - leaks.minimumAge, now);
+/** Calls one of the kernel's walks until it is done. */
+function walk(step: (first: number) => number): void {
+  for (let next = step(0); next !== 0;) next = step(next);
+}
 
-  const totalOf = siteTotalsOf(kernel, sites.length);
-  const measures = [
-    (site: number) => totalOf(site, Total.SurvivedBytes),
-    (site: number) => peakBytesOf(totalOf, site, peak.live),
-    (site: number) => totalOf(site, Total.LiveBytes),
-    (site: number) => totalOf(site, Total.AllocatedBytes),
-  ];
-  return {
-    timeline: { time: points.map(({ time }) => time), live: points.map(({ live }) => live), peak },
-    sites: siteHistories(sites, totalOf, measures, points),
-    sizes: sizeClassesOf(kernel),
-    leaks,
-  };
+/** Follows the heap through time, and at the end says what leaks. */
+export class HeapAnalysis {
+  readonly kernel: HeapKernel;
+  private readonly timeline: Timeline;
+  private readonly risingSizes = new RisingSizes();
+  private readonly grown = new Map<number, GrownBlock[]>();
+  private sweeps!: Sweeps;
+
+  constructor(
+    resolveSite: KernelHost['resolveSite'],
+    private readonly frames: readonly Frame[],
+  ) {
+    this.kernel = newHeapKernel(
+      {
+        resolveSite,
+        recordPoint: () => this.timeline.record(),
+        sizeRose: (site, size, time) => this.risingSizes.add(site, size, time),
+        grownBlock: (note, birth) => this.addGrown(grownBlockAt(this.kernel, note >>> 0, birth)),
+      },
+      true,
+    );
+    this.timeline = new Timeline(this.kernel, frames);
+  }
+
+  /** Completes the kernel's tallies. A recording with no end may have lost its collection. */
+  countSurvivors({ hasEnd, collected }: { hasEnd: boolean; collected?: boolean }): void {
+    const { kernel } = this;
+    const endsWithCollection = hasEnd && (collected === true || kernel.endsWithCollection() !== 0);
+    const sweeps = (this.sweeps = judgeSweeps(sweepFactsOf(kernel, endsWithCollection)));
+    if (!sweeps.verdict.conclusive) return;
+    kernel.startCensus(sweeps.horizon, sweeps.nearHorizon);
+    walk(kernel.countSurvivors);
+    const timeOfOldFrees = sweeps.lastStart - sweeps.firstStart;
+    // Over a short time, such as that between two forced collections, frees show no rate.
+    if (timeOfOldFrees > sweeps.now / 4)
+      walk((first) => kernel.countReplaced(sweeps.horizon / timeOfOldFrees, first));
+  }
+
+  finish(
+    name: string,
+    siteOfRow: Int32Array,
+    values: Profile['values'],
+  ): Pick<Profile, 'heap' | 'leaks'> {
+    const { kernel, frames, sweeps } = this;
+    const points = this.timeline.finish();
+    const censuses = new Censuses(kernel, frames.length, sweeps, points);
+    const rises = new Map(this.risingSizes.rises(sweeps.now));
+    const groups = rowsByName(frames, siteOfRow, values);
+    const places = groups.map(({ rows }): Place => {
+      const sites = rows.map((row) => siteOfRow[row]);
+      const sum = (metric: Metric): number =>
+        rows.reduce((total, row) => total + (values[metric]?.[row] ?? 0), 0);
+      return {
+        sites,
+        liveBytes: sum('inuse_space'),
+        survivedBytes: sum('survived_space'),
+        survivedBlocks: sum('survived_objects'),
+        census: censuses.of(sites),
+        grown: sites.flatMap((site) => this.grown.get(site) ?? []),
+        rise: sites.map((site) => rises.get(site)).find(Boolean),
+      };
+    });
+    const judge = new Judge(places, frames, sweeps, censuses.periods, (time) =>
+      allocationsBy(points, time),
+    );
+    const judgements = places.map((place) => judge.judge(place));
+    const histories = places.flatMap(({ sites, survivedBlocks }, at) => {
+      const hasLine = groups[at].isTop || judgements[at].suspect !== undefined;
+      return hasLine || survivedBlocks > 0
+        ? historyOf(sites, judgements[at], hasLine ? points : undefined)
+        : [];
+    });
+
+    const totals = heapTotalsOf(kernel);
+    const { conclusive } = sweeps.verdict;
+    return {
+      heap: {
+        timeline: {
+          time: points.map(({ time }) => time),
+          live: points.map(({ live }) => live),
+          peak: { time: totals[TotalsField.PeakTime], live: totals[TotalsField.PeakLiveBytes] },
+        },
+        sites: histories.sort((a, b) => compareText(frames[a.frame].name, frames[b.frame].name)),
+        sizes: sizeClassesOf(kernel),
+        leaks: sweeps.verdict,
+      },
+      leaks: {
+        recordings: [
+          {
+            name,
+            conclusive,
+            sweeps: sweeps.count,
+            judged: sweeps.judged,
+            ...(!conclusive && {
+              moreToRecord: moreToRecord(sweeps, sweeps.doubts.at(-1)?.to ?? 0),
+            }),
+          },
+        ],
+        suspects: judgements.flatMap(({ suspect }) => suspect ?? []),
+      },
+    };
+  }
+
+  private addGrown(block: GrownBlock): void {
+    const { site } = block.growths[0];
+    const blocks = [...(this.grown.get(site) ?? []), block].sort((a, b) => b.size - a.size);
+    this.grown.set(site, blocks.slice(0, MOST_GROWN_BLOCKS));
+  }
 }

@@ -1,58 +1,45 @@
-import { type Frame, groupFunctions, type SiteHistory } from '@ljprof/profile';
-import { PERIODS, type SiteTotals, Total } from './kernel';
+import type { Frame, Metric, Profile, SiteHistory } from '@ljprof/profile';
+import type { Judgement } from '../leaks/judge-sites';
 import type { Point } from './timeline';
-import { trendOf } from './trend';
 
-/** How many of the top sites by each measure keep their timeline. */
+/** How many of the top sites by each of these keep their timeline. */
 const TOP_SITES = 12;
+const RANKINGS: readonly Metric[] = ['survived_space', 'peak_space', 'inuse_space', 'alloc_space'];
 
-/** One history for all the sites of a name, as one line can lie in two functions. */
-export function siteHistories(
+/** The rows of the largest values, without sorting them all. */
+function topRows(values: Float64Array): number[] {
+  const least = values.toSorted().at(-TOP_SITES) ?? 0;
+  const rows: number[] = [];
+  for (let row = 0; row < values.length; row++) if (values[row] > least) rows.push(row);
+  for (let row = 0; least > 0 && rows.length < TOP_SITES; row++)
+    if (values[row] === least) rows.push(row);
+  return rows;
+}
+
+/** The rows that are worth a closer look, by the name of their site: one line can lie in two functions. */
+export function rowsByName(
   frames: readonly Frame[],
-  totalOf: SiteTotals,
-  measures: readonly ((site: number) => number)[],
-  points: readonly Point[],
-): SiteHistory[] {
-  const functions = groupFunctions(frames);
-  const groups: number[][] = functions.frames.map(() => []);
-  functions.ofFrame.forEach((group, site) => {
-    if (totalOf(site, Total.AllocatedBlocks) > 0) groups[group].push(site);
-  });
-  const sum = (sites: readonly number[], valueOf: (site: number) => number): number =>
-    sites.reduce((total, site) => total + valueOf(site), 0);
-
+  siteOfRow: Int32Array,
+  values: Profile['values'],
+): { rows: number[]; isTop: boolean }[] {
+  const nameOf = (row: number): string => frames[siteOfRow[row]].name;
   const top = new Set(
-    measures.flatMap((measure) =>
-      groups
-        .map((sites) => ({ sites, value: sum(sites, measure) }))
-        .filter(({ value }) => value > 0)
-        .sort((a, b) => b.value - a.value)
-        .slice(0, TOP_SITES)
-        .map(({ sites }) => sites),
-    ),
+    RANKINGS.flatMap((metric) => topRows(values[metric] as Float64Array)).map(nameOf),
   );
+  const groups = new Map<string, number[]>(Array.from(top, (name) => [name, []]));
+  values.inuse_objects?.forEach((blocks, row) => blocks > 0 && groups.set(nameOf(row), []));
+  siteOfRow.forEach((_, row) => groups.get(nameOf(row))?.push(row));
+  return Array.from(groups, ([name, rows]) => ({ rows, isTop: top.has(name) }));
+}
 
-  const time = points.map((point) => point.time);
-  return groups.flatMap((sites) => {
-    const survivedBlocks = sum(sites, (site) => totalOf(site, Total.SurvivedBlocks));
-    if (survivedBlocks === 0 && !top.has(sites)) return [];
-    const live = points.map(({ bySite }) => sum(sites, (site) => bySite[site] ?? 0));
-    const survivedByPeriod = Array.from({ length: PERIODS }, (_, period) =>
-      sum(sites, (site) => totalOf(site, Total.FirstPeriod + period)),
-    );
-    const siteWithMost = (total: Total): number =>
-      sites.reduce((a, b) => (totalOf(b, total) > totalOf(a, total) ? b : a));
-    const most = (total: Total): number => totalOf(siteWithMost(total), total);
-    const trend = trendOf({
-      time,
-      live,
-      survivedBlocks,
-      survivedByPeriod,
-      oldestSurvivorAge: most(Total.OldestSurvivorAge),
-      longestLifetime: most(Total.LongestLifetime),
-      largestSize: most(Total.LargestSize),
-      largestSizeTime: totalOf(siteWithMost(Total.LargestSize), Total.LargestSizeTime),
-    });
-    return { frame: sites[0], trend, ...(top.has(sites) && { live }) };
-  });
+/** With `points`, it has its live bytes at each. */
+export function historyOf(
+  sites: readonly number[],
+  { trend, note }: Judgement,
+  points?: readonly Point[],
+): SiteHistory {
+  const live = points?.map(({ bySite }) =>
+    sites.reduce((sum, site) => sum + (bySite[site] ?? 0), 0),
+  );
+  return { frame: sites[0], trend, ...(note && { note }), ...(live && { live }) };
 }

@@ -1,5 +1,6 @@
 import type { Frame } from '@ljprof/profile';
-import { type HeapKernel, siteTotalsOf, Total } from './kernel';
+import { type HeapKernel, heapTotalsOf, Records } from './kernel';
+import { SiteField, SiteSize, TotalsField } from './kernel.generated';
 
 const MOST_POINTS = 256;
 const FEWEST_POINTS = 16;
@@ -10,13 +11,23 @@ const FIRST_STEP = 64;
 export interface Point {
   readonly time: number;
   readonly live: number;
+  /** So far. */
+  readonly allocations: number;
   /** Live bytes by site. A site that came later has none. */
   readonly bySite: Float64Array;
 }
 
+/** The program's allocations up to a time, between the points that know. */
+export function allocationsBy(points: readonly Point[], time: number): number {
+  const next = points.findIndex((point) => point.time >= time);
+  if (next <= 0) return next === 0 ? 0 : points[points.length - 1].allocations;
+  const [a, b] = [points[next - 1], points[next]];
+  return a.allocations + ((b.allocations - a.allocations) * (time - a.time)) / (b.time - a.time);
+}
+
 /** Snapshots of the heap at even steps of time. When there are too many, the step doubles. */
 export class Timeline {
-  private points: Point[] = [{ time: 0, live: 0, bySite: new Float64Array(0) }];
+  private points: Point[] = [{ time: 0, live: 0, allocations: 0, bySite: new Float64Array(0) }];
   private step = FIRST_STEP;
 
   constructor(
@@ -25,8 +36,8 @@ export class Timeline {
   ) {}
 
   /** Returns the time of the next point. */
-  record(time: number, live: number): number {
-    this.addPoint(time, live);
+  record(): number {
+    const { time } = this.addPoint();
     const room = Math.max(FEWEST_POINTS, Math.min(MOST_POINTS, MOST_VALUES / this.sites.length));
     while (this.points.length > room) {
       this.step *= 2;
@@ -38,20 +49,28 @@ export class Timeline {
     return (this.stepOf(time) + 1) * this.step;
   }
 
-  finish(time: number, live: number): readonly Point[] {
-    if (this.points.length > 1 && this.points.at(-1)?.time === time) this.points.pop();
-    this.addPoint(time, live);
-    return this.points;
+  finish(): readonly Point[] {
+    const { points } = this;
+    const { time } = this.addPoint();
+    if (points.length > 2 && points.at(-2)?.time === time) points.splice(-2, 1);
+    return points;
   }
 
   private stepOf(time: number): number {
     return Math.floor(time / this.step);
   }
 
-  private addPoint(time: number, live: number): void {
-    const totalOf = siteTotalsOf(this.kernel, this.sites.length);
-    const bySite = new Float64Array(this.sites.length);
-    for (let site = 0; site < bySite.length; site++) bySite[site] = totalOf(site, Total.LiveBytes);
-    this.points.push({ time, live, bySite });
+  private addPoint(): Point {
+    const { kernel } = this;
+    const { length } = this.sites;
+    const sites = new Records(kernel, kernel.siteTable(length), SiteSize.Bytes);
+    const bySite = new Float64Array(length);
+    for (let site = 0; site < length; site++)
+      bySite[site] = sites.double(SiteField.LiveBytes, site);
+    const totals = heapTotalsOf(kernel);
+    const [time, live] = [totals[TotalsField.AllocatedBytes], totals[TotalsField.LiveBytes]];
+    const point = { time, live, allocations: totals[TotalsField.Allocations], bySite };
+    this.points.push(point);
+    return point;
   }
 }

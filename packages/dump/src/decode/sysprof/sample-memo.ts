@@ -15,7 +15,7 @@ export interface MemoOptions {
 
 /**
  * Counts samples, and remembers what each one's frames meant, so that another like it is counted
- * without leaving the kernel. See kernel/memo.ts.
+ * without leaving the kernel. See kernel/decode/memo.ts.
  */
 export class SampleMemo {
   /** How many samples each tally has. What a tally stands for is up to the sink. */
@@ -34,7 +34,7 @@ export class SampleMemo {
       identifyLua,
       findSymbol(low, high) {
         const slot = natives.floor(low, high);
-        natives.writeRange(slot, kernel.outcome, Outcome.SymbolRange);
+        natives.writeRange(slot, kernel.outcome, Outcome.SymbolFirstLow);
         return slot;
       },
     };

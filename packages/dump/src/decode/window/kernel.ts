@@ -1,52 +1,19 @@
-import { KERNEL } from './kernel.generated';
+import { bytesOfBase64 } from '@ljprof/base';
+import {
+  KERNEL,
+  type KernelExports as Exports,
+  type KernelHost as Host,
+  OutcomeSize,
+} from './kernel.generated';
 
-interface Constant {
-  readonly value: number;
-}
-
-/** The exports of kernel/index.ts, where each is described. Positions are in the window. */
-interface Exports {
-  readonly memory: WebAssembly.Memory;
-  readonly OUTCOME: Constant;
-  readonly BATCH: Constant;
-  readonly BATCH_BYTES: Constant;
-  readonly TAPE: Constant;
-  readonly TAPE_BYTES: Constant;
-  readonly WINDOW: Constant;
-  findSymtabMagic(from: number, end: number): number;
-  matchesTape(tapeStart: number, position: number, length: number): number;
-  readHeapEvents(position: number, end: number, version: number): number;
-  matchSamples(position: number, end: number): number;
-  startMemo(hasAddresses: number): void;
-  rememberSample(tally: number): void;
-  forgetLuaAddress(low: number, high: number): void;
-  forgetSamples(): void;
-}
-
-/** What kernel/host.ts asks for. */
-interface Host {
-  identifyLua(low: number, high: number, line: number): number;
-  findSymbol(low: number, high: number): number;
-}
-
-/** The fields of `Outcome` in kernel/layout.ts. */
-export const enum Outcome {
-  EventStart,
-  Position,
-  HasLongNumber,
-  SymbolRange = 4,
-  Count = SymbolRange + 4,
-}
+export { OutcomeField as Outcome } from './kernel.generated';
 
 const PAGE_BYTES = 65_536;
 /** A kernel that a huge event made larger than this is not kept for another dump. */
 const LARGEST_SPARE_WINDOW = 8 * 2 ** 20;
 
 export function compileKernel(base64: string): WebAssembly.Module {
-  const text = atob(base64);
-  const bytes = new Uint8Array(text.length);
-  for (let at = 0; at < text.length; at++) bytes[at] = text.charCodeAt(at);
-  return new WebAssembly.Module(bytes);
+  return new WebAssembly.Module(bytesOfBase64(base64));
 }
 
 let compiled: WebAssembly.Module | undefined;
@@ -92,7 +59,7 @@ export class Kernel {
     const { memory, OUTCOME, BATCH, BATCH_BYTES, TAPE, TAPE_BYTES, WINDOW } = this.exports;
     memory.grow(Math.ceil((WINDOW.value + length - memory.buffer.byteLength) / PAGE_BYTES));
     const { buffer } = memory;
-    this.outcome = new Int32Array(buffer, OUTCOME.value, Outcome.Count);
+    this.outcome = new Int32Array(buffer, OUTCOME.value, OutcomeSize.Ints);
     this.batch = new Int32Array(buffer, BATCH.value, BATCH_BYTES.value / 4);
     this.batchDoubles = new Float64Array(buffer, BATCH.value, BATCH_BYTES.value / 8);
     this.tape = new DataView(buffer, TAPE.value, TAPE_BYTES.value);

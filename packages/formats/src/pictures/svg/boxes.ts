@@ -8,6 +8,7 @@ import {
   type PlacedBox,
   rowHeightOf,
   runOf,
+  SWATCHES,
   swatchOf,
   tooltipOf,
 } from '@ljprof/views';
@@ -35,7 +36,9 @@ function boxMarkup(graph: Graph, placed: PlacedBox): string {
     ({ text, role, anchor, x, baseline }) =>
       textAt(place.x + x, place.y + baseline, text, { on, anchor, isFaint: role === 'figure' }),
   );
-  return box(place, on, tooltipOf(graph, placed.box), labels.join(''));
+  const { estimated, total } = placed.box;
+  const bar = `<rect x="${place.x.toFixed(1)}" y="${place.y + place.height - 3}" width="${((place.width * estimated) / total).toFixed(1)}" height="3" fill="${SWATCHES.estimated.light}"/>`;
+  return box(place, on, tooltipOf(graph, placed.box), (estimated > 0 ? bar : '') + labels.join(''));
 }
 
 /** Stands beneath a box of the last row, for all that is beneath it. */

@@ -1,18 +1,18 @@
-import { cannotMeasure, type Profile } from '@ljprof/profile';
+import { findLeaks, listChanges, type Profile } from '@ljprof/profile';
 import {
   buildGraph,
-  CPU_RANKING,
+  diffVerdict,
   emptyMessageOf,
   type Graph,
   highlightsOf,
-  leakHighlightsOf,
-  listNotices,
-  type Notice,
+  graphNotices,
+  leakVerdict,
+  likelyCallerText,
   summaryOf,
   SURFACES,
   titleOf,
 } from '@ljprof/views';
-import type { Writer, WriterOptions } from '../../writer';
+import type { Writer } from '../../writer';
 import { boxesBand } from './boxes';
 import { gap, noticeBand, noticesBand, paragraph, titleBand } from './heading';
 import { legendBand, listsBand } from './lists';
@@ -20,19 +20,32 @@ import { type Band, column, MARGIN, NO_BAND, panel, styleSheet, tooltip } from '
 import { FONT_FAMILY, FONT_SIZE } from './text';
 import { checkWidth, DEFAULT_WIDTH } from './width';
 
-/** A memory graph of any metric lists the leaks, so it also says when they cannot be told. */
-function noticesFor(profile: Profile, options: WriterOptions): Notice[] {
-  const notices = listNotices(profile, options);
-  const isTold = notices.some(({ kind }) => kind === 'inconclusive');
-  if (isTold || options.baseline || !cannotMeasure(profile, 'survived_space')) return notices;
-  const ofLeaks = listNotices(profile, { metric: 'survived_space' });
-  return [...notices, ...ofLeaks.filter(({ kind }) => kind === 'inconclusive')];
+const MOST_SUSPECTS = 8;
+
+/** What the terminal leads with: the verdict of a comparison, or the suspects of a memory profile. */
+function verdictBands(profile: Profile, { before }: Graph, width: number): Band[] {
+  if (before)
+    return [
+      paragraph(diffVerdict(listChanges(before.comparison)), width, { isBold: true }),
+      gap(4),
+    ];
+  if (!profile.leaks) return [];
+  const leaks = findLeaks(profile);
+  const suspects = leaks.suspects.slice(0, MOST_SUSPECTS).map((suspect, index) => {
+    const sentences = [suspect.evidence, likelyCallerText(suspect), suspect.note].filter(Boolean);
+    return paragraph(`${index + 1}. ${suspect.name}: ${sentences.join(' ')}`, width);
+  });
+  return [
+    paragraph(`Leaks: ${leakVerdict(profile, leaks)}`, width, { isBold: true }),
+    ...suspects,
+    gap(4),
+  ];
 }
 
 function graphBands(profile: Profile, graph: Graph, width: number, inverted?: boolean): Band[] {
   if (graph.end.length === 0) return [paragraph(emptyMessageOf(profile, graph), width), gap(8)];
-  const lists = [...highlightsOf(graph), ...leakHighlightsOf(profile, graph)].map((list, at) =>
-    profile.kind === 'cpu' && at === 0 ? { ...list, title: `${list.title}, ${CPU_RANKING}` } : list,
+  const lists = highlightsOf(graph).map((list) =>
+    list.basis ? { ...list, title: `${list.title}, ${list.basis}` } : list,
   );
   const boxes = boxesBand(graph, width, inverted);
   return [
@@ -53,7 +66,8 @@ export const writeSvg: Writer = function* (profile, options) {
   const direction = options.inverted ? '. Inverted: each box has its callers beneath it' : '';
   const content = column([
     titleBand(title, summaryOf(graph) + direction, inner),
-    noticesBand(noticesFor(profile, options), inner),
+    noticesBand(graphNotices(profile, options), inner),
+    ...verdictBands(profile, graph, inner),
     ...graphBands(profile, graph, inner, options.inverted),
   ]);
   const height = content.height + MARGIN;

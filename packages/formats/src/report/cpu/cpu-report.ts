@@ -4,7 +4,8 @@ import { bar } from '../../text/charts';
 import { paragraph, type TextStyle } from '../../text/style';
 import { type Column, table } from '../../text/table';
 import { reportHeading, section } from '../heading';
-import { type FunctionRow, summarizeCpu, type TraceRow } from './cpu-summary';
+import { type CpuSummary, type FunctionRow, summarizeCpu, type TraceRow } from './cpu-summary';
+import { burstSection, chartSection, turnSection } from './time-sections';
 
 export const STATE_MEANINGS: Readonly<Record<VmState, string>> = {
   INTERP: 'the interpreter itself, or outside the VM',
@@ -20,6 +21,7 @@ export const STATE_MEANINGS: Readonly<Record<VmState, string>> = {
 };
 
 const BAR_WIDTH = 20;
+const LARGE_GC_SHARE = 0.1;
 const MOST_TRACE_NUMBERS = 4;
 
 function labelOf({ name, kind, file, line }: FunctionRow): string {
@@ -33,16 +35,38 @@ function numbersOf({ numbers }: TraceRow): string {
   return numbers.slice(0, MOST_TRACE_NUMBERS).join(', ') + (more > 0 ? ` +${more}` : '');
 }
 
+function timesOf({ interval, duration, filters }: Profile, samples: number): string {
+  const seconds = (milliseconds: number): string => `${(milliseconds / 1000).toFixed(2)} s`;
+  if (interval === undefined) return '';
+  const isWhole = duration !== undefined && !filters?.some(({ option }) => option === 'range');
+  return `, ${seconds(samples * interval)}${isWhole ? ` of CPU in ${seconds(duration)}` : ''}`;
+}
+
+function totalsTitle({ samplesWithoutCallers, samplesWithEstimatedCallers }: CpuSummary): string {
+  const doubt = samplesWithEstimatedCallers
+    ? ', partly estimated'
+    : samplesWithoutCallers > 0
+      ? ', at least'
+      : '';
+  return `Lua functions by total${doubt}`;
+}
+
+/** `groups` is the section of `--by`, which comes first. */
 export function* cpuReport(
   profile: Profile,
   top: number,
   style: TextStyle,
-  interval?: number,
+  groups = '',
 ): Iterable<string> {
-  const { samples, vmstate, lua, native, traces, staleLuaStacks } = summarizeCpu(profile, top);
-  const seconds = interval === undefined ? '' : `, ${((samples * interval) / 1000).toFixed(2)} s`;
-  yield reportHeading(profile, `CPU profile, ${formatPlural(samples, 'sample')}${seconds}`, style);
+  const summary = summarizeCpu(profile, top);
+  const { samples, vmstate, lua, native, traces, staleLuaStacks } = summary;
+  yield reportHeading(
+    profile,
+    `CPU profile, ${formatPlural(samples, 'sample')}${timesOf(profile, samples)}`,
+    style,
+  );
   if (samples === 0) return;
+  yield groups;
 
   const amount = <Row>(heading: string, valueOf: (row: Row) => number): Column<Row>[] => [
     { heading, cell: (row) => formatCount(valueOf(row)) },
@@ -60,14 +84,22 @@ export function* cpuReport(
     yield section('VM state', table(states, columns, style), style);
   }
 
+  if ((vmstate.GC ?? 0) >= LARGE_GC_SHARE * samples) {
+    const note = `The collector takes ${formatShare(vmstate.GC ?? 0, samples)}, and that is the doing of whoever allocates. To see who, run \`ljprof record --memory\`, and then \`ljprof report\` on its file.`;
+    yield `\n${paragraph(note, style)}`;
+  }
+  yield chartSection(profile, summary, style);
+  yield burstSection(summary, style);
+  yield turnSection(summary, style);
+
   const functionColumns: Column<FunctionRow>[] = [
     ...amount<FunctionRow>('self', ({ self }) => self),
     ...amount<FunctionRow>('total', ({ total }) => total),
     { heading: 'function', cell: labelOf },
   ];
   for (const [title, rows] of [
-    ['Lua functions by self, with their traces', lua.bySelf],
-    ['Lua functions by total', lua.byTotal],
+    [`Lua functions by self${traces.length > 0 ? ', with their traces' : ''}`, lua.bySelf],
+    [totalsTitle(summary), lua.byTotal],
     ['Native code, builtins and the VM by self', native.bySelf],
     ['Native code, builtins and the VM by total', native.byTotal],
   ] as const) {

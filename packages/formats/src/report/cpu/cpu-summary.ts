@@ -1,14 +1,28 @@
 import type { VmState } from '@ljprof/base';
+import { axisName } from '@ljprof/views';
 import {
   addDumpInfo,
   addStates,
+  buildCallTree,
+  type Burst,
+  CALLERS_UNKNOWN_FRAME,
+  type CallTree,
+  ESTIMATED_CALLERS_FRAME,
+  findBursts,
   type FrameKind,
-  NO_STACK,
+  isComplete,
+  type LongTurn,
+  longestTurns,
   type Profile,
-  topFunctions,
+  samplesWithCallers,
+  sumByFunction,
+  sumByOwner,
   totalOf,
   valuesOf,
 } from '@ljprof/profile';
+
+/** They stand for callers, and are no code. */
+const MARKS = [CALLERS_UNKNOWN_FRAME.name, ESTIMATED_CALLERS_FRAME.name];
 
 export interface FunctionRow {
   readonly name: string;
@@ -31,6 +45,10 @@ export interface CpuSummary {
   readonly kind: 'cpu';
   readonly complete: boolean;
   readonly samples: number;
+  /** While there are any, the totals of Lua functions are lower bounds. */
+  readonly samplesWithoutCallers: number;
+  /** Only with `--callers estimated`. */
+  readonly samplesWithEstimatedCallers?: number;
   readonly staleLuaStacks: number;
   readonly vmstate: Readonly<Partial<Record<VmState, number>>>;
   /** A Lua function's self includes its traces. */
@@ -44,19 +62,28 @@ export interface CpuSummary {
     readonly byTotal: readonly FunctionRow[];
   };
   readonly traces: readonly TraceRow[];
+  /** What the ends of a burst are fractions of. Without one there is no order, and so no burst. */
+  readonly axis?: string;
+  readonly bursts: readonly Burst[];
+  /** Only for a recording with a clock. */
+  readonly turns?: readonly LongTurn[];
 }
 
-function rowsOf(profile: Profile): FunctionRow[] {
-  return topFunctions(profile).map(
-    ({ frame: { name, kind, file, line, functionLine }, self, total }) => ({
+/** By self, largest first. A trace is its function, compiled, so its samples count as that function's own too. */
+function rowsOf(tree: CallTree): FunctionRow[] {
+  const { self, total } = sumByFunction(tree, tree);
+  const owned = sumByOwner(tree, tree.self);
+  return tree.functions
+    .map(({ name, kind, file, line, functionLine }, at) => ({
       name,
       kind,
-      self,
-      total,
+      self: kind === 'lua' ? owned[at] : self[at],
+      total: total[at],
       file,
       line: kind === 'native' ? (functionLine ?? line) : line,
-    }),
-  );
+    }))
+    .filter((row) => row.total > 0 && row.kind !== 'group' && !MARKS.includes(row.name))
+    .sort((a, b) => b.self - a.self || b.total - a.total);
 }
 
 function rank(rows: readonly FunctionRow[], top: number): CpuSummary['lua'] {
@@ -64,22 +91,6 @@ function rank(rows: readonly FunctionRow[], top: number): CpuSummary['lua'] {
     bySelf: rows.filter(({ self }) => self > 0).slice(0, top),
     byTotal: rows.toSorted((a, b) => b.total - a.total).slice(0, top),
   };
-}
-
-/** A trace is its function, compiled, so its samples count as that function's own. */
-function withLuaSelf(profile: Profile, rows: readonly FunctionRow[]): FunctionRow[] {
-  const { stacks, frames } = profile;
-  const self = new Map<string, number>();
-  valuesOf(profile).forEach((value, row) => {
-    const leaf = profile.rows.stack[row];
-    const isTrace = frames[stacks.frame[leaf]].kind === 'trace' && stacks.parent[leaf] !== NO_STACK;
-    const { name } = frames[stacks.frame[isTrace ? stacks.parent[leaf] : leaf]];
-    self.set(name, (self.get(name) ?? 0) + value);
-  });
-  return rows
-    .filter(({ kind }) => kind === 'lua')
-    .map((row) => ({ ...row, self: self.get(row.name) ?? 0 }))
-    .sort((a, b) => b.self - a.self || b.total - a.total);
 }
 
 function tracesOf({ frames }: Profile, rows: readonly FunctionRow[], top: number): TraceRow[] {
@@ -99,18 +110,28 @@ export function summarizeCpu(profile: Profile, top: number): CpuSummary {
     (state, row) => (vmstate[state] = (vmstate[state] ?? 0) + samples[row]),
   );
   const info = profile.dumps.length > 0 ? addDumpInfo(profile.dumps) : undefined;
-  const rows = rowsOf(profile);
+  const rows = rowsOf(buildCallTree(profile));
+  const estimated = samplesWithCallers(profile, 'estimated');
+  const turns = longestTurns(profile).slice(0, top);
   return {
     kind: 'cpu',
-    complete: info?.complete ?? true,
+    complete: isComplete(profile),
     samples: totalOf(profile),
+    samplesWithoutCallers: samplesWithCallers(profile, 'unknown'),
+    ...(estimated > 0 && { samplesWithEstimatedCallers: estimated }),
     staleLuaStacks: info?.kind === 'sysprof' ? info.staleLuaStacks : 0,
     vmstate: addStates([vmstate]),
-    lua: rank(withLuaSelf(profile, rows), top),
+    lua: rank(
+      rows.filter(({ kind }) => kind === 'lua'),
+      top,
+    ),
     native: rank(
       rows.filter(({ kind }) => kind !== 'lua' && kind !== 'trace'),
       top,
     ),
     traces: tracesOf(profile, rows, top),
+    axis: profile.order && axisName(profile.order, profile),
+    bursts: findBursts(profile).slice(0, top),
+    ...(turns.length > 0 && { turns }),
   };
 }

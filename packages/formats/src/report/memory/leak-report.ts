@@ -1,16 +1,20 @@
 import { formatBytes, formatCount, formatPlural } from '@ljprof/base';
-import { INTERNAL_FRAME } from '@ljprof/dump';
-import { findLeaks, type Leak, type Profile } from '@ljprof/profile';
-import { HOW_TO_RECORD_LEAKS, resample, TOO_SHORT } from '@ljprof/views';
+import { findLeaks, type Leak, placedSuspects, type Profile } from '@ljprof/profile';
+import { howToTellText, leakVerdict, resample, trendText } from '@ljprof/views';
 import { sparkline } from '../../text/charts';
 import { paragraph, type TextStyle } from '../../text/style';
 import { type Column, table } from '../../text/table';
-import { reportHeading } from '../heading';
+import { reportHeading, section } from '../heading';
+import { suspectList } from './suspect-list';
 
 const SPARKLINE_WIDTH = 16;
 
 const IF_COLLECTED =
   'If it did end with collectgarbage(), there was too little garbage for that to show: pass --collected.';
+
+function more(count: number, what: string, style: TextStyle): string {
+  return style.dim(`  and ${formatPlural(count, `more ${what}`)}; see --top\n`);
+}
 
 function howFound({ heap }: Profile, collected: boolean): string {
   if (collected || heap?.leaks.method === 'collection') {
@@ -37,7 +41,7 @@ export function leakTable(profile: Profile, sites: readonly Leak[], style: TextS
   const trendColumns: Column<Leak>[] = [
     {
       heading: 'trend',
-      cell: ({ trend }) => trend,
+      cell: trendText,
       align: 'left',
       paint: (text, { trend }) => (trend === 'growing' ? style.red(text) : text),
     },
@@ -61,31 +65,25 @@ export function* leakReport(
   style: TextStyle,
   collected = false,
 ): Iterable<string> {
-  const { conclusive, sites } = findLeaks(profile, { collected });
+  const leaks = findLeaks(profile, { collected });
+  const { conclusive, sites } = leaks;
+  const metric = conclusive ? undefined : 'survived_space';
+  yield reportHeading(profile, leakVerdict(profile, leaks), style, metric);
+  const suspects = placedSuspects(profile);
+  if (suspects.length > 0) yield `\n${suspectList(profile, suspects.slice(0, top), style)}`;
+  if (suspects.length > top) yield `\n${more(suspects.length - top, 'suspect', style)}`;
   if (!conclusive) {
-    yield reportHeading(profile, 'not conclusive', style);
-    yield `\n${paragraph(TOO_SHORT, style)}\n${paragraph(HOW_TO_RECORD_LEAKS, style)}`;
-    yield `\n${paragraph(IF_COLLECTED, style)}`;
-    return;
+    yield `\n${paragraph(howToTellText(profile), style)}`;
+    if (profile.inputs?.[0].format === 'dump')
+      yield `\n${paragraph(IF_COLLECTED, style, style.dim)}`;
+    if (sites.length === 0) return;
   }
+
   const bytes = sites.reduce((sum, site) => sum + site.bytes, 0);
   const blocks = sites.reduce((sum, site) => sum + site.blocks, 0);
-  const amount =
-    sites.length === 0 ? 'nothing' : `${formatBytes(bytes)} in ${formatPlural(blocks, 'block')}`;
-  yield reportHeading(profile, `${amount} outlived the collector`, style);
-  if (sites.length === 0) return;
-
-  yield `\n${leakTable(profile, sites.slice(0, top), style)}`;
-  if (sites.length > top)
-    yield style.dim(`  and ${formatPlural(sites.length - top, 'more site')}; see --top\n`);
-  if (profile.heap?.leaks.conclusive) {
-    // The VM's own tables grow with a leak, and are not its cause.
-    const suspect = sites.find(
-      ({ name, trend }) => trend === 'growing' && name !== INTERNAL_FRAME.name,
-    );
-    yield suspect
-      ? `\nLook first at ${style.bold(suspect.name)}: it keeps growing.\n`
-      : '\nNo site in the program is seen to keep growing.\n';
-  }
+  if (sites.length === 0) return yield '\nNothing outlived the collector.\n';
+  const title = `${formatBytes(bytes)} in ${formatPlural(blocks, 'block')} outlived the collector`;
+  yield section(title, leakTable(profile, sites.slice(0, top), style), style);
+  if (sites.length > top) yield more(sites.length - top, 'site', style);
   yield `\n${paragraph(howFound(profile, collected), style, style.dim)}`;
 }

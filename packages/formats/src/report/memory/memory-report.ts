@@ -12,11 +12,12 @@ import {
   type Metric,
   METRICS,
   metricsOf,
+  placedSuspects,
   type Profile,
   type SizeClass,
   totalOf,
 } from '@ljprof/profile';
-import { HOW_TO_RECORD_LEAKS, TOO_SHORT } from '@ljprof/views';
+import { howToTellText, leakVerdict, tooShortText } from '@ljprof/views';
 import { bar } from '../../text/charts';
 import { paragraph, type TextStyle } from '../../text/style';
 import { type Column, table } from '../../text/table';
@@ -25,6 +26,7 @@ import { heapChart } from './heap-chart';
 import { leakTable } from './leak-report';
 import { memoryNotes } from './memory-notes';
 import { memprofTotals, type SiteRow, sitesBy } from './memory-summary';
+import { suspectList } from './suspect-list';
 
 const TITLES: Readonly<Partial<Record<Metric, string>>> = {
   alloc_space: 'Allocated, by bytes',
@@ -65,7 +67,7 @@ function totalsTable(profile: Profile, style: TextStyle): string {
 }
 
 function siteSection(profile: Profile, metric: Metric, top: number, style: TextStyle): string {
-  const sites = sitesBy(profile, metric).slice(0, top);
+  const sites = sitesBy(profile, metric, top);
   if (sites.length === 0) return '';
   const total = totalOf(profile, metric);
   const columns: Column<SiteRow>[] = [
@@ -108,33 +110,45 @@ function sizeTable(sizes: readonly SizeClass[], style: TextStyle): string {
 }
 
 function survivorSection(profile: Profile, top: number, style: TextStyle): string {
-  const { conclusive, sites } = findLeaks(profile);
-  const body = !conclusive
-    ? paragraph(`${TOO_SHORT} ${HOW_TO_RECORD_LEAKS}`, style)
-    : sites.length === 0
-      ? '  Nothing.\n'
-      : leakTable(profile, sites.slice(0, top), style);
-  return section('Outlived the collector (survived_space); see `ljprof leaks`', body, style);
+  const leaks = findLeaks(profile);
+  const { conclusive, sites } = leaks;
+  const parts = [
+    suspectList(profile, placedSuspects(profile).slice(0, top), style),
+    !conclusive && paragraph(`${tooShortText(profile)} ${howToTellText(profile)}`, style),
+    sites.length > 0 &&
+      `  Outlived the collector (survived_space)\n${leakTable(profile, sites.slice(0, top), style)}`,
+  ];
+  return section(
+    `Leaks: ${leakVerdict(profile, leaks)}; see \`ljprof leaks\``,
+    parts.filter(Boolean).join('\n'),
+    style,
+  );
 }
 
-/** With `only`, the top sites by that metric alone. */
+/** With `only`, the top sites by that metric alone. `groups` is the section of `--by`. */
 export function* memoryReport(
   profile: Profile,
   top: number,
   style: TextStyle,
   only?: Metric,
+  groups = '',
 ): Iterable<string> {
   const info = memprofTotals(profile);
   const events = info
     ? `, ${formatPlural(info.allocations + info.reallocations + info.frees, 'event')} recorded`
     : '';
-  yield reportHeading(profile, `memory profile${events}`, style);
+  yield reportHeading(
+    profile,
+    `memory profile${events}`,
+    style,
+    only === 'survived_space' ? undefined : only,
+  );
   if (profile.rows.stack.length === 0) return;
-  yield `\n${totalsTable(profile, style)}`;
+  yield `\n${totalsTable(profile, style)}${groups}`;
 
   const { heap } = profile;
   if (only) {
-    yield only === 'survived_space' && heap
+    yield only === 'survived_space' && profile.leaks
       ? survivorSection(profile, top, style)
       : siteSection(profile, chooseMetric(profile, only), top, style);
   } else {

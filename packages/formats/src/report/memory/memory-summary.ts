@@ -1,13 +1,16 @@
 import {
   addDumpInfo,
-  findLeaks,
+  findSuspects,
+  isComplete,
+  isConclusive,
+  type Suspect,
   type HeapTimeline,
   type MemprofInfo,
   type Metric,
   metricsOf,
   type Profile,
   type SizeClass,
-  topFunctions,
+  siteTotals,
   totalOf,
 } from '@ljprof/profile';
 
@@ -26,6 +29,7 @@ export interface MemorySummary {
   readonly complete: boolean;
   /** Whether the recording was long enough for `survived_*`. */
   readonly conclusive: boolean;
+  readonly suspects: readonly Suspect[];
   readonly totals: ByMetric<number>;
   readonly sites: ByMetric<readonly SiteRow[]>;
   readonly sizes?: readonly SizeClass[];
@@ -37,21 +41,25 @@ export function memprofTotals({ dumps }: Profile): MemprofInfo | undefined {
   return dumps.length > 0 ? (addDumpInfo(dumps) as MemprofInfo) : undefined;
 }
 
-export function sitesBy(profile: Profile, metric: Metric): SiteRow[] {
-  return topFunctions(profile, metric)
-    .filter(({ self }) => self > 0)
-    .map(({ frame: { name, file, line }, self }) => ({ name, value: self, file, line }));
+export function sitesBy(profile: Profile, metric: Metric, top: number): SiteRow[] {
+  return siteTotals(profile, metric, top).map(({ frame: { name, file, line }, self }) => ({
+    name,
+    value: self,
+    file,
+    line,
+  }));
 }
 
 export function summarizeMemory(profile: Profile, top: number, only?: Metric): MemorySummary {
   const metrics = metricsOf(profile);
   return {
     kind: 'memory',
-    complete: memprofTotals(profile)?.complete ?? true,
-    conclusive: metrics.includes('survived_objects') && findLeaks(profile).conclusive,
+    complete: isComplete(profile),
+    conclusive: metrics.includes('survived_objects') && isConclusive(profile),
+    suspects: findSuspects(profile).slice(0, top),
     totals: Object.fromEntries(metrics.map((metric) => [metric, totalOf(profile, metric)])),
     sites: Object.fromEntries(
-      (only ? [only] : metrics).map((metric) => [metric, sitesBy(profile, metric).slice(0, top)]),
+      (only ? [only] : metrics).map((metric) => [metric, sitesBy(profile, metric, top)]),
     ),
     sizes: profile.heap?.sizes,
     timeline: profile.heap?.timeline,

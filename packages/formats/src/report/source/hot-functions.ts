@@ -2,9 +2,10 @@ import {
   compareText,
   type Frame,
   type Metric,
-  NO_STACK,
+  innermostLuaFrames,
   type Profile,
   topFunctions,
+  lineIn,
   valuesOf,
 } from '@ljprof/profile';
 
@@ -35,18 +36,17 @@ const NO_FRAME = -1;
 const isInSource = ({ kind, file, functionLine }: Frame): boolean =>
   (kind === 'lua' || kind === 'trace') && file !== undefined && functionLine !== undefined;
 
-/** For each frame, the value of the rows whose innermost Lua function or trace it is. */
-function ownValues(profile: Profile, metric?: Metric): Float64Array {
-  const { frames, stacks, rows } = profile;
-  const innermost = new Int32Array(stacks.parent.length);
-  stacks.parent.forEach((parent, stack) => {
-    const outer = parent === NO_STACK ? NO_FRAME : innermost[parent];
-    innermost[stack] = isInSource(frames[stacks.frame[stack]]) ? stacks.frame[stack] : outer;
-  });
-  const own = new Float64Array(frames.length);
+/** For each frame, the value of the rows whose innermost Lua function or trace it is, by their line, or 0. */
+function ownValues(profile: Profile, metric?: Metric): Map<number, Map<number, number>> {
+  const { frames, rows } = profile;
+  const innermost = innermostLuaFrames(profile);
+  const own = new Map<number, Map<number, number>>();
   valuesOf(profile, metric).forEach((value, row) => {
-    const frame = innermost[rows.stack[row]];
-    if (frame !== NO_FRAME) own[frame] += value;
+    const frame = innermost[row];
+    if (frame === NO_FRAME || value === 0) return;
+    const byLine = own.get(frame) ?? new Map<number, number>();
+    const line = lineIn(frames[frame], rows.line?.[row]);
+    own.set(frame, byLine.set(line, (byLine.get(line) ?? 0) + value));
   });
   return own;
 }
@@ -84,12 +84,13 @@ export function hotFunctions(profile: Profile, metric?: Metric): HotFunction[] {
     };
     functions.set(key, hot);
     hot.lastLine ??= lastLine;
-    hot.self += own[index];
+    for (const [line, value] of own.get(index) ?? []) {
+      hot.self += value;
+      if (line > 0) addLine(hot, { ...frame, line }, value);
+      else if (kind === 'trace' || profile.kind === 'memory') addLine(hot, frame, value);
+    }
     hot.total = Math.max(hot.total, hot.self, totals.get(name) ?? 0);
-    const place = ` (${file}:${frame.line})`;
-    if (kind === 'lua' && name.endsWith(place)) hot.name ??= name.slice(0, -place.length);
-    if (own[index] > 0 && (kind === 'trace' || profile.kind === 'memory'))
-      addLine(hot, frame, own[index]);
+    hot.name ??= frame.functionName;
   });
   return [...functions.values()]
     .filter(({ self }) => self > 0)

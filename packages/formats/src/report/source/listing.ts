@@ -1,15 +1,18 @@
+import { formatAmount, formatPlural, formatShare, formatValue, type Unit } from '@ljprof/base';
 import {
-  formatAmount,
-  formatPlural,
-  formatShare,
-  formatValue,
-  printable,
-  type Unit,
-} from '@ljprof/base';
-import { chooseMetric, type Metric, METRICS, type Profile, totalOf } from '@ljprof/profile';
+  chooseMetric,
+  type Metric,
+  METRICS,
+  placedSuspects,
+  type Profile,
+  siteTotals,
+  totalOf,
+} from '@ljprof/profile';
 import { paragraph, type TextStyle } from '../../text/style';
 import { type Column, table } from '../../text/table';
-import { reportHeading } from '../heading';
+import { reportHeading, section } from '../heading';
+import { suspectList } from '../memory/suspect-list';
+import { LONGEST_LINE, SHORTEST_LINE, sourceText } from './excerpt';
 import { type HotFunction, hotFunctions, type HotLine } from './hot-functions';
 
 interface Setting {
@@ -31,8 +34,6 @@ const GAP = -1;
 /** A function of at most this many lines is shown whole. */
 const SHORT_FUNCTION = 24;
 const CONTEXT = 3;
-const LONGEST_LINE = 200;
-const SHORTEST_LINE = 24;
 /** Between a table's columns. */
 const GUTTER = 2;
 const MOST_TRACE_NUMBERS = 3;
@@ -59,16 +60,6 @@ function traceLabel({ hasTrace, traceNumbers }: HotLine): string {
   const numbers = [...traceNumbers].sort((a, b) => a - b);
   const more = numbers.length - MOST_TRACE_NUMBERS;
   return `trace ${numbers.slice(0, MOST_TRACE_NUMBERS).join(',')}${more > 0 ? ` +${more}` : ''}`.trimEnd();
-}
-
-/** Code is cut at its end, where a table would cut a name in its middle. */
-function sourceText(line: string, width: number): string {
-  const characters = Array.from(
-    printable(line.slice(0, 2 * LONGEST_LINE).replaceAll('\t', '    ')),
-  );
-  return characters.length > width
-    ? `${characters.slice(0, width - 1).join('')}…`
-    : characters.join('');
 }
 
 function rowsOf(hot: HotFunction, source: readonly string[]): Row[] {
@@ -137,6 +128,19 @@ function missingNote(missing: readonly HotFunction[], sum: number): string {
   return `${share === '0.0%' ? 'Under 0.1%' : share} is in Lua whose source was not found or does not fit: ${files.slice(0, MOST_FILES).join(', ')}${more}.`;
 }
 
+function nativeNote(profile: Profile, metric: Metric, sum: number): string | false {
+  const native = siteTotals(profile, metric).filter(({ frame }) => frame.kind === 'native');
+  const share = formatShare(
+    native.reduce((total, { self }) => total + self, 0),
+    sum,
+  );
+  const names = native.slice(0, MOST_FILES).map(({ frame }) => frame.name);
+  return (
+    share !== '0.0%' &&
+    `${share} was made in C, and stands on no line: ${names.join(', ')}${native.length > MOST_FILES ? ' and others' : ''}.`
+  );
+}
+
 /** The source of the `top` hottest Lua functions that have any, with the figures beside it. */
 export function* sourceListing(
   profile: Profile,
@@ -148,7 +152,11 @@ export function* sourceListing(
   const { unit, label } = METRICS[metric];
   const setting = { isCpu: profile.kind === 'cpu', unit, sum: totalOf(profile, metric), style };
   const what = setting.isCpu ? 'CPU profile' : label.toLowerCase();
-  yield reportHeading(profile, `${what}, ${formatAmount(setting.sum, unit)}`, style);
+  yield reportHeading(profile, `${what}, ${formatAmount(setting.sum, unit)}`, style, metric);
+  const isOfLeaks = wanted === undefined || /^(survived|inuse)_/.test(metric);
+  const suspects = isOfLeaks ? placedSuspects(profile).slice(0, top) : [];
+  if (suspects.length > 0)
+    yield section('Suspected leaks', suspectList(profile, suspects, style), style);
 
   const functions = hotFunctions(profile, metric);
   const hasSource = ({ file, lastLine }: HotFunction): boolean =>
@@ -163,7 +171,10 @@ export function* sourceListing(
     functions.length === 0 && 'None of it is in a Lua function.',
     listed.length > 0 &&
       setting.isCpu &&
-      'A sample has no line: it stands where its trace starts, or else where its function does. So what is here includes the C that the function calls.',
+      (profile.rows.line
+        ? 'Time in a C function stands on the line that follows its call.'
+        : 'A sample has no line: it stands where its trace starts, or else where its function does. So what is here includes the C that the function calls.'),
+    !setting.isCpu && nativeNote(profile, metric, setting.sum),
     !setting.isCpu &&
       listed.some(({ lines }) => [...lines.values()].some(({ hasTrace }) => hasTrace)) &&
       'What a trace allocates stands on the line where it starts.',

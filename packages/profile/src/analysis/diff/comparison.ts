@@ -1,5 +1,6 @@
 import { METRICS } from '../../model/metrics';
 import type { Metric, Profile } from '../../model/profile';
+import { isConclusive } from '../leaks';
 import { totalsOf } from '../tree/call-tree';
 import { buildDiffTree, type DiffSide, type DiffTree } from './diff-tree';
 import { lumpSizes } from './lumps';
@@ -28,9 +29,8 @@ export interface Comparison extends DiffTree {
 }
 
 /** Whether a profile's values of a metric may be missing, rather than 0. */
-export function cannotMeasure({ leaks, heap }: Profile, metric: Metric): boolean {
-  const verdicts = leaks?.recordings ?? (heap ? [heap.leaks] : []);
-  return metric.startsWith('survived_') && verdicts.some(({ conclusive }) => !conclusive);
+export function cannotMeasure(profile: Profile, metric: Metric): boolean {
+  return metric.startsWith('survived_') && !isConclusive(profile);
 }
 
 function spreadOf(tree: DiffTree, profiles: readonly Profile[]): DiffSide {

@@ -1,3 +1,4 @@
+import { pick } from '../../model/columns';
 import { groupFunctions } from '../../model/functions';
 import { totalOf, valuesOf } from '../../model/metrics';
 import type { Frame, Metric, Profile } from '../../model/profile';
@@ -24,13 +25,21 @@ export interface FunctionTotal {
 }
 
 export function buildCallTree(profile: Profile, metric?: Metric): CallTree {
+  return placeStacks(profile, metric).tree;
+}
+
+/** The call tree, and the node of each stack, which is -1 where it has no value. */
+export function placeStacks(
+  profile: Profile,
+  metric?: Metric,
+): { tree: CallTree; nodeOfStack: Int32Array } {
   const functions = groupFunctions(profile.frames);
   const nodes = mergeByFunction(profile.stacks, functions);
   const { parent, frame } = nodes;
   const self = selfValues(profile, metric, nodes);
   const total = totalsOf(parent, self);
   const order = depthFirstOrder(parent, sortByRank(frame, total, functions.frames.length));
-  const position = new Int32Array(parent.length);
+  const position = new Int32Array(parent.length).fill(NO_STACK);
   const tree = {
     functions: functions.frames,
     parent: new Int32Array(order.length),
@@ -50,7 +59,7 @@ export function buildCallTree(profile: Profile, metric?: Metric): CallTree {
     tree.self[index] = self[node];
     tree.total[index] = total[node];
   }
-  return tree;
+  return { tree, nodeOfStack: pick(position, nodes.nodeOfStack) };
 }
 
 function selfValues(

@@ -4,14 +4,20 @@ import { hideTooltip, showTooltip } from '../graph/tooltip';
 import type { Store } from '../state/store';
 import { keyOf } from '../state/zoom';
 import { changeWatcher, chip, html, setChildren, svg } from '../widgets/dom';
+import { rangeBrush, rangeControls } from './range';
 
 const MARGIN = { top: 24, right: 14, bottom: 22, left: 62 };
+const DOT_RADIUS = 3.5;
 /** The least room between two ticks, in pixels. */
 const TICK_SPACING = { across: 90, up: 22 };
 
 /** Multiples of a power of two, which are round in KiB and MiB, from 0 up to `end`. */
 function ticksTo(end: number, most: number): number[] {
-  const step = 2 ** Math.max(Math.ceil(Math.log2(end / Math.max(most, 1))), 0);
+  const exponent = Math.min(
+    Math.ceil(Math.log2(end / Math.max(most, 1))),
+    Math.floor(Math.log2(end)),
+  );
+  const step = 2 ** Math.max(exponent, 0);
   return Array.from({ length: Math.floor(end / step) + 1 }, (_, index) => index * step);
 }
 
@@ -32,7 +38,7 @@ function chart(
   site: readonly number[] | undefined,
   { clientWidth: width, clientHeight: height }: HTMLElement,
 ): SVGElement {
-  const { time, live, peak } = timeline;
+  const { time, peak } = timeline;
   const end = Math.max(time.at(-1) ?? 0, 1);
   const highest = Math.max(peak.live, 1);
   const [right, floor] = [width - MARGIN.right, height - MARGIN.bottom];
@@ -72,35 +78,64 @@ function chart(
     svg(
       'g',
       { class: 'peak' },
-      svg('circle', { cx: x(peak.time), cy: y(peak.live), r: 3.5 }),
+      svg('circle', { cx: x(peak.time), cy: y(peak.live), r: DOT_RADIUS }),
       label(x(peak.time), y(peak.live) - 9, peakAnchor, peakText),
     ),
   );
-  element.addEventListener('pointerleave', hideTooltip);
-  element.addEventListener('pointermove', ({ clientX, clientY }) => {
-    const pointer = clientX - element.getBoundingClientRect().left;
-    const distances = time.map((moment) => Math.abs(x(moment) - pointer));
-    const index = distances.indexOf(Math.min(...distances));
-    const ofSite = site ? `, ${formatBytes(site[index])} of it from the chosen site` : '';
-    const text = `After ${formatBytes(time[index])} allocated: ${formatBytes(live[index])} live${ofSite}`;
-    showTooltip(text, clientX, clientY);
-  });
   return element;
 }
 
+/** Of the points nearest the pointer, the highest, so that the peak's dot reads as the peak. */
+function readingAt(
+  timeline: HeapTimeline,
+  site: readonly number[] | undefined,
+  share: number,
+  width: number,
+): string {
+  const end = timeline.time.at(-1) || 1;
+  const distanceOf = ([moment]: [number, number]): number => Math.abs(moment / end - share) * width;
+  const points = pointsOf(timeline);
+  const reach = Math.max(DOT_RADIUS, Math.min(...points.map(distanceOf)));
+  const [moment, live] = points
+    .filter((point) => distanceOf(point) <= reach)
+    .reduce((a, b) => (b[1] > a[1] ? b : a));
+  const ofSite = site?.[timeline.time.indexOf(moment)];
+  const part = ofSite === undefined ? '' : `, ${formatBytes(ofSite)} of it from the chosen site`;
+  return `After ${formatBytes(moment)} allocated: ${formatBytes(live)} live${part}`;
+}
+
 /** The live heap over the recording, and the chosen site's part in it. */
-export function timelinePane(store: Store, heap: HeapSummary): HTMLElement {
+export function heapTimeline(store: Store, heap: HeapSummary): HTMLElement {
+  const { profile } = store;
+  const { order } = profile;
   const title = html('h2');
-  const plot = html('div', { class: 'plot' });
+  const picture = html('div');
+  const area = order
+    ? rangeBrush(store, order, { from: 0, to: order.length })
+    : html('div', { class: 'brush' });
+  area.style.inset = `${MARGIN.top}px ${MARGIN.right}px ${MARGIN.bottom}px ${MARGIN.left}px`;
+  const plot = html('div', { class: 'plot' }, picture, area);
+  const chosenSite = (): HeapSummary['sites'][number] | undefined =>
+    heap.sites.find(({ frame }) => keyOf(profile.frames[frame]) === store.view.function);
+
   const draw = (): void => {
-    const { profile, view } = store;
-    const site = heap.sites.find(({ frame }) => keyOf(profile.frames[frame]) === view.function);
+    const site = chosenSite();
     const key = site?.live && html('span', {}, chip('lua-hot'), profile.frames[site.frame].name);
-    setChildren(title, 'Live heap', html('span', {}, 'over bytes allocated'), key);
-    if (plot.clientWidth > 0) setChildren(plot, chart(heap.timeline, site?.live, plot));
+    setChildren(title, 'Live heap', html('span', {}, 'of all sites, over bytes allocated'), key);
+    if (plot.clientWidth > 0) setChildren(picture, chart(heap.timeline, site?.live, plot));
   };
+  plot.addEventListener('pointerleave', hideTooltip);
+  plot.addEventListener('pointermove', ({ clientX, clientY }) => {
+    const { left, width } = area.getBoundingClientRect();
+    showTooltip(
+      readingAt(heap.timeline, chosenSite()?.live, (clientX - left) / width, width),
+      clientX,
+      clientY,
+    );
+  });
   const changed = changeWatcher();
   store.subscribe(() => changed(store.view.function) && draw());
   new ResizeObserver(draw).observe(plot);
-  return html('section', { class: 'pane timeline', 'aria-label': 'Heap timeline' }, title, plot);
+  const head = html('div', { class: 'timeline-head' }, title, order && rangeControls(store));
+  return html('section', { class: 'pane timeline', 'aria-label': 'Heap timeline' }, head, plot);
 }

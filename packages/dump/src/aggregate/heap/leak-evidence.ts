@@ -1,0 +1,140 @@
+// Reads the kernel's records into the plain data that ../leaks judges.
+import type { Periods } from '../leaks/births';
+import type { GrownBlock, Growth } from '../leaks/grown-blocks';
+import type { Census } from '../leaks/judge-sites';
+import type { SweepFacts, Sweeps } from '../leaks/sweeps';
+import { type HeapKernel, heapTotalsOf, Records } from './kernel';
+import {
+  CensusField,
+  CensusSize,
+  DoubtField,
+  DoubtSize,
+  GrowthField,
+  GrowthSize,
+  NoteField,
+  NoteSize,
+  SiteField,
+  SiteSize,
+  TotalsField,
+  WitnessField,
+  WitnessSize,
+} from './kernel.generated';
+import { allocationsBy, type Point } from './timeline';
+
+export function sweepFactsOf(kernel: HeapKernel, endsWithCollection: boolean): SweepFacts {
+  const doubts = new Records(kernel, kernel.DOUBTS.value, DoubtSize.Bytes);
+  return {
+    now: heapTotalsOf(kernel)[TotalsField.AllocatedBytes],
+    endsWithCollection,
+    count: kernel.sweepCount(),
+    firstStart: kernel.firstSweepStart(),
+    lastStart: kernel.lastSweepStart(),
+    reachOfOne: kernel.reachOfOneSweep(),
+    reachOfTwo: kernel.reachOfTwoSweeps(),
+    doubts: Array.from({ length: kernel.doubtCount() }, (_, at) => ({
+      from: doubts.double(DoubtField.From, at),
+      to: doubts.double(DoubtField.To, at),
+    })),
+  };
+}
+
+function growthAt(kernel: HeapKernel, address: number): Growth {
+  const growth = new Records(kernel, address);
+  const time = growth.double(GrowthField.Time);
+  const records = new Records(kernel, address + GrowthSize.Bytes, WitnessSize.Bytes);
+  const witnesses = Array.from({ length: kernel.WITNESSES.value }, (_, at) => {
+    const field = (name: WitnessField): number => records.integer(name, at);
+    const site = field(WitnessField.Site);
+    const isLive = kernel.isStillLive(
+      field(WitnessField.AddressLow),
+      field(WitnessField.AddressHigh),
+      site,
+      time,
+    );
+    return { site, size: field(WitnessField.Size), isLive: Boolean(isLive) };
+  });
+  return { time, site: growth.integer(GrowthField.Site), witnesses };
+}
+
+export function grownBlockAt(kernel: HeapKernel, address: number, birth: number): GrownBlock {
+  const note = new Records(kernel, address);
+  const doublings = note.integer(NoteField.Doublings);
+  const growthBytes = GrowthSize.Bytes + kernel.WITNESSES.value * WitnessSize.Bytes;
+  return {
+    size: note.double(NoteField.Size),
+    birth,
+    doublings,
+    wasRebuilt: note.integer(NoteField.WasRebuilt) !== 0,
+    firstTime: note.double(NoteField.FirstTime),
+    growths: Array.from({ length: Math.min(2, doublings) }, (_, age) =>
+      growthAt(kernel, address + NoteSize.Bytes + age * growthBytes),
+    ),
+    thirdLastTime: doublings > 2 ? note.double(NoteField.ThirdLastTime) : undefined,
+  };
+}
+
+/** Reads the censuses that `countSurvivors` took. */
+export class Censuses {
+  readonly periods: Periods;
+  /** The kernel's numbers of the periods that are not in doubt. */
+  private readonly sound: number[];
+  private readonly sites: Records;
+
+  constructor(
+    private readonly kernel: HeapKernel,
+    siteCount: number,
+    private readonly sweeps: Sweeps,
+    points: readonly Point[],
+  ) {
+    this.sites = new Records(kernel, kernel.siteTable(siteCount), SiteSize.Bytes);
+    const all = kernel.PERIODS.value;
+    const startOf = (period: number): number => (period * sweeps.now) / all;
+    this.sound = Array.from({ length: all }, (_, period) => period).filter(
+      (period) =>
+        !sweeps.doubts.some(({ from, to }) => startOf(period) <= to && startOf(period + 1) > from),
+    );
+    const countUpTo = (time: number): number =>
+      this.sound.filter((period) => startOf(period + 1) <= time + 0.5).length;
+    this.periods = {
+      start: this.sound.map((period) => period / all),
+      allocations: this.sound.map(
+        (period) =>
+          allocationsBy(points, startOf(period + 1)) - allocationsBy(points, startOf(period)),
+      ),
+      judged: countUpTo(sweeps.horizon),
+      spared: countUpTo(sweeps.nearHorizon),
+      all,
+    };
+  }
+
+  /** Of some sites together. None if they have too few live blocks. */
+  of(sites: readonly number[]): Census | undefined {
+    const ofSites = (field: SiteField): number[] =>
+      sites.map((site) => this.sites.integer(field, site));
+    const records = ofSites(SiteField.Census)
+      .filter(Boolean)
+      .map((address) => new Records(this.kernel, address));
+    if (records.length === 0) return undefined;
+    const sum = (values: number[]): number => values.reduce((a, b) => a + b);
+    const total = (field: CensusField): number =>
+      sum(records.map((record) => record.double(field)));
+    const survivedBytes = total(CensusField.SurvivedBytes);
+    const [sparedBytes, sparedBlocks] = [
+      total(CensusField.SparedBytes),
+      total(CensusField.SparedBlocks),
+    ];
+    return {
+      counts: this.sound.map((period) =>
+        sum(records.map((record) => record.integer(CensusSize.Ints + period))),
+      ),
+      survivedBytes,
+      sparedBytes,
+      sparedBlocks,
+      meanSize: sparedBytes / (sparedBlocks || 1),
+      pointers: total(CensusField.Pointers),
+      replaced: total(CensusField.ReplacedBytes) / (survivedBytes || 1),
+      lateDeaths: sum(ofSites(SiteField.LateDeaths)),
+      sparedDeathsASweep: sum(ofSites(SiteField.SparedDeaths)) / Math.max(1, this.sweeps.count - 1),
+    };
+  }
+}

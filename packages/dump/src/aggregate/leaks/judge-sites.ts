@@ -1,0 +1,173 @@
+// Brings the evidence on each site together, into its trend and the list of suspects.
+import type { Frame, SiteNote, SuspectSite, Trend } from '@ljprof/profile';
+import { type Births, type Course, courseOf, type Periods } from './births';
+import { type GrownBlock, growsSteadily, vmPartOf } from './grown-blocks';
+import { areInOneFunction, findKeepers, isInProgram, type Keeper } from './keepers';
+import type { Rise } from './rising-sizes';
+import { moreToRecord, type Sweeps } from './sweeps';
+
+/** A site's live blocks, less those that grew. */
+export interface Census extends Births {
+  readonly survivedBytes: number;
+  /** Of those that at least one sweep has spared. */
+  readonly sparedBytes: number;
+  readonly sparedBlocks: number;
+  /** How many of them have the size of a boxed pointer. */
+  readonly pointers: number;
+}
+
+/** All the sites of one name, as one line can lie in two functions. */
+export interface Place {
+  readonly sites: readonly number[];
+  readonly liveBytes: number;
+  readonly survivedBytes: number;
+  readonly survivedBlocks: number;
+  readonly census?: Census;
+  readonly grown: readonly GrownBlock[];
+  readonly rise?: Rise;
+}
+
+export interface Judgement {
+  readonly trend: Trend;
+  readonly note?: SiteNote;
+  readonly suspect?: SuspectSite;
+}
+
+/** A site that gives this many blocks a finalizer in each cycle may be what the table of finalizers grew at. */
+const MANY_FINALIZERS = 32;
+
+const sizeOf = (blocks: readonly GrownBlock[]): number =>
+  blocks.reduce((sum, { size }) => sum + size, 0);
+
+export class Judge {
+  private readonly keepers: ReadonlyMap<number, Keeper>;
+  private readonly courses: ReadonlyMap<Place, Course | undefined>;
+  /** The tables that are told of with the blocks that they keep. */
+  private readonly keeping = new Set<GrownBlock>();
+
+  constructor(
+    places: readonly Place[],
+    private readonly frames: readonly Frame[],
+    private readonly sweeps: Sweeps,
+    periods: Periods,
+    /** The program's allocations up to a time. */
+    private readonly allocationsBy: (time: number) => number,
+  ) {
+    this.keepers = findKeepers(
+      places.flatMap(({ grown }) => grown),
+      frames,
+      sweeps,
+    );
+    this.courses = new Map(
+      places.map((place) => [place, place.census && courseOf(place.census, periods)]),
+    );
+    for (const [place, course] of this.courses) {
+      const keeper = course && 'from' in course && this.keeperOf(place);
+      if (keeper) this.keeping.add(keeper.table);
+    }
+  }
+
+  judge(place: Place): Judgement {
+    const course = this.courses.get(place);
+    const note = course && 'note' in course ? course.note : undefined;
+    const suspect =
+      this.asBlocks(place, course) ??
+      this.asString(place) ??
+      (note ? undefined : this.asTable(place));
+    if (suspect) {
+      // The compiler's own blocks grow too, and no line of the program is to blame for those.
+      const isVms = this.frames[suspect.frame].kind === 'vm' && suspect.keeper === undefined;
+      return { trend: suspect.moreToRecord ? 'unknown' : 'growing', ...(!isVms && { suspect }) };
+    }
+    if (place.grown.some((block) => this.keeping.has(block))) return { trend: 'growing' };
+    const vmParts = place.grown.filter(
+      (block) => vmPartOf(block) && block.birth <= this.sweeps.horizon,
+    );
+    if (2 * sizeOf(vmParts) > place.survivedBytes)
+      return { trend: 'unknown', note: vmPartOf(vmParts[0]) };
+    return { trend: course?.kind === 'levelled' ? 'levelled' : this.trendOfFew(place), note };
+  }
+
+  /** Old blocks that have stopped growing. One that came late may be the first of many, or the only one. */
+  private trendOfFew({ census, grown, survivedBytes }: Place): Trend {
+    const isRecent = grown.some(({ growths }) => growths[0].time > this.sweeps.now / 2);
+    return survivedBytes > 0 && !census?.survivedBytes && !isRecent ? 'levelled' : 'unknown';
+  }
+
+  private keeperOf({ sites }: Place): Keeper | undefined {
+    const own = sites.map((site) => this.keepers.get(site)).find(Boolean);
+    const frame = this.frames[sites[0]];
+    if (own || isInProgram(frame)) return own;
+    // One function of Tarantool's makes the parts of its result on several lines.
+    return [...this.keepers].find(([site]) => areInOneFunction(this.frames[site], frame))?.[1];
+  }
+
+  private asBlocks(place: Place, course: Course | undefined): SuspectSite | undefined {
+    const { sites, census, grown } = place;
+    if (!census || !course || !('from' in course)) return undefined;
+    const isYoung = course.kind === 'young';
+    const arePointers = census.pointers >= 0.9 * census.sparedBlocks;
+    // A finalizer keeps garbage past one sweep.
+    if (isYoung && arePointers && census.survivedBytes === 0) return undefined;
+    const own = grown.filter(
+      (block) => !vmPartOf(block) && (isYoung || block.birth <= this.sweeps.horizon),
+    );
+    const vmBlocks = grown.filter((block) => vmPartOf(block) && block.birth <= this.sweeps.horizon);
+    const keeper = this.keeperOf(place);
+    const isElsewhere = keeper && !sites.includes(keeper.site);
+    return {
+      frame: sites[0],
+      shape: 'blocks',
+      bytes: (isYoung ? census.sparedBytes : census.survivedBytes) + sizeOf(own),
+      blocks: isYoung ? census.sparedBlocks : place.survivedBlocks - vmBlocks.length,
+      from: course.from,
+      ...(isElsewhere && { keeper: keeper.site }),
+      ...(arePointers && { arePointers }),
+      ...(isYoung && { moreToRecord: moreToRecord(this.sweeps, course.from * this.sweeps.now) }),
+    };
+  }
+
+  private asString({ sites, rise, liveBytes }: Place): SuspectSite | undefined {
+    // Its latest copy must be kept.
+    if (!rise || liveBytes < rise.last.size) return undefined;
+    const { first, last } = rise;
+    const from = first.time / this.sweeps.now;
+    return {
+      frame: sites[0],
+      shape: 'string',
+      bytes: last.size,
+      blocks: 1,
+      from,
+      firstSize: first.size,
+    };
+  }
+
+  private asTable({ sites, grown, census }: Place): SuspectSite | undefined {
+    const { sweeps } = this;
+    const mayBeFinalizers = ({ wasRebuilt, growths: [{ site, witnesses }] }: GrownBlock): boolean =>
+      wasRebuilt &&
+      (!isInProgram(this.frames[site]) ||
+        (witnesses[0].site === site && (census?.sparedDeathsASweep ?? 0) >= MANY_FINALIZERS));
+    const [table] = grown
+      .filter((block) => !vmPartOf(block) && !this.keeping.has(block) && !mayBeFinalizers(block))
+      .filter((block) =>
+        [(time: number): number => time, this.allocationsBy].some((clock) =>
+          growsSteadily(block, sweeps, clock),
+        ),
+      )
+      .sort((a, b) => b.size - a.size);
+    if (!table || !sweeps.verdict.conclusive) return undefined;
+    const { size, doublings, firstTime } = table;
+    return {
+      frame: sites[0],
+      shape: 'table',
+      bytes: size,
+      blocks: 1,
+      from: firstTime / sweeps.now,
+      doublings,
+      ...(firstTime > Math.min(sweeps.horizon, 0.8 * sweeps.now) && {
+        moreToRecord: moreToRecord(sweeps, firstTime),
+      }),
+    };
+  }
+}

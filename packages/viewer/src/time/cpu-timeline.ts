@@ -1,0 +1,174 @@
+import { formatShare, type VmState } from '@ljprof/base';
+import {
+  type Burst,
+  findBursts,
+  groupFunctions,
+  type Order,
+  rowsUnder,
+  TimeSlices,
+} from '@ljprof/profile';
+import { axisName, indexOfFunction, positionText, type Swatch } from '@ljprof/views';
+import { hideTooltip, showTooltip } from '../graph/tooltip';
+import type { Store } from '../state/store';
+import { keyOf } from '../state/zoom';
+import { button, changeWatcher, chip, html, setChildren, svg } from '../widgets/dom';
+import { rangeBrush, rangeControls } from './range';
+
+const MOST_SLICES = 240;
+/** With fewer samples to a slice, the chart shows only chance. */
+const SAMPLES_A_SLICE = 12;
+const MOST_BURSTS = 2;
+/** Bursts are looked for once the page has settled. */
+const BURST_DELAY_MS = 300;
+
+/** From the floor up, in the colours of the frames that they run. */
+const LAYERS: readonly { label: string; swatch: Swatch; states: readonly VmState[] }[] = [
+  { label: 'Compiled', swatch: 'trace', states: ['TRACE'] },
+  { label: 'Lua', swatch: 'lua', states: ['LFUNC'] },
+  { label: 'Builtins', swatch: 'builtin', states: ['FFUNC'] },
+  { label: 'C', swatch: 'native', states: ['CFUNC'] },
+  { label: 'Collector', swatch: 'vm', states: ['GC'] },
+  { label: 'Compiler', swatch: 'vm-hot', states: ['EXIT', 'RECORD', 'OPT', 'ASM'] },
+  { label: 'Other', swatch: 'group-hot', states: ['INTERP'] },
+];
+
+interface Layer {
+  readonly label: string;
+  readonly swatch: Swatch;
+  readonly values: Float64Array;
+}
+
+function layersOf(slices: TimeSlices): Layer[] {
+  const byState = slices.byState();
+  return LAYERS.flatMap(({ states, ...layer }) => {
+    const series = states.flatMap((state) =>
+      byState.has(state) ? [byState.get(state) as Float64Array] : [],
+    );
+    const values = slices.total.map((_, at) => series.reduce((sum, each) => sum + each[at], 0));
+    return series.length > 0 ? { ...layer, values } : [];
+  });
+}
+
+/** The samples under the search's matches, or else under the chosen function. */
+function litSeries(
+  { whole, graph, matches, chosen }: Store,
+  slices: TimeSlices,
+): Float64Array | undefined {
+  if (!matches && !chosen) return undefined;
+  const { frames, ofFrame } = groupFunctions(whole.frames);
+  const isLit = frames.map((frame) =>
+    matches
+      ? matches.marks[indexOfFunction(graph, frame)] === 1
+      : frame.name === chosen?.name &&
+        graph.tree.functions[indexOfFunction(graph, frame)] === chosen,
+  );
+  return slices.sumOf(rowsUnder(whole, (_, index) => isLit[ofFrame[index]]));
+}
+
+/** An area of steps, in a picture that is one unit wide for each slice and one unit high. */
+function steps(
+  values: Float64Array,
+  heights: Float64Array,
+  attributes: Record<string, string>,
+): SVGElement {
+  const outline = Array.from(
+    values,
+    (value, at) => `V${(1 - value / (heights[at] || 1)).toFixed(3)}H${at + 1}`,
+  );
+  return svg('path', { d: `M0 1${outline.join('')}V1Z`, ...attributes });
+}
+
+function stacked(layers: readonly Layer[], heights: Float64Array): SVGElement[] {
+  let sums = new Float64Array(heights.length);
+  const areas = layers.map(({ values, swatch }) => {
+    sums = sums.map((sum, at) => sum + values[at]);
+    return steps(sums, heights, { style: `fill: var(--${swatch})` });
+  });
+  return areas.reverse();
+}
+
+function burstButton(store: Store, { name, kind, range, share }: Burst): HTMLElement {
+  const title = `${name} takes ${formatShare(share, 1)} of ${range}`;
+  return button(
+    { class: 'link burst', title },
+    () => store.update({ range, function: keyOf({ kind, name }) }),
+    `Burst: ${name}`,
+  );
+}
+
+/** The samples over the recording, stacked by VM state. */
+export function cpuTimeline(store: Store, order: Order): HTMLElement {
+  const { profile } = store;
+  const samples = order.values.samples?.reduce((sum, count) => sum + count, 0) ?? 0;
+  const count = Math.min(MOST_SLICES, Math.ceil(samples / SAMPLES_A_SLICE));
+  // Heights are those of all the samples, so that a filter shows what it has left.
+  const all = new TimeSlices(profile, count);
+  const busiest = Math.max(...all.total);
+  const heights = order.axis === 'clock' ? all.total.map(() => busiest) : all.total;
+  const picture = svg('svg', {
+    viewBox: `0 0 ${heights.length} 1`,
+    preserveAspectRatio: 'none',
+    role: 'img',
+    'aria-label': 'Samples by VM state',
+  });
+  const brush = rangeBrush(store, order, order);
+  const key = html('span', { class: 'key' });
+  const bursts = html('span', { class: 'bursts' });
+  let slices = all;
+  let layers: Layer[] = [];
+  let lit: Float64Array | undefined;
+
+  const wholeChanged = changeWatcher();
+  const litChanged = changeWatcher();
+  store.subscribe(() => {
+    if (wholeChanged(store.whole)) {
+      slices = store.whole === profile ? all : new TimeSlices(store.whole, count);
+      layers = layersOf(slices);
+      setChildren(key, ...layers.map(({ swatch, label }) => html('span', {}, chip(swatch), label)));
+    }
+    if (!litChanged(slices, store.marks, store.view.function)) return;
+    lit = litSeries(store, slices);
+    picture.classList.toggle('has-lit', lit !== undefined);
+    setChildren(picture, ...stacked(layers, heights), lit && steps(lit, heights, { class: 'lit' }));
+  });
+
+  brush.addEventListener('pointerleave', hideTooltip);
+  brush.addEventListener('pointermove', ({ clientX, clientY }) => {
+    const { left, width } = brush.getBoundingClientRect();
+    const at = Math.max(
+      0,
+      Math.min(heights.length - 1, Math.floor(((clientX - left) / width) * heights.length)),
+    );
+    const series = [
+      ...(lit ? [{ label: store.matches ? 'Matches' : 'Chosen', values: lit }] : []),
+      ...layers,
+    ];
+    const shares = series
+      .filter(({ values }) => values[at] > 0)
+      .map(({ label, values }) => `${label} ${formatShare(values[at], all.total[at])}`);
+    showTooltip(
+      `At ${positionText(profile, all.edges[at])}: ${shares.join(', ') || 'no samples'}`,
+      clientX,
+      clientY,
+    );
+  });
+  setTimeout(
+    () =>
+      setChildren(
+        bursts,
+        ...findBursts(profile)
+          .slice(0, MOST_BURSTS)
+          .map((burst) => burstButton(store, burst)),
+      ),
+    BURST_DELAY_MS,
+  );
+
+  const span = `${positionText(profile, order.from)} to ${positionText(profile, order.to)}`;
+  const title = html('h2', {}, html('span', {}, `${span} of ${axisName(order, profile)}`), key);
+  return html(
+    'section',
+    { class: 'pane samples', 'aria-label': 'Timeline' },
+    html('div', { class: 'timeline-head' }, title, bursts, rangeControls(store)),
+    html('div', { class: 'plot' }, picture, brush),
+  );
+}
