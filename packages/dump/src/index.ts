@@ -12,7 +12,7 @@ export { DumpDecoder } from './decode/dump-decoder';
 export { MAX_STACK_DEPTH } from './decode/limits';
 export { Field, HeapEvents, HeapEventSize, HeapEventType } from './decode/memprof/heap-events';
 export type { DumpConsumer, DumpKind, MemprofSink, Recording } from './decode/sinks';
-export { Decoder, type DecoderOptions } from './events/event-decoder';
+export { Decoder, type DecoderOptions, PatientDecoder } from './events/event-decoder';
 export type {
   AllocEvent,
   BuiltinLocation,
@@ -28,6 +28,6 @@ export type {
   SymbolEvent,
   TraceLocation,
 } from './events/events';
-export { BUILTINS } from './symtab/builtins';
+export { BUILTINS, LUA_BUILTINS, luaBuiltinName, NO_LINE } from './symtab/builtins';
 export { type Chunk, describeChunk } from './symtab/chunk-name';
 export type { NativeSymbol } from './symtab/native-symbols';

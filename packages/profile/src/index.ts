@@ -13,6 +13,7 @@ export {
   listChanges,
   type ProfileDiff,
 } from './analysis/diff/diff';
+export { differingPrefixes } from './analysis/diff/prefixes';
 export type { Pair } from './analysis/diff/noise';
 export * from './analysis/leaks';
 export {

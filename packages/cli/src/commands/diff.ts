@@ -1,6 +1,6 @@
 import { LjprofError, printable } from '@ljprof/base';
 import { diffTable, growthText } from '@ljprof/formats';
-import { changesAbove, diffProfiles, type Profile, type ProfileDiff } from '@ljprof/profile';
+import { changesAbove, diffProfiles, mapValues, type Profile, type ProfileDiff } from '@ljprof/profile';
 import { listNotices } from '@ljprof/views';
 import { defineCommand, usageError } from '../call/command';
 import { PAST_THRESHOLD } from '../call/exit';
@@ -38,6 +38,20 @@ function tripsGate(diff: ProfileDiff, points: number): boolean {
   return real.length > 0;
 }
 
+function emptyBaseline({ source: name = '' }: LjprofError, { kind, values }: Profile): Profile {
+  const none = new Int32Array(0);
+  return {
+    kind,
+    frames: [],
+    stacks: { parent: none, frame: none },
+    rows: { stack: none },
+    values: mapValues(values, () => new Float64Array(0)),
+    dumps: [],
+    inputs: [{ name, format: 'folded', complete: true }],
+    warnings: [{ code: 'empty', message: 'the file is empty, and is taken for folded text with no stacks', source: name }],
+  };
+}
+
 /** One dump on both sides is read once, so that two of its ranges can be compared through a pipe too. */
 async function loadSides(
   operands: readonly string[],
@@ -50,11 +64,15 @@ async function loadSides(
       { ...args, range: ranges[0] ?? ranges[1] },
       { oneMetric: 'alone', order: false },
     );
-  const before = await read(operands[0]);
-  const after = (operands[1] ?? operands[0]) === operands[0] ? before : await read(operands[1]);
-  const sides = [before, after].map((side, at) =>
-    applyFilters(side, { ...args, range: ranges[at] }),
-  );
+  const isOneDump = (operands[1] ?? operands[0]) === operands[0];
+  const before = await read(operands[0]).catch((error) => {
+    // That is what `folded` writes for a dump with no samples.
+    if (!isOneDump && error instanceof LjprofError && error.code === 'empty' && error.offset === 0) return error;
+    throw error;
+  });
+  const after = isOneDump ? (before as Profile) : await read(operands[1]);
+  const filtered = (side: Profile, at: number): Profile => applyFilters(side, { ...args, range: ranges[at] });
+  const sides = [before instanceof LjprofError ? emptyBaseline(before, after) : filtered(before, 0), filtered(after, 1)];
   new Set(sides.flatMap(({ warnings }) => warnings)).forEach(warn);
   return sides;
 }
@@ -147,6 +165,9 @@ export const diff = defineCommand({
     checkSides(result, [first, second], { isGate: points !== undefined, strict: args.strict });
 
     const comparing = { baseline: before, absolute, metric: result.metric };
+    const notices = listNotices(after, comparing);
+    // The table has it, and JSON has no place for it.
+    if (args.json) for (const { kind, text } of notices) if (kind === 'prefixes') warn({ message: text });
     const format = pictureFormat(args.output);
     if (format !== undefined) {
       const title = args.title ?? `${first} → ${second}`;
@@ -167,7 +188,7 @@ export const diff = defineCommand({
           diffTable(result, {
             names: [first, second],
             title: args.title && printable(args.title),
-            notices: listNotices(after, comparing),
+            notices,
             top: args.top ?? 10,
             style: outputStyle(text),
           }),

@@ -10,6 +10,7 @@ export class StockNaming implements Naming {
   readonly aliases = new Map<string, string>();
 
   readonly numbersTraces = true;
+  readonly takesNearestSymbol = true;
 
   readonly chunkDefined = (name: Uint8Array): void => {
     if (!name.includes(NEWLINE)) return;

@@ -2,14 +2,21 @@ import { ALLOCATES, BATCH_SIZE, FREES, HeapEvent, Source } from '../shared';
 import { BATCH, outcome, WINDOW } from './layout';
 import { Uleb } from './uleb';
 
-/** Fills the batch with the allocation events that come next, and returns how many are whole. */
-export function readHeapEvents(position: u32, end: u32, version: u32): u32 {
+/** All bits, for a size of 4 GiB or more. */
+function excessOf(at: usize): u64 {
+  return Uleb.value(at) >> 32 ? <u64>-1 : 0;
+}
+
+/** Fills the batch with the allocation events that come next, and returns how many are whole.
+ * With `isStrict`, it stops at one with an address or a size that no process has. */
+export function readHeapEvents(position: u32, end: u32, version: u32, isStrict: bool): u32 {
   const sources: u32 = version === 1 ? Source.C : Source.Trace;
   const limit = WINDOW + end;
   let at = WINDOW + position;
   let eventStart = at;
   let count: u32 = 0;
-  outcome.hasLongNumber = 0;
+  const impossibleBits: u64 = isStrict ? (<u64>-1) << 48 : 0;
+  outcome.hasLongNumber = outcome.isImpossible = 0;
 
   for (; count < BATCH_SIZE && at < limit; count++) {
     const header = <u32>load<u8>(at);
@@ -32,19 +39,26 @@ export function readHeapEvents(position: u32, end: u32, version: u32): u32 {
         at += Uleb.length(at);
       }
     }
+    let bits: u64 = 0;
     if (header & FREES) {
-      event.oldAddress = Uleb.value(at);
+      bits |= event.oldAddress = Uleb.value(at);
       at += Uleb.length(at);
+      if (!Uleb.isShort(at)) bits |= excessOf(at);
       event.oldSize = Uleb.size(at);
       at += Uleb.length(at);
     }
     if (header & ALLOCATES) {
-      event.newAddress = Uleb.value(at);
+      bits |= event.newAddress = Uleb.value(at);
       at += Uleb.length(at);
+      if (!Uleb.isShort(at)) bits |= excessOf(at);
       event.newSize = Uleb.size(at);
       at += Uleb.length(at);
     }
     if (at > limit || outcome.hasLongNumber) break;
+    if (bits & impossibleBits) {
+      outcome.isImpossible = 1;
+      break;
+    }
     eventStart = at;
   }
 

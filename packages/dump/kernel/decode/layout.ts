@@ -11,7 +11,8 @@ export class Outcome {
   /** How far reading went. Past the window's end, it means that this event is not whole. */
   position: u32;
   hasLongNumber: u32;
-  unused: u32;
+  /** Whether that event has an address or a size that no process has. */
+  isImpossible: u32;
   /** The addresses that belong to the symbol which `findSymbol` last found, inclusive. */
   symbolFirst: u64;
   symbolLast: u64;

@@ -73,7 +73,7 @@ export class DumpDecoder {
       this.searchedTo = window.origin + window.end;
       recording.decode();
       this.hasResult ||= recording.hasStream;
-      if (recording.hasFailed && !this.hasResult) throw this.errorOf(recording.finish() as Problem);
+      if (recording.hasFailed && !this.hasResult) throw this.errorOf(recording.finish()[0]);
       if (!window.isLast) break;
 
       this.report(recording.finish());
@@ -102,8 +102,8 @@ export class DumpDecoder {
     throw foreignFileError(head, this.source);
   }
 
-  private report(problem: Problem | undefined): void {
-    if (problem) this.problems.push(problem);
+  private report(problems: readonly Problem[]): void {
+    this.problems.push(...problems);
     if (!this.hasResult) return;
     for (const { code, message, offset } of this.problems) {
       this.consumer.loss({ code: code === 'cut' ? 'cut' : 'damaged', message, offset });

@@ -1,5 +1,7 @@
 import type { ErrorCode } from '@ljprof/base';
 import { Symtab } from '../symtab/symtab';
+import { Gaps } from './damage/gaps';
+import { findSoundEvents } from './damage/resync';
 import { MemprofDecoder } from './memprof/memprof-decoder';
 import { END_MARK, type PartDecoder } from './part-decoder';
 import { LATEST_SYMTAB_VERSION, magicAt, PROLOGUE_SIZE, STREAMS } from './prologue';
@@ -27,6 +29,9 @@ export class RecordingDecoder {
   private sink?: SysprofSink | MemprofSink;
   private isComplete = false;
   private problem?: Problem;
+  /** What the search for sound events, if there is one, set out from. */
+  private fault?: Fault;
+  private readonly gaps = new Gaps();
 
   constructor(
     private readonly window: ByteWindow,
@@ -43,34 +48,44 @@ export class RecordingDecoder {
 
   /** Whether the rest of the recording is of no use. */
   get hasFailed(): boolean {
-    return this.problem !== undefined;
+    return this.problem !== undefined && this.fault === undefined;
   }
 
   /** Decodes what it can of the window, and leaves the position at the first byte still needed. */
   decode(): void {
     const { window } = this;
-    window.eventStart = window.position;
-    try {
-      if (!this.problem) this.advance();
-    } catch (error) {
-      if (!(error instanceof Fault)) throw error;
-      // A fault past the end lies in padding, or in the next recording: the event is merely cut.
-      if (!window.isPastEnd) this.failAt(error);
+    while (!this.problem || this.findWayOn()) {
+      window.eventStart = window.position;
+      try {
+        this.advance();
+      } catch (error) {
+        if (!(error instanceof Fault)) throw error;
+        // A fault past the end lies in padding, or in the next recording: the event is merely cut.
+        if (!window.isPastEnd) this.failAt(error);
+      }
+      window.position = window.eventStart + (this.problem ? 1 : 0);
+      if (!this.problem) return;
     }
-    window.position = this.problem ? window.end : window.eventStart;
+    if (!this.fault) window.position = window.end;
   }
 
   /** Ends the recording at the window's end, and says what was lost, if anything. */
-  finish(): Problem | undefined {
+  finish(): Problem[] {
     const end = this.window.origin + this.window.end;
     this.sink?.end({
-      complete: this.isComplete,
+      complete: this.isComplete && this.gaps.listed.length === 0,
       hasEndMark: this.isComplete,
       bytes: end - this.start,
       nullHostFrames: this.part instanceof SysprofDecoder ? this.part.nullHostFrames : 0,
       repeatedSymbols: this.symbols.repeatedSymbols,
     });
-    if (this.isComplete) return undefined;
+    const [gap] = this.gaps.listed;
+    const skipped: Problem[] = gap ? [{ code: 'damaged', message: this.gaps.describe(), offset: gap.offset }] : [];
+    if (this.isComplete) return skipped;
+    return this.sink ? [...skipped, this.problemAtEnd(end)] : [this.problemAtEnd(end)];
+  }
+
+  private problemAtEnd(end: number): Problem {
     if (this.problem) {
       if (!this.sink) return this.problem;
       const { message, offset } = this.problem;
@@ -120,12 +135,13 @@ export class RecordingDecoder {
       offset: this.start,
       newMemo: (options) => new SampleMemo(window, symtab, options),
     };
+    const { isEager = false } = this.consumer;
     if (stream.kind === 'sysprof') {
       this.sink = this.consumer.sysprof(recording);
-      this.part = new SysprofDecoder(window, symbols, streamVersion, this.sink);
+      this.part = new SysprofDecoder(window, symbols, streamVersion, this.sink, isEager);
     } else {
       this.sink = this.consumer.memprof(recording);
-      this.part = new MemprofDecoder(window, symbols, streamVersion, this.sink);
+      this.part = new MemprofDecoder(window, symbols, streamVersion, this.sink, isEager);
     }
     symbols.enterStream(this.sink);
     return true;
@@ -133,7 +149,7 @@ export class RecordingDecoder {
 
   private closeStream(): void {
     const { window } = this;
-    if (window.position + 1 < window.end) throw new Fault('an end mark has data after it');
+    if (!window.isBlankAfter(window.position)) throw new Fault('an end mark has data after it');
     this.isComplete = window.isLast;
   }
 
@@ -153,7 +169,20 @@ export class RecordingDecoder {
     return version;
   }
 
-  private failAt({ code, message }: Fault): void {
+  private findWayOn(): boolean {
+    const { window, part, problem, fault, sink } = this;
+    if (!part || !problem || !fault || !findSoundEvents(window, part)) return false;
+    const end = window.origin + window.position;
+    this.gaps.add({ offset: problem.offset, end, cause: fault.message, isInSymtab: !sink });
+    this.problem = this.fault = undefined;
+    this.symbols.doubtDefinitions();
+    part.resume?.();
+    sink?.gap?.();
+    return true;
+  }
+
+  private failAt(fault: Fault): void {
+    const { code, message } = (this.fault = fault);
     const offset = this.window.origin + this.window.eventStart;
     this.problem = {
       code,

@@ -1,4 +1,3 @@
-import type { SkippedBytes } from '@ljprof/profile';
 import type { Symtab } from '../symtab/symtab';
 import type { HeapEvents } from './memprof/heap-events';
 import type { Sample } from './sysprof/sample';
@@ -38,7 +37,7 @@ export interface SymbolListener {
 
 interface RecordingSink extends SymbolListener {
   /** Damaged bytes were skipped, and any number of events with them. More events follow. */
-  gap?(gap: SkippedBytes): void;
+  gap?(): void;
   end(end: RecordingEnd): void;
 }
 
@@ -74,6 +73,8 @@ export interface DumpConsumer {
   sysprof(recording: Recording): SysprofSink;
   memprof(recording: Recording): MemprofSink;
   loss(loss: Loss): void;
+  /** Wants each event as soon as it is whole, though damage in the bytes to come might discredit it. */
+  readonly isEager?: boolean;
   /** Told of the chunk name of each Lua function that is defined. */
   chunkDefined?: (name: Uint8Array) => void;
   symbol?: (definition: SymbolDefinition) => void;

@@ -33,6 +33,7 @@ export class Decoder {
       {
         sysprof: begin,
         memprof: begin,
+        isEager: !(this instanceof PatientDecoder),
         loss: (loss) => this.#warnings.push({ ...loss, source: name }),
         symbol: symbols ? (definition) => emit(symbolEvent(definition)) : undefined,
       },
@@ -68,3 +69,6 @@ export class Decoder {
     return events;
   }
 }
+
+/** Holds an event back until the bytes after it show that damage did not make it. */
+export class PatientDecoder extends Decoder {}

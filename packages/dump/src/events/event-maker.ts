@@ -147,9 +147,10 @@ export class EventMaker implements SysprofSink, MemprofSink {
     return this.native(this.symtab.natives.findFunction(low, high), low, high);
   }
 
-  private native(slot: number, low: number, high: number): NativeLocation {
+  private native(nearest: number, low: number, high: number): NativeLocation {
+    const slot = this.symtab.natives.ownerAmong(nearest, low, high);
     let name = this.nameOfSlot.get(slot);
-    if (name === undefined && slot !== NOT_FOUND)
+    if (name === undefined && slot >= 0)
       this.nameOfSlot.set(slot, (name = this.symtab.natives.nameOf(slot)));
     return { kind: 'native', address: hexAddress(low, high), name };
   }

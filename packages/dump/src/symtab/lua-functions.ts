@@ -1,4 +1,4 @@
-import { PairIndex, withRoom } from '@ljprof/base';
+import { NOT_FOUND, PairIndex, withRoom } from '@ljprof/base';
 import { NameColumn } from './name-column';
 
 /** What `define` returns when the address already meant that. */
@@ -7,7 +7,8 @@ export const UNCHANGED = -1;
 const LOW = 0;
 const HIGH = 1;
 const FIRST_LINE = 2;
-const FUNCTION_SIZE = 3;
+const IS_FORGOTTEN = 3;
+const FUNCTION_SIZE = 4;
 
 /** The Lua function at each prototype address. An address keeps its slot when it is reused. */
 export class LuaFunctions {
@@ -21,7 +22,13 @@ export class LuaFunctions {
 
   /** The address's slot, or `NOT_FOUND`. */
   find(low: number, high: number): number {
-    return this.slots.find(low, high);
+    const slot = this.slots.find(low, high);
+    return slot === NOT_FOUND || this.functions[slot * FUNCTION_SIZE + IS_FORGOTTEN] ? NOT_FOUND : slot;
+  }
+
+  /** The address means nothing until it is defined again. */
+  forget(slot: number): void {
+    this.functions[slot * FUNCTION_SIZE + IS_FORGOTTEN] = 1;
   }
 
   lowOf(slot: number): number {
@@ -53,11 +60,13 @@ export class LuaFunctions {
       this.functions[at + LOW] = low;
       this.functions[at + HIGH] = high;
     } else if (
+      !this.functions[at + IS_FORGOTTEN] &&
       this.firstLine(slot) === firstLine &&
       this.chunks.equals(slot, source, start, length)
     ) {
       return UNCHANGED;
     }
+    this.functions[at + IS_FORGOTTEN] = 0;
     this.functions[at + FIRST_LINE] = firstLine;
     this.chunks.set(slot, source, start, length);
     return slot;

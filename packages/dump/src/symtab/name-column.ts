@@ -27,6 +27,16 @@ export class NameColumn {
     );
   }
 
+  /** The first of `count` slots that has this name, or -1. */
+  indexOf(name: Uint8Array, count: number): number {
+    const { extents } = this;
+    const view = new DataView(name.buffer, name.byteOffset);
+    for (let slot = 0; slot < count; slot++) {
+      if (extents[slot * EXTENT_SIZE + LENGTH] === name.length && this.equals(slot, view, 0, name.length)) return slot;
+    }
+    return -1;
+  }
+
   set(slot: number, source: DataView, start: number, length: number): void {
     const extent = slot * EXTENT_SIZE;
     if (extent >= this.extents.length) this.extents = withRoom(this.extents, extent + EXTENT_SIZE);

@@ -19,6 +19,19 @@ const SYMBOL_SIZE = 3;
 const LOW_HALF = new Int32Array(BigUint64Array.of(1n).buffer).indexOf(1);
 const HIGH_HALF = 1 - LOW_HALF;
 
+/** What `ownerAmong` gives for machine code that the compiler made. */
+export const JIT_CODE = -2;
+
+/** No function is this long, nor the code between two symbols of a stripped file. */
+const LONGEST_REACH = 4 << 20;
+/** `_fini` is a few instructions, and the last code of its module. */
+const FINI = new DataView(new TextEncoder().encode('_fini').buffer);
+const FINI_REACH = 64;
+/** The compiler puts its code within a 32-bit jump of the interpreter. Any of these is near that. */
+const VM_SYMBOLS = ['lj_vm_exit_handler', 'lua_pcall'];
+const JUMP_RANGE = 2 ** 31;
+const LOWEST_CODE = 1 << 16;
+
 const HINT_COUNT = 1 << 16;
 /** Addresses that differ only in this many low bits share a hint. */
 const HINT_SPAN_BITS = 8;
@@ -26,10 +39,13 @@ const MOST_STEPS_FROM_HINT = 8;
 
 /**
  * C symbols, in an AVL tree by address. They have no size, so an address belongs to the nearest
- * one at or below it. Of several names at one address, the last stands.
+ * one at or below it, unless that is too far. Of several names at one address, the last stands.
  */
 export class NativeSymbols {
   readonly names = new NameColumn();
+  /** Whether damage has cost the leading table some. */
+  hasLostSome = false;
+  private vmSlot?: number;
   private readonly slots = new PairIndex();
   private symbols = new Int32Array(64 * SYMBOL_SIZE);
   /** Its keys are slots. They go in when a lookup first needs them, which in memprof is rare. */
@@ -69,7 +85,7 @@ export class NativeSymbols {
   /** The slot of the function that a function pointer points to, or `NOT_FOUND`. */
   findFunction(low: number, high: number): number {
     const exact = this.find(low, high);
-    return exact === NOT_FOUND ? this.floor(low, high) : exact;
+    return exact === NOT_FOUND && !this.hasLostSome ? this.floor(low, high) : exact;
   }
 
   /**
@@ -99,17 +115,35 @@ export class NativeSymbols {
     return (this.hints[hint] = this.floorInTree(low, high));
   }
 
-  /** Writes the halves of the first and the last address that belong to a result of `floor`. */
+  /** Takes an address's `floor`, and gives it back if the address is its. Otherwise: `JIT_CODE` or `NOT_FOUND`. */
+  ownerAmong(nearest: number, low: number, high: number): number {
+    const distance = nearest === NOT_FOUND ? Infinity : this.distanceFrom(nearest, low, high);
+    if (distance <= FINI_REACH || (nearest !== NOT_FOUND && distance <= this.reachOf(nearest))) return nearest;
+    if (this.size === 0 || distance <= LONGEST_REACH) return NOT_FOUND;
+    this.completeTree();
+    const next = this.nextOf(nearest);
+    // A module's first functions may have no symbol.
+    if (next !== NOT_FOUND && -this.distanceFrom(next, low, high) <= LONGEST_REACH) return NOT_FOUND;
+    this.vmSlot ??= Math.max(...VM_SYMBOLS.map((name) => this.slotOfName(name)));
+    const isNearVm = this.vmSlot !== NOT_FOUND && Math.abs(this.distanceFrom(this.vmSlot, low, high)) < JUMP_RANGE;
+    return isNearVm && (high !== 0 || low >>> 0 >= LOWEST_CODE) ? JIT_CODE : NOT_FOUND;
+  }
+
+  /** Whether a symbol has every address up to the next one's. */
+  reachesNext(slot: number): boolean {
+    const next = this.nextOf(slot);
+    if (slot === NOT_FOUND || next === NOT_FOUND) return false;
+    return this.distanceFrom(slot, this.symbols[next * SYMBOL_SIZE + LOW], this.symbols[next * SYMBOL_SIZE + HIGH]) <= this.reachOf(slot);
+  }
+
+  /** Writes the halves of the first and the last address that belong to a symbol which `reachesNext`. */
   writeRange(slot: number, into: Int32Array, at: number): void {
     const { symbols } = this;
-    const next =
-      slot === NOT_FOUND ? (this.tree.min() ?? NOT_FOUND) : symbols[slot * SYMBOL_SIZE + NEXT];
-    const nextLow = next === NOT_FOUND ? 0 : symbols[next * SYMBOL_SIZE + LOW];
-    const nextHigh = next === NOT_FOUND ? 0 : symbols[next * SYMBOL_SIZE + HIGH];
-    into[at] = slot === NOT_FOUND ? 0 : symbols[slot * SYMBOL_SIZE + LOW];
-    into[at + 1] = slot === NOT_FOUND ? 0 : symbols[slot * SYMBOL_SIZE + HIGH];
-    into[at + 2] = nextLow - 1;
-    into[at + 3] = nextLow === 0 ? nextHigh - 1 : nextHigh;
+    const next = this.nextOf(slot) * SYMBOL_SIZE;
+    into[at] = symbols[slot * SYMBOL_SIZE + LOW];
+    into[at + 1] = symbols[slot * SYMBOL_SIZE + HIGH];
+    into[at + 2] = symbols[next + LOW] - 1;
+    into[at + 3] = symbols[next + HIGH] - Number(symbols[next + LOW] === 0);
   }
 
   startsAt(slot: number, low: number, high: number): boolean {
@@ -128,17 +162,30 @@ export class NativeSymbols {
   }
 
   has(name: string): boolean {
-    const bytes = new TextEncoder().encode(name);
-    const view = new DataView(bytes.buffer, bytes.byteOffset);
-    for (let slot = 0; slot < this.size; slot++) {
-      if (this.names.equals(slot, view, 0, bytes.length)) return true;
-    }
-    return false;
+    return this.slotOfName(name) !== NOT_FOUND;
   }
 
   *inAddressOrder(): Iterable<NativeSymbol> {
     this.completeTree();
     for (const slot of this.tree.keys()) yield this.symbolOf(slot);
+  }
+
+  private slotOfName(name: string): number {
+    return this.names.indexOf(new TextEncoder().encode(name), this.size);
+  }
+
+  /** After `NOT_FOUND` comes the lowest. The tree must be complete. */
+  private nextOf(slot: number): number {
+    return slot === NOT_FOUND ? (this.tree.min() ?? NOT_FOUND) : this.symbols[slot * SYMBOL_SIZE + NEXT];
+  }
+
+  private distanceFrom(slot: number, low: number, high: number): number {
+    const symbol = slot * SYMBOL_SIZE;
+    return ((high >>> 0) - (this.symbols[symbol + HIGH] >>> 0)) * 2 ** 32 + ((low >>> 0) - (this.symbols[symbol + LOW] >>> 0));
+  }
+
+  private reachOf(slot: number): number {
+    return this.names.equals(slot, FINI, 0, FINI.byteLength) ? FINI_REACH : LONGEST_REACH;
   }
 
   private isAtOrBelow(slot: number, low: number, high: number): boolean {

@@ -1,5 +1,5 @@
 import type { Warning } from '@ljprof/base';
-import { Decoder, type DumpEvent } from '@ljprof/dump';
+import { type DumpEvent, PatientDecoder } from '@ljprof/dump';
 import { dumpChunksOf, Input, slices } from '@ljprof/read';
 import { type InputOptions, openInput } from '../input/input';
 import type { Source } from '../input/source';
@@ -20,7 +20,7 @@ export async function* readEventBatches(
   options: EventOptions,
 ): AsyncGenerator<DumpEvent[], void, undefined> {
   const input = new Input(await openInput(source, options), options);
-  const decoder = new Decoder({ name: input.name, symbols: options.symbols });
+  const decoder = new PatientDecoder({ name: input.name, symbols: options.symbols });
   try {
     for await (const chunk of await dumpChunksOf(await input.open(), input.name)) {
       for (const slice of slices(chunk, SLICE_SIZE)) yield decoder.push(slice);

@@ -2,14 +2,6 @@ import type { VmState } from '@ljprof/base';
 
 export type { VmState };
 
-/** A damaged stretch of a dump, after which reading went on. */
-export interface SkippedBytes {
-  /** Where it starts, in bytes of the uncompressed input. */
-  readonly offset: number;
-  /** Its length. */
-  readonly bytes: number;
-}
-
 /** What is known of a dump of either kind. */
 export interface CommonDumpInfo {
   /** The file's name, or a stand-in such as `<stdin>`. */

@@ -4,14 +4,17 @@ import {
   describeChunk,
   INTERNAL_FRAME,
   isEntry,
+  LUA_BUILTINS,
+  luaBuiltinName,
+  NO_LINE,
   Role,
   roleOfName,
   STANDARD_NAMING,
   UNKNOWN_FRAME,
 } from '@ljprof/dump';
-import type { Frame } from '@ljprof/profile';
+import { type Frame, luaFrameName } from '@ljprof/profile';
 
-const BUILTIN_NAMES: ReadonlySet<string> = new Set(BUILTINS);
+const BUILTIN_NAMES: ReadonlySet<string> = new Set([...BUILTINS, ...LUA_BUILTINS]);
 const TRACE_PREFIX = '[trace] ';
 
 /** Splits `shop/pricing.lua:6`. */
@@ -23,15 +26,34 @@ function splitPlace(text: string): { file: string; line: number } | undefined {
 }
 
 /** The place in `shop/pricing.lua:6`, or in `M.risk_score (shop/pricing.lua:6)`. */
-function placeIn(name: string): Pick<Frame, 'file' | 'line'> | undefined {
+function placeIn(name: string): Pick<Frame, 'file' | 'line' | 'functionName'> | undefined {
   const opening = name.endsWith(')') ? name.indexOf(' (') : -1;
   const place = splitPlace(opening < 0 ? name : name.slice(opening + 2, -1));
-  return place?.file === UNKNOWN_FRAME.name ? { line: place.line } : place;
+  if (place?.file === UNKNOWN_FRAME.name) return { line: place.line };
+  return place && opening > 0 ? { ...place, functionName: name.slice(0, opening) } : place;
+}
+
+/** Release 0.1.0 wrote a builtin that is written in Lua as `[string "remove" 0fdb9215fd]:4294967295`. */
+function withBuiltinNamed(name: string): string {
+  if (!name.endsWith(`:${NO_LINE}`)) return name;
+  return name.replace(/\[string "(\w+)" \w+\]:\d+$/, (old, chunk) => luaBuiltinName(chunk) ?? old);
+}
+
+/** OpenResty's stapxx tools write `builtin#21`, `C:name`, `@/srv/app.lua:3`, and for a trace `T:@/srv/app.lua:7`. */
+function stapxxFrame(text: string): Frame | undefined {
+  if (/^builtin#\d+$/.test(text)) return { kind: 'builtin', name: text };
+  if (/^C:[A-Za-z_][\w.$]*$/.test(text)) return { kind: 'native', name: text.slice(2), symbol: text.slice(2) };
+  const [, trace, path] = /^(T:)?@(.+:\d+)$/.exec(text) ?? [];
+  const place = path === undefined ? undefined : splitPlace(path);
+  const kind = trace ? 'trace' : 'lua';
+  return place && { kind, name: luaFrameName({ kind, ...place }), ...place };
 }
 
 /** The frame that we write as `text`. */
 export function ownFrame(text: string): Frame {
-  const name = ensurePrintable(text.replaceAll('\\x3B', ';'));
+  const name = withBuiltinNamed(ensurePrintable(text.replaceAll('\\x3B', ';')));
+  const foreign = stapxxFrame(name);
+  if (foreign) return foreign;
   if (name.startsWith(TRACE_PREFIX)) {
     return { kind: 'trace', name, ...placeIn(name.slice(TRACE_PREFIX.length)) };
   }
@@ -49,7 +71,7 @@ function stockLuaFrame(text: string): Frame | undefined {
   const chunk = /^function_alias_\d+$/.test(place.file)
     ? { file: place.file }
     : describeChunk(originalBytes(place.file));
-  return STANDARD_NAMING.lua(chunk, place.line, undefined);
+  return STANDARD_NAMING.lua(chunk, place.line, place.line === NO_LINE ? NO_LINE : undefined);
 }
 
 function stockNativeFrame(symbol: string): Frame | undefined {

@@ -1,4 +1,4 @@
-import { LjprofError, type Warning, withRoom } from '@ljprof/base';
+import { formatCount, LjprofError, type Warning, withRoom } from '@ljprof/base';
 import { MAX_STACK_DEPTH, UNKNOWN_FRAME } from '@ljprof/dump';
 import {
   type Frame,
@@ -8,16 +8,18 @@ import {
   type Profile,
   StackBuilder,
 } from '@ljprof/profile';
+import { hasCurrentLines, isFromJitP, jitPFrame } from './jit-p';
 import { LineSplitter, MAX_LINE_LENGTH } from './lines';
 import { ownFrame, stockFrame } from './names';
 import { hasMemoryLayout, toProfileTables, type WrittenStacks } from './stacks';
-import { type FoldedLine, isFiller, parseLine } from './syntax';
+import { Subtotals } from './subtotals';
+import { type FoldedLine, isFiller, parseLine, TOO_LARGE } from './syntax';
 export { looksLikeFolded } from './syntax';
 
 /** Frames in a line, which holds a Lua stack and a host stack. */
 export const MAX_DEPTH = 2 * MAX_STACK_DEPTH;
 
-const NOT_FOLDED = 'is not a stack and a count, such as "main;work 12"';
+const MOST_DECIMALS = 9;
 const TOO_LONG = `is longer than ${MAX_LINE_LENGTH >> 20} MiB`;
 const TOO_DEEP = `has more than ${MAX_DEPTH} frames`;
 
@@ -34,7 +36,9 @@ export class FoldedReader {
   private readonly stacks = new StackBuilder();
   private counts = new Float64Array(64);
   private stackless = 0;
-  private rounded = false;
+  private readonly subtotals = new Subtotals();
+  /** The most that a count has had after its point. */
+  private decimals = 0;
   private lineNumber = 0;
   private skipped?: { readonly line: number; readonly fault: string; count: number };
 
@@ -52,17 +56,26 @@ export class FoldedReader {
     this.splitter.end();
     if (this.stacks.size === 0 && this.skipped !== undefined) {
       const { line, fault } = this.skipped;
-      const code = fault === NOT_FOLDED ? 'not-a-dump' : 'over-limit';
+      const code = [TOO_LARGE, TOO_LONG, TOO_DEEP].includes(fault) ? 'over-limit' : 'not-a-dump';
       const message = `neither a dump nor readable folded text: line ${line} ${fault}`;
       throw new LjprofError(code, message, { source: this.name });
     }
+    const { subtotals } = this;
+    const splitLines = subtotals.splitLines();
+    const total = subtotals.totalRow();
+    for (const { stack, count } of total ? [total] : splitLines) this.counts[stack] -= count;
+    const factor = this.scaleToWholeNumbers();
+    const sums = new Set((total ? [total] : splitLines).map(({ text }) => text));
+    const code = this.frames.filter((frame): frame is Frame => frame !== undefined && !sums.has(frame.name));
+    const isJitP = isFromJitP(code, splitLines.length > 0);
     const written: WrittenStacks = {
-      frames: this.frames,
+      frames: isJitP ? this.frames.map((frame) => frame && jitPFrame(frame)) : this.frames,
       stacks: this.stacks.finish(),
       counts: this.counts.subarray(0, this.stacks.size),
+      hasCurrentLines: isJitP && hasCurrentLines(code),
     };
     const metric = this.options.metric ?? (hasMemoryLayout(written) ? 'alloc_space' : 'samples');
-    const warnings = this.warnings(metric, endedLines);
+    const warnings = this.warnings(metric, endedLines, factor);
     return {
       kind: METRICS[metric].kind,
       ...toProfileTables(written, metric),
@@ -77,7 +90,7 @@ export class FoldedReader {
     if (text === undefined) return this.skip(TOO_LONG);
     if (isFiller(text)) return;
     const line = parseLine(text);
-    if (line === undefined) this.skip(NOT_FOLDED);
+    if (typeof line === 'string') this.skip(line);
     else this.add(line);
   }
 
@@ -88,10 +101,19 @@ export class FoldedReader {
     let stack = NO_STACK;
     for (const name of names) stack = this.stacks.child(stack, this.intern(name, stock));
     this.counts = withRoom(this.counts, this.stacks.size);
-    // Sums of whole numbers are exact, and so the same in any order.
-    this.counts[stack] += Math.round(count);
-    this.rounded ||= !Number.isInteger(count);
-    if (text === '') this.stackless += Math.round(count);
+    this.counts[stack] += count;
+    while (this.decimals < MOST_DECIMALS && Number(count.toFixed(this.decimals)) !== count) this.decimals++;
+    this.subtotals.add({ text, stack, count });
+    if (text === '') this.stackless += count;
+  }
+
+  /** Sums of whole numbers are exact, and so the same in any order. Returns the factor. */
+  private scaleToWholeNumbers(): number {
+    if (this.decimals === 0) return 1;
+    const room = Number.MAX_SAFE_INTEGER / this.counts.reduce((sum, count) => sum + count, 0);
+    const factor = 10 ** Math.max(0, Math.min(this.decimals, Math.floor(Math.log10(room))));
+    this.counts = this.counts.map((count) => Math.round(count * factor));
+    return factor;
   }
 
   private intern(name: string, stock: boolean): number {
@@ -109,7 +131,7 @@ export class FoldedReader {
     this.skipped.count++;
   }
 
-  private warnings(metric: Metric, endedLines: number): Warning[] {
+  private warnings(metric: Metric, endedLines: number, factor: number): Warning[] {
     const warnings: Warning[] = [];
     const warn = (code: string, message: string): void => {
       warnings.push({ code, message, source: this.name });
@@ -124,7 +146,7 @@ export class FoldedReader {
       const cause = 'the stock parser prints none for a trace';
       warn('no-stack', `samples with no stack (${this.stackless}) count as [unknown]; ${cause}`);
     }
-    if (this.rounded) warn('rounded', 'counts with a fraction were rounded to whole numbers');
+    if (factor > 1) warn('scaled', `some counts have fractions, so all were multiplied by ${formatCount(factor)}`);
     if (this.options.metric === undefined && metric !== 'samples') {
       const advice = 'if it counts something else, name that with --metric';
       warn('assumed-metric', `folded memory stacks were read as ${metric}; ${advice}`);

@@ -18,6 +18,8 @@ export interface WrittenStacks {
   readonly stacks: StackTable;
   /** For each stack. */
   readonly counts: Float64Array;
+  /** Whether a frame's line is the one that was running, and not its function's first. */
+  readonly hasCurrentLines?: boolean;
 }
 
 /** The builtins that share a name with a function of the C library, which only C code calls. */
@@ -76,7 +78,7 @@ export function toProfileTables(
   // Naming from source needs a function's first line, which a CPU stack has and a site has not.
   // Text that has such names already must not get them twice.
   const mayBeNamed =
-    isCpu && !written.frames.some((frame) => frame?.kind === 'lua' && frame.name.endsWith(')'));
+    isCpu && !written.hasCurrentLines && !written.frames.some((frame) => frame?.functionName);
   const table = new FrameTable();
   const stacks = new StackBuilder();
   const innermost: Frame[] = [];

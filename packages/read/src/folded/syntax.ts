@@ -10,7 +10,7 @@ export interface FoldedLine {
 
 /** Text that was pasted from a page may have a space that does not break. */
 const SPACES = [' ', '\t', '\u00a0'];
-const COUNT = /^\d+(?:\.\d+)?(?:e\+?\d+)?$/i;
+const COUNT = /^(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?$/i;
 /** How much of an input `looksLikeFolded` is given, unless the input is shorter. */
 export const HEAD_LENGTH = 64 * 1024;
 
@@ -24,16 +24,23 @@ export function isFiller(line: string): boolean {
   return line.trim() === '' || (line.startsWith('# ') && !line.includes(';'));
 }
 
-/** The parts of `a;b;c 12`, if that is the line's form. */
-export function parseLine(line: string): FoldedLine | undefined {
+/** Why a line is not read. */
+export const NOT_FOLDED = 'is not a stack and a count, such as "main;work 12"';
+export const TOO_LARGE = 'has a count past 2^53, which is more than can be added exactly';
+const MAYBE_GROUPS = 'ends in two numbers, which may be one count in groups of digits; write it with no space';
+
+/** The parts of `a;b;c 12`, or else why that is not the line's form. */
+export function parseLine(line: string): FoldedLine | string {
   const trimmed = line.trimEnd();
   const [indented, word] = splitLastWord(trimmed);
   const stack = indented.trimStart();
   const count = Number(word);
-  if (word === trimmed || !COUNT.test(word) || count > Number.MAX_SAFE_INTEGER) return undefined;
+  if (word === trimmed || !COUNT.test(word)) return NOT_FOLDED;
+  if (count > Number.MAX_SAFE_INTEGER) return TOO_LARGE;
   if (stack.endsWith(';')) return { stack: stack.slice(0, -1), count, stock: true };
-  // `a;b 3 5` is a differential, and `a;b 1 234` a count in groups. Neither has a frame `b 3`.
-  if (/^\d+$/.test(splitLastWord(stack)[1])) return undefined;
+  const [name, number] = splitLastWord(stack);
+  if (/^\d+$/.test(number) && name === '') return NOT_FOLDED;
+  if (/^[1-9]\d{0,2}$/.test(number) && /^\d{3}$/.test(word)) return MAYBE_GROUPS;
   return { stack, count, stock: /:0x[\da-f]+(?:;|$)/.test(stack) };
 }
 
@@ -41,12 +48,12 @@ export function parseLine(line: string): FoldedLine | undefined {
 function isPlainlyStack({ stack, stock }: FoldedLine): boolean {
   return (
     stock ||
-    /\S;\S|^[A-Za-z_][\w.$@]*(?:::\S+)?$|\S:(?:\d+\)?|0x[\da-f]+)$|^\[[a-z ]+\]/.test(stack)
+    /\S;\S|^[A-Za-z_][\w.$@]*(?:::\S+)?$|\S:(?:\d+\)?|0x[\da-f]+)$|^\[[a-z ]+\]|^[A-Za-z_][\w.-]* \d+$/.test(stack)
   );
 }
 
-/** Whether an input that starts with these bytes is folded text: most of its lines must be. */
-export function looksLikeFolded(head: Uint8Array): boolean {
+/** The whole lines at the start of an input, and the one that its head cuts short, if that is the only one. */
+function firstLines(head: Uint8Array): { lines: string[]; isCut: boolean } {
   const lines: string[] = [];
   const splitter = new LineSplitter((line = '') => {
     if (!isFiller(line)) lines.push(line);
@@ -54,12 +61,32 @@ export function looksLikeFolded(head: Uint8Array): boolean {
   splitter.push(head);
   const wholeLines = lines.length;
   splitter.end();
-  if (lines.length > wholeLines) {
-    // The last line may be cut, by the end of the head or of the file.
-    if (wholeLines > 0) lines.pop();
-    else if (head.length >= HEAD_LENGTH) return /^[^;\p{Cc}]+;[^;\p{Cc}]+;\P{Cc}*$/u.test(lines[0]);
-  }
+  // The last line may be cut, by the end of the head or of the file.
+  if (lines.length > wholeLines && wholeLines > 0) lines.pop();
+  return { lines, isCut: lines.length > wholeLines && head.length >= HEAD_LENGTH };
+}
+
+/** Whether an input that starts with these bytes is folded text: most of its lines must be. */
+export function looksLikeFolded(head: Uint8Array): boolean {
+  const { lines, isCut } = firstLines(head);
+  if (isCut) return /^[^;\p{Cc}]+;[^;\p{Cc}]+;\P{Cc}*$/u.test(lines[0]);
   if (lines[0]?.includes('\0')) return false;
-  const parsed = lines.map(parseLine).filter((line) => line !== undefined);
+  const parsed = lines.flatMap((line) => {
+    const result = parseLine(line);
+    if (typeof result !== 'string') return result;
+    // It is folded text, and reading it will say what is wrong with the line.
+    return result === NOT_FOLDED ? [] : { stack: splitLastWord(line.trimEnd())[0], count: 0, stock: false };
+  });
   return parsed.length * 2 >= lines.length && parsed.some(isPlainlyStack);
+}
+
+/** What other text an input is, if it is of a kind that people take for folded stacks. */
+export function describeLookalike(head: Uint8Array): string | undefined {
+  const { lines } = firstLines(head);
+  if (/^(?:ALLOCATIONS|HEAP SUMMARY:)\s*$/.test(lines[0] ?? ''))
+    return "this is the stock memprof parser's text, which has lost most of what the dump held; give the dump itself";
+  const hasTwoCounts = (line: string): boolean => /\S\s\d+\s+\d+\s*$/.test(line.slice(-80));
+  if (lines.some((line) => line.includes(';')) && lines.every(hasTwoCounts))
+    return 'each line has two counts, as difffolded.pl writes them; give its two inputs to `ljprof diff`';
+  return undefined;
 }

@@ -14,6 +14,7 @@ export const enum Attribute {
   language = 0x13,
   compDir = 0x1b,
   abstractOrigin = 0x31,
+  declFile = 0x3a,
   declLine = 0x3b,
   specification = 0x47,
   ranges = 0x55,

@@ -9,6 +9,7 @@ import { Unit } from './unit';
 import { type Attempt, UnitIndex } from './unit-index';
 
 interface FunctionNames {
+  functionFile?: string;
   name?: string;
   linkageName?: string;
   /** Where the function is declared. */
@@ -60,16 +61,11 @@ export class Dwarf {
     const open = this.units.get(offset);
     const { unit } = open;
     this.hasSplitUnits ||= unit.isSplit;
-    if (open.lines === undefined) {
-      const table = unit.root.value(Attribute.stmtList);
-      open.lines =
-        table === undefined ? null : (this.attempt(() => new LineTable(unit, table)) ?? null);
-    }
     if (open.functions === undefined) {
       open.functions = this.attempt(() => new FunctionIndex(unit)) ?? null;
     }
 
-    let place = open.lines?.find(address);
+    let place = this.linesOf(open)?.find(address);
     const chain = open.functions?.chainAt(address) ?? [];
     if (chain.length === 0) return place ? [place] : [];
     const frames: DwarfFrame[] = [];
@@ -78,32 +74,45 @@ export class Dwarf {
     for (const entryOffset of chain) {
       const scope = known.get(entryOffset) ?? this.readScope(open, entryOffset);
       open.scopes.set(entryOffset, scope);
-      const { name, linkageName, functionLine } = scope;
+      const { name, linkageName, functionFile } = scope;
+      // A function may be declared in a header, and a line of that says nothing of this file.
+      const functionLine = functionFile === place?.file ? scope.functionLine : undefined;
       frames.push({ name, linkageName, functionLine, file: place?.file, line: place?.line });
       place = scope.call;
     }
     return frames;
   }
 
-  private readScope({ unit, lines }: OpenUnit, offset: number): Scope {
+  private linesOf(open: OpenUnit): LineTable | null {
+    if (open.lines !== undefined) return open.lines;
+    const table = open.unit.root.value(Attribute.stmtList);
+    return (open.lines = table === undefined ? null : (this.attempt(() => new LineTable(open.unit, table)) ?? null));
+  }
+
+  private readScope(open: OpenUnit, offset: number): Scope {
+    const { unit, lines } = open;
     const entry = unit.entryAt(offset);
-    const { name, linkageName, functionLine } = this.namesOf(unit, entry);
+    const { name, linkageName, functionFile, functionLine } = this.namesOf(open, entry);
     const file = entry.value(Attribute.callFile);
     const call = {
       file: file === undefined ? undefined : lines?.files.pathOf(file),
       line: entry.value(Attribute.callLine) || undefined,
     };
-    return { name, linkageName, functionLine, call };
+    return { name, linkageName, functionFile, functionLine, call };
   }
 
   /** An inlined call points to its abstract function, and that to its declaration in a class. */
-  private namesOf(unit: Unit, entry: Entry): FunctionNames {
+  private namesOf(open: OpenUnit, entry: Entry): FunctionNames {
     const names: FunctionNames = {
       name: undefined,
       linkageName: undefined,
+      functionFile: undefined,
       functionLine: undefined,
     };
     for (let references = 1; ; references++) {
+      const { unit } = open;
+      const file = names.functionFile === undefined ? entry.value(Attribute.declFile) : undefined;
+      if (file !== undefined) names.functionFile = this.linesOf(open)?.files.pathOf(file);
       names.functionLine ??= entry.value(Attribute.declLine);
       names.linkageName ??=
         unit.stringOf(entry, Attribute.linkageName) ??
@@ -113,12 +122,12 @@ export class Dwarf {
         unit.referenceOf(entry, Attribute.abstractOrigin) ??
         unit.referenceOf(entry, Attribute.specification);
       if (next === undefined && unit.isPlainC) names.linkageName ??= names.name;
-      if (next === undefined || (names.linkageName && names.functionLine)) return names;
+      if (next === undefined || (names.linkageName && names.functionLine && names.functionFile)) return names;
       checkLimit(LIMITS.references, references);
       if (next < unit.offset || next >= unit.end) {
-        unit = this.units.get(this.index.unitOfEntry(next) ?? unit.offset).unit;
+        open = this.units.get(this.index.unitOfEntry(next) ?? unit.offset);
       }
-      entry = unit.entryAt(next);
+      entry = open.unit.entryAt(next);
     }
   }
 }

@@ -3,6 +3,7 @@ import { ensurePrintable, formatCount, formatShare, type Warning } from '@ljprof
 import {
   cannotMeasure,
   chooseMetric,
+  differingPrefixes,
   hasSymbolFlood,
   inputsOf,
   type Metric,
@@ -20,6 +21,7 @@ export type NoticeKind =
   | 'inconclusive'
   | 'flood'
   | 'filter'
+  | 'prefixes'
   | 'estimated-callers'
   | 'unknown-callers'
   | 'coarse-order'
@@ -137,6 +139,7 @@ const WORDINGS: Readonly<Record<NoticeKind, Wording>> = {
   inconclusive,
   flood,
   filter,
+  prefixes: () => false,
   'estimated-callers': estimatedCallers,
   'unknown-callers': unknownCallers,
   'coarse-order': coarseOrder,
@@ -160,6 +163,13 @@ function unequalIntervals(before: Profile, after: Profile): string[] {
   ];
 }
 
+function prefixHint(before: Profile, after: Profile): string[] {
+  const prefixes = differingPrefixes(before, after)?.filter(Boolean);
+  if (!prefixes) return [];
+  const flags = prefixes.map((prefix) => `--strip-prefix ${/^[\w./-]+$/.test(prefix) ? prefix : `'${prefix.replaceAll("'", `'\\''`)}'`}`);
+  return [`The sides have the same files under different folders, so their functions seem new and gone. To match them, add ${flags.join(' ')}`];
+}
+
 export function listNotices(profile: Profile, options: WriterOptions = {}): Notice[] {
   const { baseline, absolute } = options;
   const metric = chooseMetric(profile, options.metric);
@@ -169,6 +179,7 @@ export function listNotices(profile: Profile, options: WriterOptions = {}): Noti
     if (kind === 'intervals' && baseline && absolute) {
       texts.push(...unequalIntervals(baseline, profile));
     }
+    if (kind === 'prefixes' && baseline) texts.push(...prefixHint(baseline, profile));
     return texts.map((text) => ({ kind, text: ensurePrintable(text) }));
   });
 }

@@ -45,6 +45,7 @@ const ROLES = new Map<string, number>([
   ['lua_cpcall', Role.EntersVmForC],
   ['lj_err_run', Role.CallsHandler],
   ['gc_call_finalizer', Role.CallsFinalizer],
+  ['gc_finalize', Role.CallsFinalizer],
   ...BUILTINS.map(
     (name, id) => [`lj_cf_${name.replaceAll('.', '_')}`, Role.FirstBuiltin + id] as const,
   ),

@@ -2,7 +2,7 @@ import { withRoom } from '@ljprof/base';
 import { LuaFrameKind } from '../../decode/sysprof/sample';
 import type { Symtab } from '../../symtab/symtab';
 import { Alignment } from './alignment';
-import { Role } from './host-roles';
+import { isEntry, Role } from './host-roles';
 import type { ResolvedSample } from './resolved-sample';
 import { Runs } from './runs';
 import { countStaleRuns } from './staleness';
@@ -47,6 +47,7 @@ export class Placement {
     for (let run = 0; run < runs.runCount; run++) {
       this.assign(runs.first(run), runs.last[run] + 1, this.hostIndexOf(run));
     }
+    if (sample.hostRole[sample.hostDepth - 1] === Role.CallsFinalizer) this.placeFinalizer();
   }
 
   /** Whether a whole host stack shows that the VM was neither running nor being entered. */
@@ -54,6 +55,23 @@ export class Placement {
     const { isRooted, hostRole, hostDepth } = this.sample;
     if (!isRooted || !this.hasInterpreterSymbols) return false;
     return hostRole.subarray(1, hostDepth).every((role) => role === Role.None);
+  }
+
+  /** Whether a finalizer ran on a Lua stack of its own, as in newer releases, over Lua code that is not named. */
+  isLoneFinalizer(): boolean {
+    const { hostRole, hostDepth, luaDepth } = this.sample;
+    if (luaDepth === 0 || this.firstLive > 0) return false;
+    const collector = hostRole.subarray(0, hostDepth).indexOf(Role.CallsFinalizer);
+    return collector >= 0 && this.hostIndex[0] > collector && hostRole.subarray(0, collector).some(isEntry);
+  }
+
+  /** The finalizer's own entry is cut off, and nothing marks where it starts: it is taken to be the innermost function. */
+  private placeFinalizer(): void {
+    const { luaKind, luaDepth, hostDepth } = this.sample;
+    let first = luaDepth - 1;
+    if (this.hostIndex[first] === hostDepth) return;
+    while (first > this.firstLive && luaKind[first] === LuaFrameKind.Builtin) first--;
+    this.assign(first, luaDepth, hostDepth);
   }
 
   private hostIndexOf(run: number): number {

@@ -93,7 +93,7 @@ export class StackJoiner {
   /** Whether the sample that was last joined ran under Lua functions which it does not name. */
   lacksCallers({ state }: Sample): boolean {
     if (state === State.Interp) return !this.placement.isOutsideLua();
-    return state > State.CFunction;
+    return state > State.CFunction || this.placement.isLoneFinalizer();
   }
 
   private hostFrame({ host }: Sample, index: number): number {

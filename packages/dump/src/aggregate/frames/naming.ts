@@ -1,5 +1,6 @@
 import type { VmState } from '@ljprof/base';
 import type { Frame } from '@ljprof/profile';
+import { luaBuiltinName, NO_LINE } from '../../symtab/builtins';
 import { type Chunk, describeChunk, UNKNOWN } from '../../symtab/chunk-name';
 import type { NativeSymbol } from '../../symtab/native-symbols';
 
@@ -13,6 +14,8 @@ export interface Naming {
   /** Whether the name of a trace whose start is known has its number. */
   readonly numbersTraces?: boolean;
   trace(number: number, start: Frame | undefined): Frame;
+  /** Whether an address belongs to the symbol below it, however far that is. */
+  readonly takesNearestSymbol?: boolean;
   native(symbol: NativeSymbol | undefined, address: bigint): Frame;
 }
 
@@ -34,6 +37,8 @@ export const STANDARD_NAMING: Naming = {
 
   lua(chunk, line, functionLine) {
     if (!chunk) return { kind: 'lua', name: `${UNKNOWN}:${line}`, line };
+    const builtin = functionLine === NO_LINE && luaBuiltinName(chunk.source ?? chunk.file);
+    if (builtin) return { kind: 'builtin', name: builtin };
     return { kind: 'lua', name: `${chunk.file}:${line}`, ...chunk, line, functionLine };
   },
 

@@ -1,6 +1,7 @@
 import { NOT_FOUND, PairIndex } from '@ljprof/base';
-import type { FrameTable } from '@ljprof/profile';
+import { type FrameTable, JIT_CODE_FRAME } from '@ljprof/profile';
 import { addressOf } from '../../symtab/address';
+import { JIT_CODE } from '../../symtab/native-symbols';
 import type { Symtab } from '../../symtab/symtab';
 import type { Naming } from './naming';
 import { SlotCache } from './slot-cache';
@@ -13,6 +14,7 @@ import { SlotCache } from './slot-cache';
 export class NativeResolver {
   private readonly frameOfSlot = new SlotCache();
   private unknownFrame = NOT_FOUND;
+  private jitFrame?: number;
 
   private readonly addresses = new PairIndex();
   /** By an address's index, doubled, plus one for a return address; and its function's frame. */
@@ -30,8 +32,10 @@ export class NativeResolver {
     this.frameOfSlot.forget(slot);
   }
 
-  /** `slot` is that of the symbol which the address belongs to, or `NOT_FOUND`. */
-  frameAt(slot: number, low: number, high: number, isReturnAddress: boolean): number {
+  /** `nearest` is the slot of the symbol at or below the address, or `NOT_FOUND`. */
+  frameAt(nearest: number, low: number, high: number, isReturnAddress: boolean): number {
+    const slot = this.naming.takesNearestSymbol ? nearest : this.symtab.natives.ownerAmong(nearest, low, high);
+    if (slot === JIT_CODE) return (this.jitFrame ??= this.table.intern(JIT_CODE_FRAME));
     const frame =
       slot === NOT_FOUND ? this.frameWithoutSymbol(low, high) : this.frameOfSymbol(slot);
     if (!this.exactAddresses) return frame;

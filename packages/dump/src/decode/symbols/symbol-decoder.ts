@@ -1,10 +1,15 @@
 import { hexAddress } from '../../symtab/address';
 import { UNCHANGED } from '../../symtab/lua-functions';
 import type { Symtab } from '../../symtab/symtab';
+import { looksLikeName } from '../damage/probe';
 import { MAX_NAME_BYTES, MAX_STRING_BYTES } from '../limits';
 import type { DumpConsumer, SymbolListener } from '../sinks';
 import { type ByteWindow, Fault } from '../window/byte-window';
 import { SymbolRuns } from './symbol-runs';
+
+const LONG_NAME = 256;
+/** A dump that is shorter than this was not written by a profiler, and may have any names. */
+const TRUSTED_BYTES = 4096;
 
 /**
  * Reads symbols into the symtab, for the leading table and for both streams. Each `read` method
@@ -15,12 +20,14 @@ export class SymbolDecoder {
   repeatedSymbols = 0;
   private listener?: SymbolListener;
   private runs?: SymbolRuns;
+  /** The slots that the stream has defined since the last gap. */
+  private readonly loaded = new Set<number>();
   private nameStart = 0;
   private nameLength = 0;
 
   constructor(
     private readonly window: ByteWindow,
-    private readonly symtab: Symtab,
+    readonly symtab: Symtab,
     private readonly observer: Pick<DumpConsumer, 'symbol' | 'chunkDefined'>,
   ) {}
 
@@ -28,6 +35,24 @@ export class SymbolDecoder {
     this.listener = listener;
     this.repeatedSymbols = 0;
     if (!this.observer.symbol) this.runs = new SymbolRuns(this.window);
+  }
+
+  /**
+   * Skipped bytes may have defined an address or a trace's number anew. What is likely to have been
+   * is forgotten: code that was loaded while recording, and traces once their numbers are being reused.
+   */
+  doubtDefinitions(): void {
+    const { natives, traces } = this.symtab;
+    if (!this.listener) natives.hasLostSome = true;
+    for (const slot of this.loaded) this.forgetLua(slot);
+    this.loaded.clear();
+    if (traces.reusesNumbers) traces.forgetAll();
+    this.listener?.traceChanged?.();
+  }
+
+  forgetLua(slot: number): void {
+    this.symtab.lua.forget(slot);
+    this.listener?.luaChanged(slot);
   }
 
   readLua(): boolean {
@@ -40,7 +65,10 @@ export class SymbolDecoder {
     if (window.isPastEnd) return false;
 
     const slot = lua.define(low, high, window.view, this.nameStart, this.nameLength, line);
-    if (slot !== UNCHANGED) this.listener?.luaChanged(slot);
+    if (slot !== UNCHANGED && this.listener) {
+      this.listener.luaChanged(slot);
+      this.loaded.add(slot);
+    }
     this.observer.chunkDefined?.(this.name());
     this.observer.symbol?.({ kind: 'lua', ...this.place(low, high), name: this.name(), line });
     return true;
@@ -98,7 +126,12 @@ export class SymbolDecoder {
     }
     this.nameStart = window.position;
     this.nameLength = length | 0;
-    window.position += this.nameLength;
+    const end = window.position + this.nameLength;
+    // A length that is garbage would swallow the events after it, and zeros would pass for symbols.
+    const isGarbage = length > LONG_NAME && !looksLikeName(window.bytes, this.nameStart, Math.min(end, window.end));
+    const endsInZeros = end <= window.end && window.bytes[end - 1] === 0 && window.bytes[end - 2] === 0;
+    if ((isGarbage || endsInZeros) && window.origin + window.position > TRUSTED_BYTES) throw new Fault("a symbol's name is not text");
+    window.position = end;
     return !window.isPastEnd;
   }
 

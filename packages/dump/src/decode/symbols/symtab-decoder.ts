@@ -1,3 +1,5 @@
+import type { Probe } from '../damage/probe';
+import { magicAt, STREAMS } from '../prologue';
 import { END_MARK, type PartDecoder } from '../part-decoder';
 import { type ByteWindow, Fault, hexByte } from '../window/byte-window';
 import type { SymbolDecoder } from './symbol-decoder';
@@ -18,6 +20,17 @@ export class SymtabDecoder implements PartDecoder {
       const header = window.readByte();
       if (header >= END_MARK || !this.readSymbol(header)) return;
     }
+  }
+
+  isSound(probe: Probe): boolean {
+    const header = probe.byte();
+    if (header === 0) return probe.hasLuaSymbol();
+    if (header === 1 && this.version === 2) return probe.hasTraceSymbol() && probe.hasLine();
+    return this.version === 3 && (header === 1 ? probe.hasNativeSymbol() : header === 2 && probe.hasTraceSymbol());
+  }
+
+  mayEndAt(position: number): boolean {
+    return STREAMS.has(magicAt(this.window.bytes, position + 1));
   }
 
   private readSymbol(header: number): boolean {

@@ -34,8 +34,12 @@ export class SampleMemo {
       identifyLua,
       findSymbol(low, high) {
         const slot = natives.floor(low, high);
-        natives.writeRange(slot, kernel.outcome, Outcome.SymbolFirstLow);
-        return slot;
+        if (natives.reachesNext(slot)) {
+          natives.writeRange(slot, kernel.outcome, Outcome.SymbolFirstLow);
+          return slot;
+        }
+        kernel.outcome.set([low, high, low, high], Outcome.SymbolFirstLow);
+        return natives.ownerAmong(slot, low, high);
       },
     };
     kernel.exports.startMemo(Number(exactAddresses));

@@ -8,6 +8,13 @@ export const enum State {
   Trace = 9,
 }
 
+/** The headers of the other events. */
+export const LUA_SYMBOL = 10;
+export const C_SYMBOL = 11;
+export const TRACE_SYMBOL = 12;
+
+export const LUA_STACK_END = 0x80;
+
 export const enum LuaFrameKind {
   Lua = 1,
   C = 2,

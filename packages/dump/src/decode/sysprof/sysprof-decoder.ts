@@ -1,14 +1,13 @@
+import { NOT_FOUND } from '@ljprof/base';
+import type { Probe } from '../damage/probe';
 import { MAX_STACK_DEPTH, MAX_ZERO_RUN } from '../limits';
 import { END_MARK, type PartDecoder } from '../part-decoder';
 import type { SysprofSink } from '../sinks';
 import type { SymbolDecoder } from '../symbols/symbol-decoder';
-import { type ByteWindow, Fault, hexByte } from '../window/byte-window';
-import { LuaFrameKind, type RawStack, Sample, State } from './sample';
+import { type ByteWindow, Fault, headerFault, hexByte } from '../window/byte-window';
+import { C_SYMBOL, LUA_STACK_END, LUA_SYMBOL, LuaFrameKind, type RawStack, Sample, State, TRACE_SYMBOL } from './sample';
+import { isSoundEvent } from './sound-event';
 
-const LUA_SYMBOL = 10;
-const C_SYMBOL = 11;
-const TRACE_SYMBOL = 12;
-const LUA_STACK_END = 0x80;
 
 /** What a 0 is, where a header should be. */
 const enum Zero {
@@ -23,12 +22,14 @@ export class SysprofDecoder implements PartDecoder {
   private readonly sample = new Sample();
   private isAfterHostStack = false;
   private hasHostFrames = false;
+  private hasGap = false;
 
   constructor(
     private readonly window: ByteWindow,
     private readonly symbols: SymbolDecoder,
     private readonly version: number,
     private readonly sink: SysprofSink,
+    private readonly isEager: boolean,
   ) {}
 
   decode(): void {
@@ -39,6 +40,20 @@ export class SysprofDecoder implements PartDecoder {
       window.eventStart = window.position;
       if (window.position >= window.end || !this.readEvent(window.readByte())) return;
     }
+  }
+
+  isSound(probe: Probe): boolean {
+    return isSoundEvent(probe, this.version, this.symbols.symtab.natives);
+  }
+
+  mayEndAt(position: number): boolean {
+    return this.window.isBlankAfter(position);
+  }
+
+  resume(): void {
+    this.hasGap = true;
+    // A probe stops before a null frame.
+    this.isAfterHostStack = true;
   }
 
   private readEvent(header: number): boolean {
@@ -65,7 +80,7 @@ export class SysprofDecoder implements PartDecoder {
       if (header === C_SYMBOL) return this.symbols.readNative();
       if (header === TRACE_SYMBOL) return this.symbols.readTrace(false);
     }
-    throw new Fault(`${hexByte(header)} is not the header of an event`);
+    throw headerFault(header);
   }
 
   /**
@@ -80,12 +95,13 @@ export class SysprofDecoder implements PartDecoder {
     while (next < furthest && bytes[next] === 0) next++;
     const moreZeros = next - position;
     if (moreZeros === MAX_ZERO_RUN) throw new Fault('the events give way to a run of zeros');
-    // The byte after `next` tells an end mark from an address that starts like one.
-    if (!isLast && next + (bytes[next] === END_MARK ? 1 : 0) >= end) return Zero.Undecided;
+    // What follows `next` tells an end mark from an address that starts like one.
+    const mayBeEnd = bytes[next] === END_MARK && this.window.isBlankAfter(next);
+    if (!isLast && (next >= end || mayBeEnd)) return Zero.Undecided;
     if (moreZeros >= 2 || next === end) return Zero.Header;
 
     const isBeforeHeader =
-      bytes[next] <= TRACE_SYMBOL || (bytes[next] === END_MARK && next + 1 === end);
+      bytes[next] <= TRACE_SYMBOL || mayBeEnd;
     return isBeforeHeader === (moreZeros === 1) ? Zero.Header : Zero.NullFrame;
   }
 
@@ -99,7 +115,8 @@ export class SysprofDecoder implements PartDecoder {
       if (state >= State.LuaFunction && state <= State.CFunction) this.readLuaStack();
       this.readHostStack();
     }
-    if (window.isPastEnd) return false;
+    if (window.isPastEnd || !this.isBorneOut()) return false;
+    if (this.hasGap) this.checkDefinitions(state);
 
     sample.state = state;
     sample.offset = window.origin + window.eventStart;
@@ -107,6 +124,48 @@ export class SysprofDecoder implements PartDecoder {
     const tally = sink.sample(sample);
     sink.memo?.remember(sample, tally);
     return true;
+  }
+
+  /**
+   * Damage that begins inside a sample may end it early, and shows only in what follows. Returns
+   * false while that has not come.
+   */
+  private isBorneOut(): boolean {
+    const { bytes, position, end, isLast } = this.window;
+    const next = bytes[position];
+    if (position < end && next > 0 && next <= TRACE_SYMBOL) return true;
+    let after = position;
+    while (after < Math.min(end, position + MAX_ZERO_RUN + 1) && bytes[after] === 0) after++;
+    if (after > position + MAX_ZERO_RUN) {
+      if (this.hasHostFrames) throw new Fault('the events give way to a run of zeros');
+      return true;
+    }
+    if (after === end) return isLast || this.isEager;
+    const isBadHeader = after === position && !(next === END_MARK && this.window.isBlankAfter(position));
+    if (isBadHeader && this.sample.host.depth > 0 && !this.isWhollyKnown()) throw headerFault(next);
+    return true;
+  }
+
+  /** Whether every host address lies in a function, as those of garbage do not. */
+  private isWhollyKnown(): boolean {
+    const { natives } = this.symbols.symtab;
+    const { low, high, depth } = this.sample.host;
+    for (let frame = 0; frame < depth && natives.size > 0; frame++) {
+      if (natives.ownerAmong(natives.floor(low[frame], high[frame]), low[frame], high[frame]) === NOT_FOUND) return false;
+    }
+    return true;
+  }
+
+  /** A sample says where its functions start, which shows if their definitions were replaced in a gap. */
+  private checkDefinitions(state: number): void {
+    const { lua, traces } = this.symbols.symtab;
+    const { kind, low, high, line, depth } = this.sample.lua;
+    for (let frame = 0; frame < depth; frame++) {
+      const slot = kind[frame] === LuaFrameKind.Lua ? lua.find(low[frame], high[frame]) : NOT_FOUND;
+      if (slot !== NOT_FOUND && lua.firstLine(slot) !== line[frame]) this.symbols.forgetLua(slot);
+    }
+    const trace = state === State.Trace ? traces.find(this.sample.traceNumber) : NOT_FOUND;
+    if (trace !== NOT_FOUND && traces.functionOf(trace) !== lua.find(low[0], high[0])) traces.forget(trace);
   }
 
   private readLuaStack(): void {

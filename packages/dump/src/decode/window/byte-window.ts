@@ -3,6 +3,8 @@ import { Kernel } from './kernel';
 
 /** Zeros kept after the input, so that a decoder can read an event first and check its end after. */
 const PADDING = 128;
+const BLANKS = [0x0a, 0x0d, 0x20];
+const MOST_BLANKS = 16;
 const CONTINUATION_BITS = 0x80808080 | 0;
 
 /** Bytes that make no sense where they stand. The decoder turns it into an error or a warning. */
@@ -17,6 +19,10 @@ export class Fault extends Error {
 
 export function longNumberFault(): Fault {
   return new Fault('a number is longer than 64 bits', 'over-limit');
+}
+
+export function headerFault(header: number): Fault {
+  return new Fault(`${hexByte(header)} is not the header of an event`);
 }
 
 /** The 28 bits that four bytes of a ULEB128 number hold. */
@@ -48,6 +54,12 @@ export class ByteWindow {
 
   get isPastEnd(): boolean {
     return this.position > this.end;
+  }
+
+  /** Whether nothing has come after a position but the line end that an editor or a shell may add. */
+  isBlankAfter(position: number): boolean {
+    if (this.end - position > MOST_BLANKS) return false;
+    return this.bytes.subarray(position + 1, this.end).every((byte) => BLANKS.includes(byte));
   }
 
   /** Drops what is before `position`, and adds a chunk. */

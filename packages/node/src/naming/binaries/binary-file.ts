@@ -3,6 +3,7 @@ import { Binary, ElfFile, hasDwarf, inFile } from '@ljprof/symbolizer';
 import { demangler } from '../demangler';
 import { openFile } from '../open-file';
 import { type DebugSearch, findDebugFile } from './debug-file';
+import { MINI_DEBUG_SECTION, readMiniDebugInfo } from './mini-debug-info';
 import { SectionBuffers } from './section-buffers';
 
 export interface BinaryFile {
@@ -20,7 +21,7 @@ function searchIfStripped(elf: ElfFile, path: string, debugDirs: readonly string
 }
 
 /** Opens an ELF file, and its debug file if it has no DWARF of its own. */
-export function openBinaryFile(path: string, debugDirs: readonly string[] = []): BinaryFile {
+export async function openBinaryFile(path: string, debugDirs: readonly string[] = []): Promise<BinaryFile> {
   const file = openFile(path);
   let search: DebugSearch = {};
   const decompressors = new SectionBuffers();
@@ -32,7 +33,11 @@ export function openBinaryFile(path: string, debugDirs: readonly string[] = []):
   try {
     const elf = inFile(file.name, () => new ElfFile(file));
     search = searchIfStripped(elf, path, debugDirs);
-    const binary = new Binary({ elf, debugElf: search.found?.elf, decompressors, demangler });
+    const mini = search.found || hasDwarf(elf) ? undefined : await readMiniDebugInfo(elf).catch(() => null);
+    const binary = new Binary({ elf, debugElf: search.found?.elf ?? mini ?? undefined, decompressors, demangler });
+    if (mini === null) {
+      binary.warn('binary-damaged', file.name, `its symbols are in ${MINI_DEBUG_SECTION}, which cannot be unpacked; some names are missing`);
+    }
     if (search.problem) {
       binary.warn(
         'debug-file-missing',

@@ -14,7 +14,7 @@ export async function nameNativeFrames(
 ): Promise<Profile> {
   const namer = new NativeNamer(profile, symbols);
   for (const path of new Set(binaries)) {
-    const { binary, close } = openBinaryFile(path, debugDirs);
+    const { binary, close } = await openBinaryFile(path, debugDirs);
     try {
       namer.use(binary, printable(basename(path)));
     } finally {

@@ -47,7 +47,7 @@ export async function openBinary(
   options: Pick<NamingOptions, 'debugDirs'> = {},
 ): Promise<Binary> {
   const { openBinaryFile } = await import('./binary-file');
-  let file: ReturnType<typeof openBinaryFile> | undefined = openBinaryFile(path, options.debugDirs);
+  let file: Awaited<ReturnType<typeof openBinaryFile>> | undefined = await openBinaryFile(path, options.debugDirs);
   return {
     lookup(address) {
       if (!file) throw new LjprofError('bad-option', 'the binary is closed');

@@ -5,6 +5,8 @@ import type { Metric, Profile } from '../../model/profile';
 import { NO_STACK } from '../../model/stack-builder';
 import { buildCallTree, type CallTree } from '../tree/call-tree';
 import { alignNames } from './align-names';
+import { updateBaseline } from './old-baselines';
+import { withFilesOf } from './prefixes';
 
 /** One profile's values for each node of a `DiffTree`; 0 where it lacks that stack. */
 export type DiffSide = Pick<CallTree, 'self' | 'total' | 'sum'>;
@@ -73,7 +75,7 @@ class Cursor {
 
 export function buildDiffTree(before: Profile, after: Profile, metric?: Metric): DiffTree {
   const chosen = commonMetric(before, after, metric);
-  const beforeTree = buildCallTree(alignNames(before, after), chosen);
+  const beforeTree = buildCallTree(alignNames(withFilesOf(updateBaseline(before, after), after), after), chosen);
   const afterTree = buildCallTree(after, chosen);
   const functions = groupFunctions([...beforeTree.functions, ...afterTree.functions]);
   const left = new Cursor(beforeTree, functions.ofFrame);
