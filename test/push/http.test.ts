@@ -1,3 +1,4 @@
+import { createServer } from 'node:http';
 import { pushProfile } from '@ljprof/remote';
 import { textProfile } from '../support/text-profile';
 import { loopbackServers, received } from './support';
@@ -191,4 +192,59 @@ test('a signal ends the wait for a retry', async () => {
   const server = await serve(answer(429, { 'Retry-After': '60' }));
   const options = { signal: stop.signal, onWarning: () => stop.abort('enough') };
   expect(await failureOf(server, options)).toBe('enough');
+});
+
+test.each([
+  ['application/json', '{"error":"not logged in"}', 'not logged in'],
+  ['text/plain', 'Please sign in', 'Please sign in'],
+])('a 200 in %s that is no reply of Pyroscope is a failure', async (type, body, said) => {
+  const server = await serve(answer(200, { 'Content-Type': type }, body));
+  const { code, message } = await failureOf(server);
+  expect(code).toBe('push-failed');
+  expect(message).toContain(`is not Pyroscope's: ${said}`);
+});
+
+describe('a proxy', () => {
+  const variables = ['http_proxy', 'https_proxy', 'no_proxy'].flatMap((name) => [
+    name,
+    name.toUpperCase(),
+  ]);
+  beforeEach(() => variables.forEach((name) => delete process.env[name]));
+  afterEach(() => variables.forEach((name) => delete process.env[name]));
+
+  test.each(['http://', ''])('in HTTP_PROXY carries the request (scheme "%s")', async (scheme) => {
+    const proxy = await serve();
+    process.env.HTTP_PROXY = proxy.url.replace('http://', scheme);
+    await push({ url: 'http://pyroscope.invalid:4040' });
+    expect(proxy.requests[0].url).toBe('http://pyroscope.invalid:4040/push.v1.PusherService/Push');
+    expect(received(proxy, 'samples:count')).toBe(7);
+  });
+
+  test('in HTTPS_PROXY is asked for a tunnel, and its refusal is told', async () => {
+    const tunnels = [];
+    const proxy = createServer().on('connect', ({ url }, socket) => {
+      tunnels.push(url);
+      socket.end('HTTP/1.1 403 Forbidden\r\n\r\n');
+    });
+    await new Promise((resolve) => proxy.listen(0, '127.0.0.1', resolve));
+    process.env.HTTPS_PROXY = `http://me:hunter2@127.0.0.1:${proxy.address().port}`;
+    const { message } = await failureOf({ url: 'https://pyroscope.invalid' });
+    proxy.close();
+    expect(tunnels).toEqual(['pyroscope.invalid:443']);
+    expect(message).toMatch(/Proxy response \(403\)/);
+    expect(message).not.toContain('hunter2');
+  });
+
+  test('is not used for this machine', async () => {
+    const [proxy, server] = [await serve(), await serve()];
+    process.env.HTTP_PROXY = proxy.url;
+    await push(server);
+    expect([proxy.requests.length, server.requests.length]).toEqual([0, 1]);
+  });
+
+  test('that is no URL is refused without its text', async () => {
+    process.env.HTTPS_PROXY = 'ftp://me:hunter2@proxy.invalid';
+    const { message } = await failureOf({ url: 'https://pyroscope.invalid' });
+    expect(message).toBe('HTTPS_PROXY must be the http or https URL of a proxy');
+  });
 });

@@ -5,8 +5,9 @@ import { PprofEncoder } from '@ljprof/formats';
 import { LEFT_OUT, type Profile, shortenStacks } from '@ljprof/profile';
 import type { PushOptions, PushResult } from './options';
 import { type Part, splitProfile } from './parts';
-import { post } from './request';
-import { type Label, type Target, targetOf } from './target';
+import { openConnections } from './connections';
+import { type Failure, post } from './request';
+import { type Label, targetOf } from './target';
 
 /** Pyroscope cuts a deeper stack's innermost frames, which gives its value to the wrong function. */
 const MAX_DEPTH = 1000;
@@ -39,12 +40,23 @@ export async function push(profile: Profile, options: PushOptions): Promise<Push
     { name: '__delta__', value: 'false' },
     ...target.labels,
   ];
-  for (const [index, part] of parts.entries()) {
-    if (index > 0) await pause(part.bytes / BYTES_PER_MILLISECOND, options.signal);
-    const reason = await deliver(target, pushRequest(labels, part), warn, options.signal);
-    if (reason === undefined) continue;
-    const stored = index > 0 ? `; ${index} of the profile's ${parts.length} parts arrived` : '';
-    throw new LjprofError('push-failed', `cannot push to ${target.url.origin}: ${reason}${stored}`);
+  const dispatcher = openConnections(target.url);
+  try {
+    for (const [index, part] of parts.entries()) {
+      if (index > 0) await pause(part.bytes / BYTES_PER_MILLISECOND, options.signal);
+      const body = pushRequest(labels, part);
+      const send = (): Promise<Failure | undefined> =>
+        post(target, dispatcher, body, options.signal);
+      const reason = await deliver(send, warn, options.signal);
+      if (reason === undefined) continue;
+      const stored = index > 0 ? `; ${index} of the profile's ${parts.length} parts arrived` : '';
+      throw new LjprofError(
+        'push-failed',
+        `cannot push to ${target.url.origin}: ${reason}${stored}`,
+      );
+    }
+  } finally {
+    await dispatcher.destroy();
   }
   return { parts: parts.length, warnings };
 }
@@ -57,13 +69,12 @@ function pushRequest(labels: readonly Label[], { gzipped }: Part): string {
 
 /** Posts until the server accepts, or gives the reason for giving up. */
 async function deliver(
-  target: Target,
-  body: string,
+  send: () => Promise<Failure | undefined>,
   warn: Warn,
   signal?: AbortSignal,
 ): Promise<string | undefined> {
   for (let attempt = 1; ; attempt++) {
-    const failure = await post(target, body, signal);
+    const failure = await send();
     if (!failure?.isTransient) return failure?.reason;
     if (attempt === ATTEMPTS) return `${failure.reason} (tried ${ATTEMPTS} times)`;
 

@@ -1,4 +1,5 @@
 import { printable } from '@ljprof/base';
+import { type Dispatcher, fetch, Headers, type Response } from 'undici';
 import type { Target } from './target';
 
 const MAX_REDIRECTS = 5;
@@ -18,12 +19,14 @@ export interface Failure {
 /** Posts one message. Nothing is returned for success, and only `signal` makes it throw. */
 export async function post(
   target: Target,
+  dispatcher: Dispatcher,
   body: string,
   signal?: AbortSignal,
 ): Promise<Failure | undefined> {
   const deadline = AbortSignal.timeout(target.timeout);
   try {
-    return await postAndFollow(target, body, AbortSignal.any([deadline, signal ?? deadline]));
+    const either = AbortSignal.any([deadline, signal ?? deadline]);
+    return await postAndFollow(target, dispatcher, body, either);
   } catch (error) {
     signal?.throwIfAborted();
     if (deadline.aborted) return final(`no answer within ${target.timeout / 1000} s`);
@@ -42,6 +45,7 @@ function shownUrl({ protocol, host, pathname }: URL): string {
 
 async function postAndFollow(
   target: Target,
+  dispatcher: Dispatcher,
   body: string,
   signal: AbortSignal,
 ): Promise<Failure | undefined> {
@@ -61,6 +65,7 @@ async function postAndFollow(
       headers,
       body,
       signal,
+      dispatcher,
       redirect: 'manual',
     });
     const reply = await readSome(response);
@@ -92,8 +97,13 @@ function judge(
   wereCredentialsWithheld: boolean,
 ): Failure | undefined {
   const isPage = /^text\/html/i.test(headers.get('Content-Type') ?? '');
-  if (ok)
-    return isPage ? final("the answer is a web page, so this is not Pyroscope's API") : undefined;
+  if (ok && isPage) return final("the answer is a web page, so this is not Pyroscope's API");
+  // `PushResponse` has no fields. Anything else comes from a gateway that stored nothing.
+  if (ok && /^\s*(\{\s*\}\s*)?$/.test(reply)) return undefined;
+  if (ok) {
+    const said = safeText(explanationIn(reply), target);
+    return final(`the answer has status ${status}, but is not Pyroscope's: ${said}`);
+  }
 
   // A proxy's error page says no more than its status does.
   const explanation = isPage ? '' : explanationIn(reply);
@@ -140,11 +150,16 @@ function parseRetryAfter(header: string): number | undefined {
 }
 
 function describeNetworkError(error: Error): string {
-  const { code, message } = (error.cause ?? error) as NodeJS.ErrnoException;
+  let cause = error;
+  while (cause.cause instanceof Error) cause = cause.cause;
+  const { code, message } = cause as NodeJS.ErrnoException;
   if (code === 'ECONNREFUSED') return 'the connection was refused';
   if (code === 'ENOTFOUND' || code === 'EAI_AGAIN') return 'the host name was not found';
   if (code === 'ECONNRESET' || code === 'UND_ERR_SOCKET') return 'the connection was closed early';
   if (code === 'ERR_SSL_WRONG_VERSION_NUMBER') return 'the server does not speak https';
+  if (/SELF_SIGNED|UNABLE_TO_(GET|VERIFY)/.test(code ?? '')) {
+    return `${message}; name the file of its authority's certificate in NODE_EXTRA_CA_CERTS`;
+  }
   return message || code || error.message;
 }
 
