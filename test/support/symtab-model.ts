@@ -1,3 +1,5 @@
+const REACH = 4n << 20n;
+
 /** What addresses mean, kept the plain way, for tests to compare with. */
 export class SymtabModel {
   lua = new Map();
@@ -19,7 +21,8 @@ export class SymtabModel {
 
   nativeName(address) {
     const below = [...this.natives.keys()].filter((start) => start <= address);
-    return this.natives.get(below.sort((a, b) => (a < b ? 1 : -1))[0]);
+    const nearest = below.sort((a, b) => (a < b ? 1 : -1))[0];
+    return below.length > 0 && address - nearest <= REACH ? this.natives.get(nearest) : undefined;
   }
 
   traceStart(number) {

@@ -3,6 +3,7 @@ import { type AggregateOptions, DumpAggregator, DumpDecoder } from '@ljprof/dump
 import { addDumpInfo, type DumpInfo, type Profile, ProfileMerger } from '@ljprof/profile';
 import type { Chunks } from './bytes/chunks';
 import type { Namer } from './input/context';
+import { warningsOfSum } from './many/short-recordings';
 
 function emptyWarning({ kind, name }: DumpInfo): Warning {
   const message =
@@ -42,7 +43,10 @@ export async function readDump(
   await collectFinished();
 
   const profile = merger?.finish() ?? (first as Profile);
-  const warnings: Warning[] = [...aggregator.warnings, ...profile.warnings];
+  const warnings: Warning[] = [
+    ...aggregator.warnings,
+    ...(merger ? warningsOfSum(profile) : profile.warnings),
+  ];
   const info = addDumpInfo(profile.dumps);
   if (profile.rows.stack.length === 0) warnings.push(emptyWarning(info));
   const complete = info.complete && aggregator.warnings.length === 0;

@@ -42,8 +42,10 @@ function withBuiltinNamed(name: string): string {
 /** OpenResty's stapxx tools write `builtin#21`, `C:name`, `@/srv/app.lua:3`, and for a trace `T:@/srv/app.lua:7`. */
 function stapxxFrame(text: string): Frame | undefined {
   if (/^builtin#\d+$/.test(text)) return { kind: 'builtin', name: text };
-  if (/^C:[A-Za-z_][\w.$]*$/.test(text)) return { kind: 'native', name: text.slice(2), symbol: text.slice(2) };
-  const [, trace, path] = /^(T:)?@(.+:\d+)$/.exec(text) ?? [];
+  if (/^C:[A-Za-z_][\w.$]*$/.test(text))
+    return { kind: 'native', name: text.slice(2), symbol: text.slice(2) };
+  // One of our own names may start with an `@` too, as `@scope/a.lua:1` does.
+  const [, trace, path] = /^(?:(T:)@|@(?=\.{0,2}\/))(.+:\d+)$/.exec(text) ?? [];
   const place = path === undefined ? undefined : splitPlace(path);
   const kind = trace ? 'trace' : 'lua';
   return place && { kind, name: luaFrameName({ kind, ...place }), ...place };

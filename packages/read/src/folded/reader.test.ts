@@ -51,7 +51,7 @@ test('our names give back their kinds and places', () => {
   expect(profile.frames).toEqual([
     { kind: 'native', name: 'main' },
     { kind: 'native', name: 'select' },
-    { kind: 'lua', name: 'M.f (a;b.lua:7)', file: 'a;b.lua', line: 7 },
+    { kind: 'lua', name: 'M.f (a;b.lua:7)', functionName: 'M.f', file: 'a;b.lua', line: 7 },
     { kind: 'builtin', name: 'select' },
     { kind: 'trace', name: '[trace] c.lua:9', file: 'c.lua', line: 9 },
     { kind: 'trace', name: '[trace] #12' },
@@ -114,7 +114,7 @@ describe('what the numbers count', () => {
 });
 
 describe('bad lines', () => {
-  test.each(['a;b', 'a;b -3', 'a;b 3 5', 'a;b 1,234', 'a;b 1e99', 'a;b NaN', '12'])(
+  test.each(['a;b', 'a;b -3', 'a;b 1,234', 'a;b NaN', '12'])(
     '"%s" is skipped and named',
     (line) => {
       const profile = read(`a 1\r\n${line}\r\nc 2\r\n`);
@@ -128,9 +128,19 @@ describe('bad lines', () => {
     expect(codes(read('a;b 1\na;c'))).toEqual(['cut']);
   });
 
-  test('fractions are rounded, with a warning', () => {
-    const profile = read('a;b 1.6\n');
-    expect([stackLines(profile), codes(profile)]).toEqual([['a;b 2'], ['rounded']]);
+  test.each([
+    ['a;b 1e99', 'past 2^53'],
+    ['a;b 1 234', 'groups of digits'],
+  ])('"%s" is skipped for its own reason', (line, reason) => {
+    const profile = read(`a 1\n${line}\nc 2\n`);
+    expect(stackLines(profile)).toEqual(['a 1', 'c 2']);
+    expect(profile.warnings[0].message).toContain(reason);
+  });
+
+  test('fractions keep their proportions, with a warning', () => {
+    const profile = read('a 0.25\nb 0.4\nc 0.3\nd 6.\n');
+    expect(stackLines(profile)).toEqual(['a 25', 'b 40', 'c 30', 'd 600']);
+    expect(codes(profile)).toEqual(['scaled']);
   });
 
   test.each([
@@ -185,4 +195,33 @@ test('any text gives the same result however it is cut into chunks', () => {
     expect(read(input, {}, size)).toEqual(read(input, {}, 1000));
   });
   fc.assert(property, { seed: 3 });
+});
+
+describe('text that other tools write', () => {
+  test('a frame may end in a number', () => {
+    expect(stackLines(read('thread 1234 5\n'))).toEqual(['thread 1234 5']);
+  });
+
+  test('a closing Total row is no stack, unless it is not the sum', () => {
+    expect(stackLines(read('a;b 3\na;c 4\nTotal 7\n'))).toEqual(['a;b 3', 'a;c 4']);
+    expect(stackLines(read('a;b 3\na;c 4\nTotal 8\n'))).toContain('Total 8');
+  });
+
+  test("jit.p's line for a state is a subtotal, and its frames are Lua", () => {
+    const profile = read('Compiled 98\napp.lua:0;place;hash 98\n');
+    expect(profile.values.samples.reduce((a, b) => a + b)).toBe(98);
+    expect(kinds(profile)).toEqual(expect.arrayContaining(['lua place', 'lua hash']));
+  });
+
+  test("the frames of OpenResty's stapxx get their kinds and files", () => {
+    const { frames } = read(
+      '@/srv/app.lua:3;builtin#21;C:ngx_http_lua_var_get;T:@/srv/app.lua:7 2\n',
+    );
+    expect(frames).toMatchObject([
+      { kind: 'lua', file: '/srv/app.lua', line: 3 },
+      { kind: 'builtin' },
+      { kind: 'native', name: 'ngx_http_lua_var_get' },
+      { kind: 'trace', file: '/srv/app.lua', line: 7 },
+    ]);
+  });
 });

@@ -1,17 +1,10 @@
 import { LjprofError, type Warning } from '@ljprof/base';
 import { type Profile, ProfileMerger } from '@ljprof/profile';
+import { someNames, warningsOfSum } from './short-recordings';
 import type { Failure, Gathered, Outcome } from './gathering';
-
-const MOST_NAMES = 3;
 
 function errorOf({ code, reason, source, offset }: Failure): LjprofError {
   return new LjprofError(code, reason, { source, offset });
-}
-
-function someNames(outcomes: readonly Outcome[]): string {
-  const names = outcomes.slice(0, MOST_NAMES).map(({ name }) => name);
-  const more = outcomes.length - names.length;
-  return names.join(', ') + (more > 0 ? ` and ${more} more` : '');
 }
 
 /** Throws what reading the inputs one by one would have met first. `outcomes` are in order. */
@@ -58,8 +51,10 @@ export function combine(parts: readonly Gathered[]): Profile {
     for (const profile of others) merger.add(profile);
     sum = merger.finish();
   }
+  const isSum = outcomes.filter(({ failure }) => !failure).length > 1;
+  const warnings = isSum ? warningsOfSum(sum) : sum.warnings;
   return {
     ...sum,
-    warnings: [...skipWarnings(outcomes), ...textWarnings(outcomes), ...sum.warnings],
+    warnings: [...skipWarnings(outcomes), ...textWarnings(outcomes), ...warnings],
   };
 }

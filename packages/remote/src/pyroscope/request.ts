@@ -150,9 +150,8 @@ function parseRetryAfter(header: string): number | undefined {
 }
 
 function describeNetworkError(error: Error): string {
-  let cause = error;
-  while (cause.cause instanceof Error) cause = cause.cause;
-  const { code, message } = cause as NodeJS.ErrnoException;
+  if (error.cause) return describeNetworkError(error.cause as Error);
+  const { code, message } = error as NodeJS.ErrnoException;
   if (code === 'ECONNREFUSED') return 'the connection was refused';
   if (code === 'ENOTFOUND' || code === 'EAI_AGAIN') return 'the host name was not found';
   if (code === 'ECONNRESET' || code === 'UND_ERR_SOCKET') return 'the connection was closed early';
@@ -160,7 +159,7 @@ function describeNetworkError(error: Error): string {
   if (/SELF_SIGNED|UNABLE_TO_(GET|VERIFY)/.test(code ?? '')) {
     return `${message}; name the file of its authority's certificate in NODE_EXTRA_CA_CERTS`;
   }
-  return message || code || error.message;
+  return message || code || 'the request failed';
 }
 
 /** Secrets go first, so that neither tidying nor cutting can leave a piece of one. */

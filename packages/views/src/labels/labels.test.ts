@@ -5,7 +5,7 @@ const byLength = (text) => text.length;
 const shrinking = (frame, rooms) => rooms.map((room) => fitName(frame, room, byLength));
 
 test('a Lua name loses its folders first, and its line last', () => {
-  const frame = { kind: 'lua', name: 'shop/pricing.lua:6', file: 'shop/pricing.lua' };
+  const frame = { kind: 'lua', name: 'shop/pricing.lua:6', file: 'shop/pricing.lua', line: 6 };
   expect(shrinking(frame, [18, 17, 12, 8, 4, 3])).toEqual([
     'shop/pricing.lua:6',
     'pricing.lua:6',
@@ -17,7 +17,13 @@ test('a Lua name loses its folders first, and its line last', () => {
 });
 
 test("a function's own name outlasts its place", () => {
-  const frame = { kind: 'lua', name: 'M.score (shop/a.lua:6)', file: 'shop/a.lua' };
+  const frame = {
+    kind: 'lua',
+    name: 'M.score (shop/a.lua:6)',
+    functionName: 'M.score',
+    file: 'shop/a.lua',
+    line: 6,
+  };
   expect(shrinking(frame, [20, 10, 5])).toEqual(['M.score (a.lua:6)', 'M.score', 'M.sc…']);
 });
 

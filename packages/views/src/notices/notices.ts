@@ -127,8 +127,9 @@ function intervals(profile: Profile): string | false {
   );
 }
 
-function otherWarnings({ warnings }: Profile): string[] {
-  return warnings.filter(({ code }) => !LOSSES.includes(code)).map(warningText);
+function otherWarnings(profile: Profile): string[] {
+  const told = cannotMeasure(profile, 'survived_space') ? [...LOSSES, 'inconclusive'] : LOSSES;
+  return profile.warnings.filter(({ code }) => !told.includes(code)).map(warningText);
 }
 
 type Wording = (profile: Profile, metric: Metric) => string[] | string | false;
@@ -166,8 +167,13 @@ function unequalIntervals(before: Profile, after: Profile): string[] {
 function prefixHint(before: Profile, after: Profile): string[] {
   const prefixes = differingPrefixes(before, after)?.filter(Boolean);
   if (!prefixes) return [];
-  const flags = prefixes.map((prefix) => `--strip-prefix ${/^[\w./-]+$/.test(prefix) ? prefix : `'${prefix.replaceAll("'", `'\\''`)}'`}`);
-  return [`The sides have the same files under different folders, so their functions seem new and gone. To match them, add ${flags.join(' ')}`];
+  const flags = prefixes.map(
+    (prefix) =>
+      `--strip-prefix ${/^[\w./-]+$/.test(prefix) ? prefix : `'${prefix.replaceAll("'", `'\\''`)}'`}`,
+  );
+  return [
+    `The sides have the same files under different folders, so their functions seem new and gone. To match them, add ${flags.join(' ')}`,
+  ];
 }
 
 export function listNotices(profile: Profile, options: WriterOptions = {}): Notice[] {

@@ -73,9 +73,11 @@ test('after a final collection all that is live survived, even if a sweep was un
         const leaks = findLeaks(profile);
         expect(profile.heap.leaks.method).toBe('collection');
         expect(profile.values.survived_space).toEqual(profile.values.inuse_space);
+        // The ring's blocks are all new, as those of a leak that has just begun would be.
         expect(
           [LEAK, FILLED_CACHE, ROTATING_CACHE].map((line) => siteOf(leaks, line).trend),
-        ).toEqual(['growing', 'levelled', 'levelled']);
+        ).toEqual(['growing', 'levelled', 'unknown']);
+        expect(leaks.suspects.map(({ name }) => name)).toEqual([`app.lua:${LEAK}`]);
       },
     ),
     { seed: 10, numRuns: 12 },
@@ -106,6 +108,7 @@ test('a recording with fewer than two sweeps is not conclusive', () => {
   expect(findLeaks(aggregate([serve(1, 1_000_000, 3000).stop()]))).toEqual({
     conclusive: false,
     sites: [],
+    suspects: [],
   });
 });
 
@@ -203,6 +206,6 @@ describe('real recordings', () => {
     'tarantool/mem-symbol-flood',
     'luajit/mem-names',
   ])('%s is too short to tell', (name) => {
-    expect(leaksOf(name)).toEqual({ conclusive: false, sites: [] });
+    expect(leaksOf(name)).toEqual({ conclusive: false, sites: [], suspects: [] });
   });
 });

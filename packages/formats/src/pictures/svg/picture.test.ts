@@ -33,13 +33,13 @@ test('the legend names the kinds that are there', () => {
   expect(legend).not.toMatch(/Lua|trace/);
 });
 
-test('a comparison has room for both sides, and colours a parent that grew', () => {
+test('a comparison has room for both sides, and tints a parent whose callees grew', () => {
   const baseline = textProfile('p;old 500', 'q 500');
   const boxes = boxesOf(svgOf(textProfile('p;new 1500', 'q 500'), { baseline }));
   expect(boxes.slice(1)).toEqual([
     ['new (0.0% → 75.0%)', 'appeared', 512],
     ['old (50.0% → 0.0%)', 'vanished', 341],
-    ['p (50.0% → 75.0%)', 'grew-much', 854],
+    ['p (50.0% → 75.0%)', 'grew-beneath', 854],
     ['q (50.0% → 25.0%)', 'shrank-much', 512],
   ]);
 });

@@ -1,0 +1,19 @@
+import type { Warning } from '@ljprof/base';
+import type { Profile } from '@ljprof/profile';
+
+const MOST_NAMES = 3;
+
+export function someNames(inputs: readonly { name: string }[]): string {
+  const names = inputs.slice(0, MOST_NAMES).map(({ name }) => name);
+  const more = inputs.length - names.length;
+  return names.join(', ') + (more > 0 ? ` and ${more} more` : '');
+}
+
+/** The warnings of a sum, with one for all the recordings in it that add nothing to `survived_space`. */
+export function warningsOfSum({ warnings, leaks }: Profile): Warning[] {
+  const short = leaks?.recordings.filter(({ conclusive }) => !conclusive) ?? [];
+  const others = warnings.filter(({ code }) => code !== 'inconclusive');
+  if (short.length === 0) return others;
+  const message = `too short to tell a leak from garbage, and so left out of survived_space: ${someNames(short)}`;
+  return [{ code: 'inconclusive', message }, ...others];
+}
