@@ -1,2 +1,2 @@
-# A browser for the flame graph page, a font for its labels, and a strict XML parser for the SVG.
-apt_install chromium fonts-liberation libxml2-utils
+# Browsers for the flame graph page, a font for its labels, and a strict XML parser for the SVG.
+apt_install chromium firefox-esr fonts-liberation libxml2-utils

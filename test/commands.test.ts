@@ -98,7 +98,7 @@ describe('report', () => {
     }
     expect(text).not.toMatch(/flood/);
     expect(output([dumpPath('tarantool/mem-symbol-flood')])).toMatch(
-      /symbol\sflood\sis\sthe\sprofiler's\sown\swork/,
+      /^[^\n]*\nThe profiler wrote its C symbols again[^]*`ljprof record --memory`/,
     );
   });
 
@@ -124,7 +124,7 @@ describe('report', () => {
 
 describe('leaks', () => {
   test('names the leak first', () => {
-    expect(output(['leaks', MEMORY])).toMatch(/Look first at \[trace\] shop\/cache\.lua:6/);
+    expect(output(['leaks', MEMORY])).toMatch(/1 suspect\s+1\. \[trace\] shop\/cache\.lua:6/);
     const { conclusive, sites } = json('leaks', MEMORY);
     expect([conclusive, sites[0]]).toEqual([
       true,
@@ -142,7 +142,7 @@ describe('leaks', () => {
 
   test('says how to record a better dump', () => {
     const short = dumpPath('tarantool/mem-shop');
-    expect(json('leaks', short)).toEqual({ conclusive: false, sites: [] });
+    expect(json('leaks', short)).toEqual({ conclusive: false, sites: [], suspects: [] });
     expect(output(['leaks', short])).toMatch(/collectgarbage\(\) twice/);
   });
 });

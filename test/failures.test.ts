@@ -64,7 +64,7 @@ describe('input that gives no result exits with 1', () => {
     expectOneLine(run(['private.bin'], { cwd }), 1, /no permission/);
   });
 
-  test('leaks of a CPU dump', () => expectOneLine(run(['leaks', CPU]), 1, /memprof/));
+  test('leaks of a CPU dump', () => expectOneLine(run(['leaks', CPU]), 1, /record --memory/));
 });
 
 test.each(['info', 'folded', 'events'])(

@@ -14,19 +14,24 @@ function addUp(entries) {
 
 /** The answers spell names as recorded, with invalid UTF-8 replaced; these bring both sides to one spelling. */
 const lossy = (name) => Buffer.from(originalBytes(name)).toString();
+/** An event has its file as recorded, and a profile has it with no `./`. */
+const plain = (name) => name.replace(/^\.\//, '');
 function ourName(recorded) {
   const [, trace, start] = /^TRACE \[(\d+)\](?: started at (.*))?$/s.exec(recorded) ?? [];
   if (trace) return `[trace] ${start ? ourName(start) : `#${trace}`}`;
   const [, chunk, line] = /^(.*):(\d+)$/s.exec(recorded) ?? [];
   if (chunk === '?' || recorded === '?') return '[unknown]';
-  if (chunk) return `${lossy(describeChunk(Buffer.from(chunk)).file)}:${line}`;
+  if (chunk) return plain(`${lossy(describeChunk(Buffer.from(chunk)).file)}:${line}`);
   return recorded === 'INTERNAL' ? '[internal]' : recorded;
 }
 const answers = (byName) =>
   addUp(Object.entries(byName).map(([name, value]) => [ourName(name), value]));
 const results = (entries) =>
   addUp(
-    entries.map(([name, value]) => [lossy(name).replace(/^\[unknown\]:.*/, '[unknown]'), value]),
+    entries.map(([name, value]) => [
+      plain(lossy(name)).replace(/^\[unknown\]:.*/, '[unknown]'),
+      value,
+    ]),
   );
 
 describe.each(RECORDINGS)('%s', (name) => {
@@ -75,7 +80,7 @@ describe.each(RECORDINGS)('%s', (name) => {
       for (const each of new Set(names)) functions.push([each, 1]);
       if (trace)
         traces.push([
-          `TRACE [${trace.number}]${trace.name ? ` started at ${lossy(trace.name)}` : ''}`,
+          `TRACE [${trace.number}]${trace.name ? ` started at ${plain(lossy(trace.name))}` : ''}`,
           1,
         ]);
     }
@@ -102,7 +107,7 @@ describe.each(RECORDINGS)('%s', (name) => {
       for await (const { lua } of readEvents(dumpPath(name))) {
         const named = lua
           .filter(({ kind }) => kind !== 'native')
-          .map((frame) => frame.name ?? `[unknown]:${frame.line}`);
+          .map((frame) => plain(frame.name ?? `[unknown]:${frame.line}`));
         recorded.push([named.reverse().join(';'), 1]);
       }
       const joined = Array.from(profile.rows.stack, (stack, row) => {
@@ -123,7 +128,7 @@ test('cpu-sandwich runs through Lua and C in order', async () => {
   const lines = stackLines(await readProfile(dumpPath('luajit/cpu-sandwich')));
   expect(lines).toContain(
     '_start;__libc_start_main;__libc_init_first;main;lua_cpcall;pmain;docall;lua_pcall;' +
-      'sandwich.lua:0;./record.lua:10;sandwich.lua:20;./record.lua:26;sandwich.lua:15;native_each;' +
+      'sandwich.lua:0;record.lua:10;sandwich.lua:20;record.lua:26;sandwich.lua:15;native_each;' +
       'sandwich.lua:10;native_guard;lua_pcall;sandwich.lua:5;native_checksum;' +
       'ledger::Tree<9>::walk;ledger::Tree<8>::walk 763',
   );

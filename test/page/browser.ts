@@ -46,6 +46,7 @@ function readerOf(page) {
   };
   return {
     page,
+    settle,
     label,
     labels,
     /** The labels of each row of the canvas, from left to right. */
@@ -112,10 +113,17 @@ export function useBrowser() {
     page.on('pageerror', (error) => faults.push(error.stack));
     page.on('console', (message) => message.type() === 'error' && faults.push(message.text()));
     page.on('dialog', (dialog) => faults.push(dialog.message()) && dialog.dismiss());
-    page.on('request', (request) => request.isNavigationRequest() || faults.push(request.url()));
+    page.on(
+      'request',
+      (request) =>
+        request.isNavigationRequest() ||
+        request.url().startsWith('blob:') ||
+        faults.push(request.url()),
+    );
     await page.addInitScript(watchCanvas);
     await page.goto(url);
-    if (url.includes('.html')) await page.locator('.functions').waitFor({ state: 'attached' });
+    if (url.includes('.html'))
+      await page.locator('.functions, .welcome').waitFor({ state: 'attached' });
     return readerOf(page);
   }
 
@@ -124,10 +132,10 @@ export function useBrowser() {
     folder,
     openUrl,
     /** The page that a command writes. */
-    openCommand(args, format = 'html') {
+    openCommand(args, format = 'html', context = {}) {
       const path = newPath(format);
       output([...args, '-o', path]);
-      return openUrl(pathToFileURL(path).href);
+      return openUrl(pathToFileURL(path).href, context);
     },
     /** The page of a profile that a test made. */
     openProfile(profile, { hash = '', context = {}, ...options } = {}) {

@@ -129,7 +129,11 @@ export function cpuTimeline(store: Store, order: Order): HTMLElement {
     if (!litChanged(slices, store.marks, store.view.function)) return;
     lit = litSeries(store, slices);
     picture.classList.toggle('has-lit', lit !== undefined);
-    setChildren(picture, ...stacked(layers, heights), lit && steps(lit, heights, { class: 'lit' }));
+    setChildren(
+      picture,
+      svg('g', {}, ...stacked(layers, heights)),
+      lit && steps(lit, heights, { class: 'lit' }),
+    );
   });
 
   brush.addEventListener('pointerleave', hideTooltip);

@@ -25,9 +25,9 @@ function siteOfKept({ site, witnesses }: Growth, frames: readonly Frame[]): numb
   const isSameWork = (frame: Frame): boolean => frame === last || areInOneFunction(frame, last);
   const end = witnesses.findIndex((witness) => witness.isLive || !isSameWork(frames[witness.site]));
   if (end < 0 || !isSameWork(frames[witnesses[end].site])) return undefined;
-  return !isInProgram(last) || areInOneFunction(last, frames[site])
-    ? witnesses[end].site
-    : undefined;
+  // A trace is named by its start, and may have run on into the function of the table.
+  const mayBeForTable = !isInProgram(last) || (last.kind === 'trace' && end === 0);
+  return mayBeForTable || areInOneFunction(last, frames[site]) ? witnesses[end].site : undefined;
 }
 
 /** For each site, the tables of the program that grew right after it made a block which is still kept. */
@@ -59,7 +59,10 @@ export function findKeepers(
   // A line is more exact than the start of a trace.
   const isTrace = ({ site }: Keeper): number => Number(frames[site].kind === 'trace');
   for (const [site, claims] of claimsOf(tables, frames, sweeps)) {
-    const [best, ...others] = claims.sort((a, b) => isTrace(a) - isTrace(b));
+    const own = claims.filter((claim) => areInOneFunction(frames[claim.site], frames[site]));
+    const [best, ...others] = (own.length > 0 ? own : claims).sort(
+      (a, b) => isTrace(a) - isTrace(b),
+    );
     const hasRival = others.some(
       (other) =>
         other.table !== best.table && !areInOneFunction(frames[other.site], frames[best.site]),

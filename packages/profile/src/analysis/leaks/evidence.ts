@@ -43,13 +43,20 @@ export function evidenceOf(profile: Profile, site: SuspectSite): string {
   return `${growthText(site)}${doubt}.`;
 }
 
-/** What a suspect holds besides its bytes. */
-export function noteOn(
-  { kind, name, file }: Frame,
-  { arePointers }: SuspectSite,
-): string | undefined {
+function tupleNote({ kind, name, file }: Frame, { arePointers }: SuspectSite): string | undefined {
   if (!arePointers) return undefined;
   return MAKES_TUPLES.test(kind === 'native' ? name : (file ?? ''))
     ? 'Each block pins a tuple outside the Lua heap, so far more is held than shows here.'
     : 'These blocks have the size of a boxed pointer; if they are tuples, each pins one outside the Lua heap.';
+}
+
+const TRACE_NOTE =
+  'The line is where its compiled code starts: the allocation may lie further on, or in a function that is called.';
+
+/** What a suspect holds besides its bytes, and how far its line can be trusted. */
+export function noteOn(frame: Frame, site: SuspectSite): string | undefined {
+  const isLineInDoubt = frame.kind === 'trace' && site.keeper === undefined;
+  return (
+    [tupleNote(frame, site), isLineInDoubt && TRACE_NOTE].filter(Boolean).join(' ') || undefined
+  );
 }

@@ -19,7 +19,7 @@ export interface Suspect {
   readonly blocks: number;
   /** What was seen, in one sentence. */
   readonly evidence: string;
-  /** What it holds besides, such as tuples. */
+  /** What else to know, such as that it pins tuples. */
   readonly note?: string;
 }
 

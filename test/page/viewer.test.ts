@@ -1,0 +1,109 @@
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { firefox } from 'playwright-core';
+import { output, run } from '../support/command';
+import { dumpPath, scratchFolder, testData } from '../support/files';
+import { describeWith, findTool } from '../support/tools';
+import { useBrowser } from './browser';
+
+const SHOP = dumpPath('tarantool/cpu-shop');
+const [BEFORE, AFTER] = ['before', 'after'].map((side) => dumpPath(`tarantool/cpu-${side}`));
+
+describeWith(['chromium'], 'the page that opens dumps', () => {
+  const { openCommand, openUrl, folder } = useBrowser();
+
+  async function choose(reader, files, chooser = 'Files to open') {
+    await reader.page.getByLabel(chooser).setInputFiles(files);
+    await reader.page.getByRole('button', { name: 'Cancel' }).waitFor({ state: 'hidden' });
+    return reader;
+  }
+  const opened = async (files) => choose(await openCommand(['viewer']), files);
+  const noticesOf = async ({ page }) =>
+    (await page.locator('.notice').allTextContents()).map((text) => text.replace(/\/\S*\//g, ''));
+
+  async function expectSame(reader, args) {
+    const command = await openCommand(args);
+    expect(await reader.table('Functions')).toEqual(await command.table('Functions'));
+    expect(await noticesOf(reader)).toEqual(await noticesOf(command));
+  }
+
+  test.each([
+    'tarantool/cpu-killed.bin.gz',
+    'tarantool/mem-leak.bin.gz',
+    'luajit/cpu-sandwich.stock.txt',
+    'zstd/whole.bin.zst',
+    'recordings/v1-cpu.ljprof',
+  ])("has the command's figures and warnings for %s", async (file) => {
+    await expectSame(await opened(testData(file)), ['flamegraph', testData(file)]);
+  });
+
+  test('merges several files, and compares two', async () => {
+    await expectSame(await opened([BEFORE, AFTER]), ['flamegraph', BEFORE, AFTER]);
+    const compared = await choose(await opened(BEFORE), AFTER, 'Files to compare');
+    await expectSame(compared, ['diff', BEFORE, AFTER]);
+  });
+
+  test('takes names and source from a folder, and saves an ordinary page', async () => {
+    const reader = await choose(
+      await opened(SHOP),
+      testData('workloads', 'tarantool'),
+      'Source folder',
+    );
+    const [download] = await Promise.all([
+      reader.page.waitForEvent('download'),
+      reader.button('Save'),
+    ]);
+    const path = join(folder, 'saved.html');
+    await download.saveAs(path);
+    const saved = await openUrl(pathToFileURL(path).href);
+    await saved.page.locator('.headline').click();
+    expect(await saved.text('.source [aria-current=true]')).toContain('function M.risk_score');
+  });
+
+  test("gives the command's message for a wrong file, and stays usable", async () => {
+    writeFileSync(join(folder, 'notes.txt'), 'Dear diary, nothing leaked today.\n');
+    const reader = await opened(join(folder, 'notes.txt'));
+    const { stderr } = run(['report', 'notes.txt'], { cwd: folder });
+    expect(stderr).toContain(await reader.text('.status [role=alert]'));
+    expect((await (await choose(reader, SHOP)).label('all')).figure).toBe('2,479');
+  });
+
+  test('reading can be cancelled', async () => {
+    const path = join(folder, 'long.bin.gz');
+    writeFileSync(path, Buffer.concat(Array(200).fill(readFileSync(SHOP))));
+    const { page } = await openCommand(['viewer']);
+    await page.getByLabel('Files to open').setInputFiles(path);
+    await page.getByRole('button', { name: 'Cancel' }).click();
+    expect([
+      await page.locator('.status').isVisible(),
+      await page.locator('.welcome').isVisible(),
+    ]).toEqual([false, true]);
+  });
+});
+
+describeWith(['firefox-esr'], 'in Firefox', () => {
+  const folder = scratchFolder();
+
+  test('a page opens a dump, and zooms', async () => {
+    const path = join(folder, 'viewer.html');
+    output(['viewer', '-o', path]);
+    const browser = await firefox.launch({
+      channel: 'moz-firefox',
+      executablePath: findTool('firefox-esr'),
+    });
+    try {
+      const page = await browser.newPage();
+      const faults = [];
+      page.on('pageerror', (error) => faults.push(error.message));
+      await page.goto(pathToFileURL(path).href);
+      await page.getByLabel('Files to open').setInputFiles(SHOP);
+      expect(await page.locator('.headline').innerText()).toMatch(/pricing\.lua:6\s+165 samples/);
+      await page.locator('canvas').click({ position: { x: 30, y: 27 } });
+      expect(await page.locator('.crumbs button').allTextContents()).toEqual(['all', 'coro_init']);
+      expect(faults).toEqual([]);
+    } finally {
+      await browser.close();
+    }
+  });
+});
