@@ -37,7 +37,9 @@ describeWith(['chromium'], 'the flame graph page', () => {
       'Total',
       '50 samples, 50.0%',
       'Self',
-      '0 samples, 0.0%',
+      '40 samples, 40.0%',
+      'In its traces',
+      '40 samples of the self',
     ]);
   });
 
@@ -58,6 +60,7 @@ describeWith(['chromium'], 'the flame graph page', () => {
     const reader = await openProfile(PROFILE);
     const matched = async (query) => {
       await reader.page.getByRole('searchbox').fill(query);
+      await reader.page.locator('output', { hasNotText: 'Searching' }).waitFor();
       return reader.text('output');
     };
     expect(await matched('APP.lua')).toBe('70 samples, 70.0%');
@@ -98,7 +101,7 @@ describeWith(['chromium'], 'the flame graph page', () => {
   test('sorts the table, and gives callers and callees', async () => {
     const reader = await openProfile(PROFILE);
     const first = async () => (await reader.table('Functions'))[0];
-    expect(await first()).toBe('[trace] app.lua:10 40 40.0% 40 40.0%');
+    expect(await first()).toBe('app.lua:9 40 40.0% 50 50.0%');
     await reader.button('Total');
     expect(await first()).toBe('main 0 0.0% 100 100.0%');
     await reader.button('Total');
@@ -159,7 +162,7 @@ describeWith(['chromium'], 'the flame graph page', () => {
 
     await reader.page.getByRole('button', { name: 'Total' }).focus();
     await reader.press('Tab', 'ArrowDown', 'Enter');
-    expect(await reader.text('.details .card-name')).toBe('memcpy');
+    expect(await reader.text('.details .card-name')).toBe('[trace] app.lua:10');
     await reader.press('i', 'f', 's', 't', '?');
     expect(await reader.url()).toMatch(/direction=inverted&frames=lua&state=FFUNC&.*table=hidden/);
     expect(await reader.text('dialog')).toContain('Zoom out a step');
@@ -225,8 +228,10 @@ describeWith(['chromium'], 'the flame graph page', () => {
     const profile = textProfile('a;up 1000', 'b;down 200', 'new 380', 'same 420');
     const reader = await openProfile(profile, { baseline });
     const changes = {
-      a: 'grew-much',
-      b: 'shrank-much',
+      a: 'grew-beneath',
+      up: 'grew-much',
+      b: 'shrank-beneath',
+      down: 'shrank-much',
       new: 'appeared',
       old: 'vanished',
       same: 'steady',

@@ -30,7 +30,7 @@ describeWith(['chromium'], 'flame graphs of real recordings', () => {
     const reader = await open('tarantool/cpu-shop', ...SOURCES);
     expect((await reader.label('all')).figure).toBe('2,479');
     expect(await reader.text('.headline')).toMatch(
-      /M.risk_score \(shop\/pricing.lua:6\) 165 samples/,
+      /M.risk_score \(shop\/pricing.lua:6\)\s165 samples/,
     );
     await reader.page.locator('.headline').click();
     expect(await reader.text('.source [aria-current=true]')).toMatch(
@@ -42,7 +42,7 @@ describeWith(['chromium'], 'flame graphs of real recordings', () => {
   test('its switches give what the options give', async () => {
     const switched = await open('tarantool/cpu-shop');
     await switched.button('Lua');
-    await switched.page.getByLabel('VM state').selectOption('GC');
+    await switched.page.getByLabel('VM state', { exact: true }).selectOption('GC');
     const filtered = await open('tarantool/cpu-shop', '--frames', 'lua', '--state', 'gc');
     expect(await switched.labels()).toEqual(await filtered.labels());
     expect(await switched.table('Functions')).toEqual(await filtered.table('Functions'));
@@ -60,7 +60,7 @@ describeWith(['chromium'], 'flame graphs of real recordings', () => {
     expect(await reader.page.locator('.peak').textContent()).toBe(
       `Peak ${formatBytes(peakLiveBytes)}`,
     );
-    expect((await reader.table('Leaks'))[0]).toMatch(/^\[trace\] shop\/cache.lua:6 .* growing$/);
+    expect((await reader.table('Leaks'))[0]).toMatch(/^\[trace\] M.remember \(shop\/cache.lua:6\) .* growing$/);
     await reader.page.getByRole('grid', { name: 'Leaks' }).getByText('shop/cache.lua:6').click();
     expect(await reader.text('.source')).toContain('LEAK');
     await reader.page.locator('.plot svg').hover();
@@ -69,14 +69,14 @@ describeWith(['chromium'], 'flame graphs of real recordings', () => {
 
   test('a short recording is not passed off as free of leaks', async () => {
     const reader = await open('tarantool/mem-shop', '--metric', 'survived_space');
-    expect(await reader.text('.leaks')).toContain('too short');
+    expect(await reader.text('.leaks')).toMatch(/not conclusive[^]*about 4 times as long/);
     expect(await reader.text('.empty')).toContain('too short');
   });
 
   test('a diff points to the function that got slower', async () => {
     const sides = ['before', 'after'].map((side) => dumpPath(`tarantool/cpu-${side}`));
     const reader = await openCommand(['diff', ...sides]);
-    expect(await reader.text('.headline')).toMatch(/^Grew most\s+shop\/pricing.lua:6 /);
+    expect(await reader.text('.headline')).toMatch(/^Grew most\s+shop\/pricing.lua:6\s/);
     expect((await reader.table('Functions'))[0]).toMatch(/^shop\/pricing.lua:6 \+11/);
   });
 
@@ -168,7 +168,7 @@ describe('ljprof flamegraph', () => {
     expect(read('shop.SVG')).toContain('<g class="lua-hot"><title>shop/pricing.lua:6 (');
     expect(read('shop.SVG')).toContain('All its boxes: 165 samples, 6.7%\nLua · shop/pricing.lua');
     expect(read('shop.SVG')).toMatch(
-      /Hottest in Lua<\/text><text[^>]*>165 samples<.*?>shop\/pricing.lua:6</,
+      /Hottest in Lua<\/text>[^]*?>165 samples<[^]*?>shop\/pricing.lua:6</,
     );
   });
 

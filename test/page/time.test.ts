@@ -37,7 +37,7 @@ describeWith(['chromium'], "the page's timeline", () => {
     expect(await rangeOf(reader)).toMatch(/^10%\.\./);
     await reader.press('r');
     await reader.page.keyboard.type('9..x\n');
-    expect(await reader.text('.range .fault')).toContain('9..x');
+    expect(await reader.text('.range .fault')).toContain('is not an end of a range');
   });
 
   test('points to the burst that the report names, and lights its share', async () => {

@@ -93,7 +93,8 @@ describeWith(['firefox-esr'], 'in Firefox', () => {
       executablePath: findTool('firefox-esr'),
     });
     try {
-      const page = await browser.newPage();
+      // Debian's Firefox cannot yet be told to emulate these.
+      const page = await browser.newPage({ colorScheme: null, contrast: null, forcedColors: null, reducedMotion: null });
       const faults = [];
       page.on('pageerror', (error) => faults.push(error.message));
       await page.goto(pathToFileURL(path).href);

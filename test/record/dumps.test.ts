@@ -1,6 +1,7 @@
 import { readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { findLeaks, recordProfile, topFunctions, totalOf } from '../../packages/node/src/library';
+import { totalOf } from '@ljprof/profile';
+import { findLeaks, recordProfile, topFunctions } from '../../packages/node/src/library';
 import { dumpBytes, expectedOf, scratchFolder } from '../support/files';
 import { startRecord, useTarantool } from '../support/tarantool';
 import { describeWith } from '../support/tools';

@@ -601,16 +601,14 @@ end
 
 -- Finds a fresh path with enough room. Returns it, and what to call once the profiler has opened it.
 local function prepare_dump(recording)
-    local path, fd, offset = recording.path, nil, 0
+    local private_folder = not recording.path and make_private_folder()
+    local path, fd, offset = recording.path or private_folder .. '/dump', nil, 0
+    recording.folder = private_folder or recording.folder
     local function remove()
-        if not recording.path then
+        if private_folder then
             os.remove(path)
-            os.remove(recording.folder)
+            os.remove(private_folder)
         end
-    end
-    if not path then
-        recording.folder = make_private_folder()
-        path = recording.folder .. '/dump'
     end
     recording:on_close(function()
         remove()
@@ -645,7 +643,7 @@ local function prepare_dump(recording)
             end
             -- A file with no name outlives nothing, not even a crash.
             remove()
-            recording.folder = recording.path and recording.folder or recording.folder:match('^(.*)/')
+            recording.folder = private_folder and private_folder:match('^(.*)/') or recording.folder
         end
     end
 end
