@@ -28,6 +28,7 @@ const { dependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
 await build({
   input: ['fuzz/worker.ts', ...names.map((name) => `fuzz/targets/${name}.ts`)],
   platform: 'node',
+  moduleTypes: { '.lua': 'text' },
   external: (id) => id.split('/')[0] in dependencies,
   output: { dir: '.cache/fuzz', format: 'cjs', exports: 'named', dynamicImportInCjs: false },
 });

@@ -8,11 +8,11 @@ import { readFileSync } from 'node:fs';
 const REAL_SAMPLES = 12;
 
 /** Some real samples, with only the symbols that they need, so that joining has work to do. */
-function excerpt(name: string, skip: number): Uint8Array {
+export function excerpt(name: string, skip: number, count = REAL_SAMPLES): Uint8Array {
   const events = new Decoder({ symbols: true }).push(
     gunzipSync(readFileSync(`test-data/${name}.bin.gz`)),
   );
-  const samples = events.filter(({ type }) => type === 'sample').slice(skip, skip + REAL_SAMPLES);
+  const samples = events.filter(({ type }) => type === 'sample').slice(skip, skip + count);
   const used = new Set(
     samples.flatMap(({ lua, host }) =>
       [...lua, ...host].flatMap((frame) => [frame.name, frame.address]),

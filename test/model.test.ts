@@ -1,6 +1,7 @@
 // A profile with every optional column goes through each transform, and every output must agree on it.
 import { readFileSync, writeFileSync, mkdirSync, copyFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { text } from 'node:stream/consumers';
 import {
   AMOUNT_COLUMNS,
   estimateCallers,
@@ -10,13 +11,21 @@ import {
   shortenStacks,
   totalOf,
 } from '@ljprof/profile';
-import { noticesOf, packPageData, pageDataOf, unpackPageData } from '@ljprof/views';
-import { filterProfile, findLeaks, formatProfile, readProfile, readProfiles } from '../packages/node/src/library';
+import { noticesOf, packProfile, unpackProfile } from '@ljprof/views';
+import {
+  filterProfile,
+  findLeaks,
+  formatProfile,
+  readProfile,
+  readProfiles,
+} from '../packages/node/src/library';
 import { output, run } from './support/command';
 import { dumpPath, scratchFolder, testData } from './support/files';
 
-const [SHOP, LEAK, KILLED] = ['shop', 'leak', 'killed'].map((name) => dumpPath(`tarantool/mem-${name}`));
-const throughPage = (profile) => unpackPageData(JSON.parse(JSON.stringify(packPageData(pageDataOf(profile, {}))))).profile;
+const [SHOP, LEAK, KILLED] = ['shop', 'leak', 'killed'].map((name) =>
+  dumpPath(`tarantool/mem-${name}`),
+);
+const throughPage = (profile) => unpackProfile(JSON.parse(JSON.stringify(packProfile(profile))));
 
 const TRANSFORMS = {
   focus: (profile) => filterProfile(profile, { focus: '.' }),
@@ -47,7 +56,14 @@ function columnsOf(profile) {
     columns[`order of ${metric}`] = profile.order?.values[metric].reduce((a, b) => a + b);
   }
   const { interval, startTime, duration, inputs } = profile;
-  return { ...columns, interval, startTime, duration, inputs, recordings: profile.leaks?.recordings };
+  return {
+    ...columns,
+    interval,
+    startTime,
+    duration,
+    inputs,
+    recordings: profile.leaks?.recordings,
+  };
 }
 
 describe('no transform forgets a column', () => {
@@ -58,7 +74,9 @@ describe('no transform forgets a column', () => {
   });
 
   test('the recordings have every column between them', () => {
-    const present = Object.values(profiles).flatMap(({ rows }) => Object.keys(rows).filter((name) => rows[name]));
+    const present = Object.values(profiles).flatMap(({ rows }) =>
+      Object.keys(rows).filter((name) => rows[name]),
+    );
     expect(new Set(present)).toEqual(new Set(['stack', ...LABEL_COLUMNS, ...AMOUNT_COLUMNS]));
   });
 
@@ -70,8 +88,11 @@ describe('no transform forgets a column', () => {
 });
 
 describe('every output gives the same verdict', () => {
-  const wordsOf = (text) =>
-    text.replace(/<[^>]*>/g, ' ').replace(/&#(\d+);/g, (_, code) => String.fromCharCode(code)).replace(/\s+/g, ' ');
+  const wordsOf = (markup) =>
+    markup
+      .replace(/<[^>]*>/g, ' ')
+      .replace(/&#(\d+);/g, (_, code) => String.fromCharCode(code))
+      .replace(/\s+/g, ' ');
 
   test.each([
     ['a short recording', [SHOP], {}, 'survived_space', /too short/],
@@ -79,20 +100,34 @@ describe('every output gives the same verdict', () => {
     ['a merged peak', [SHOP, LEAK], {}, 'peak_space', /upper bound/],
     ['a filter', [LEAK], { focus: 'shop/audit' }, 'alloc_space', /Filtered by --focus shop\/audit/],
     ['unknown callers', [dumpPath('tarantool/cpu-shop')], {}, 'samples', /41\.5% .* lower bounds/],
-    ['estimates', [dumpPath('tarantool/cpu-shop')], { callers: 'estimated' }, 'samples', /are estimated/],
+    [
+      'estimates',
+      [dumpPath('tarantool/cpu-shop')],
+      { callers: 'estimated' },
+      'samples',
+      /are estimated/,
+    ],
   ])('%s', async (_, files, filters, metric, verdict) => {
     const profile = filterProfile(await readProfiles(files), filters);
-    const notice = noticesOf(profile, { metric }).find((text) => verdict.test(text));
-    const flags = Object.entries({ ...filters, metric }).flatMap(([name, value]) => [`--${name}`, value]);
+    const notice = noticesOf(profile, { metric }).find((words) => verdict.test(words));
+    const flags = Object.entries({ ...filters, metric }).flatMap(([name, value]) => [
+      `--${name}`,
+      value,
+    ]);
     expect(notice).toBeDefined();
     expect(wordsOf(output(['report', ...files, ...flags]))).toContain(notice);
-    expect(wordsOf(await formatProfile(profile, 'svg', { metric }))).toContain(notice);
+    expect(wordsOf(await text(formatProfile(profile, { format: 'svg', metric })))).toContain(
+      notice,
+    );
     expect(noticesOf(throughPage(profile), { metric })).toContain(notice);
-    if (profile.kind === 'memory') expect(findLeaks(throughPage(profile))).toEqual(findLeaks(profile));
+    if (profile.kind === 'memory')
+      expect(findLeaks(throughPage(profile))).toEqual(findLeaks(profile));
   });
 
   test('a sum of short recordings is not conclusive, whatever its metric', () => {
-    const { conclusive } = JSON.parse(output(['report', SHOP, SHOP, '--metric', 'alloc_space', '--json'])).leaks ?? {};
+    const { conclusive } = JSON.parse(
+      output(['report', SHOP, SHOP, '--metric', 'alloc_space', '--json']),
+    );
     expect(conclusive).toBe(false);
   });
 
@@ -109,8 +144,8 @@ describe('every output gives the same verdict', () => {
   test('a diff says that it is filtered, under its own title', () => {
     const args = ['diff', SHOP, LEAK, '--focus', 'shop', '--title', 'Release 42'];
     output([...args, '-o', 'd.svg'], { cwd });
-    for (const text of [output(args), readFileSync(join(cwd, 'd.svg'), 'utf8')])
-      expect(text).toMatch(/Release 42[^]*Filtered by --focus shop/);
+    for (const shown of [output(args), readFileSync(join(cwd, 'd.svg'), 'utf8')])
+      expect(shown).toMatch(/Release 42[^]*Filtered by --focus shop/);
   });
 
   test("a folder with one dump and a note gives the dump's own result", async () => {

@@ -1,6 +1,5 @@
-import { Decoder, DumpAggregator, DumpDecoder } from '@ljprof/dump';
-import { cpuReport, memoryReport, textStyle } from '@ljprof/formats';
-import { writeFolded } from '../../packages/formats/src/lines/folded';
+import { DumpAggregator, DumpDecoder, PatientDecoder } from '@ljprof/dump';
+import { checkOutput } from '../check-output';
 import { smallDumps } from '../small-dumps';
 
 export default {
@@ -25,16 +24,10 @@ export default {
       const [info] = profile.dumps;
       counted +=
         info.kind === 'sysprof' ? info.samples : info.allocations + info.reallocations + info.frees;
-      const report = (profile.kind === 'cpu' ? cpuReport : memoryReport)(
-        profile,
-        3,
-        textStyle(false),
-      );
-      const text = [...report, ...writeFolded(profile, {})].join('');
-      if (/\bNaN\b|\bundefined\b|[^\n\P{Cc}]/u.test(text)) throw new Error(`bad output: ${text}`);
+      checkOutput(profile);
     }
 
-    const decoder = new Decoder();
+    const decoder = new PatientDecoder();
     const events = [...decoder.push(input), ...decoder.end()];
     const ofKind = events.filter(
       ({ type }) => (type === 'sample') === (profiles[0].kind === 'cpu'),

@@ -1,5 +1,6 @@
 import { loadWriter, type Writer } from '@ljprof/formats';
 
+/** What a profile can be written as. */
 export type Format = 'folded' | 'svg' | 'html' | 'pprof' | 'speedscope' | 'firefox' | 'chrome';
 
 interface OutputFormat {

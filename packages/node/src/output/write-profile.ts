@@ -8,7 +8,9 @@ import { batched } from './pieces';
 import { writeToFile } from './to-file';
 import { type OutputStream, writeToStream } from './to-stream';
 
+/** What to write, and how. */
 export interface WriteOptions extends WriterOptions {
+  /** Which kind of output. */
   readonly format: Format;
   /** Stops the work, which then rejects with the signal's reason. */
   readonly signal?: AbortSignal;

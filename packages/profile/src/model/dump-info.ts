@@ -6,7 +6,9 @@ export type { VmState };
 export interface CommonDumpInfo {
   /** The file's name, or a stand-in such as `<stdin>`. */
   readonly name: string;
+  /** The version of the symbol table's format. */
   readonly symtabVersion: number;
+  /** The version of the events' format. */
   readonly streamVersion: number;
   /** False if the dump is cut short or damaged. */
   readonly complete: boolean;
@@ -16,8 +18,11 @@ export interface CommonDumpInfo {
   readonly recordings: number;
 }
 
+/** The format and totals of a CPU dump. */
 export interface SysprofInfo extends CommonDumpInfo {
+  /** Tells it from a memory dump. */
   readonly kind: 'sysprof';
+  /** In all VM states. */
   readonly samples: number;
   /** Samples in each state that has any, largest first. */
   readonly vmstate: Readonly<Partial<Record<VmState, number>>>;
@@ -29,21 +34,31 @@ export interface SysprofInfo extends CommonDumpInfo {
 
 /** A reallocation adds its new size to `allocatedBytes`, and its old one to `freedBytes`. */
 export interface MemprofInfo extends CommonDumpInfo {
+  /** Tells it from a CPU dump. */
   readonly kind: 'memprof';
+  /** New blocks. */
   readonly allocations: number;
+  /** Blocks that were resized. */
   readonly reallocations: number;
+  /** Blocks that were freed. */
   readonly frees: number;
+  /** By all allocations and reallocations. */
   readonly allocatedBytes: number;
+  /** By all frees and reallocations. */
   readonly freedBytes: number;
   /** Of blocks that were allocated while recording, as are `liveBlocks` and `peakLiveBytes`. */
   readonly liveBytes: number;
+  /** Not freed by the end. */
   readonly liveBlocks: number;
+  /** The most bytes that were live at once. */
   readonly peakLiveBytes: number;
-  /** Frees and reallocations of blocks from before the recording, and their bytes. */
+  /** Frees and reallocations of blocks from before the recording. */
   readonly earlierFrees: number;
+  /** The old sizes of those blocks. */
   readonly earlierFreedBytes: number;
   /** C symbols that the profiler wrote again, unchanged: its symbol flood. */
   readonly repeatedSymbols: number;
 }
 
+/** What `ljprof info --json` prints. */
 export type DumpInfo = SysprofInfo | MemprofInfo;

@@ -34,8 +34,11 @@ export interface SiteHistory {
 
 /** The blocks that are larger than those of the class before, and at most `maxSize` bytes. */
 export interface SizeClass {
+  /** A power of two. */
   readonly maxSize: number;
+  /** How many were allocated. */
   readonly blocks: number;
+  /** The sum of their sizes. */
   readonly bytes: number;
 }
 
@@ -53,11 +56,14 @@ export interface LeakVerdict {
   readonly minimumAge: number;
 }
 
+/** The Lua heap of one process, over its recording. */
 export interface HeapSummary {
+  /** Its live bytes over time. */
   readonly timeline: HeapTimeline;
   /** The sites with survivors, and the top sites by the other metrics. */
   readonly sites: readonly SiteHistory[];
   /** By powers of two, smallest first. */
   readonly sizes: readonly SizeClass[];
+  /** How survivors were told from garbage. */
   readonly leaks: LeakVerdict;
 }

@@ -5,6 +5,7 @@ import type { Metric } from '@ljprof/profile';
 export type PushCredentials =
   { readonly username: string; readonly password: string } | { readonly token: string };
 
+/** Where `pushProfile` sends a profile, and with what labels. */
 export interface PushOptions {
   /** Pyroscope's address, such as `http://localhost:4040`. It may have a path. */
   readonly url: string | URL;
@@ -31,8 +32,10 @@ export interface PushOptions {
   readonly onWarning?: (warning: Warning) => void;
 }
 
+/** What was sent. */
 export interface PushResult {
   /** How many requests the profile was split into; 0 for an empty one, which is not sent. */
   readonly parts: number;
+  /** What had to be changed or tried again. */
   readonly warnings: readonly Warning[];
 }

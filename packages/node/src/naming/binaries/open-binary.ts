@@ -7,6 +7,7 @@ export interface BinaryFrame {
   readonly function?: string;
   /** The name as the binary spells it, mangled. */
   readonly symbol?: string;
+  /** The source file, if the binary has line tables. */
   readonly file?: string;
   /** Of the address in the innermost frame, and of the inlined call in each of the others. */
   readonly line?: number;
@@ -47,7 +48,10 @@ export async function openBinary(
   options: Pick<NamingOptions, 'debugDirs'> = {},
 ): Promise<Binary> {
   const { openBinaryFile } = await import('./binary-file');
-  let file: Awaited<ReturnType<typeof openBinaryFile>> | undefined = await openBinaryFile(path, options.debugDirs);
+  let file: Awaited<ReturnType<typeof openBinaryFile>> | undefined = await openBinaryFile(
+    path,
+    options.debugDirs,
+  );
   return {
     lookup(address) {
       if (!file) throw new LjprofError('bad-option', 'the binary is closed');

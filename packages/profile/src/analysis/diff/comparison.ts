@@ -6,6 +6,7 @@ import { buildDiffTree, type DiffSide, type DiffTree } from './diff-tree';
 import { lumpSizes } from './lumps';
 import { amountEvidence, evidenceNeeded, type Pair, shareEvidence } from './noise';
 
+/** What `diffProfiles` compares. */
 export interface DiffOptions {
   /** The metric to compare; by default `samples` or `alloc_space`. */
   readonly metric?: Metric;

@@ -15,6 +15,7 @@ export interface CallTree extends TreeShape, Sums {
   readonly sum: number;
 }
 
+/** What one function or site counts for. */
 export interface FunctionTotal {
   /** One of the frames that have this function's kind and name. */
   readonly frame: Frame;

@@ -1,0 +1,18 @@
+// What the agent writes from jit.profile.
+import { readProfile } from '../../packages/node/src/library';
+import { checkOutput } from '../check-output';
+import { SAMPLES, SOURCE } from '../small-samples';
+
+export default {
+  name: 'samples',
+
+  seeds: (): Uint8Array[] =>
+    [
+      SAMPLES,
+      SAMPLES.replace('end ', `source app.lua ${SOURCE.replaceAll('\n', '%0A')}\nend `),
+    ].map((text) => Buffer.from(text)),
+
+  async run(input: Uint8Array): Promise<void> {
+    checkOutput(await readProfile(input));
+  },
+};
