@@ -3,12 +3,15 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
+import { setFlagsFromString } from 'node:v8';
 import { Worker } from 'node:worker_threads';
 import { build } from 'rolldown';
 
 const HANG_MS = 30_000;
 const MEMORY_LIMIT_MB = 1024;
 
+// Node 20 can abort if a thread ends while V8 optimizes its code in the background.
+setFlagsFromString('--no-concurrent-recompilation');
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
 const { values, positionals } = parseArgs({
   allowPositionals: true,

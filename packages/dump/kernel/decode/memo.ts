@@ -9,6 +9,13 @@ import { Kind, Table } from './table';
 /** More than a sample's key, host bytes and host functions take together. */
 const ROOM_FOR_SAMPLE: usize = 256 << 10;
 
+const LAST_HEADER: u8 = 12;
+
+/** Whether an event follows. If not, damage may have ended the sample early, and the decoder judges it. */
+function isBorneOut(end: usize, limit: usize): bool {
+  return end + 1 < limit && load<u8>(end) <= LAST_HEADER && load<u16>(end) !== 0;
+}
+
 /** Passes over the known samples that come next. Puts their tallies in the batch, and counts them. */
 export function matchSamples(position: u32, end: u32): u32 {
   const limit = WINDOW + end;
@@ -19,6 +26,10 @@ export function matchSamples(position: u32, end: u32): u32 {
     Table.makeRoom(ROOM_FOR_SAMPLE);
     const next = SampleKey.read(at, limit);
     if (next === 0) break;
+    if (!isBorneOut(next, limit)) {
+      SampleKey.length = 0;
+      break;
+    }
     const tally = Table.get(Kind.Sample, KEY, SampleKey.length);
     if (tally === 0) break;
     store<u32>(BATCH + 4 * count++, tally - 1);

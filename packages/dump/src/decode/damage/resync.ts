@@ -15,7 +15,10 @@ function tryRun(probe: Probe, part: PartDecoder, window: ByteWindow): number {
   let resume = UNSOUND;
   for (let count = 0; count < EVENTS_TO_TRUST; count++) {
     if (count === EVENTS_TO_DOUBT) resume = probe.position;
-    if (count > EVENTS_TO_DOUBT && probe.peek() === END_MARK && part.mayEndAt(probe.position)) break;
+    if (probe.peek() === END_MARK) {
+      if (window.mayBeLastByte(probe.position)) return UNDECIDED;
+      if (count > EVENTS_TO_DOUBT && part.mayEndAt(probe.position)) break;
+    }
     const isSound = probe.position < window.end && part.isSound(probe);
     if (probe.position >= window.end) {
       if (!window.isLast) return UNDECIDED;

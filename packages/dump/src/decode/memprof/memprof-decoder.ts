@@ -43,14 +43,25 @@ export class MemprofDecoder implements PartDecoder {
     const { window, events } = this;
     const { exports, outcome } = window.kernel;
     while (this.readSymbols()) {
-      events.count = exports.readHeapEvents(window.position, window.end, this.version, Number(this.isStrict));
+      events.count = exports.readHeapEvents(
+        window.position,
+        window.end,
+        this.version,
+        Number(this.isStrict),
+      );
       window.eventStart = outcome[Outcome.EventStart];
       window.position = outcome[Outcome.Position];
       const fault = this.faultAfterBatch();
-      const isCut = window.position >= window.end && !fault;
-      const isOpen = isCut ? !window.isLast : !fault && this.isAllocationEvent(window.bytes[window.eventStart]);
+      const isAtEnd =
+        window.position >= window.end ||
+        (window.bytes[window.position] >= END_MARK && window.mayBeLastByte(window.position));
+      const isCut = isAtEnd && !fault;
+      const isOpen = isCut
+        ? !window.isLast
+        : !fault && this.isAllocationEvent(window.bytes[window.eventStart]);
       if (fault) this.keepOnly(this.countBeforeDoubt());
-      else if (isOpen && !this.isEager && this.isStrict) this.keepOnly(Math.max(0, events.count - MOST_DOUBTFUL));
+      else if (isOpen && !this.isEager && this.isStrict)
+        this.keepOnly(Math.max(0, events.count - MOST_DOUBTFUL));
 
       this.eventsRead += events.count;
       if (events.count > 0) this.sink.events(events);
@@ -65,7 +76,9 @@ export class MemprofDecoder implements PartDecoder {
     if (!this.isAllocationEvent(header)) {
       if (this.version < 3) return false;
       if (header === C_SYMBOL || header === LIBRARY_SYMBOL) return probe.hasNativeSymbol();
-      return header === LUA_SYMBOL ? probe.hasLuaSymbol() : header === TRACE_SYMBOL && probe.hasTraceSymbol();
+      return header === LUA_SYMBOL
+        ? probe.hasLuaSymbol()
+        : header === TRACE_SYMBOL && probe.hasTraceSymbol();
     }
     const source = header >> 2;
     const hasSite =
@@ -76,9 +89,19 @@ export class MemprofDecoder implements PartDecoder {
     const hasBlock = (mayBeNull: boolean): boolean => {
       const [address, size] = [probe.number(), probe.number()];
       if (address === 0 && size === 0) return mayBeNull && probe.peek() !== 0;
-      return address < ADDRESS_LIMIT && address % ALIGNMENT === 0 && address > 0 && size > 0 && size < SIZE_LIMIT;
+      return (
+        address < ADDRESS_LIMIT &&
+        address % ALIGNMENT === 0 &&
+        address > 0 &&
+        size > 0 &&
+        size < SIZE_LIMIT
+      );
     };
-    return hasSite && (!(header & HeapEventType.Free) || hasBlock(true)) && (!(header & HeapEventType.Alloc) || hasBlock(false));
+    return (
+      hasSite &&
+      (!(header & HeapEventType.Free) || hasBlock(true)) &&
+      (!(header & HeapEventType.Alloc) || hasBlock(false))
+    );
   }
 
   mayEndAt(position: number): boolean {
@@ -91,15 +114,19 @@ export class MemprofDecoder implements PartDecoder {
     if (window.isPastEnd) return undefined;
     if (outcome[Outcome.HasLongNumber]) return longNumberFault();
     if (outcome[Outcome.IsImpossible]) {
-      if (this.eventsRead + this.events.count >= EVENTS_OF_A_PROCESS) return new Fault('an event has an impossible size or address');
+      if (this.eventsRead + this.events.count >= EVENTS_OF_A_PROCESS)
+        return new Fault('an event has an impossible size or address');
       this.isStrict = false;
       window.position = window.eventStart;
       return undefined;
     }
     const header = window.bytes[window.position];
-    if (window.position >= window.end || this.isAllocationEvent(header) || SYMBOLS.includes(header)) return undefined;
+    if (window.position >= window.end || this.isAllocationEvent(header) || SYMBOLS.includes(header))
+      return undefined;
     if (header < END_MARK) return headerFault(header);
-    return window.isBlankAfter(window.position) ? undefined : new Fault('an end mark has data after it');
+    return window.isBlankAfter(window.position)
+      ? undefined
+      : new Fault('an end mark has data after it');
   }
 
   /** Damage is noticed a little after it begins. The events from the first odd one on are taken for its work. */
@@ -110,7 +137,10 @@ export class MemprofDecoder implements PartDecoder {
     for (let index = Math.max(0, events.count - MOST_DOUBTFUL); index < events.count; index++) {
       const at = index * HeapEventSize.Ints;
       const header = events.fields[at + Field.Header];
-      const size = Math.max(header & HeapEventType.Free ? events.oldSize(at) : 0, header & HeapEventType.Alloc ? events.newSize(at) : 0);
+      const size = Math.max(
+        header & HeapEventType.Free ? events.oldSize(at) : 0,
+        header & HeapEventType.Alloc ? events.newSize(at) : 0,
+      );
       probe.position = events.fields[at + Field.Start];
       if (size > LARGEST_UNDOUBTED || !this.isSound(probe) || !this.knowsSite(at)) return index;
     }
@@ -120,15 +150,24 @@ export class MemprofDecoder implements PartDecoder {
   private knowsSite(at: number): boolean {
     const { fields } = this.events;
     const { lua, natives, traces } = this.symbols.symtab;
-    const [source, low, high] = [fields[at + Field.Header] >> 2, fields[at + Field.SiteLow], fields[at + Field.SiteHigh]];
+    const [source, low, high] = [
+      fields[at + Field.Header] >> 2,
+      fields[at + Field.SiteLow],
+      fields[at + Field.SiteHigh],
+    ];
     if (source === Source.Internal || this.version < 3) return true;
-    return (source === Source.Trace ? traces.find(low) : (source === Source.Lua ? lua : natives).find(low, high)) !== NOT_FOUND;
+    return (
+      (source === Source.Trace
+        ? traces.find(low)
+        : (source === Source.Lua ? lua : natives).find(low, high)) !== NOT_FOUND
+    );
   }
 
   /** The other events of the batch are read again, or skipped. */
   private keepOnly(count: number): void {
     const { events, window } = this;
-    if (count < events.count) window.eventStart = events.fields[count * HeapEventSize.Ints + Field.Start];
+    if (count < events.count)
+      window.eventStart = events.fields[count * HeapEventSize.Ints + Field.Start];
     events.count = count;
   }
 

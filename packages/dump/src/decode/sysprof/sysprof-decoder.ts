@@ -5,9 +5,17 @@ import { END_MARK, type PartDecoder } from '../part-decoder';
 import type { SysprofSink } from '../sinks';
 import type { SymbolDecoder } from '../symbols/symbol-decoder';
 import { type ByteWindow, Fault, headerFault, hexByte } from '../window/byte-window';
-import { C_SYMBOL, LUA_STACK_END, LUA_SYMBOL, LuaFrameKind, type RawStack, Sample, State, TRACE_SYMBOL } from './sample';
+import {
+  C_SYMBOL,
+  LUA_STACK_END,
+  LUA_SYMBOL,
+  LuaFrameKind,
+  type RawStack,
+  Sample,
+  State,
+  TRACE_SYMBOL,
+} from './sample';
 import { isSoundEvent } from './sound-event';
-
 
 /** What a 0 is, where a header should be. */
 const enum Zero {
@@ -100,8 +108,7 @@ export class SysprofDecoder implements PartDecoder {
     if (!isLast && (next >= end || mayBeEnd)) return Zero.Undecided;
     if (moreZeros >= 2 || next === end) return Zero.Header;
 
-    const isBeforeHeader =
-      bytes[next] <= TRACE_SYMBOL || mayBeEnd;
+    const isBeforeHeader = bytes[next] <= TRACE_SYMBOL || mayBeEnd;
     return isBeforeHeader === (moreZeros === 1) ? Zero.Header : Zero.NullFrame;
   }
 
@@ -141,7 +148,9 @@ export class SysprofDecoder implements PartDecoder {
       return true;
     }
     if (after === end) return isLast || this.isEager;
-    const isBadHeader = after === position && !(next === END_MARK && this.window.isBlankAfter(position));
+    if (next === END_MARK && this.window.mayBeLastByte(position)) return this.isEager;
+    const isBadHeader =
+      after === position && !(next === END_MARK && this.window.isBlankAfter(position));
     if (isBadHeader && this.sample.host.depth > 0 && !this.isWhollyKnown()) throw headerFault(next);
     return true;
   }
@@ -151,7 +160,11 @@ export class SysprofDecoder implements PartDecoder {
     const { natives } = this.symbols.symtab;
     const { low, high, depth } = this.sample.host;
     for (let frame = 0; frame < depth && natives.size > 0; frame++) {
-      if (natives.ownerAmong(natives.floor(low[frame], high[frame]), low[frame], high[frame]) === NOT_FOUND) return false;
+      if (
+        natives.ownerAmong(natives.floor(low[frame], high[frame]), low[frame], high[frame]) ===
+        NOT_FOUND
+      )
+        return false;
     }
     return true;
   }
@@ -165,7 +178,8 @@ export class SysprofDecoder implements PartDecoder {
       if (slot !== NOT_FOUND && lua.firstLine(slot) !== line[frame]) this.symbols.forgetLua(slot);
     }
     const trace = state === State.Trace ? traces.find(this.sample.traceNumber) : NOT_FOUND;
-    if (trace !== NOT_FOUND && traces.functionOf(trace) !== lua.find(low[0], high[0])) traces.forget(trace);
+    if (trace !== NOT_FOUND && traces.functionOf(trace) !== lua.find(low[0], high[0]))
+      traces.forget(trace);
   }
 
   private readLuaStack(): void {

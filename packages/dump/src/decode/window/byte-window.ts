@@ -62,6 +62,11 @@ export class ByteWindow {
     return this.bytes.subarray(position + 1, this.end).every((byte) => BLANKS.includes(byte));
   }
 
+  /** Whether only the bytes to come can tell if the recording ends at a position. */
+  mayBeLastByte(position: number): boolean {
+    return !this.isLast && this.isBlankAfter(position);
+  }
+
   /** Drops what is before `position`, and adds a chunk. */
   append(chunk: Uint8Array): void {
     const kept = this.filled - this.position;
