@@ -12,6 +12,8 @@ const DUMPS = {
   'mem.bin': 'tarantool/mem-leak',
   'before.bin': 'tarantool/cpu-before',
   'after.bin': 'tarantool/cpu-after',
+  'burst.bin': 'tarantool/cpu-burst',
+  'mixed.bin': 'tarantool/mem-leaks-mixed',
   'sandwich.bin': 'luajit/cpu-sandwich',
   'dumps/a.bin': 'tarantool/cpu-shop',
   'dumps/b.bin': 'tarantool/cpu-before',
@@ -37,6 +39,7 @@ export function manualFolder() {
     symlinkSync(ROOT, join(cwd, 'node_modules', 'ljprof'));
     for (const [file, name] of Object.entries(DUMPS))
       writeFileSync(join(cwd, file), dumpBytes(name));
+    cpSync(testData('recordings', 'v1-cpu.ljprof'), join(cwd, 'app.ljprof'));
     cpSync(testData('workloads', 'luajit', 'native.so'), join(cwd, 'native.so'));
     cpSync(testData('workloads', 'tarantool'), join(cwd, 'src'), { recursive: true });
     pyroscope = await startPyroscope();
