@@ -32,7 +32,6 @@ test.each([
     const estimated = filterProfile(recorded, { callers: 'estimated' });
     const truth = truthOf(name);
     const totals = columnOf(estimated, 'total');
-    console.log(name, errorOf(recorded, truth), errorOf(estimated, truth));
     expect(errorOf(estimated, truth)).toBeLessThan(mostError);
     const excess = Object.entries(truth).map(([name, total]) => (totals.get(name) ?? 0) - total);
     expect(Math.max(...excess) / totalOf(recorded)).toBeLessThan(mostExcess);

@@ -8,8 +8,8 @@ const leaksOf = async (name) => findLeaks(await readProfile(pathOf(name)));
 const lineOf = ({ name, likelyCaller = name }) => likelyCaller.replace('[trace] ', '');
 
 test.each([
-  ['leaks-mixed', [8, 20, 25, 36, 42]],
-  ['leak-string', [14]],
+  ['leaks-mixed', [8, 20, 25, 36, 41]],
+  ['leak-string', [12]],
   ['leak-late', [48]],
   ['leak-builtin', [30]],
   ['no-leak', []],

@@ -82,7 +82,10 @@ describe('no transform forgets a column', () => {
 
   describe.each(['cpu', 'native', 'memory'])('%s', (mode) => {
     test.each(Object.keys(TRANSFORMS))('%s', (name) => {
-      expect(columnsOf(TRANSFORMS[name](profiles[mode]))).toEqual(columnsOf(profiles[mode]));
+      // A sum keeps an order only on a clock.
+      const hasOrder = name !== 'merge' || mode === 'cpu';
+      const expected = hasOrder ? profiles[mode] : { ...profiles[mode], order: undefined };
+      expect(columnsOf(TRANSFORMS[name](profiles[mode]))).toEqual(columnsOf(expected));
     });
   });
 });
@@ -108,7 +111,7 @@ describe('every output gives the same verdict', () => {
       /are estimated/,
     ],
   ])('%s', async (_, files, filters, metric, verdict) => {
-    const profile = filterProfile(await readProfiles(files), filters);
+    const profile = filterProfile(await readProfiles(files, { jobs: 1 }), filters);
     const notice = noticesOf(profile, { metric }).find((words) => verdict.test(words));
     const flags = Object.entries({ ...filters, metric }).flatMap(([name, value]) => [
       `--${name}`,
@@ -152,7 +155,7 @@ describe('every output gives the same verdict', () => {
     mkdirSync(join(cwd, 'folder'));
     copyFileSync(LEAK, join(cwd, 'folder', 'mem.bin.gz'));
     writeFileSync(join(cwd, 'folder', 'notes.txt'), 'Taken on Monday.\n');
-    const profile = await readProfiles([join(cwd, 'folder')]);
+    const profile = await readProfiles([join(cwd, 'folder')], { jobs: 1 });
     expect(profile.heap).toEqual((await readProfile(LEAK)).heap);
     expect(profile.warnings.map(({ code }) => code)).toEqual(['skipped']);
   });

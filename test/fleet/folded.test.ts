@@ -68,10 +68,12 @@ test('a bad line is a warning, or under --strict an error', () => {
   expect([status, stderr]).toEqual([1, expect.stringContaining('edited.txt: line 2 is not')]);
 });
 
-test.each([
-  'luajit/mem-leak.stock.txt',
-  'workloads/luajit/leak.lua',
-  'luajit/cpu-jit.expected.json',
-])('%s is still not a dump', (file) =>
-  expect(readProfile(testData(file))).rejects.toThrow('this is text, not a dump'),
+test.each(['workloads/luajit/leak.lua', 'luajit/cpu-jit.expected.json'])(
+  '%s is still not a dump',
+  (file) => expect(readProfile(testData(file))).rejects.toThrow('this is text, not a dump'),
 );
+
+test("the stock memprof parser's text is named as such", () =>
+  expect(readProfile(testData('luajit/mem-leak.stock.txt'))).rejects.toThrow(
+    "the stock memprof parser's text",
+  ));

@@ -60,7 +60,9 @@ describeWith(['chromium'], 'flame graphs of real recordings', () => {
     expect(await reader.page.locator('.peak').textContent()).toBe(
       `Peak ${formatBytes(peakLiveBytes)}`,
     );
-    expect((await reader.table('Leaks'))[0]).toMatch(/^\[trace\] M.remember \(shop\/cache.lua:6\) .* growing$/);
+    expect((await reader.table('Leaks'))[0]).toMatch(
+      /^\[trace\] M.remember \(shop\/cache.lua:6\) .* growing$/,
+    );
     await reader.page.getByRole('grid', { name: 'Leaks' }).getByText('shop/cache.lua:6').click();
     expect(await reader.text('.source')).toContain('LEAK');
     await reader.page.locator('.plot svg').hover();

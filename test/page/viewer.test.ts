@@ -94,7 +94,12 @@ describeWith(['firefox-esr'], 'in Firefox', () => {
     });
     try {
       // Debian's Firefox cannot yet be told to emulate these.
-      const page = await browser.newPage({ colorScheme: null, contrast: null, forcedColors: null, reducedMotion: null });
+      const page = await browser.newPage({
+        colorScheme: null,
+        contrast: null,
+        forcedColors: null,
+        reducedMotion: null,
+      });
       const faults = [];
       page.on('pageerror', (error) => faults.push(error.message));
       await page.goto(pathToFileURL(path).href);

@@ -1,7 +1,8 @@
 // Each folder here is what a release offered. It never changes, and all of it must go on working.
 import { cpSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import { ROOT, testData } from '../support/files';
+import { run } from '../support/command';
+import { dumpPath, ROOT, testData } from '../support/files';
 import { blocksOf, EXAMPLE_OUTPUTS, manualFolder } from '../support/manual';
 import { flagsOf, JSON_CALLS, jsonFieldsOf } from '../support/surface';
 
@@ -30,6 +31,22 @@ describe.each(RELEASES)('release %s', (release) => {
 
   test.each(blocksOf(`test/releases/${release}/calls.md`))('its call $start', async (block) => {
     await expect(runBlock(block)).resolves.toEqual(expect.any(String));
+  });
+
+  test.each(readdirSync(join(folder, 'baselines')))('its baseline %s passes the gate', (file) => {
+    const naming = file.includes('.named.')
+      ? ['--source-root', testData('workloads', 'tarantool')]
+      : [];
+    const dump = dumpPath(`tarantool/${file.split('.')[0]}`);
+    const { status, stdout } = run([
+      'diff',
+      join(folder, 'baselines', file),
+      dump,
+      ...naming,
+      '--fail-above',
+      '0.1',
+    ]);
+    expect([status, stdout]).toEqual([0, expect.stringMatching(/No share changed/)]);
   });
 
   test('its exports', async () => {

@@ -148,3 +148,15 @@ test('a name need not be UTF-8', async () => {
   writeFileSync(Buffer.from(join(root, '\xe7\xe0.lua'), 'latin1'), 'function bytes() end');
   expect(await namesOf(['счёт.lua', '\\xE7\\xE0.lua'], root)).toEqual(['unicode', 'bytes']);
 });
+
+test("a library's file is not taken for an unrelated one of the same name", async () => {
+  expect(await namesOf(['somelib/init.lua'], tree({ 'init.lua': 'unrelated' }))).toEqual(['-']);
+});
+
+test("Tarantool's modules are found in a checkout", async () => {
+  const checkout = tree({ 'src/box/lua/schema.lua': 'schema', 'src/lua/socket.lua': 'socket' });
+  expect(await namesOf(['builtin/box/schema.lua', 'builtin/socket.lua'], checkout)).toEqual([
+    'schema',
+    'socket',
+  ]);
+});

@@ -1,6 +1,12 @@
 import { LjprofError, printable } from '@ljprof/base';
 import { diffTable, growthText } from '@ljprof/formats';
-import { changesAbove, diffProfiles, mapValues, type Profile, type ProfileDiff } from '@ljprof/profile';
+import {
+  changesAbove,
+  diffProfiles,
+  mapValues,
+  type Profile,
+  type ProfileDiff,
+} from '@ljprof/profile';
 import { listNotices } from '@ljprof/views';
 import { defineCommand, usageError } from '../call/command';
 import { PAST_THRESHOLD } from '../call/exit';
@@ -48,7 +54,13 @@ function emptyBaseline({ source: name = '' }: LjprofError, { kind, values }: Pro
     values: mapValues(values, () => new Float64Array(0)),
     dumps: [],
     inputs: [{ name, format: 'folded', complete: true }],
-    warnings: [{ code: 'empty', message: 'the file is empty, and is taken for folded text with no stacks', source: name }],
+    warnings: [
+      {
+        code: 'empty',
+        message: 'the file is empty, and is taken for folded text with no stacks',
+        source: name,
+      },
+    ],
   };
 }
 
@@ -67,12 +79,17 @@ async function loadSides(
   const isOneDump = (operands[1] ?? operands[0]) === operands[0];
   const before = await read(operands[0]).catch((error) => {
     // That is what `folded` writes for a dump with no samples.
-    if (!isOneDump && error instanceof LjprofError && error.code === 'empty' && error.offset === 0) return error;
+    if (!isOneDump && error instanceof LjprofError && error.code === 'empty' && error.offset === 0)
+      return error;
     throw error;
   });
   const after = isOneDump ? (before as Profile) : await read(operands[1]);
-  const filtered = (side: Profile, at: number): Profile => applyFilters(side, { ...args, range: ranges[at] });
-  const sides = [before instanceof LjprofError ? emptyBaseline(before, after) : filtered(before, 0), filtered(after, 1)];
+  const filtered = (side: Profile, at: number): Profile =>
+    applyFilters(side, { ...args, range: ranges[at] });
+  const sides = [
+    before instanceof LjprofError ? emptyBaseline(before, after) : filtered(before, 0),
+    filtered(after, 1),
+  ];
   new Set(sides.flatMap(({ warnings }) => warnings)).forEach(warn);
   return sides;
 }
@@ -167,7 +184,8 @@ export const diff = defineCommand({
     const comparing = { baseline: before, absolute, metric: result.metric };
     const notices = listNotices(after, comparing);
     // The table has it, and JSON has no place for it.
-    if (args.json) for (const { kind, text } of notices) if (kind === 'prefixes') warn({ message: text });
+    if (args.json)
+      for (const { kind, text } of notices) if (kind === 'prefixes') warn({ message: text });
     const format = pictureFormat(args.output);
     if (format !== undefined) {
       const title = args.title ?? `${first} → ${second}`;

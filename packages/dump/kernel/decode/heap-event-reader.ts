@@ -2,9 +2,15 @@ import { ALLOCATES, BATCH_SIZE, FREES, HeapEvent, Source } from '../shared';
 import { BATCH, outcome, WINDOW } from './layout';
 import { Uleb } from './uleb';
 
-/** All bits, for a size of 4 GiB or more. */
-function excessOf(at: usize): u64 {
-  return Uleb.value(at) >> 32 ? <u64>-1 : 0;
+const FIRST_PAGE_END: u64 = 4096;
+
+/**
+ * All bits, for a large block that cannot be: one of 4 GiB or more, or at an address that no allocator
+ * gives. Damage that shifts an event's fields makes a size of what was an address.
+ */
+function excessOf(address: u64, sizeAt: usize): u64 {
+  const isMisplaced = (address & 7) !== 0 || address - 1 < FIRST_PAGE_END - 1;
+  return isMisplaced || Uleb.value(sizeAt) >> 32 ? <u64>-1 : 0;
 }
 
 /** Fills the batch with the allocation events that come next, and returns how many are whole.
@@ -43,14 +49,14 @@ export function readHeapEvents(position: u32, end: u32, version: u32, isStrict: 
     if (header & FREES) {
       bits |= event.oldAddress = Uleb.value(at);
       at += Uleb.length(at);
-      if (!Uleb.isShort(at)) bits |= excessOf(at);
+      if (!Uleb.isShort(at)) bits |= excessOf(event.oldAddress, at);
       event.oldSize = Uleb.size(at);
       at += Uleb.length(at);
     }
     if (header & ALLOCATES) {
       bits |= event.newAddress = Uleb.value(at);
       at += Uleb.length(at);
-      if (!Uleb.isShort(at)) bits |= excessOf(at);
+      if (!Uleb.isShort(at)) bits |= excessOf(event.newAddress, at);
       event.newSize = Uleb.size(at);
       at += Uleb.length(at);
     }

@@ -44,14 +44,14 @@ export function startCensus(twoSweeps: f64, oneSweep: f64): void {
   }
 }
 
-function addToCensus(site: Site, size: f64, birth: f64): void {
+function addToCensus(site: Site, size: f64, birth: f64, isInDoubt: bool): void {
   if (site.liveBlocks < FEWEST_BLOCKS || birth < 0) return;
   if (site.census === 0) site.census = take(CENSUS_BYTES);
   const census = changetype<Census>(site.census);
   const period = min(PERIODS - 1, <u32>((birth * <f64>PERIODS) / totals.allocatedBytes));
   const count = site.census + offsetof<Census>() + 4 * period;
   store<u32>(count, load<u32>(count) + 1);
-  if (birth > nearHorizon) return;
+  if (birth > nearHorizon || isInDoubt) return;
   census.sparedBytes += size;
   census.sparedBlocks++;
   if (size === 16 || size === 24) census.pointers++;
@@ -73,14 +73,15 @@ export function countSurvivors(first: u32): u32 {
       const hasGrown = LiveHeap.note !== 0 && changetype<Note>(LiveHeap.note).doublings > 0;
       const size = LiveHeap.size;
       const birth = LiveHeap.birth;
-      if (Gaps.isInDoubt(hasGrown ? changetype<Note>(LiveHeap.note).growth(0).time : birth))
-        continue;
-      if (birth <= horizon) {
+      const isInDoubt = Gaps.isInDoubt(
+        hasGrown ? changetype<Note>(LiveHeap.note).growth(0).time : birth,
+      );
+      if (birth <= horizon && !isInDoubt) {
         tally.survivedBytes += size;
         tally.survivedBlocks++;
       }
-      if (hasGrown) grownBlock(LiveHeap.note, birth);
-      else addToCensus(Sites.at(tally.site), size, birth);
+      if (!hasGrown) addToCensus(Sites.at(tally.site), size, birth, isInDoubt);
+      else if (!isInDoubt) grownBlock(LiveHeap.note, birth);
     }
   }
   return end < Regions.slotCount ? end : 0;

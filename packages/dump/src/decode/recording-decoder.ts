@@ -80,7 +80,9 @@ export class RecordingDecoder {
       repeatedSymbols: this.symbols.repeatedSymbols,
     });
     const [gap] = this.gaps.listed;
-    const skipped: Problem[] = gap ? [{ code: 'damaged', message: this.gaps.describe(), offset: gap.offset }] : [];
+    const skipped: Problem[] = gap
+      ? [{ code: 'damaged', message: this.gaps.describe(), offset: gap.offset }]
+      : [];
     if (this.isComplete) return skipped;
     return this.sink ? [...skipped, this.problemAtEnd(end)] : [this.problemAtEnd(end)];
   }

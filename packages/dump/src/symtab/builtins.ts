@@ -65,7 +65,16 @@ export function builtinName(id: number): string {
 export const NO_LINE = 2 ** 32 - 1;
 
 /** The chunk of each is called by the last part of its name. */
-export const LUA_BUILTINS: readonly string[] = ['math.deg', 'math.rad', 'string.len', 'table.foreachi', 'table.foreach', 'table.getn', 'table.remove', 'table.move'];
+export const LUA_BUILTINS: readonly string[] = [
+  'math.deg',
+  'math.rad',
+  'string.len',
+  'table.foreachi',
+  'table.foreach',
+  'table.getn',
+  'table.remove',
+  'table.move',
+];
 
 export function luaBuiltinName(chunk: string): string | undefined {
   return LUA_BUILTINS.find((name) => name.endsWith(`.${chunk}`));

@@ -23,7 +23,9 @@ export class LuaFunctions {
   /** The address's slot, or `NOT_FOUND`. */
   find(low: number, high: number): number {
     const slot = this.slots.find(low, high);
-    return slot === NOT_FOUND || this.functions[slot * FUNCTION_SIZE + IS_FORGOTTEN] ? NOT_FOUND : slot;
+    return slot === NOT_FOUND || this.functions[slot * FUNCTION_SIZE + IS_FORGOTTEN]
+      ? NOT_FOUND
+      : slot;
   }
 
   /** The address means nothing until it is defined again. */

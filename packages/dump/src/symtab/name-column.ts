@@ -32,7 +32,11 @@ export class NameColumn {
     const { extents } = this;
     const view = new DataView(name.buffer, name.byteOffset);
     for (let slot = 0; slot < count; slot++) {
-      if (extents[slot * EXTENT_SIZE + LENGTH] === name.length && this.equals(slot, view, 0, name.length)) return slot;
+      if (
+        extents[slot * EXTENT_SIZE + LENGTH] === name.length &&
+        this.equals(slot, view, 0, name.length)
+      )
+        return slot;
     }
     return -1;
   }

@@ -118,14 +118,17 @@ export class NativeSymbols {
   /** Takes an address's `floor`, and gives it back if the address is its. Otherwise: `JIT_CODE` or `NOT_FOUND`. */
   ownerAmong(nearest: number, low: number, high: number): number {
     const distance = nearest === NOT_FOUND ? Infinity : this.distanceFrom(nearest, low, high);
-    if (distance <= FINI_REACH || (nearest !== NOT_FOUND && distance <= this.reachOf(nearest))) return nearest;
+    if (distance <= FINI_REACH || (nearest !== NOT_FOUND && distance <= this.reachOf(nearest)))
+      return nearest;
     if (this.size === 0 || distance <= LONGEST_REACH) return NOT_FOUND;
     this.completeTree();
     const next = this.nextOf(nearest);
     // A module's first functions may have no symbol.
-    if (next !== NOT_FOUND && -this.distanceFrom(next, low, high) <= LONGEST_REACH) return NOT_FOUND;
+    if (next !== NOT_FOUND && -this.distanceFrom(next, low, high) <= LONGEST_REACH)
+      return NOT_FOUND;
     this.vmSlot ??= Math.max(...VM_SYMBOLS.map((name) => this.slotOfName(name)));
-    const isNearVm = this.vmSlot !== NOT_FOUND && Math.abs(this.distanceFrom(this.vmSlot, low, high)) < JUMP_RANGE;
+    const isNearVm =
+      this.vmSlot !== NOT_FOUND && Math.abs(this.distanceFrom(this.vmSlot, low, high)) < JUMP_RANGE;
     return isNearVm && (high !== 0 || low >>> 0 >= LOWEST_CODE) ? JIT_CODE : NOT_FOUND;
   }
 
@@ -133,7 +136,13 @@ export class NativeSymbols {
   reachesNext(slot: number): boolean {
     const next = this.nextOf(slot);
     if (slot === NOT_FOUND || next === NOT_FOUND) return false;
-    return this.distanceFrom(slot, this.symbols[next * SYMBOL_SIZE + LOW], this.symbols[next * SYMBOL_SIZE + HIGH]) <= this.reachOf(slot);
+    return (
+      this.distanceFrom(
+        slot,
+        this.symbols[next * SYMBOL_SIZE + LOW],
+        this.symbols[next * SYMBOL_SIZE + HIGH],
+      ) <= this.reachOf(slot)
+    );
   }
 
   /** Writes the halves of the first and the last address that belong to a symbol which `reachesNext`. */
@@ -176,12 +185,17 @@ export class NativeSymbols {
 
   /** After `NOT_FOUND` comes the lowest. The tree must be complete. */
   private nextOf(slot: number): number {
-    return slot === NOT_FOUND ? (this.tree.min() ?? NOT_FOUND) : this.symbols[slot * SYMBOL_SIZE + NEXT];
+    return slot === NOT_FOUND
+      ? (this.tree.min() ?? NOT_FOUND)
+      : this.symbols[slot * SYMBOL_SIZE + NEXT];
   }
 
   private distanceFrom(slot: number, low: number, high: number): number {
     const symbol = slot * SYMBOL_SIZE;
-    return ((high >>> 0) - (this.symbols[symbol + HIGH] >>> 0)) * 2 ** 32 + ((low >>> 0) - (this.symbols[symbol + LOW] >>> 0));
+    return (
+      ((high >>> 0) - (this.symbols[symbol + HIGH] >>> 0)) * 2 ** 32 +
+      ((low >>> 0) - (this.symbols[symbol + LOW] >>> 0))
+    );
   }
 
   private reachOf(slot: number): number {

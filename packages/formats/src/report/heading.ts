@@ -7,7 +7,9 @@ export function noticeLines(notices: readonly Notice[], style: TextStyle): strin
   return notices
     .filter(({ kind }) => kind !== 'loss' && kind !== 'warning')
     .map(({ kind, text }) =>
-      kind === 'filter' || kind === 'prefixes' ? `${style.yellow(text)}\n` : paragraph(text, style, style.yellow),
+      kind === 'filter' || kind === 'prefixes'
+        ? `${style.yellow(text)}\n`
+        : paragraph(text, style, style.yellow),
     )
     .join('');
 }

@@ -1,6 +1,7 @@
 import type { Chunks } from '../bytes/chunks';
+import type { Compression } from './faults';
 
-export type Compression = 'gzip' | 'zstd';
+export type { Compression };
 
 /** Gives every byte that can be had, and then throws an `LjprofError` if the data is cut or damaged. */
 export type Decompressor = (packed: Chunks) => Chunks;

@@ -1,5 +1,6 @@
 import { LjprofError } from '@ljprof/base';
-import type { Compression } from './decompressors';
+
+export type Compression = 'gzip' | 'zstd';
 
 export function cutData(compression: Compression): LjprofError {
   return new LjprofError('cut', `the ${compression} data is cut short`);

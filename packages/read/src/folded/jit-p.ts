@@ -10,12 +10,18 @@ export function isFromJitP(frames: readonly Frame[], hasSplit: boolean): boolean
   if (hasSplit || frames.some(({ name }) => ONLY_JIT_P.test(name))) return true;
   const lua = frames.filter(({ kind }) => kind === 'lua');
   const hasOnlyBaseNames = lua.every(({ file }) => file?.endsWith('.lua') && !file.includes('/'));
-  return lua.length > 0 && hasOnlyBaseNames && !frames.some(({ name, symbol }) => symbol !== undefined || NEVER_JIT_P.test(name));
+  return (
+    lua.length > 0 &&
+    hasOnlyBaseNames &&
+    !frames.some(({ name, symbol }) => symbol !== undefined || NEVER_JIT_P.test(name))
+  );
 }
 
 /** With `l` every frame is a current line. Otherwise functions have names, and a main chunk has line 0. */
 export function hasCurrentLines(frames: readonly Frame[]): boolean {
-  return frames.every(({ kind, line, name }) => (kind === 'lua' ? line !== undefined && line > 0 : kind !== 'native' || name.startsWith('[')));
+  return frames.every(({ kind, line, name }) =>
+    kind === 'lua' ? line !== undefined && line > 0 : kind !== 'native' || name.startsWith('['),
+  );
 }
 
 export function jitPFrame(frame: Frame): Frame {

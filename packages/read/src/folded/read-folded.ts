@@ -14,7 +14,8 @@ export async function readFolded(
   const { head, chunks } = await peek(input, HEAD_LENGTH);
   const lookalike = describeLookalike(head);
   if (lookalike) throw new LjprofError('not-a-dump', lookalike, { offset: 0, source: name });
-  if (head.length === 0 || findLateDump(head) > 0 || !looksLikeFolded(head)) throw foreignFileError(head, name);
+  if (head.length === 0 || findLateDump(head) > 0 || !looksLikeFolded(head))
+    throw foreignFileError(head, name);
   const reader = new FoldedReader(name, context);
   for await (const chunk of chunks) reader.push(chunk);
   return context.nameFrames(reader.end());

@@ -66,7 +66,9 @@ export class FoldedReader {
     for (const { stack, count } of total ? [total] : splitLines) this.counts[stack] -= count;
     const factor = this.scaleToWholeNumbers();
     const sums = new Set((total ? [total] : splitLines).map(({ text }) => text));
-    const code = this.frames.filter((frame): frame is Frame => frame !== undefined && !sums.has(frame.name));
+    const code = this.frames.filter(
+      (frame): frame is Frame => frame !== undefined && !sums.has(frame.name),
+    );
     const isJitP = isFromJitP(code, splitLines.length > 0);
     const written: WrittenStacks = {
       frames: isJitP ? this.frames.map((frame) => frame && jitPFrame(frame)) : this.frames,
@@ -102,7 +104,8 @@ export class FoldedReader {
     for (const name of names) stack = this.stacks.child(stack, this.intern(name, stock));
     this.counts = withRoom(this.counts, this.stacks.size);
     this.counts[stack] += count;
-    while (this.decimals < MOST_DECIMALS && Number(count.toFixed(this.decimals)) !== count) this.decimals++;
+    while (this.decimals < MOST_DECIMALS && Number(count.toFixed(this.decimals)) !== count)
+      this.decimals++;
     this.subtotals.add({ text, stack, count });
     if (text === '') this.stackless += count;
   }
@@ -146,7 +149,11 @@ export class FoldedReader {
       const cause = 'the stock parser prints none for a trace';
       warn('no-stack', `samples with no stack (${this.stackless}) count as [unknown]; ${cause}`);
     }
-    if (factor > 1) warn('scaled', `some counts have fractions, so all were multiplied by ${formatCount(factor)}`);
+    if (factor > 1)
+      warn(
+        'scaled',
+        `some counts have fractions, so all were multiplied by ${formatCount(factor)}`,
+      );
     if (this.options.metric === undefined && metric !== 'samples') {
       const advice = 'if it counts something else, name that with --metric';
       warn('assumed-metric', `folded memory stacks were read as ${metric}; ${advice}`);

@@ -8,7 +8,13 @@ export interface CountedLine {
 }
 
 /** What jit.p calls the VM's states. */
-export const JIT_P_STATES: readonly string[] = ['Compiled', 'Interpreted', 'C code', 'Garbage Collector', 'JIT Compiler'];
+export const JIT_P_STATES: readonly string[] = [
+  'Compiled',
+  'Interpreted',
+  'C code',
+  'Garbage Collector',
+  'JIT Compiler',
+];
 const TOTAL_ROW = /^(?:grand )?(?:total|sum):?$/i;
 const ZONE = /^[^;:[\]]+$/;
 /** jit.p's output is short, and past this nothing is kept. */
@@ -34,7 +40,9 @@ export class Subtotals {
   /** A spreadsheet's closing row. */
   totalRow(): CountedLine | undefined {
     const { last, sum } = this;
-    return last && sum > 0 && TOTAL_ROW.test(last.text) && Math.abs(last.count - sum) <= 1e-9 * sum ? last : undefined;
+    return last && sum > 0 && TOTAL_ROW.test(last.text) && Math.abs(last.count - sum) <= 1e-9 * sum
+      ? last
+      : undefined;
   }
 
   /** The lines of jit.p that name a state or a zone, and not a stack. */

@@ -27,7 +27,8 @@ export function isFiller(line: string): boolean {
 /** Why a line is not read. */
 export const NOT_FOLDED = 'is not a stack and a count, such as "main;work 12"';
 export const TOO_LARGE = 'has a count past 2^53, which is more than can be added exactly';
-const MAYBE_GROUPS = 'ends in two numbers, which may be one count in groups of digits; write it with no space';
+const MAYBE_GROUPS =
+  'ends in two numbers, which may be one count in groups of digits; write it with no space';
 
 /** The parts of `a;b;c 12`, or else why that is not the line's form. */
 export function parseLine(line: string): FoldedLine | string {
@@ -48,7 +49,9 @@ export function parseLine(line: string): FoldedLine | string {
 function isPlainlyStack({ stack, stock }: FoldedLine): boolean {
   return (
     stock ||
-    /\S;\S|^[A-Za-z_][\w.$@]*(?:::\S+)?$|\S:(?:\d+\)?|0x[\da-f]+)$|^\[[a-z ]+\]|^[A-Za-z_][\w.-]* \d+$/.test(stack)
+    /\S;\S|^[A-Za-z_][\w.$@]*(?:::\S+)?$|\S:(?:\d+\)?|0x[\da-f]+)$|^\[[a-z ]+\]|^[A-Za-z_][\w.-]* \d+$/.test(
+      stack,
+    )
   );
 }
 
@@ -75,7 +78,9 @@ export function looksLikeFolded(head: Uint8Array): boolean {
     const result = parseLine(line);
     if (typeof result !== 'string') return result;
     // It is folded text, and reading it will say what is wrong with the line.
-    return result === NOT_FOLDED ? [] : { stack: splitLastWord(line.trimEnd())[0], count: 0, stock: false };
+    return result === NOT_FOLDED
+      ? []
+      : { stack: splitLastWord(line.trimEnd())[0], count: 0, stock: false };
   });
   return parsed.length * 2 >= lines.length && parsed.some(isPlainlyStack);
 }

@@ -86,7 +86,8 @@ export class Dwarf {
   private linesOf(open: OpenUnit): LineTable | null {
     if (open.lines !== undefined) return open.lines;
     const table = open.unit.root.value(Attribute.stmtList);
-    return (open.lines = table === undefined ? null : (this.attempt(() => new LineTable(open.unit, table)) ?? null));
+    return (open.lines =
+      table === undefined ? null : (this.attempt(() => new LineTable(open.unit, table)) ?? null));
   }
 
   private readScope(open: OpenUnit, offset: number): Scope {
@@ -122,7 +123,8 @@ export class Dwarf {
         unit.referenceOf(entry, Attribute.abstractOrigin) ??
         unit.referenceOf(entry, Attribute.specification);
       if (next === undefined && unit.isPlainC) names.linkageName ??= names.name;
-      if (next === undefined || (names.linkageName && names.functionLine && names.functionFile)) return names;
+      if (next === undefined || (names.linkageName && names.functionLine && names.functionFile))
+        return names;
       checkLimit(LIMITS.references, references);
       if (next < unit.offset || next >= unit.end) {
         open = this.units.get(this.index.unitOfEntry(next) ?? unit.offset);

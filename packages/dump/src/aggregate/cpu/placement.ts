@@ -62,7 +62,11 @@ export class Placement {
     const { hostRole, hostDepth, luaDepth } = this.sample;
     if (luaDepth === 0 || this.firstLive > 0) return false;
     const collector = hostRole.subarray(0, hostDepth).indexOf(Role.CallsFinalizer);
-    return collector >= 0 && this.hostIndex[0] > collector && hostRole.subarray(0, collector).some(isEntry);
+    return (
+      collector >= 0 &&
+      this.hostIndex[0] > collector &&
+      hostRole.subarray(0, collector).some(isEntry)
+    );
   }
 
   /** The finalizer's own entry is cut off, and nothing marks where it starts: it is taken to be the innermost function. */

@@ -34,7 +34,9 @@ export class NativeResolver {
 
   /** `nearest` is the slot of the symbol at or below the address, or `NOT_FOUND`. */
   frameAt(nearest: number, low: number, high: number, isReturnAddress: boolean): number {
-    const slot = this.naming.takesNearestSymbol ? nearest : this.symtab.natives.ownerAmong(nearest, low, high);
+    const slot = this.naming.takesNearestSymbol
+      ? nearest
+      : this.symtab.natives.ownerAmong(nearest, low, high);
     if (slot === JIT_CODE) return (this.jitFrame ??= this.table.intern(JIT_CODE_FRAME));
     const frame =
       slot === NOT_FOUND ? this.frameWithoutSymbol(low, high) : this.frameOfSymbol(slot);

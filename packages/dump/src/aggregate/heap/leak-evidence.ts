@@ -78,6 +78,7 @@ export class Censuses {
   readonly periods: Periods;
   /** The kernel's numbers of the periods that are not in doubt. */
   private readonly sound: number[];
+  private readonly every: number[];
   private readonly sites: Records;
 
   constructor(
@@ -89,21 +90,28 @@ export class Censuses {
     this.sites = new Records(kernel, kernel.siteTable(siteCount), SiteSize.Bytes);
     const all = kernel.PERIODS.value;
     const startOf = (period: number): number => (period * sweeps.now) / all;
-    this.sound = Array.from({ length: all }, (_, period) => period).filter(
+    this.every = Array.from({ length: all }, (_, period) => period);
+    this.sound = this.every.filter(
       (period) =>
         !sweeps.doubts.some(({ from, to }) => startOf(period) <= to && startOf(period + 1) > from),
     );
-    const countUpTo = (time: number): number =>
-      this.sound.filter((period) => startOf(period + 1) <= time + 0.5).length;
+    const periodsOf = (numbers: readonly number[]): Periods => {
+      const countUpTo = (time: number): number =>
+        numbers.filter((period) => startOf(period + 1) <= time + 0.5).length;
+      return {
+        start: numbers.map((period) => period / all),
+        allocations: numbers.map(
+          (period) =>
+            allocationsBy(points, startOf(period + 1)) - allocationsBy(points, startOf(period)),
+        ),
+        judged: countUpTo(sweeps.horizon),
+        spared: countUpTo(sweeps.nearHorizon),
+        all,
+      };
+    };
     this.periods = {
-      start: this.sound.map((period) => period / all),
-      allocations: this.sound.map(
-        (period) =>
-          allocationsBy(points, startOf(period + 1)) - allocationsBy(points, startOf(period)),
-      ),
-      judged: countUpTo(sweeps.horizon),
-      spared: countUpTo(sweeps.nearHorizon),
-      all,
+      ...periodsOf(this.sound),
+      withDoubtful: this.sound.length < all ? periodsOf(this.every) : undefined,
     };
   }
 
@@ -123,10 +131,12 @@ export class Censuses {
       total(CensusField.SparedBytes),
       total(CensusField.SparedBlocks),
     ];
+    const counts = this.every.map((period) =>
+      sum(records.map((record) => record.integer(CensusSize.Ints + period))),
+    );
     return {
-      counts: this.sound.map((period) =>
-        sum(records.map((record) => record.integer(CensusSize.Ints + period))),
-      ),
+      counts: this.sound.map((period) => counts[period]),
+      countsWithDoubtful: counts,
       survivedBytes,
       sparedBytes,
       sparedBlocks,

@@ -13,11 +13,14 @@ export interface Periods {
   readonly spared: number;
   /** How many the whole recording has. */
   readonly all: number;
+  /** All of them, if some are in doubt. */
+  readonly withDoubtful?: Periods;
 }
 
 export interface Births {
   /** The live blocks that were born in each period. */
   readonly counts: readonly number[];
+  readonly countsWithDoubtful: readonly number[];
   readonly meanSize: number;
   /** The share of the survivors' bytes that only replaces blocks from before the recording. */
   readonly replaced: number;
@@ -152,7 +155,12 @@ function courseOfSpared(
 }
 
 export function courseOf(births: Births, periods: Periods): Course {
+  // Lost frees can only add blocks, so the periods in doubt can clear a site, though not accuse one.
+  const doubtful =
+    periods.withDoubtful &&
+    courseOfSurvivors({ ...births, counts: births.countsWithDoubtful }, periods.withDoubtful);
   const course = courseOfSurvivors(births, periods);
+  if (doubtful?.kind === 'levelled' && 'from' in course) return doubtful;
   if ('from' in course || course.note) return course;
   return courseOfSpared(births, periods) ?? course;
 }

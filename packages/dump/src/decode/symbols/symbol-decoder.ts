@@ -128,9 +128,12 @@ export class SymbolDecoder {
     this.nameLength = length | 0;
     const end = window.position + this.nameLength;
     // A length that is garbage would swallow the events after it, and zeros would pass for symbols.
-    const isGarbage = length > LONG_NAME && !looksLikeName(window.bytes, this.nameStart, Math.min(end, window.end));
-    const endsInZeros = end <= window.end && window.bytes[end - 1] === 0 && window.bytes[end - 2] === 0;
-    if ((isGarbage || endsInZeros) && window.origin + window.position > TRUSTED_BYTES) throw new Fault("a symbol's name is not text");
+    const isGarbage =
+      length > LONG_NAME && !looksLikeName(window.bytes, this.nameStart, Math.min(end, window.end));
+    const endsInZeros =
+      end <= window.end && window.bytes[end - 1] === 0 && window.bytes[end - 2] === 0;
+    if ((isGarbage || endsInZeros) && window.origin + window.position > TRUSTED_BYTES)
+      throw new Fault("a symbol's name is not text");
     window.position = end;
     return !window.isPastEnd;
   }

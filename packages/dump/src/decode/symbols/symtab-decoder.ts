@@ -26,7 +26,10 @@ export class SymtabDecoder implements PartDecoder {
     const header = probe.byte();
     if (header === 0) return probe.hasLuaSymbol();
     if (header === 1 && this.version === 2) return probe.hasTraceSymbol() && probe.hasLine();
-    return this.version === 3 && (header === 1 ? probe.hasNativeSymbol() : header === 2 && probe.hasTraceSymbol());
+    return (
+      this.version === 3 &&
+      (header === 1 ? probe.hasNativeSymbol() : header === 2 && probe.hasTraceSymbol())
+    );
   }
 
   mayEndAt(position: number): boolean {

@@ -17,7 +17,9 @@ function hasLuaStack(probe: Probe): boolean {
     const isSound =
       kind === LuaFrameKind.Builtin
         ? probe.hasLine()
-        : (kind === LuaFrameKind.C || kind === LuaFrameKind.Lua) && probe.hasAddress() && (kind === LuaFrameKind.C || probe.hasLine());
+        : (kind === LuaFrameKind.C || kind === LuaFrameKind.Lua) &&
+          probe.hasAddress() &&
+          (kind === LuaFrameKind.C || probe.hasLine());
     if (!isSound) return false;
   }
   return false;
@@ -30,7 +32,8 @@ function hasHostStack(probe: Probe, natives: NativeSymbols): boolean {
     if (probe.peek() === 0) return probe.byte() === 0;
     const address = probe.number();
     const [low, high] = [address | 0, (address / 2 ** 32) | 0];
-    if (natives.size > 0 && natives.ownerAmong(natives.floor(low, high), low, high) === NOT_FOUND) strays++;
+    if (natives.size > 0 && natives.ownerAmong(natives.floor(low, high), low, high) === NOT_FOUND)
+      strays++;
     if (Number.isNaN(address) || strays > 4 + depth / 2) return false;
   }
   return false;
@@ -45,8 +48,11 @@ export function isSoundEvent(probe: Probe, version: number, natives: NativeSymbo
   }
   const header = probe.byte();
   if (header === State.Trace) return probe.hasTraceSymbol();
-  if (header < State.Trace) return (header > State.CFunction || hasLuaStack(probe)) && hasHostStack(probe, natives);
+  if (header < State.Trace)
+    return (header > State.CFunction || hasLuaStack(probe)) && hasHostStack(probe, natives);
   if (version === 1) return header === LUA_SYMBOL && probe.hasNativeSymbol();
   if (header === LUA_SYMBOL) return probe.hasLuaSymbol();
-  return header === C_SYMBOL ? probe.hasNativeSymbol() : header === TRACE_SYMBOL && probe.hasTraceSymbol();
+  return header === C_SYMBOL
+    ? probe.hasNativeSymbol()
+    : header === TRACE_SYMBOL && probe.hasTraceSymbol();
 }

@@ -21,7 +21,10 @@ function searchIfStripped(elf: ElfFile, path: string, debugDirs: readonly string
 }
 
 /** Opens an ELF file, and its debug file if it has no DWARF of its own. */
-export async function openBinaryFile(path: string, debugDirs: readonly string[] = []): Promise<BinaryFile> {
+export async function openBinaryFile(
+  path: string,
+  debugDirs: readonly string[] = [],
+): Promise<BinaryFile> {
   const file = openFile(path);
   let search: DebugSearch = {};
   const decompressors = new SectionBuffers();
@@ -33,10 +36,20 @@ export async function openBinaryFile(path: string, debugDirs: readonly string[] 
   try {
     const elf = inFile(file.name, () => new ElfFile(file));
     search = searchIfStripped(elf, path, debugDirs);
-    const mini = search.found || hasDwarf(elf) ? undefined : await readMiniDebugInfo(elf).catch(() => null);
-    const binary = new Binary({ elf, debugElf: search.found?.elf ?? mini ?? undefined, decompressors, demangler });
+    const mini =
+      search.found || hasDwarf(elf) ? undefined : await readMiniDebugInfo(elf).catch(() => null);
+    const binary = new Binary({
+      elf,
+      debugElf: search.found?.elf ?? mini ?? undefined,
+      decompressors,
+      demangler,
+    });
     if (mini === null) {
-      binary.warn('binary-damaged', file.name, `its symbols are in ${MINI_DEBUG_SECTION}, which cannot be unpacked; some names are missing`);
+      binary.warn(
+        'binary-damaged',
+        file.name,
+        `its symbols are in ${MINI_DEBUG_SECTION}, which cannot be unpacked; some names are missing`,
+      );
     }
     if (search.problem) {
       binary.warn(

@@ -19,6 +19,7 @@ export async function readMiniDebugInfo(elf: ElfFile): Promise<ElfFile | undefin
     pieces.push(Uint8Array.from(piece));
   }
   const bytes = Buffer.concat(pieces);
-  const read = (into: Uint8Array, position: number): number => bytes.copy(into, 0, Math.min(position, size));
+  const read = (into: Uint8Array, position: number): number =>
+    bytes.copy(into, 0, Math.min(position, size));
   return new ElfFile({ name: elf.source.name, size, read });
 }

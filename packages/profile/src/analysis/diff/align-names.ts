@@ -8,7 +8,9 @@ const placeOf = ({ file, line }: Frame): string => `${file}:${line}`;
 
 /** Nothing tells one nameless `closure` from another. */
 function identityOf({ functionName, file }: Frame): string | undefined {
-  return functionName === undefined || functionName === 'closure' ? undefined : `${functionName}\0${file}`;
+  return functionName === undefined || functionName === 'closure'
+    ? undefined
+    : `${functionName}\0${file}`;
 }
 
 /** What a function is called when its source gives it no name of its own, or gave an earlier release none. */
@@ -36,7 +38,10 @@ function uniqueBy(
 /** A trace moves with the function that runs it. */
 function movedTrace(trace: Frame, from: Frame, to: Frame): Frame {
   if (trace.file !== from.file || trace.functionName !== undefined) return trace;
-  const moved = { ...trace, line: (trace.line as number) + (to.line as number) - (from.line as number) };
+  const moved = {
+    ...trace,
+    line: (trace.line as number) + (to.line as number) - (from.line as number),
+  };
   return { ...moved, name: luaFrameName(moved) };
 }
 
@@ -51,7 +56,8 @@ export function alignNames(before: Profile, after: Profile): Profile {
   // The sites of a memory profile are lines, and a function's name does not tell them apart.
   const mayMove = uniqueBy(before.kind === 'cpu' ? before.frames : [], identityOf);
   const frames = before.frames.map((frame) => {
-    if (frame.kind === 'trace' && frame.functionName === undefined) return tracesAtPlace.get(placeOf(frame)) ?? frame;
+    if (frame.kind === 'trace' && frame.functionName === undefined)
+      return tracesAtPlace.get(placeOf(frame)) ?? frame;
     if (frame.kind !== 'lua') return frame;
     const identity = identityOf(frame);
     const moved = mayMove.get(identity) && named.get(identity);

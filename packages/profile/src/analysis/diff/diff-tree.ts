@@ -75,7 +75,10 @@ class Cursor {
 
 export function buildDiffTree(before: Profile, after: Profile, metric?: Metric): DiffTree {
   const chosen = commonMetric(before, after, metric);
-  const beforeTree = buildCallTree(alignNames(withFilesOf(updateBaseline(before, after), after), after), chosen);
+  const beforeTree = buildCallTree(
+    alignNames(withFilesOf(updateBaseline(before, after), after), after),
+    chosen,
+  );
   const afterTree = buildCallTree(after, chosen);
   const functions = groupFunctions([...beforeTree.functions, ...afterTree.functions]);
   const left = new Cursor(beforeTree, functions.ofFrame);

@@ -15,7 +15,9 @@ export function withFilesOf(before: Profile, after: Profile): Profile {
 }
 
 function filesOf({ frames }: Profile): Set<string> {
-  return new Set(frames.flatMap((frame) => (hasLuaFile(frame) && frame.source === undefined ? frame.file : [])));
+  return new Set(
+    frames.flatMap((frame) => (hasLuaFile(frame) && frame.source === undefined ? frame.file : [])),
+  );
 }
 
 /** Of the files that share a name, only so many are paired. */
@@ -33,11 +35,17 @@ export function differingPrefixes(before: Profile, after: Profile): [string, str
   for (const path of onlyOurs) {
     for (const other of byName.get(path.at(-1)) ?? []) {
       let same = 1;
-      while (same < Math.min(path.length, other.length) && path.at(-1 - same) === other.at(-1 - same)) same++;
+      while (
+        same < Math.min(path.length, other.length) &&
+        path.at(-1 - same) === other.at(-1 - same)
+      )
+        same++;
       const pair = [path, other].map((names) => names.slice(0, -same).join('/')).join('\0');
       votes.set(pair, (votes.get(pair) ?? 0) + 1);
     }
   }
-  const [[pair, count] = ['', 0]] = [...votes].sort((a, b) => b[1] - a[1] || compareText(a[0], b[0]));
+  const [[pair, count] = ['', 0]] = [...votes].sort(
+    (a, b) => b[1] - a[1] || compareText(a[0], b[0]),
+  );
   return 2 * count > onlyOurs.length ? (pair.split('\0') as [string, string]) : undefined;
 }

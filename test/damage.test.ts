@@ -1,0 +1,70 @@
+// Seeded damage to real dumps, against the undamaged ones.
+import { createRequire } from 'node:module';
+import { dumpBytes, ROOT } from './support/files';
+import { seededRandom } from './support/random';
+
+const { findLeaks, readProfile, topFunctions } = createRequire(__filename)(ROOT);
+const BLOCK = 4096;
+const ROUNDS = 21;
+
+function eventsIn({ dumps: [info] }) {
+  return info.samples ?? info.allocations + info.reallocations + info.frees;
+}
+const selfOf = (profile) =>
+  new Map(topFunctions(profile).map(({ frame, self }) => [frame.name, self]));
+const streamStartOf = (bytes) => bytes.toString('latin1').search(/\x80lj[pm][\x01-\x03]\0\0\0/) + 8; // eslint-disable-line no-control-regex
+
+/** The profiles of copies of a dump, each with some bytes of its events changed by `spoil`. */
+async function* spoiled(bytes, spoil) {
+  const [random, start] = [seededRandom(1), streamStartOf(bytes) + BLOCK];
+  for (let round = 0; round < ROUNDS; round++) {
+    const copy = Buffer.from(bytes);
+    spoil(copy, () => start + random(bytes.length - start - 2 * BLOCK), random);
+    yield readProfile(copy);
+  }
+}
+
+function zeroBlock(bytes, place) {
+  const at = place() & -BLOCK;
+  bytes.fill(0, at, at + BLOCK);
+}
+
+test.each(['tarantool/cpu-shop', 'tarantool/cpu-null-frames', 'tarantool/mem-shop'])(
+  'a zeroed block costs %s under 5%% of its events, and invents none',
+  async (name) => {
+    const whole = await readProfile(dumpBytes(name));
+    const truth = selfOf(whole);
+    const kept = [];
+    for await (const profile of spoiled(dumpBytes(name), zeroBlock)) {
+      kept.push(eventsIn(profile) / eventsIn(whole));
+      expect(profile.warnings[0].message).toMatch(/bytes \d+ to \d+ were skipped/);
+      const invented = [...selfOf(profile)].filter(
+        ([name, self]) => !/\[unknown\]|\[trace\] #/.test(name) && self > (truth.get(name) ?? 0),
+      );
+      expect(invented).toEqual([]);
+    }
+    expect(kept.sort()[ROUNDS >> 1]).toBeGreaterThan(0.95);
+  },
+);
+
+test('lost frees do not turn into leaks', async () => {
+  for await (const profile of spoiled(dumpBytes('tarantool/mem-no-leak'), zeroBlock))
+    expect(findLeaks(profile).suspects).toEqual([]);
+});
+
+test('a real leak is still found past a gap', async () => {
+  let found = 0;
+  for await (const profile of spoiled(dumpBytes('tarantool/mem-leak'), zeroBlock))
+    found += Number(
+      findLeaks(profile).suspects.some(({ name }) => name.includes('shop/cache.lua')),
+    );
+  expect(found).toBeGreaterThan(ROUNDS / 2);
+});
+
+test('three random bytes make no impossible size', async () => {
+  const bytes = dumpBytes('tarantool/mem-shop');
+  const { allocatedBytes } = (await readProfile(bytes)).dumps[0];
+  const scatter = (copy, place, random) => [1, 2, 3].forEach(() => (copy[place()] = random(256)));
+  for await (const profile of spoiled(bytes, scatter))
+    expect(profile.dumps[0].allocatedBytes).toBeLessThan(1.1 * allocatedBytes);
+});
