@@ -3,7 +3,7 @@
 import { closeSync, openSync, readFileSync, writeSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
-import { gunzipSync } from 'node:zlib';
+import { gunzipSync, gzipSync } from 'node:zlib';
 import { build } from 'rolldown';
 import { ROOT, WORK } from './measure.mjs';
 
@@ -14,7 +14,8 @@ await build({
   platform: 'node',
   output: { file: support, format: 'cjs' },
 });
-const { Encoder, MEMPROF, seededRandom, SYSPROF } = require(support);
+const { Encoder, MEMPROF, seededRandom, SYSPROF, tarOf } = require(support);
+export const { evaluate } = require(support);
 const { Decoder } = require('../dist/index.js');
 
 const PIECE_SIZE = 1 << 20;
@@ -177,6 +178,64 @@ export function constantReloading(count, seed) {
       encoder.event({ type: 'sample', state: 'LFUNC', lua, host: sample.host.slice(0, 3) });
     else encoder.event(sample);
   });
+}
+
+/** A service that compiles a chunk for each request: each allocates one block, which is freed. */
+export function manyChunks(
+  count,
+  textOf = (index) => `return function(row) return row.price > ${index} and row.city == 'Perm' end`,
+) {
+  return {
+    kind: 'memprof',
+    total: 64 * count,
+    *pieces() {
+      const encoder = new Encoder(MEMPROF).open([]);
+      for (let index = 0; index < count; index++) {
+        const [address, block] = [0x40000000, 0x50000000].map(
+          (base) => base + 256 * (index % 4096),
+        );
+        encoder.event({ type: 'lua', address, chunk: textOf(index), line: 1 });
+        encoder.event({ type: 'alloc', site: { lua: address, line: 1 }, address: block, size: 64 });
+        encoder.event({ type: 'free', oldAddress: block, oldSize: 64 });
+        if (encoder.length >= PIECE_SIZE) yield encoder.take();
+      }
+      yield encoder.close().take();
+    },
+  };
+}
+
+/** A .ljprof recording at 10 ms, whose stacks are the Lua stacks of a real service, in random order. */
+export function longRecording(minutes, seed) {
+  const total = minutes * 6000;
+  const lines = ['ljprof samples 1', 'start 1790000000000', 'interval 10', 'fiber 1 pool'];
+  const numbers = new Map();
+  function numberOf({ name }) {
+    if (!numbers.has(name)) {
+      const [number, colon] = [numbers.size + 1, name.lastIndexOf(':')];
+      numbers.set(name, number);
+      lines.push(
+        `chunk ${number} @${name.slice(0, colon)}`,
+        `function ${number} ${number} ${name.slice(colon + 1)}`,
+      );
+    }
+    return numbers.get(name);
+  }
+  const stacks = new Decoder()
+    .push(
+      gunzipSync(readFileSync(join(ROOT, 'test-data', 'tarantool', 'cpu-callers-market.bin.gz'))),
+    )
+    .map(({ lua }) => lua.filter(({ kind, name }) => kind === 'lua' && name))
+    .filter(({ length }) => length > 0)
+    .map((frames) => `${frames[0].line + 1} ${frames.map(numberOf).join(' ')}`);
+  const random = seededRandom(seed);
+  for (let sample = 1; sample <= total; sample++)
+    lines.push(`sample ${10 * sample} 1 10000 0 I 1 0 ${stacks[random(stacks.length)]}`);
+  const manifest = { format: 'ljprof', version: 1, engine: 'jit.profile', interval: 10 };
+  const members = {
+    'manifest.json': JSON.stringify(manifest),
+    'samples.txt': `${lines.join('\n')}\nend ${10 * total}\n`,
+  };
+  return { kind: 'sysprof', total, pieces: () => [gzipSync(tarOf(members))] };
 }
 
 /** Writes an input to a file, and adds `path` and `megabytes` to it. */

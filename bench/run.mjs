@@ -1,16 +1,17 @@
-// npm run bench -- [TOPIC...] [--peer PATH] [--runs N] [--stock-runs N] [--only INPUT] [--seed N] [--keep]
+// npm run bench -- [TOPIC...] [--peer PATH] [--server PATH] [--runs N] [--stock-runs N] [--only INPUT] [--seed N] [--keep]
 import { existsSync, rmSync } from 'node:fs';
 import { availableParallelism, cpus, totalmem } from 'node:os';
 import { resolve } from 'node:path';
 import { parseArgs } from 'node:util';
 import { WORK } from './measure.mjs';
 
-const TOPICS = ['speed', 'scale', 'fleet', 'symbols', 'page'];
+const TOPICS = ['speed', 'scale', 'growth', 'fleet', 'symbols', 'page', 'record'];
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
   options: {
     peer: { type: 'string' },
+    server: { type: 'string' },
     runs: { type: 'string', default: '5' },
     'stock-runs': { type: 'string', default: '3' },
     only: { type: 'string', multiple: true },
@@ -23,6 +24,7 @@ const context = {
   stockRuns: Number(values['stock-runs']),
   seed: Number(values.seed),
   peer: values.peer && resolve(process.env.INIT_CWD ?? '.', values.peer),
+  server: values.server && resolve(process.env.INIT_CWD ?? '.', values.server),
   only: values.only,
   keep: values.keep,
 };

@@ -1,8 +1,14 @@
-// `ljprof folded` beside the stock parser and the bare scan, and `report` and `leaks` beside `folded`.
+// `ljprof folded`, and then other commands, beside the stock parser and the bare scan.
+import { execFileSync } from 'node:child_process';
 import { rmSync } from 'node:fs';
 import { constantReloading, largeHeap, onDisk, repeated, scatteredAddresses } from './inputs.mjs';
 import { bareScan, folded, leaks, report, stockParser } from './jobs.mjs';
 import { compare, cost, ratio, startTable } from './measure.mjs';
+
+function asZstd(input) {
+  execFileSync('zstd', ['-qf', input.path]);
+  return { ...input, path: `${input.path}.zst` };
+}
 
 export default async function run({ runs, stockRuns, peer, seed, only, keep }) {
   const inputs = {
@@ -34,6 +40,10 @@ export default async function run({ runs, stockRuns, peer, seed, only, keep }) {
         folded: folded(input),
         report: report(input),
         leaks: input.kind === 'memprof' && leaks(input),
+        inuse:
+          name === 'heap' && folded({ ...input, total: input.live }, '--metric', 'inuse_space'),
+        zstd: name === 'cpu' && folded(asZstd(input)),
+        idle: name === 'small' && { command: [process.execPath, '-e', ''] },
       },
       runs,
     );
@@ -48,21 +58,32 @@ export default async function run({ runs, stockRuns, peer, seed, only, keep }) {
     );
   }
 
-  const analysisRow = startTable('Analysis', [
+  const otherRow = startTable('Other commands', [
     'Input',
-    '`report`',
-    'Of `folded`',
-    '`leaks`',
-    'Of `folded`',
+    'Command',
+    'Cost',
+    'Faster than stock',
+    'Time of bare scan',
+    'Time of `folded`',
   ]);
+  const labels = {
+    report: '`report`',
+    leaks: '`leaks`',
+    inuse: '`folded --metric inuse_space`',
+    zstd: '`folded`, from zstd',
+    idle: 'An idle Node',
+  };
   for (const [name, results] of measured) {
-    const cells = (result) =>
-      result
-        ? [
-            cost(result),
-            `${ratio(result.seconds, results.folded.seconds)}, ${ratio(result.megabytes, results.folded.megabytes)}`,
-          ]
-        : ['', ''];
-    analysisRow(name, ...cells(results.report), ...cells(results.leaks));
+    for (const [job, label] of Object.entries(labels).filter(([job]) => results[job])) {
+      const { seconds } = results[job];
+      otherRow(
+        name,
+        label,
+        cost(results[job]),
+        ratio(results.stock?.seconds, seconds),
+        ratio(seconds, results.bare.seconds),
+        ratio(seconds, results.folded.seconds),
+      );
+    }
   }
 }

@@ -65,7 +65,7 @@ describeWith(['chromium'], 'flame graphs of real recordings', () => {
     );
     await reader.page.getByRole('grid', { name: 'Leaks' }).getByText('shop/cache.lua:6').click();
     expect(await reader.text('.source')).toContain('LEAK');
-    await reader.page.locator('.plot svg').hover();
+    await reader.page.locator('.plot .brush').hover();
     expect(await reader.text('.tooltip')).toMatch(/MiB live, .* from the chosen site$/);
   });
 
@@ -169,9 +169,7 @@ describe('ljprof flamegraph', () => {
     output(['flamegraph', SHOP, '-o', 'shop.SVG'], { cwd });
     expect(read('shop.SVG')).toContain('<g class="lua-hot"><title>shop/pricing.lua:6 (');
     expect(read('shop.SVG')).toContain('All its boxes: 165 samples, 6.7%\nLua · shop/pricing.lua');
-    expect(read('shop.SVG')).toMatch(
-      /Hottest in Lua<\/text>[^]*?>165 samples<[^]*?>shop\/pricing.lua:6</,
-    );
+    expect(read('shop.SVG')).toMatch(/Hottest in Lua[^]*?>165 samples<[^]*?>shop\/pricing.lua:6</);
   });
 
   test('refuses a wrong call before it writes', () => {

@@ -1,27 +1,15 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync, mkdirSync, mkdtempSync } from 'node:fs';
-import { connect } from 'node:net';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { commandPath } from './command';
+import { evaluate } from './console';
 import { scratchFolder, testData } from './files';
 
 export async function until(condition, what = 'a condition') {
   for (const deadline = Date.now() + 30_000; !(await condition()); await sleep(25))
     if (Date.now() > deadline) throw new Error(`gave up waiting for ${what}`);
-}
-
-/** Runs one line of Lua on a console, and gives what it returns. */
-async function evaluate(socketPath, lua) {
-  const socket = connect(socketPath).setEncoding('utf8');
-  const line = lua.replace(/\s+/g, ' ');
-  socket.write(`return string.hex(require('json').encode({(function() ${line} end)()}))\n`);
-  let reply = '';
-  for await (const text of socket) if ((reply += text).endsWith('...\n')) break;
-  const [, hex] = /^- '?([\da-f]+)'?$/m.exec(reply) ?? [];
-  if (!hex) throw new Error(reply);
-  return JSON.parse(Buffer.from(hex, 'hex').toString())[0];
 }
 
 /** Gives `start(script, ...args)`, whose servers listen on Unix sockets and end with each test. */

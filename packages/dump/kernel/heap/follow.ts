@@ -6,7 +6,8 @@ import { fetchAhead } from './fetch-ahead';
 import { Growths, LEAST_FOLLOWED_SIZE } from './growth';
 import { recordPoint } from './host';
 import { LiveHeap } from './live-heap';
-import { Sites } from './sites';
+import { Note } from './note';
+import { Site, Sites } from './sites';
 import { LEAST_RECORD_SIZE, SizeRecords } from './size-records';
 import { Slices } from './slices';
 import { Tallies, Tally } from './tallies';
@@ -47,6 +48,7 @@ class Step {
     }
     // The VM frees its own buffers at any time, so those are the collector's only in a run of frees.
     const isSwept = isInternalFree && (tally.site !== INTERNAL_SITE || Collector.isInRun);
+    if (LiveHeap.note !== 0 && isSwept) Step.noteDeadTable(Sites.at(tally.site));
     if (!(isSwept ? Collector.swept(birth, totals.allocatedBytes) : Collector.hasSpared(birth))) {
       tally.shortLivedBytes += LiveHeap.size;
       tally.shortLivedBlocks++;
@@ -73,6 +75,11 @@ class Step {
     const birth = wasLive ? LiveHeap.birth : BEFORE_RECORDING;
     if (ANALYSES && !isInternalFree) Step.followGrowth(event, wasLive ? LiveHeap.note : 0);
     return birth;
+  }
+
+  static noteDeadTable(site: Site): void {
+    if (changetype<Note>(LiveHeap.note).doublings > 0)
+      site.largestDeadTable = max(site.largestDeadTable, LiveHeap.size);
   }
 
   static followGrowth(event: HeapEvent, note: usize): void {

@@ -22,7 +22,8 @@ export class Site {
   /** From the end of the recording: the address of its `Census`, or 0. */
   census: usize;
   liveBlocks: u32;
-  unused: f64;
+  /** The size of the largest of its blocks that grew by doubling, and that the collector then freed. */
+  largestDeadTable: f64;
 }
 
 /** A recent answer of `resolveSite`. */

@@ -77,8 +77,8 @@ export async function capture(
     loss: recordFailure(session.label, message),
   });
 
+  onStatus?.(status, fetched);
   for (let hasMore = false; ;) {
-    onStatus?.(status, fetched);
     if (!hasMore) {
       const left = 1000 * status.seconds - status.elapsed;
       const wait = stoppingSince === undefined ? Math.max(10, Math.min(pause, left)) : 10;
@@ -90,6 +90,7 @@ export async function capture(
     ({ status, hasMore } = reply);
     await keep(reply.piece);
     fetched += reply.piece.length;
+    onStatus?.(status, fetched);
 
     if (fetched > maxSize + MOST_EXCESS_BYTES)
       return lost(`it sent ${formatBytes(fetched)}, far more than was asked for`);

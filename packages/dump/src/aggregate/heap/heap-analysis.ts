@@ -90,8 +90,9 @@ export class HeapAnalysis {
         liveBytes: sum('inuse_space'),
         survivedBytes: sum('survived_space'),
         survivedBlocks: sum('survived_objects'),
-        census: censuses.of(sites),
+        census: censuses.of(sites, sum('shortlived_objects')),
         grown: sites.flatMap((site) => this.grown.get(site) ?? []),
+        largestDeadTable: censuses.largestDeadTableOf(sites),
         rise: sites.map((site) => rises.get(site)).find(Boolean),
       };
     });

@@ -115,8 +115,15 @@ export class Censuses {
     };
   }
 
+  largestDeadTableOf(sites: readonly number[]): number {
+    return sites.reduce(
+      (most, site) => Math.max(most, this.sites.double(SiteField.LargestDeadTable, site)),
+      0,
+    );
+  }
+
   /** Of some sites together. None if they have too few live blocks. */
-  of(sites: readonly number[]): Census | undefined {
+  of(sites: readonly number[], shortLivedBlocks: number): Census | undefined {
     const ofSites = (field: SiteField): number[] =>
       sites.map((site) => this.sites.integer(field, site));
     const records = ofSites(SiteField.Census)
@@ -126,6 +133,9 @@ export class Censuses {
     const sum = (values: number[]): number => values.reduce((a, b) => a + b);
     const total = (field: CensusField): number =>
       sum(records.map((record) => record.double(field)));
+    // What the last sweep spared, or two forced ones, has had no time to die.
+    const { count, endsWithCollection } = this.sweeps;
+    const telling = count - (endsWithCollection ? 3 : 1);
     const survivedBytes = total(CensusField.SurvivedBytes);
     const [sparedBytes, sparedBlocks] = [
       total(CensusField.SparedBytes),
@@ -144,7 +154,9 @@ export class Censuses {
       pointers: total(CensusField.Pointers),
       replaced: total(CensusField.ReplacedBytes) / (survivedBytes || 1),
       lateDeaths: sum(ofSites(SiteField.LateDeaths)),
-      sparedDeathsASweep: sum(ofSites(SiteField.SparedDeaths)) / Math.max(1, this.sweeps.count - 1),
+      // With no such sweep, any block that died might have been spared by one.
+      sparedDeathsASweep:
+        telling > 0 ? sum(ofSites(SiteField.SparedDeaths)) / telling : shortLivedBlocks,
     };
   }
 }

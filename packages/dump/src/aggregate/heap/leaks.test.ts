@@ -209,3 +209,18 @@ describe('real recordings', () => {
     expect(leaksOf(name)).toEqual({ conclusive: false, sites: [], suspects: [] });
   });
 });
+
+test.each([
+  ['for ever is a suspect', Infinity, [`app.lua:${LEAK}`]],
+  ['and dropped, again and again, is none', 2100, []],
+])('an array that is filled %s', (_, batchSize, suspects) => {
+  const vm = new SimulatedVm(100_000);
+  let array;
+  for (let request = 0, length = 0; request < 8390; request++, length++) {
+    vm.allocate(GARBAGE, 400, { isDead: true });
+    if (length === batchSize) [array.isDead, length] = [true, 0];
+    if (length === 0) array = vm.allocate(LEAK, 24);
+    else if (8 * length + 8 > array.size) vm.resize(array, 2 * array.size - 8);
+  }
+  expect(findLeaks(aggregate([vm.stop()])).suspects.map(({ name }) => name)).toEqual(suspects);
+});

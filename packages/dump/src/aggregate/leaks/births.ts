@@ -106,6 +106,11 @@ function hasLostItsOldest(counts: readonly number[]): boolean {
   return a < FEW / 2 || a < 0.6 * b || a + b < 0.8 * (c + d);
 }
 
+/** Fewer new blocks than this may be the ones that the site always has in use. */
+function fewestYoung({ sparedDeathsASweep }: Births): number {
+  return Math.max(FEWEST_BLOCKS, 4 * sparedDeathsASweep);
+}
+
 function courseOfSurvivors(births: Births, periods: Periods): Course {
   const counts = births.counts.slice(0, periods.judged);
   const total = sum(counts);
@@ -134,18 +139,16 @@ function courseOfSurvivors(births: Births, periods: Periods): Course {
   if (first > 3 * last && last < FEW) return LEVELLED;
   if (!isEnough || !isSpread) return UNKNOWN;
   const isYoung = active.length < LEAST_SHARE_GROWING * periods.all && onset > periods.judged / 2;
-  if (isYoung && total < FEWEST_BLOCKS) return UNKNOWN;
+  if (isYoung && total < fewestYoung(births)) return UNKNOWN;
   return { kind: isYoung ? 'young' : 'growing', from: periods.start[onset] };
 }
 
 /** Blocks that one sweep has spared count, at a site whose blocks never used to outlive one. */
-function courseOfSpared(
-  { counts, sparedDeathsASweep }: Births,
-  periods: Periods,
-): Course | undefined {
+function courseOfSpared(births: Births, periods: Periods): Course | undefined {
+  const { counts } = births;
   const first = Math.max(0, periods.judged - Math.round(LEAST_SHARE_GROWING * periods.all));
   const recent = counts.slice(first, periods.spared);
-  if (sum(recent) < Math.max(FEWEST_BLOCKS, 4 * sparedDeathsASweep)) return undefined;
+  if (sum(recent) < fewestYoung(births)) return undefined;
   const onset = onsetOf(recent);
   const active = recent.slice(onset);
   const isSpread = active.filter(Boolean).length >= FEWEST_YOUNG_PERIODS;

@@ -24,6 +24,8 @@ export interface Place {
   readonly survivedBlocks: number;
   readonly census?: Census;
   readonly grown: readonly GrownBlock[];
+  /** In bytes, of those that grew here and were later collected. */
+  readonly largestDeadTable: number;
   readonly rise?: Rise;
 }
 
@@ -142,13 +144,15 @@ export class Judge {
     };
   }
 
-  private asTable({ sites, grown, census }: Place): SuspectSite | undefined {
+  private asTable({ sites, grown, census, largestDeadTable }: Place): SuspectSite | undefined {
     const { sweeps } = this;
     const mayBeFinalizers = ({ wasRebuilt, growths: [{ site, witnesses }] }: GrownBlock): boolean =>
       wasRebuilt &&
       (!isInProgram(this.frames[site]) ||
         (witnesses[0].site === site && (census?.sparedDeathsASweep ?? 0) >= MANY_FINALIZERS));
     const [table] = grown
+      // A batch that is filled and dropped, again and again, has been this large before.
+      .filter(({ size }) => size > largestDeadTable)
       .filter((block) => !vmPartOf(block) && !this.keeping.has(block) && !mayBeFinalizers(block))
       .filter((block) =>
         [(time: number): number => time, this.allocationsBy].some((clock) =>

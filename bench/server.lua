@@ -1,0 +1,30 @@
+-- Serves requests flat out, and notes the longest wait between two. Run from test-data/workloads/tarantool.
+local clock, fiber = require('clock'), require('fiber')
+local dir = assert(arg[1])
+local service = require('desk.service')
+
+local cfg = {wal_mode = 'none', memtx_dir = dir, wal_dir = dir, vinyl_dir = dir, log_level = 3}
+if box.internal.feedback_daemon ~= nil then
+    cfg.feedback_enabled = false
+end
+box.cfg(cfg)
+service.open()
+
+local served, longest = 0, 0
+-- Gives the requests so far, the time, and the longest wait since the last call.
+rawset(_G, 'reading', function()
+    local result = {served = served, time = clock.monotonic(), pause = longest}
+    longest = 0
+    return result
+end)
+
+fiber.create(function()
+    while true do
+        served = served + 1
+        service.handle(served)
+        local before = clock.monotonic()
+        fiber.yield()
+        longest = math.max(longest, clock.monotonic() - before)
+    end
+end)
+require('console').listen('unix/:' .. dir .. '/console.sock')
