@@ -1,7 +1,7 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { firefox } from 'playwright-core';
+import { launch } from 'puppeteer-core';
 import { output, run } from '../support/command';
 import { dumpPath, scratchFolder, testData } from '../support/files';
 import { describeWith, findTool } from '../support/tools';
@@ -88,25 +88,22 @@ describeWith(['firefox-esr'], 'in Firefox', () => {
   test('a page opens a dump, and zooms', async () => {
     const path = join(folder, 'viewer.html');
     output(['viewer', '-o', path]);
-    const browser = await firefox.launch({
-      channel: 'moz-firefox',
-      executablePath: findTool('firefox-esr'),
-    });
+    // Playwright drives only its own build of Firefox.
+    const browser = await launch({ browser: 'firefox', executablePath: findTool('firefox-esr') });
     try {
-      // Debian's Firefox cannot yet be told to emulate these.
-      const page = await browser.newPage({
-        colorScheme: null,
-        contrast: null,
-        forcedColors: null,
-        reducedMotion: null,
-      });
+      const page = await browser.newPage();
+      const textsOf = (selector) =>
+        page.$$eval(selector, (all) => all.map(({ textContent }) => textContent));
       const faults = [];
       page.on('pageerror', (error) => faults.push(error.message));
+      await page.setViewport({ width: 1280, height: 800 });
       await page.goto(pathToFileURL(path).href);
-      await page.getByLabel('Files to open').setInputFiles(SHOP);
-      expect(await page.locator('.headline').innerText()).toMatch(/pricing\.lua:6\s+165 samples/);
-      await page.locator('canvas').click({ position: { x: 30, y: 27 } });
-      expect(await page.locator('.crumbs button').allTextContents()).toEqual(['all', 'coro_init']);
+      await (await page.$('[aria-label="Files to open"]')).uploadFile(SHOP);
+      await page.waitForSelector('.functions td');
+      expect((await textsOf('.headline'))[0]).toMatch(/pricing\.lua:6\s*165 samples/);
+      await page.click('canvas', { offset: { x: 30, y: 27 } });
+      await page.waitForSelector('.crumbs button + button, .crumbs * + button');
+      expect(await textsOf('.crumbs button')).toEqual(['all', 'coro_init']);
       expect(faults).toEqual([]);
     } finally {
       await browser.close();
