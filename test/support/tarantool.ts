@@ -47,7 +47,7 @@ export function useTarantool(binary = 'tarantool') {
           `local names = {}
           for name in pairs(_G) do table.insert(names, 'global ' .. name) end
           for _, f in pairs(require('fiber').info()) do
-            if not f.name:find('^console') then table.insert(names, 'fiber ' .. f.name) end
+            if not f.name:find('^console') and f.name ~= 'main' then table.insert(names, 'fiber ' .. f.name) end
           end
           table.insert(names, 'jit ' .. tostring(jit.status()))
           table.sort(names) return names`,
