@@ -27,11 +27,11 @@ export class NameColumn {
     );
   }
 
-  /** The first of `count` slots that has this name, or -1. */
-  indexOf(name: Uint8Array, count: number): number {
+  /** The first slot from `first`, and before `end`, that has this name; or -1. */
+  indexOf(name: Uint8Array, first: number, end: number): number {
     const { extents } = this;
     const view = new DataView(name.buffer, name.byteOffset);
-    for (let slot = 0; slot < count; slot++) {
+    for (let slot = first; slot < end; slot++) {
       if (
         extents[slot * EXTENT_SIZE + LENGTH] === name.length &&
         this.equals(slot, view, 0, name.length)
@@ -52,6 +52,21 @@ export class NameColumn {
     }
     extents[extent + LENGTH] = length;
     copyBytes(source, start, this.view, extents[extent + START], length);
+  }
+
+  /** Keeps bytes that hold many names, which is quicker than copying each. Returns where they start. */
+  keep(bytes: Uint8Array): number {
+    const start = this.allocate(bytes.length);
+    this.bytes.set(bytes, start);
+    return start;
+  }
+
+  /** Names a new slot by a range of what was kept. */
+  place(slot: number, start: number, length: number): void {
+    const extent = slot * EXTENT_SIZE;
+    if (extent >= this.extents.length) this.extents = withRoom(this.extents, 8 * extent);
+    this.extents[extent + START] = start;
+    this.extents[extent + LENGTH] = this.extents[extent + CAPACITY] = length;
   }
 
   hash(slot: number): number {

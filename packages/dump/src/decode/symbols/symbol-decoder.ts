@@ -5,6 +5,8 @@ import { looksLikeName } from '../damage/probe';
 import { MAX_NAME_BYTES, MAX_STRING_BYTES } from '../limits';
 import type { DumpConsumer, SymbolListener } from '../sinks';
 import { type ByteWindow, Fault } from '../window/byte-window';
+import { Outcome } from '../window/kernel';
+import { TableSymbolField as Field, TableSymbolSize } from '../window/kernel.generated';
 import { SymbolRuns } from './symbol-runs';
 
 const LONG_NAME = 256;
@@ -74,6 +76,23 @@ export class SymbolDecoder {
     return true;
   }
 
+  /** Reads the leading table's C symbols from the window's position on, for as long as they are plain. */
+  readManyNatives(): void {
+    const { window } = this;
+    const { natives } = this.symtab;
+    const { exports, batch, outcome } = window.kernel;
+    if (this.observer.symbol || natives.names.byteLength > MAX_NAME_BYTES) return;
+    const count = exports.readTableSymbols(window.position, window.end);
+    if (count === 0) return;
+    const end = outcome[Outcome.Position];
+    const start = natives.names.keep(window.bytes.subarray(window.position, end));
+    for (let at = 0; at < count * TableSymbolSize.Ints; at += TableSymbolSize.Ints) {
+      const slot = natives.append(batch[at + Field.AddressLow], batch[at + Field.AddressHigh]);
+      natives.names.place(slot, start + batch[at + Field.NameStart], batch[at + Field.NameLength]);
+    }
+    window.position = end;
+  }
+
   readNative(): boolean {
     const { window } = this;
     const { natives } = this.symtab;
@@ -90,11 +109,8 @@ export class SymbolDecoder {
     }
     if (!this.readName(natives.names.byteLength)) return false;
 
-    const known = natives.size;
-    const slot = natives.define(low, high, window.view, this.nameStart, this.nameLength);
-    if (natives.size === known) this.repeatedSymbols++;
-    if (slot !== UNCHANGED) this.listener?.nativeChanged(slot);
-    this.runs?.add(natives.find(low, high));
+    if (this.listener) this.defineNative(low, high, this.listener);
+    else natives.names.set(natives.append(low, high), window.view, this.nameStart, this.nameLength);
     this.observer.symbol?.({ kind: 'native', ...this.place(low, high), name: this.name() });
     return true;
   }
@@ -113,6 +129,15 @@ export class SymbolDecoder {
     this.listener?.traceChanged?.();
     this.observer.symbol?.({ kind: 'trace', ...this.place(low, high), number, line });
     return true;
+  }
+
+  private defineNative(low: number, high: number, listener: SymbolListener): void {
+    const { natives } = this.symtab;
+    const known = natives.size;
+    const slot = natives.define(low, high, this.window.view, this.nameStart, this.nameLength);
+    if (natives.size === known) this.repeatedSymbols++;
+    if (slot !== UNCHANGED) listener.nativeChanged(slot);
+    this.runs?.add(natives.find(low, high));
   }
 
   private readName(bytesInTable: number): boolean {

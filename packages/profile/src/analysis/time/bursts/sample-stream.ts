@@ -18,6 +18,8 @@ export interface Tally {
   readonly hits: Float64Array;
   /** By function, the sum over its samples of how many functions were inside it. */
   readonly heights: Float64Array;
+  /** By function, a hash of its rows, which is the same for functions that always run together. */
+  readonly company: Int32Array;
 }
 
 /** The samples of a recording in order, less those that a burst has explained. */
@@ -61,6 +63,7 @@ export class SampleStream {
     }
     const hits = new Float64Array(lists.functions.length);
     const heights = new Float64Array(lists.functions.length);
+    const company = new Int32Array(lists.functions.length);
     const lastRow = new Int32Array(lists.functions.length).fill(END);
     let sum = 0;
     for (const each of rows) {
@@ -71,11 +74,12 @@ export class SampleStream {
         lastRow[current] = each;
         hits[current] += ofRow[each];
         heights[current] += height * ofRow[each];
+        company[current] = Math.imul(company[current] ^ (each + 1), 0x9e3779b1) + 1;
       }
       sum += ofRow[each];
       ofRow[each] = 0;
     }
-    return { samples: sum, hits, heights };
+    return { samples: sum, hits, heights, company };
   }
 
   isIn(entry: number, wanted: number): boolean {

@@ -1,6 +1,6 @@
 // One pass over the samples finds, for every function at once, the windows in which it may have risen.
 // It is Page's CUSUM test: a running log-likelihood ratio of a raised share against the overall one.
-import { END } from './function-lists';
+import { END, type FunctionLists, narrowed } from './function-lists';
 import type { SampleStream, Tally, Window } from './sample-stream';
 
 export interface Candidate extends Window {
@@ -22,6 +22,8 @@ const WORTH_A_LOOK = 9;
 const FALL = 20;
 /** Dispersion is measured on blocks of this many samples. */
 const BLOCK = 32;
+/** A longer recording is taken several samples at a time. `refine` finds the exact ends. */
+const MOST_STEPS = 8000;
 
 /** What a sample in the function, and one outside it, say for a share of `raised` against `usual`. */
 export function scoresOf(raised: number, usual: number): { hit: number; miss: number } {
@@ -60,7 +62,6 @@ class RiseTest {
 class Course {
   hits = 0;
   squares = 0;
-  lastEntry = -1;
   readonly windows: { start: Mark; end: Mark }[] = [];
   private readonly tests: RiseTest[] = [];
   /** The samples of all functions, up to the end of its latest moment. */
@@ -131,30 +132,74 @@ class Moment {
   block = 0;
 }
 
+/** Counts the samples that each function has in a moment. */
+class MomentCounter {
+  readonly hits: Float64Array;
+  /** The first `size` are the functions that have any. */
+  readonly present: Int32Array;
+  size = 0;
+  /** All 0 between moments. */
+  private readonly ofRow: Float64Array;
+  /** For each function, the entry that last counted for it, since a list may have it twice. */
+  private readonly lastEntry: Int32Array;
+
+  constructor(
+    private readonly stream: SampleStream,
+    private readonly lists: FunctionLists,
+  ) {
+    this.hits = new Float64Array(lists.functions.length);
+    this.present = new Int32Array(lists.functions.length);
+    this.lastEntry = new Int32Array(lists.functions.length).fill(END);
+    this.ofRow = new Float64Array(lists.first.length);
+  }
+
+  /** Returns the samples of all. */
+  count(moment: Window): number {
+    const { hits, present, lastEntry, ofRow } = this;
+    const { first, next, function: functionOf } = this.lists;
+    const { samples } = this.stream;
+    const { row } = this.stream.order;
+    for (let at = 0; at < this.size; at++) hits[present[at]] = 0;
+    for (let entry = moment.first; entry < moment.end; entry++) ofRow[row[entry]] += samples[entry];
+    let size = 0;
+    let sum = 0;
+    for (let entry = moment.first; entry < moment.end; entry++) {
+      const count = ofRow[row[entry]];
+      if (count === 0) continue;
+      ofRow[row[entry]] = 0;
+      sum += count;
+      for (let link = first[row[entry]]; link !== END; link = next[link]) {
+        const current = functionOf[link];
+        if (lastEntry[current] === entry) continue;
+        lastEntry[current] = entry;
+        if (hits[current] === 0) present[size++] = current;
+        hits[current] += count;
+      }
+    }
+    this.size = size;
+    return sum;
+  }
+}
+
 /** Returns the sum of the squares of the blocks' sizes. */
 function follow(stream: SampleStream, courses: readonly (Course | undefined)[]): number {
-  const { samples } = stream;
-  const { first, next, function: functionOf } = stream.lists;
-  const { row } = stream.order;
+  const isFollowed = Uint8Array.from(courses, (course) => Number(course !== undefined));
+  const counter = new MomentCounter(stream, narrowed(stream.lists, isFollowed));
+  const entries = stream.samples.length;
+  const step = Math.ceil(entries / MOST_STEPS);
   const moment = new Moment();
   let blockStart = 0;
   let squares = 0;
-  while (moment.end < row.length) {
+  while (moment.end < entries) {
     moment.first = moment.end;
-    moment.end = stream.endOfMoment(moment.first);
+    moment.end = stream.endOfMoment(Math.min(moment.first + step, entries) - 1);
     moment.samplesBefore = moment.samplesAfter;
-    for (let entry = moment.first; entry < moment.end; entry++)
-      moment.samplesAfter += samples[entry];
-    for (let entry = moment.first; entry < moment.end; entry++) {
-      if (samples[entry] === 0) continue;
-      for (let link = first[row[entry]]; link !== END; link = next[link]) {
-        const course = courses[functionOf[link]];
-        if (course === undefined || course.lastEntry === entry) continue;
-        course.lastEntry = entry;
-        course.add(samples[entry], moment);
-      }
+    moment.samplesAfter += counter.count(moment);
+    for (let at = 0; at < counter.size; at++) {
+      const current = counter.present[at];
+      courses[current]?.add(counter.hits[current], moment);
     }
-    if (moment.samplesAfter - blockStart >= BLOCK || moment.end === row.length) {
+    if (moment.samplesAfter - blockStart >= BLOCK || moment.end === entries) {
       squares += (moment.samplesAfter - blockStart) ** 2;
       blockStart = moment.samplesAfter;
       moment.block++;
@@ -164,9 +209,13 @@ function follow(stream: SampleStream, courses: readonly (Course | undefined)[]):
 }
 
 export function scan(stream: SampleStream, whole: Tally, fewestHits: number): Candidate[] {
-  const courses = Array.from(whole.hits, (hits) => {
-    const share = hits / whole.samples;
-    return hits >= fewestHits && share < HIGHEST_SHARE ? new Course(share) : undefined;
+  // Of functions that always run together, one will do.
+  const companies = new Set<string>();
+  const courses = Array.from(whole.hits, (hits, index) => {
+    const [share, company] = [hits / whole.samples, `${hits} ${whole.company[index]}`];
+    if (hits < fewestHits || share >= HIGHEST_SHARE || companies.has(company)) return undefined;
+    companies.add(company);
+    return new Course(share);
   });
   const blockSquares = follow(stream, courses);
   return courses.flatMap((course, index) => {
