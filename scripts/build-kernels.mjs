@@ -11,6 +11,7 @@ const PACKAGE = 'packages/dump';
 /** For each kernel: the folder that runs it, and the name and flags of each of its builds. */
 const KERNELS = {
   decode: { user: 'src/decode/window', builds: { KERNEL: [] } },
+  order: { user: 'src/symtab', builds: { KERNEL: [] } },
   heap: {
     user: 'src/aggregate/heap',
     builds: {

@@ -1,4 +1,5 @@
 // Bundles the workspaces into dist/: the library, the commands, the worker and the page.
+import { execFileSync } from 'node:child_process';
 import { chmodSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { build } from 'rolldown';
@@ -9,11 +10,15 @@ process.chdir(fileURLToPath(new URL('..', import.meta.url)));
 const { bin, dependencies, version } = JSON.parse(readFileSync('package.json', 'utf8'));
 const commands = Object.keys(bin);
 
+// V8 tells stale bytecode only by the length of its source.
+rmSync('dist/bytecode', { recursive: true, force: true });
 const { output } = await build({
   input: {
     index: 'packages/node/src/library.ts',
     worker: 'packages/node/src/many/worker.ts',
     ljprof: 'packages/cli/src/ljprof.ts',
+    'part-loader': 'packages/cli/src/part-loader.ts',
+    program: 'packages/cli/src/program.ts',
     'luajit-parse-memprof': 'packages/cli/src/stock/luajit-parse-memprof.ts',
     'luajit-parse-sysprof': 'packages/cli/src/stock/luajit-parse-sysprof.ts',
   },
@@ -40,3 +45,6 @@ for (const file of readdirSync('dist')) {
   if (file.startsWith('part-') && !written.has(file)) rmSync(`dist/${file}`);
 }
 await import('./build-viewer.mjs');
+execFileSync(process.execPath, ['scripts/build-bytecode.mjs'], {
+  stdio: ['ignore', 'ignore', 'inherit'],
+});

@@ -59,6 +59,8 @@ export function bindingsOf(program, folder) {
       'readonly memory: WebAssembly.Memory;',
       ...membersOf('index'),
     ]),
-    block('interface KernelHost', membersOf('host')),
+    ...(program.filesByName.has(`${folder}/host`)
+      ? [block('interface KernelHost', membersOf('host'))]
+      : []),
   ].join('');
 }

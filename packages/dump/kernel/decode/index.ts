@@ -5,4 +5,4 @@ export { readHeapEvents } from './heap-event-reader';
 export { BATCH, BATCH_BYTES, OUTCOME, TAPE, TAPE_BYTES, WINDOW } from './layout';
 export { forgetLuaAddress } from './meanings';
 export { forgetSamples, matchSamples, rememberSample, startMemo } from './memo';
-export { readTableSymbols } from './symbol-reader';
+export { readTableSymbols, symbolColumnAt } from './symbol-reader';

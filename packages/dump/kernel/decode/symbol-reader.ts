@@ -5,36 +5,41 @@ const C_SYMBOL: u8 = 1;
 /** The decoder judges whether a longer name is text. */
 const LONGEST_NAME: u64 = 256;
 
-/** A C symbol of the leading table. */
-@unmanaged
-export class TableSymbol {
-  address: u64;
-  /** From the start of the first symbol of the batch. */
-  nameStart: u32;
-  nameLength: u32;
+/** The batch holds a column of each, with a 32-bit integer for each symbol. */
+export const enum SymbolColumn {
+  Low,
+  High,
+  NameStart,
+  NameLength,
 }
 
-/** Fills the batch with the C symbols that come next, up to one that is cut or odd, and counts them. */
-export function readTableSymbols(position: u32, end: u32): u32 {
+const COLUMN_BYTES: usize = BATCH_BYTES / 4;
+
+export function symbolColumnAt(column: SymbolColumn): usize {
+  return BATCH + <usize>column * COLUMN_BYTES;
+}
+
+/**
+ * Fills the batch with the C symbols that come next in the leading table, up to one that is cut or odd,
+ * and counts them. The names' starts count from `origin` at `position`.
+ */
+export function readTableSymbols(position: u32, end: u32, origin: u32): u32 {
   const start = WINDOW + position;
   let at = start;
   let count: u32 = 0;
   outcome.hasLongNumber = 0;
-  for (
-    ;
-    count < <u32>(BATCH_BYTES / offsetof<TableSymbol>()) && load<u8>(at) === C_SYMBOL;
-    count++
-  ) {
+  for (; count < <u32>(COLUMN_BYTES / 4) && load<u8>(at) === C_SYMBOL; count++) {
     const lengthAt = at + 1 + Uleb.length(at + 1);
     const length = Uleb.value(lengthAt);
     const name = lengthAt + Uleb.length(lengthAt);
     if (outcome.hasLongNumber || length > LONGEST_NAME) break;
     const next = name + <usize>length;
     if (next > WINDOW + end || load<u8>(next - 1) === 0) break;
-    const symbol = changetype<TableSymbol>(BATCH + count * offsetof<TableSymbol>());
-    symbol.address = Uleb.value(at + 1);
-    symbol.nameStart = <u32>(name - start);
-    symbol.nameLength = <u32>length;
+    const address = Uleb.value(at + 1);
+    store<u32>(symbolColumnAt(SymbolColumn.Low) + 4 * count, <u32>address);
+    store<u32>(symbolColumnAt(SymbolColumn.High) + 4 * count, <u32>(address >> 32));
+    store<u32>(symbolColumnAt(SymbolColumn.NameStart) + 4 * count, origin + <u32>(name - start));
+    store<u32>(symbolColumnAt(SymbolColumn.NameLength) + 4 * count, <u32>length);
     at = next;
   }
   outcome.position = <u32>(at - WINDOW);

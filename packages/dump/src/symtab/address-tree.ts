@@ -1,9 +1,6 @@
 import { AVLTree } from 'avl';
 import { NOT_FOUND, withRoom } from '@ljprof/base';
-
-/** Where the halves of a 64-bit number lie, in this machine's byte order. */
-const LOW_HALF = new Int32Array(BigUint64Array.of(1n).buffer).indexOf(1);
-const HIGH_HALF = 1 - LOW_HALF;
+import { orderOf } from './address-order';
 
 /** A tree that is built in bulk has a node for one address in this many. The rest follow by links. */
 const NODE_SPACING = 16;
@@ -11,20 +8,6 @@ const NODE_SPACING = 16;
 const HINT_COUNT = 1 << 16;
 /** Addresses that differ only in this many low bits share a hint. */
 const HINT_SPAN_BITS = 8;
-
-/** The same slots by ascending key. Equal keys keep their order. The engine sorts plain numbers far faster. */
-function sortedBy(keys: Int32Array, slots: Int32Array): Int32Array {
-  const pairs = new BigUint64Array(slots.length);
-  const halves = new Int32Array(pairs.buffer);
-  for (let at = 0; at < slots.length; at++) {
-    halves[2 * at + HIGH_HALF] = keys[slots[at]];
-    halves[2 * at + LOW_HALF] = at;
-  }
-  pairs.sort();
-  const sorted = new Int32Array(slots.length);
-  for (let at = 0; at < slots.length; at++) sorted[at] = slots[halves[2 * at + LOW_HALF]];
-  return sorted;
-}
 
 /** 64-bit addresses, each with a slot, in an AVL tree. None is ever removed. */
 export class AddressTree {
@@ -47,13 +30,19 @@ export class AddressTree {
 
   /** Gives an address a new slot, which takes the place of any that it had. It is for many in a row. */
   append(low: number, high: number): number {
-    if (this.size === this.low.length) {
-      this.low = withRoom(this.low, 8 * this.size);
-      this.high = withRoom(this.high, 8 * this.size);
-    }
+    this.makeRoom(1);
     this.low[this.size] = low;
     this.high[this.size] = high;
     return this.size++;
+  }
+
+  /** The same, for each of some addresses. Returns the first slot. */
+  appendAll(low: Int32Array, high: Int32Array): number {
+    this.makeRoom(low.length);
+    this.low.set(low, this.size);
+    this.high.set(high, this.size);
+    this.size += low.length;
+    return this.size - low.length;
   }
 
   /** Gives a slot to an address that has none. It is for one among lookups. */
@@ -136,26 +125,24 @@ export class AddressTree {
     return nearest;
   }
 
+  private makeRoom(count: number): void {
+    this.low = withRoom(this.low, this.size + count);
+    this.high = withRoom(this.high, this.size + count);
+  }
+
   private putInOrder(): void {
-    const { low, high, size } = this;
-    const standing = (this.standing = new Int32Array(size));
-    const next = (this.next = new Int32Array(size));
-    for (let slot = 0; slot < size; slot++) standing[slot] = slot;
-    const sorted = sortedBy(high, sortedBy(low, standing));
+    const { size } = this;
+    const { next, standing, sorted } = orderOf(
+      this.low.subarray(0, size),
+      this.high.subarray(0, size),
+    );
     const nodes: number[] = [];
-    let above = NOT_FOUND;
-    for (let at = size - 1; at >= 0; at--) {
-      const slot = sorted[at];
-      if (above !== NOT_FOUND && low[above] === low[slot] && high[above] === high[slot]) {
-        standing[slot] = above;
-      } else {
-        next[slot] = above;
-        above = slot;
-      }
-      if (at % NODE_SPACING === 0 && nodes.at(-1) !== above) nodes.push(above);
+    for (let at = 0; at < size; at += NODE_SPACING) {
+      if (nodes.at(-1) !== standing[sorted[at]]) nodes.push(standing[sorted[at]]);
     }
-    nodes.reverse();
     this.tree.clear().load(nodes, nodes, false);
+    this.next = next;
+    this.standing = standing;
     this.hints = new Int32Array(HINT_COUNT).fill(NOT_FOUND);
     this.ordered = size;
   }

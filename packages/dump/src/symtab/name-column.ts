@@ -1,77 +1,68 @@
 import { withRoom } from '@ljprof/base';
 import { copyBytes, sameBytes } from './bytes';
 
-const START = 0;
-const LENGTH = 1;
-const CAPACITY = 2;
-const EXTENT_SIZE = 3;
+/** Names that lie among other bytes. */
+export interface NameRanges {
+  readonly bytes: Uint8Array;
+  /** Counted as if `bytes` began at the column's `byteLength`. */
+  readonly starts: Int32Array;
+  readonly lengths: Int32Array;
+}
 
 /** A name for each slot, kept as bytes. A new name takes the old one's place where it fits. */
 export class NameColumn {
-  private extents = new Int32Array(64 * EXTENT_SIZE);
+  private starts = new Int32Array(64);
+  private lengths = new Int32Array(64);
+  private capacities = new Int32Array(64);
   private bytes = new Uint8Array(4096);
   private view = new DataView(this.bytes.buffer);
   private used = 0;
 
   /** Valid until the next `set`. */
   get(slot: number): Uint8Array {
-    const start = this.extents[slot * EXTENT_SIZE + START];
-    return this.bytes.subarray(start, start + this.extents[slot * EXTENT_SIZE + LENGTH]);
+    return this.bytes.subarray(this.starts[slot], this.starts[slot] + this.lengths[slot]);
   }
 
   equals(slot: number, source: DataView, start: number, length: number): boolean {
-    const extent = slot * EXTENT_SIZE;
     return (
-      this.extents[extent + LENGTH] === length &&
-      sameBytes(this.view, this.extents[extent + START], source, start, length)
+      this.lengths[slot] === length &&
+      sameBytes(this.view, this.starts[slot], source, start, length)
     );
   }
 
-  /** The first slot from `first`, and before `end`, that has this name; or -1. */
-  indexOf(name: Uint8Array, first: number, end: number): number {
-    const { extents } = this;
+  /** The first slot from `first` on that has this name, or -1. The name must not be empty. */
+  indexOf(name: Uint8Array, first: number): number {
     const view = new DataView(name.buffer, name.byteOffset);
-    for (let slot = first; slot < end; slot++) {
-      if (
-        extents[slot * EXTENT_SIZE + LENGTH] === name.length &&
-        this.equals(slot, view, 0, name.length)
-      )
-        return slot;
-    }
-    return -1;
+    let slot = first - 1;
+    do slot = this.lengths.indexOf(name.length, slot + 1);
+    while (slot >= 0 && !this.equals(slot, view, 0, name.length));
+    return slot;
   }
 
   set(slot: number, source: DataView, start: number, length: number): void {
-    const extent = slot * EXTENT_SIZE;
-    if (extent >= this.extents.length) this.extents = withRoom(this.extents, extent + EXTENT_SIZE);
-    const { extents } = this;
-    if (length > extents[extent + CAPACITY]) {
+    if (slot >= this.starts.length) this.makeRoom(slot + 1);
+    if (length > this.capacities[slot]) {
       // Doubling bounds what a slot abandons by what it holds, however often it is renamed.
-      extents[extent + CAPACITY] = Math.max(length, 2 * extents[extent + CAPACITY]);
-      extents[extent + START] = this.allocate(extents[extent + CAPACITY]);
+      this.capacities[slot] = Math.max(length, 2 * this.capacities[slot]);
+      this.starts[slot] = this.allocate(this.capacities[slot]);
     }
-    extents[extent + LENGTH] = length;
-    copyBytes(source, start, this.view, extents[extent + START], length);
+    this.lengths[slot] = length;
+    copyBytes(source, start, this.view, this.starts[slot], length);
   }
 
-  /** Keeps bytes that hold many names, which is quicker than copying each. Returns where they start. */
-  keep(bytes: Uint8Array): number {
+  /** Names new slots, from `first` on. Keeping what lies between the names is quicker than copying each. */
+  setAll(first: number, { bytes, starts, lengths }: NameRanges): void {
     const start = this.allocate(bytes.length);
     this.bytes.set(bytes, start);
-    return start;
-  }
-
-  /** Names a new slot by a range of what was kept. */
-  place(slot: number, start: number, length: number): void {
-    const extent = slot * EXTENT_SIZE;
-    if (extent >= this.extents.length) this.extents = withRoom(this.extents, 8 * extent);
-    this.extents[extent + START] = start;
-    this.extents[extent + LENGTH] = this.extents[extent + CAPACITY] = length;
+    this.makeRoom(first + starts.length);
+    this.starts.set(starts, first);
+    this.lengths.set(lengths, first);
+    this.capacities.set(lengths, first);
   }
 
   hash(slot: number): number {
-    const start = this.extents[slot * EXTENT_SIZE + START];
-    const end = start + this.extents[slot * EXTENT_SIZE + LENGTH];
+    const start = this.starts[slot];
+    const end = start + this.lengths[slot];
     let hash = 0;
     let at = start;
     for (; at + 4 <= end; at += 4)
@@ -82,23 +73,22 @@ export class NameColumn {
 
   /** Whether a slot has the same name as a slot of another column. */
   matches(slot: number, other: NameColumn, otherSlot: number): boolean {
-    const extent = otherSlot * EXTENT_SIZE;
-    return this.equals(
-      slot,
-      other.view,
-      other.extents[extent + START],
-      other.extents[extent + LENGTH],
-    );
+    return this.equals(slot, other.view, other.starts[otherSlot], other.lengths[otherSlot]);
   }
 
   copy(slot: number, other: NameColumn, otherSlot: number): void {
-    const extent = otherSlot * EXTENT_SIZE;
-    this.set(slot, other.view, other.extents[extent + START], other.extents[extent + LENGTH]);
+    this.set(slot, other.view, other.starts[otherSlot], other.lengths[otherSlot]);
   }
 
   /** The bytes that all names take, with their spare room. */
   get byteLength(): number {
     return this.used;
+  }
+
+  private makeRoom(slots: number): void {
+    this.starts = withRoom(this.starts, slots);
+    this.lengths = withRoom(this.lengths, slots);
+    this.capacities = withRoom(this.capacities, slots);
   }
 
   private allocate(length: number): number {

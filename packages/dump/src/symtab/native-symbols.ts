@@ -2,7 +2,7 @@ import { NOT_FOUND, printableBytes } from '@ljprof/base';
 import { addressOf } from './address';
 import { AddressTree } from './address-tree';
 import { UNCHANGED } from './lua-functions';
-import { NameColumn } from './name-column';
+import { NameColumn, type NameRanges } from './name-column';
 
 export interface NativeSymbol {
   readonly address: bigint;
@@ -38,9 +38,13 @@ export class NativeSymbols {
     return this.addresses.size;
   }
 
-  /** For the leading table, which is put in order only once. The caller gives the slot its name. */
-  append(low: number, high: number): number {
-    return this.addresses.append(low, high);
+  /** As `define`, for the leading table, which is put in order only once. */
+  append(low: number, high: number, source: DataView, start: number, length: number): void {
+    this.names.set(this.addresses.append(low, high), source, start, length);
+  }
+
+  appendAll(low: Int32Array, high: Int32Array, names: NameRanges): void {
+    this.names.setAll(this.addresses.appendAll(low, high), names);
   }
 
   /** The name is a range of `source`. Returns the slot whose meaning changed, or `UNCHANGED`. */
@@ -138,7 +142,7 @@ export class NativeSymbols {
   private slotOfName(name: string): number {
     const bytes = new TextEncoder().encode(name);
     let slot = NOT_FOUND;
-    do slot = this.names.indexOf(bytes, slot + 1, this.size);
+    do slot = this.names.indexOf(bytes, slot + 1);
     while (slot !== NOT_FOUND && !this.addresses.stands(slot));
     return slot;
   }

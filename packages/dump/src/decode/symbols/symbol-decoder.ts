@@ -6,7 +6,7 @@ import { MAX_NAME_BYTES, MAX_STRING_BYTES } from '../limits';
 import type { DumpConsumer, SymbolListener } from '../sinks';
 import { type ByteWindow, Fault } from '../window/byte-window';
 import { Outcome } from '../window/kernel';
-import { TableSymbolField as Field, TableSymbolSize } from '../window/kernel.generated';
+import { SymbolColumn } from '../window/kernel.generated';
 import { SymbolRuns } from './symbol-runs';
 
 const LONG_NAME = 256;
@@ -80,16 +80,19 @@ export class SymbolDecoder {
   readManyNatives(): void {
     const { window } = this;
     const { natives } = this.symtab;
-    const { exports, batch, outcome } = window.kernel;
-    if (this.observer.symbol || natives.names.byteLength > MAX_NAME_BYTES) return;
-    const count = exports.readTableSymbols(window.position, window.end);
+    const { exports, outcome } = window.kernel;
+    const kept = natives.names.byteLength;
+    if (this.observer.symbol || kept > MAX_NAME_BYTES) return;
+    const count = exports.readTableSymbols(window.position, window.end, kept);
     if (count === 0) return;
     const end = outcome[Outcome.Position];
-    const start = natives.names.keep(window.bytes.subarray(window.position, end));
-    for (let at = 0; at < count * TableSymbolSize.Ints; at += TableSymbolSize.Ints) {
-      const slot = natives.append(batch[at + Field.AddressLow], batch[at + Field.AddressHigh]);
-      natives.names.place(slot, start + batch[at + Field.NameStart], batch[at + Field.NameLength]);
-    }
+    const view = (column: SymbolColumn): Int32Array =>
+      new Int32Array(exports.memory.buffer, exports.symbolColumnAt(column), count);
+    natives.appendAll(view(SymbolColumn.Low), view(SymbolColumn.High), {
+      bytes: window.bytes.subarray(window.position, end),
+      starts: view(SymbolColumn.NameStart),
+      lengths: view(SymbolColumn.NameLength),
+    });
     window.position = end;
   }
 
@@ -110,7 +113,7 @@ export class SymbolDecoder {
     if (!this.readName(natives.names.byteLength)) return false;
 
     if (this.listener) this.defineNative(low, high, this.listener);
-    else natives.names.set(natives.append(low, high), window.view, this.nameStart, this.nameLength);
+    else natives.append(low, high, window.view, this.nameStart, this.nameLength);
     this.observer.symbol?.({ kind: 'native', ...this.place(low, high), name: this.name() });
     return true;
   }

@@ -15,7 +15,7 @@ export class SymtabDecoder implements PartDecoder {
   decode(): void {
     const { window } = this;
     for (;;) {
-      if (this.version === 3) this.symbols.readManyNatives();
+      if (this.version === 3 && window.bytes[window.position] === 1) this.symbols.readManyNatives();
       window.eventStart = window.position;
       if (window.position >= window.end) return;
       const header = window.readByte();

@@ -1,6 +1,7 @@
 // One pass over the samples finds, for every function at once, the windows in which it may have risen.
 // It is Page's CUSUM test: a running log-likelihood ratio of a raised share against the overall one.
 import { END, type FunctionLists, narrowed } from './function-lists';
+import { FEWEST_SAMPLES } from './judge';
 import type { SampleStream, Tally, Window } from './sample-stream';
 
 export interface Candidate extends Window {
@@ -22,7 +23,8 @@ const WORTH_A_LOOK = 9;
 const FALL = 20;
 /** Dispersion is measured on blocks of this many samples. */
 const BLOCK = 32;
-/** A longer recording is taken several samples at a time. `refine` finds the exact ends. */
+/** A step is half of the smallest burst, or more in a long recording. `refine` finds the exact ends. */
+const LEAST_STEP = FEWEST_SAMPLES / 2;
 const MOST_STEPS = 8000;
 
 /** What a sample in the function, and one outside it, say for a share of `raised` against `usual`. */
@@ -186,7 +188,7 @@ function follow(stream: SampleStream, courses: readonly (Course | undefined)[]):
   const isFollowed = Uint8Array.from(courses, (course) => Number(course !== undefined));
   const counter = new MomentCounter(stream, narrowed(stream.lists, isFollowed));
   const entries = stream.samples.length;
-  const step = Math.ceil(entries / MOST_STEPS);
+  const step = Math.max(LEAST_STEP, Math.ceil(entries / MOST_STEPS));
   const moment = new Moment();
   let blockStart = 0;
   let squares = 0;
