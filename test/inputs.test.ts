@@ -6,6 +6,7 @@ import { join } from 'node:path';
 import { Readable, Writable } from 'node:stream';
 import { gunzipSync, gzipSync } from 'node:zlib';
 import { commandPath, output, run } from './support/command';
+import { Encoder, MEMPROF } from './support/encoder';
 import { dumpBytes, dumpPath, ROOT, scratchFolder, testData } from './support/files';
 import { tarOf } from './support/tar';
 import { describeWith } from './support/tools';
@@ -177,4 +178,23 @@ describe('inside a server', () => {
     });
     expect(cancel).toHaveBeenCalled();
   });
+});
+
+test('more names than the heap holds get a plain refusal', () => {
+  const encoder = new Encoder(MEMPROF).open([]);
+  for (let index = 0; index < 250_000; index++) {
+    encoder.event({
+      type: 'lua',
+      address: 0x10000,
+      chunk: `return ${index} + 0000000000000000000000`,
+      line: 1,
+    });
+    encoder.event({ type: 'alloc', site: { lua: 0x10000, line: 1 }, address: 0x20000, size: 64 });
+  }
+  const env = { ...process.env, NODE_OPTIONS: '--max-old-space-size=64 --max-semi-space-size=2' };
+  const { status, stderr } = run(['report', '-'], { input: encoder.close().take(), env });
+  expect([status, stderr]).toEqual([
+    1,
+    expect.stringMatching(/too many distinct names.*max-old-space-size/),
+  ]);
 });

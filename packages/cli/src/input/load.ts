@@ -12,6 +12,7 @@ import type { Arguments } from '../call/command';
 import type { PROFILE_OPTIONS } from '../call/options';
 import { warn } from '../terminal/messages';
 import { withProgress } from '../terminal/progress';
+import { guardHeap } from './heap-guard';
 import { sourceOf } from './source-operand';
 
 export type LoadArguments = Partial<Omit<Arguments<typeof PROFILE_OPTIONS>, 'by'>> & {
@@ -56,7 +57,13 @@ export function readOperands(
     stripPrefixes: args['strip-prefix'],
   };
   return withProgress((onProgress) =>
-    readProfiles(operands.map(sourceOf), { ...options, onProgress }),
+    readProfiles(operands.map(sourceOf), {
+      ...options,
+      onProgress(progress) {
+        guardHeap(progress.bytesRead);
+        onProgress?.(progress);
+      },
+    }),
   );
 }
 

@@ -45,9 +45,14 @@ export function giveBack(address: usize, bytes: usize): void {
   store<usize>(list, address);
 }
 
-/** Twice the room, with the same start. */
-export function doubled(address: usize, bytes: usize): usize {
-  const larger = take(2 * bytes);
+/** The next capacity of a table. Room that is not written costs nothing, and each outgrown copy does. */
+export function nextCapacity(capacity: u32): u32 {
+  return capacity * (capacity < 1 << 19 ? 8 : 2);
+}
+
+/** More room, with the same start. */
+export function enlarged(address: usize, bytes: usize, newBytes: usize): usize {
+  const larger = take(newBytes);
   memory.copy(larger, address, bytes);
   giveBack(address, bytes);
   return larger;

@@ -1,6 +1,6 @@
 import { HeapEvent } from '../shared';
 import { resolveSite } from './host';
-import { doubled, take } from './pool';
+import { enlarged, nextCapacity, take } from './pool';
 import { Tallies } from './tallies';
 import { ANALYSES } from './variant';
 
@@ -75,7 +75,8 @@ export class Sites {
 
 /** The address of the sites, with room for that many. */
 export function siteTable(count: u32): usize {
-  for (; count > capacity; capacity *= 2) table = doubled(table, capacity * offsetof<Site>());
+  for (; count > capacity; capacity = nextCapacity(capacity))
+    table = enlarged(table, capacity * offsetof<Site>(), nextCapacity(capacity) * offsetof<Site>());
   return table;
 }
 

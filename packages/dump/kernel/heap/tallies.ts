@@ -1,4 +1,4 @@
-import { doubled, take } from './pool';
+import { enlarged, nextCapacity, take } from './pool';
 import { totals } from './totals';
 import { ANALYSES } from './variant';
 
@@ -68,8 +68,12 @@ export class Tallies {
   /** Returns its index. */
   static add(site: u32, slice: u32): u32 {
     if (Tallies.count === capacity) {
-      table = doubled(table, capacity * offsetof<Tally>());
-      capacity *= 2;
+      table = enlarged(
+        table,
+        capacity * offsetof<Tally>(),
+        nextCapacity(capacity) * offsetof<Tally>(),
+      );
+      capacity = nextCapacity(capacity);
     }
     const tally = Tallies.at(Tallies.count);
     memory.fill(changetype<usize>(tally), 0, offsetof<Tally>());

@@ -1,3 +1,4 @@
+import { NOT_FOUND } from '@ljprof/base';
 import { UNKNOWN_FRAME } from './known-frames';
 import type { Frame } from './profile';
 
@@ -39,9 +40,10 @@ function comparePlaces(a: Frame, b: Frame): number {
 function number(frames: readonly Frame[]): Functions {
   const byKind = new Map<string, Map<string, number>>();
   const functions: Frame[] = [];
-  const ofFrame = new Int32Array(frames.length);
+  const ofFrame = new Int32Array(frames.length).fill(NOT_FOUND);
   for (let at = 0; at < frames.length; at++) {
     const frame = frames[at];
+    if (frame.kind === 'group') continue;
     let byName = byKind.get(kindOf(frame));
     if (!byName) byKind.set(kindOf(frame), (byName = new Map()));
     let index = byName.get(frame.name);
@@ -81,5 +83,5 @@ function remembered(group: (frames: readonly Frame[]) => Functions): typeof grou
 /** In the order of their names, so the result does not depend on the order of the frames. */
 export const groupFunctions = remembered(sort);
 
-/** In no order, and in linear time. */
+/** In no order, and in linear time. A group is no function here, and has `NOT_FOUND`. */
 export const numberFunctions = remembered(number);

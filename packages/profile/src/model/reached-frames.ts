@@ -11,5 +11,8 @@ export function reachedFrames({ frames, stacks, rows }: Profile): number[] {
     isFrameReached[stacks.frame[stack]] = 1;
     if (stacks.parent[stack] !== NO_STACK) isStackReached[stacks.parent[stack]] = 1;
   }
-  return Array.from(frames.keys()).filter((frame) => isFrameReached[frame]);
+  const reached: number[] = [];
+  for (let frame = 0; frame < frames.length; frame++)
+    if (isFrameReached[frame]) reached.push(frame);
+  return reached;
 }

@@ -39,7 +39,12 @@ export const STANDARD_NAMING: Naming = {
     if (!chunk) return { kind: 'lua', name: `${UNKNOWN}:${line}`, line };
     const builtin = functionLine === NO_LINE && luaBuiltinName(chunk.source ?? chunk.file);
     if (builtin) return { kind: 'builtin', name: builtin };
-    return { kind: 'lua', name: `${chunk.file}:${line}`, ...chunk, line, functionLine };
+    const { file, source } = chunk;
+    const name = [file, line].join(':');
+    // Without a spread, a frame takes half the memory.
+    return source === undefined
+      ? { kind: 'lua', name, file, line, functionLine }
+      : { kind: 'lua', name, file, source, line, functionLine };
   },
 
   trace(number, start) {

@@ -1,10 +1,4 @@
-import {
-  groupsAbove,
-  type MemprofInfo,
-  NO_STACK,
-  type Profile,
-  StackBuilder,
-} from '@ljprof/profile';
+import type { MemprofInfo, Profile } from '@ljprof/profile';
 import type { HeapEvents } from '../../decode/memprof/heap-events';
 import type { MemprofSink, Recording, RecordingEnd } from '../../decode/sinks';
 import { type AggregateOptions, commonInfo } from '../aggregation';
@@ -12,6 +6,7 @@ import { HeapAnalysis } from './heap-analysis';
 import { type HeapKernel, heapTotalsOf, newHeapKernel } from './kernel';
 import { HeapEventSize, TallyField, TotalsField } from './kernel.generated';
 import { INTERNAL_SITE, SiteResolver } from './site-resolver';
+import { stackSites } from './site-stacks';
 import { Depth, Tallies } from './tallies';
 
 /** In bytes allocated. Slices double from here. */
@@ -85,15 +80,11 @@ export class HeapAggregator implements MemprofSink {
     const info = this.info(end);
     const order = this.keepsOrder && tallies.order(info.allocatedBytes);
     const findings = analysis?.finish(options.name, tallies.siteOfRow, values);
-    const stacks = new StackBuilder();
-    const groups = new Map<string, number>();
-    const stack = tallies.siteOfRow.map((site) =>
-      stacks.child(this.groupOf(site, stacks, groups), site),
-    );
+    const { stacks, stackOfSite: stack } = stackSites(this.sites.table, tallies.siteOfRow);
     this.deliver({
       kind: 'memory',
       frames,
-      stacks: stacks.finish(),
+      stacks,
       rows: { stack, squaredSizes },
       values,
       ...(order && { order }),
@@ -101,18 +92,6 @@ export class HeapAggregator implements MemprofSink {
       dumps: [info],
       warnings: [],
     });
-  }
-
-  /** The stack that a site stands under. `groups` has the frame of each group so far. */
-  private groupOf(site: number, stacks: StackBuilder, groups: Map<string, number>): number {
-    const { table } = this.sites;
-    let stack = NO_STACK;
-    for (const name of groupsAbove(table.frames[site])) {
-      let frame = groups.get(name);
-      if (frame === undefined) groups.set(name, (frame = table.add({ kind: 'group', name })));
-      stack = stacks.child(stack, frame);
-    }
-    return stack;
   }
 
   private info(end: RecordingEnd): MemprofInfo {

@@ -1,6 +1,6 @@
 import type { Frame, Metric, Profile, SiteHistory } from '@ljprof/profile';
 import type { Judgement } from '../leaks/judge-sites';
-import type { Point } from './timeline';
+import { liveBytesAt, type Point } from './timeline';
 
 /** How many of the top sites by each of these keep their timeline. */
 const TOP_SITES = 12;
@@ -8,7 +8,13 @@ const RANKINGS: readonly Metric[] = ['survived_space', 'peak_space', 'inuse_spac
 
 /** The rows of the largest values, without sorting them all. */
 function topRows(values: Float64Array): number[] {
-  const least = values.toSorted().at(-TOP_SITES) ?? 0;
+  const largest = new Float64Array(TOP_SITES);
+  for (const value of values) {
+    if (value <= largest[0]) continue;
+    largest[0] = value;
+    largest.sort();
+  }
+  const [least] = largest;
   const rows: number[] = [];
   for (let row = 0; row < values.length; row++) if (values[row] > least) rows.push(row);
   for (let row = 0; least > 0 && rows.length < TOP_SITES; row++)
@@ -38,8 +44,8 @@ export function historyOf(
   { trend, note }: Judgement,
   points?: readonly Point[],
 ): SiteHistory {
-  const live = points?.map(({ bySite }) =>
-    sites.reduce((sum, site) => sum + (bySite[site] ?? 0), 0),
+  const live = points?.map((point) =>
+    sites.reduce((sum, site) => sum + liveBytesAt(point, site), 0),
   );
   return { frame: sites[0], trend, ...(note && { note }), ...(live && { live }) };
 }

@@ -51,7 +51,9 @@ export class Tallies {
     const { records, rowOfTally } = this;
     const sums = new Float64Array(this.siteOfRow.length);
     for (let tally = 0; tally < rowOfTally.length; tally++) {
-      if (rowOfTally[tally] >= 0) sums[rowOfTally[tally]] += records.double(field, tally);
+      const value = records.double(field, tally);
+      // Pages of zeros that are never written take no memory.
+      if (value !== 0 && rowOfTally[tally] >= 0) sums[rowOfTally[tally]] += value;
     }
     return sums;
   }

@@ -5,7 +5,7 @@ import { SiteField, SiteSize, TotalsField } from './kernel.generated';
 const MOST_POINTS = 256;
 const FEWEST_POINTS = 16;
 /** With very many sites the resolution drops, so that all points together hold at most this many values. */
-const MOST_VALUES = 1 << 21;
+const MOST_VALUES = 1 << 20;
 const FIRST_STEP = 64;
 
 export interface Point {
@@ -13,8 +13,13 @@ export interface Point {
   readonly live: number;
   /** So far. */
   readonly allocations: number;
-  /** Live bytes by site. A site that came later has none. */
-  readonly bySite: Float64Array;
+  /** The sites that had live blocks, and their bytes. */
+  readonly sites: Int32Array;
+  readonly bytes: Float64Array;
+}
+
+export function liveBytesAt({ sites, bytes }: Point, site: number): number {
+  return bytes[sites.indexOf(site)] ?? 0;
 }
 
 /** The program's allocations up to a time, between the points that know. */
@@ -27,7 +32,9 @@ export function allocationsBy(points: readonly Point[], time: number): number {
 
 /** Snapshots of the heap at even steps of time. When there are too many, the step doubles. */
 export class Timeline {
-  private points: Point[] = [{ time: 0, live: 0, allocations: 0, bySite: new Float64Array(0) }];
+  private points: Point[] = [
+    { time: 0, live: 0, allocations: 0, sites: new Int32Array(0), bytes: new Float64Array(0) },
+  ];
   private step = FIRST_STEP;
 
   constructor(
@@ -63,13 +70,17 @@ export class Timeline {
   private addPoint(): Point {
     const { kernel } = this;
     const { length } = this.sites;
-    const sites = new Records(kernel, kernel.siteTable(length), SiteSize.Bytes);
-    const bySite = new Float64Array(length);
+    const records = new Records(kernel, kernel.siteTable(length), SiteSize.Bytes);
+    const liveSites: number[] = [];
     for (let site = 0; site < length; site++)
-      bySite[site] = sites.double(SiteField.LiveBytes, site);
+      if (records.double(SiteField.LiveBytes, site) > 0) liveSites.push(site);
+    const sites = new Int32Array(liveSites);
+    const bytes = new Float64Array(sites.length).map((_, at) =>
+      records.double(SiteField.LiveBytes, sites[at]),
+    );
     const totals = heapTotalsOf(kernel);
     const [time, live] = [totals[TotalsField.AllocatedBytes], totals[TotalsField.LiveBytes]];
-    const point = { time, live, allocations: totals[TotalsField.Allocations], bySite };
+    const point = { time, live, allocations: totals[TotalsField.Allocations], sites, bytes };
     this.points.push(point);
     return point;
   }

@@ -1,3 +1,4 @@
+import { NOT_FOUND } from '@ljprof/base';
 import { compareFunctions, numberFunctions } from '../../model/functions';
 import { valuesOf } from '../../model/metrics';
 import type { Frame, Metric, Profile } from '../../model/profile';
@@ -16,15 +17,17 @@ export function siteTotals(profile: Profile, metric?: Metric, most = Infinity): 
   const { stacks, rows } = profile;
   const values = valuesOf(profile, metric);
   const sums = new Float64Array(frames.length);
-  for (let row = 0; row < values.length; row++)
-    sums[ofFrame[stacks.frame[rows.stack[row]]]] += values[row];
+  for (let row = 0; row < values.length; row++) {
+    const site = ofFrame[stacks.frame[rows.stack[row]]];
+    if (site !== NOT_FOUND) sums[site] += values[row];
+  }
 
   const isBefore = (a: SelfTotal, b: SelfTotal): number =>
     b.self - a.self || compareFunctions(a.frame, b.frame);
   const top: SelfTotal[] = [];
   let worst: SelfTotal | undefined;
   for (let at = 0; at < sums.length; at++) {
-    if (sums[at] <= 0 || frames[at].kind === 'group' || (worst && sums[at] < worst.self)) continue;
+    if (sums[at] <= 0 || (worst && sums[at] < worst.self)) continue;
     const total = { frame: frames[at], self: sums[at] };
     if (worst && isBefore(total, worst) > 0) continue;
     if (top.push(total) < 2 * most) continue;
