@@ -165,7 +165,7 @@ test('an abort rejects with its reason, and progress ends', async () => {
 
 test("workers start whatever the program's own flags, and let it exit", () => {
   const program = `import { readProfiles } from 'ljprof';
-    console.log((await readProfiles(Array(12).fill(${JSON.stringify(shop)}), { jobs: 2 })).dumps.length);`;
+    console.log((await readProfiles([new Blob(['main 1']).stream(), ...Array(12).fill(${JSON.stringify(shop)})], { jobs: 2 })).dumps.length);`;
   const args = ['--input-type=module', '-e', program];
   expect(spawnSync(process.execPath, args, { cwd: ROOT, encoding: 'utf8' }).stdout).toBe('12\n');
 });

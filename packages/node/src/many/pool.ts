@@ -20,6 +20,13 @@ export type WorkerMessage = { readonly bytes: number } | { readonly result: Gath
 /** Each job holds a dump's symbols and live heap, so a large machine should not start one a core. */
 const MOST_JOBS_BY_DEFAULT = 8;
 
+/**
+ * A thread warms up by itself, on the cores that also compile for this one. It repays that only where
+ * there are this many bytes, or where half of them are left after this long.
+ */
+const BYTES_WORTH_THREADS = 128 * 2 ** 20;
+const PATIENCE_MS = 700;
+
 function workerError(cause: unknown): LjprofError {
   const isFull = systemCode(cause) === 'ERR_WORKER_OUT_OF_MEMORY';
   const message = `a worker thread failed: ${reasonOf(cause)}; try --jobs 1`;
@@ -32,8 +39,7 @@ function portable(options: ReadOptions): ReadOptions {
 }
 
 /**
- * Runs `jobs` jobs, the first on this thread: it is at work while the others start, and a few small
- * dumps are done before they have. Each input that comes before a failed one has an outcome.
+ * Runs up to `jobs` jobs, the first on this thread. Each input that comes before a failed one has an outcome.
  */
 export async function runJobs(
   inputs: Inputs,
@@ -48,9 +54,13 @@ export async function runJobs(
   const results: Gathered[] = [];
   let onResult = (): void => undefined;
   let bytesRead = 0;
+  const workers: Worker[] = [];
+  const patienceEnd = Date.now() + PATIENCE_MS;
   const onBytes = (count: number): void => {
     bytesRead += count;
-    if (!signal.aborted) options.onProgress?.({ bytesRead, totalBytes });
+    if (signal.aborted) return;
+    if (Date.now() > patienceEnd && bytesRead < (totalBytes ?? 0) / 2) startWorkers();
+    options.onProgress?.({ bytesRead, totalBytes });
   };
 
   function startWorker(): Worker {
@@ -69,9 +79,12 @@ export async function runJobs(
       });
   }
 
-  const workers: Worker[] = [];
-  try {
+  function startWorkers(): void {
     while (workers.length < useful - 1) workers.push(startWorker());
+  }
+
+  try {
+    if ((totalBytes ?? Infinity) >= BYTES_WORTH_THREADS) startWorkers();
     results.push(await runJob({ queue, files, local, options: { ...options, signal }, onBytes }));
     const { taken } = queue;
     const reported = (): number =>

@@ -71,6 +71,18 @@ export function toNumberText(numbers: ArrayLike<number>): NumberText | undefined
   return { ...form, pieces };
 }
 
+/** Returns the last number. */
+function fillRun(
+  column: { [index: number]: number },
+  start: number,
+  count: number,
+  before: number,
+  step: number,
+): number {
+  for (let at = 0; at < count; at++) column[start + at] = before + step * (at + 1);
+  return before + step * count;
+}
+
 /** Fills a column that has the text's length. */
 export function readNumberText<Column extends { [index: number]: number }>(
   { scale, steps, pieces }: NumberText,
@@ -85,7 +97,7 @@ export function readNumberText<Column extends { [index: number]: number }>(
   for (const piece of pieces) {
     for (let at = 0; at < piece.length; at++) {
       const digit = DIGIT_OF_CODE[piece.charCodeAt(at)];
-      number += (digit % BASE) * weight;
+      number += (digit & (BASE - 1)) * weight;
       weight *= BASE;
       if (digit >= BASE) continue;
       let repeats = number;
@@ -98,10 +110,14 @@ export function readNumberText<Column extends { [index: number]: number }>(
         isRun = (number & 1) === 1;
         repeats = isRun ? 0 : 1;
       }
-      for (; repeats > 0; repeats--) column[filled++] = (steps ? (sum += value) : value) / scale;
+      if (repeats > 1)
+        sum = fillRun(column, filled, repeats, steps ? sum : value, steps ? value : 0);
+      else if (repeats === 1) column[filled] = sum = steps ? sum + value : value;
+      filled += repeats;
       number = 0;
       weight = 1;
     }
   }
+  for (let at = 0; scale !== 1 && at < filled; at++) column[at] /= scale;
   return column;
 }
