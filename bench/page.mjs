@@ -3,7 +3,8 @@ import { existsSync, statSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { delimiter, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { median, ROOT, startTable, WORK } from './measure.mjs';
+import { onDisk, repeated } from './inputs.mjs';
+import { ljprof, measure, median, ROOT, startTable, WORK } from './measure.mjs';
 
 const NODES = 200_000;
 
@@ -50,6 +51,9 @@ async function timeAction(action) {
   const start = performance.now();
   if (action === 'zoom') {
     canvas.dispatchEvent(new MouseEvent('click', { clientX: left + 5, clientY: top + 45 }));
+  } else if (action === 'range') {
+    const input = Object.assign(document.querySelector('#range'), { value: '20%..70%' });
+    input.dispatchEvent(new Event('change'));
   } else {
     document.body.dispatchEvent(new KeyboardEvent('keydown', { key: 'i', bubbles: true }));
   }
@@ -69,6 +73,56 @@ async function timePage(browser, path) {
   const invert = await page.evaluate(timeAction, 'invert');
   await page.close();
   return { paint, zoom, invert };
+}
+
+/** From choosing the file to the graph, and the longest that the page went without a timer's tick meanwhile. */
+async function timeOpening(browser, dump) {
+  const page = await browser.newPage();
+  await page.goto(pathToFileURL(join(WORK, 'viewer.html')).href);
+  await page.evaluate(() => {
+    let last = performance.now();
+    globalThis.longestWait = 0;
+    setInterval(() => {
+      globalThis.longestWait = Math.max(globalThis.longestWait, -last + (last = performance.now()));
+    }, 10);
+  });
+  const start = performance.now();
+  await page.getByLabel('Files to open').setInputFiles(dump);
+  await page.waitForFunction(() => performance.getEntriesByName('graph-painted').length > 0);
+  const seconds = (performance.now() - start) / 1000;
+  const wait = await page.evaluate(() => globalThis.longestWait);
+  await page.locator('.functions td').first().waitFor();
+  const range = await page.evaluate(timeAction, 'range');
+  await page.close();
+  return { seconds, wait, range };
+}
+
+async function openDumps(browser, runs) {
+  await measure({ command: ljprof('viewer', '-o', join(WORK, 'viewer.html')) });
+  const row = startTable('Opening a dump in the page', [
+    'Input',
+    '`ljprof flamegraph`',
+    'The page',
+    'Longest freeze',
+    'Choosing a range',
+  ]);
+  for (const [name, recording] of [
+    ['cpu', 'cpu-killed'],
+    ['churn', 'mem-killed'],
+  ]) {
+    const { path } = onDisk(name, repeated(`tarantool/${recording}`, 40));
+    const results = [];
+    while (results.length < runs) {
+      const { seconds } = await measure({ command: ljprof('flamegraph', path, '-o', '-') });
+      results.push({ command: seconds, ...(await timeOpening(browser, path)) });
+    }
+    const middle = (field) => median(results.map((result) => result[field]));
+    row(
+      name,
+      ...['command', 'seconds'].map((field) => `${middle(field).toFixed(2)} s`),
+      ...['wait', 'range'].map((field) => `${Math.round(middle(field))} ms`),
+    );
+  }
 }
 
 export default async function run({ runs }) {
@@ -99,6 +153,7 @@ export default async function run({ runs }) {
       );
       row(name, `${(statSync(path).size / 1e6).toFixed(1)} MB`, ...times);
     }
+    await openDumps(browser, runs);
   } finally {
     await browser.close();
   }

@@ -1,4 +1,5 @@
 // What recording costs a server that is working flat out: its throughput, and its longest pause.
+import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
 import { existsSync, mkdtempSync, rmSync } from 'node:fs';
 import { createRequire } from 'node:module';
@@ -28,8 +29,11 @@ async function watchRecorded(socket, mode) {
   await evaluate(socket, 'return reading()');
   const stop = new AbortController();
   let watching;
-  const onProgress = () => (watching ??= watch(socket).finally(() => stop.abort()));
-  await recordProfile(socket, { mode, signal: stop.signal, onProgress });
+  function onProgress({ left }) {
+    assert.ok(left > 0 || stop.signal.aborted, 'the recording ended while it was being watched');
+    watching ??= watch(socket).finally(() => stop.abort());
+  }
+  await recordProfile(socket, { mode, maxSize: 2 ** 32, signal: stop.signal, onProgress });
   const { rate, pauseBefore, pause } = await watching;
   const after = await evaluate(socket, 'return reading()');
   return { rate, pause: Math.max(pauseBefore, pause, after.pause) };
@@ -42,7 +46,7 @@ export default async function run({ runs, server }) {
   const socket = join(dir, 'console.sock');
   const limited = [
     '-c',
-    'ulimit -f 4000000; exec "$@"',
+    'ulimit -f 16000000; exec "$@"',
     'sh',
     server,
     join(ROOT, 'bench', 'server.lua'),

@@ -8,6 +8,8 @@ const SHARED_WITH_MAXIMUM = 3;
 
 /**
  * A WebAssembly module whose memory cannot grow past `pages` of 64 KiB, so that it traps instead.
+ * The demangler sets no limit, and a host cannot: unpatched, a name of 230 bytes took it 3 s and
+ * 514 MiB, and each 10 bytes more double that.
  * The module has one memory, and both its first size and `pages` are below 128.
  */
 export function withMemoryLimit(wasm: Uint8Array, pages: number): Uint8Array<ArrayBuffer> {
