@@ -10,7 +10,7 @@ import {
 } from '@ljprof/profile';
 import { titleOf } from '@ljprof/views';
 import { listOf, streamJson } from '../json/json-stream';
-import type { Writer } from '../writer';
+import { PAUSE, prepare, type Writer } from '../writer';
 import { captionOf, NO_TIME_AXIS } from './timeline/caption';
 import { endToEnd, GAP } from './timeline/end-to-end';
 import { buildRowTree } from './timeline/row-tree';
@@ -24,11 +24,14 @@ const ROOT_ID = 1;
 const idOf = (node: number): number => node + 2;
 
 /** A `.cpuprofile`, for Chrome's DevTools. It knows only time, so a byte or a block is 1 µs. */
-export const writeChrome: Writer = (given, options) => {
+export const writeChrome: Writer = function* (given, options) {
   const profile = given.order ? given : underWarningFrame(given);
   const metric = chooseMetric(profile, options.metric);
+  yield* prepare(profile);
   const tree = buildRowTree(profile, metric);
+  yield PAUSE;
   const timeline = inPieces(timelineOf(profile, metric, options), SAMPLE_BUDGET[profile.kind]);
+  yield PAUSE;
   const strip = endToEnd(profile, timeline);
   const { length } = strip;
 
@@ -37,7 +40,7 @@ export const writeChrome: Writer = (given, options) => {
   const endsIdle = length.length === 1 || length.some((value) => value !== length[0]);
   const row = endsIdle ? [...strip.row, GAP] : strip.row;
   const idle = tree.self.length;
-  return streamJson({
+  yield* streamJson({
     title: `${titleOf(profile, options)} (${captionOf(profile, options, strip)})`,
     nodes: nodesOf(tree, row.includes(GAP)),
     startTime: strip.start,

@@ -12,7 +12,7 @@ import {
 } from '@ljprof/profile';
 import { titleOf } from '@ljprof/views';
 import { listOf, streamJson } from '../json/json-stream';
-import type { Writer } from '../writer';
+import { PAUSE, prepare, type Writer } from '../writer';
 import { captionOf } from './timeline/caption';
 import { endToEnd, GAP } from './timeline/end-to-end';
 import { byInstance, type Timeline, timelineOf } from './timeline/timeline';
@@ -20,12 +20,13 @@ import { byInstance, type Timeline, timelineOf } from './timeline/timeline';
 const UNITS = { samples: 'milliseconds', bytes: 'bytes', blocks: 'none' } as const;
 
 /** speedscope's own format, with a view for each metric that has any value, the chosen one first. */
-export const writeSpeedscope: Writer = (profile, options) => {
+export const writeSpeedscope: Writer = function* (profile, options) {
   const chosen = chooseMetric(profile, options.metric);
   const others = metricsOf(profile).filter((it) => it !== chosen && totalOf(profile, it) > 0);
   const title = titleOf(profile, options);
   const isCpu = profile.kind === 'cpu';
   const inUnits = (length: number): number => (isCpu ? length / 1000 : length);
+  yield* prepare(profile);
   const functions = new Numbering<Frame>();
   const stackOf = stackLister(profile, functions);
 
@@ -41,19 +42,21 @@ export const writeSpeedscope: Writer = (profile, options) => {
       weights: listOf(strip.length, inUnits),
     };
   };
-  const viewsOf = (metric: Metric): object[] => {
+  const views: object[] = [];
+  for (const metric of [chosen, ...others]) {
     const timeline = timelineOf(profile, metric, options);
-    return [
+    yield PAUSE;
+    views.push(
       view(isCpu ? title : `${METRICS[metric].label}: ${title}`, metric, timeline),
       ...byInstance(profile, timeline).map(([name, own]) => view(name, metric, own)),
-    ];
-  };
-  return streamJson({
+    );
+  }
+  yield* streamJson({
     $schema: 'https://www.speedscope.app/file-format-schema.json',
     exporter: 'ljprof',
     name: title,
     activeProfileIndex: 0,
-    profiles: [chosen, ...others].flatMap(viewsOf),
+    profiles: views,
     // Last, since writing the stacks is what numbers the functions.
     shared: { frames: listOf(functions.values, ({ name, file, line }) => ({ name, file, line })) },
   });

@@ -1,5 +1,5 @@
 import { buildCallTree, type CallTree, compareText, subtreeEnds } from '@ljprof/profile';
-import type { Writer } from '../writer';
+import { PAUSE, prepare, type Writer } from '../writer';
 
 /** One step of the walk: a stack's own line, or all the lines that extend it. */
 interface Step {
@@ -46,5 +46,9 @@ export function* foldedLines(tree: CallTree, ending: (value: number) => string):
 }
 
 /** `a;b;c 12`, as flamegraph.pl, inferno and speedscope read it. */
-export const writeFolded: Writer = (profile, { metric }) =>
-  foldedLines(buildCallTree(profile, metric), (value) => ` ${BigInt(Math.round(value))}\n`);
+export const writeFolded: Writer = function* (profile, { metric }) {
+  yield* prepare(profile);
+  const tree = buildCallTree(profile, metric);
+  yield PAUSE;
+  yield* foldedLines(tree, (value) => ` ${BigInt(Math.round(value))}\n`);
+};

@@ -74,3 +74,18 @@ test.each([{ format: 'bmp' }, { format: 'toString' }, { format: 'folded', metric
     });
   },
 );
+
+test.each(['folded', 'svg', 'speedscope', 'firefox', 'chrome'])(
+  '%s gives way to other work while it prepares',
+  async (format) => {
+    // Every step then seems long.
+    let now = 0;
+    const clock = jest.spyOn(Date, 'now').mockImplementation(() => (now += 1000));
+    const timers = jest.spyOn(globalThis, 'setTimeout');
+    const { value } = await formatProfile(profile, { format }).next();
+    const turns = timers.mock.calls.length;
+    [clock, timers].forEach((spy) => spy.mockRestore());
+    expect(turns).toBeGreaterThan(2);
+    expect(value.length).toBeGreaterThan(0);
+  },
+);

@@ -33,7 +33,7 @@ export async function* formatProfile(
   const chunks = batched((await load())(profile, options));
   for await (const chunk of isGzipped ? await gzipped(chunks) : chunks) {
     await turns.share();
-    yield chunk;
+    if (chunk.length > 0) yield chunk;
   }
 }
 

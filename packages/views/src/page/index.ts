@@ -1,3 +1,10 @@
 export { escapeMarkup } from './markup';
-export { packProfile, PAGE_DATA_ID, type PageData, pageDataOf, unpackProfile } from './page-data';
+export {
+  packProfile,
+  PAGE_DATA_ID,
+  type PageData,
+  pageDataInSteps,
+  pageDataOf,
+  unpackProfile,
+} from './page-data';
 export { type OpenerAssets, openerPage, type PageAssets, writePageData } from './page-html';

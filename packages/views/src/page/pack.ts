@@ -2,6 +2,7 @@
 // so whatever the model gains comes through with no change here.
 import { Numbering } from '@ljprof/base';
 import { type NumberText, readNumberText, toNumberText } from './number-text';
+import { finished, type Steps } from './steps';
 
 const COLUMN_TYPES = { Int32Array, Uint32Array, Uint8Array, Float64Array };
 type ColumnType = keyof typeof COLUMN_TYPES;
@@ -35,7 +36,7 @@ function typeOf(value: unknown): string {
   return Object.prototype.toString.call(value).slice('[object '.length, -1);
 }
 
-function packRecords(records: readonly Record<string, unknown>[]): Packed {
+function* packRecords(records: readonly Record<string, unknown>[]): Steps<Packed> {
   const columns = new Map<string, { holders: number[]; values: unknown[] }>();
   records.forEach((record, index) => {
     for (const name in record) {
@@ -46,56 +47,60 @@ function packRecords(records: readonly Record<string, unknown>[]): Packed {
       column.values.push(record[name]);
     }
   });
-  const fields = [...columns].map(([name, { holders, values }]): PackedField => [
-    name,
-    toNumberText(holders) as NumberText,
-    packList(values),
-  ]);
+  const fields: PackedField[] = [];
+  for (const [name, { holders, values }] of columns)
+    fields.push([name, toNumberText(holders) as NumberText, yield* packList(values)]);
   return { is: 'records', length: records.length, fields };
 }
 
-function packTexts(texts: readonly string[]): Packed {
+function* packTexts(texts: readonly string[]): Steps<Packed> {
   const labels = new Numbering<string>();
   const indices = texts.map((text) => labels.of(text));
   if (labels.values.length > texts.length / 2) return { is: 'texts', texts };
   return {
     is: 'labels',
-    labels: packList(labels.values),
+    labels: yield* packList(labels.values),
     indices: toNumberText(indices) as NumberText,
   };
 }
 
-function packList(list: readonly unknown[]): Packed {
+function* packList(list: readonly unknown[]): Steps<Packed> {
   if (list.length >= LONG_LIST) {
-    if (list.every((item) => typeof item === 'string')) return packTexts(list);
+    yield;
+    if (list.every((item) => typeof item === 'string')) return yield* packTexts(list);
     const numbers = list.every((item) => typeof item === 'number') && toNumberText(list);
     if (numbers) return { is: 'numbers', numbers };
     if (list.every((item) => typeOf(item) === 'Object')) {
-      return packRecords(list as Record<string, unknown>[]);
+      return yield* packRecords(list as Record<string, unknown>[]);
     }
   }
-  return list.map(pack);
+  const items: Packed[] = [];
+  for (const item of list) items.push(yield* packInSteps(item));
+  return items;
 }
 
-export function pack(value: unknown): Packed {
+export function* packInSteps(value: unknown): Steps<Packed> {
   if (value === undefined) return { is: 'undefined' };
   if (typeof value === 'bigint') return { is: 'bigint', text: String(value) };
   if (typeof value === 'number' && !Number.isFinite(value))
     return { is: 'number', text: `${value}` };
   if (value === null || /string|number|boolean/.test(typeof value)) return value as Packed;
-  if (Array.isArray(value)) return packList(value);
+  if (Array.isArray(value)) return yield* packList(value);
   const type = typeOf(value);
   if (type === 'Map' || type === 'Set') {
-    return { is: type === 'Map' ? 'map' : 'set', items: packList([...(value as Set<unknown>)]) };
-  }
-  if (type === 'Object') {
-    const fields = Object.entries(value).filter(([, field]) => field !== undefined);
     return {
-      is: 'object',
-      fields: Object.fromEntries(fields.map(([name, field]) => [name, pack(field)])),
+      is: type === 'Map' ? 'map' : 'set',
+      items: yield* packList([...(value as Set<unknown>)]),
     };
   }
+  if (type === 'Object') {
+    const fields: [string, Packed][] = [];
+    for (const [name, field] of Object.entries(value))
+      if (field !== undefined) fields.push([name, yield* packInSteps(field)]);
+    return { is: 'object', fields: Object.fromEntries(fields) };
+  }
   if (!(type in COLUMN_TYPES)) throw new TypeError(`a page cannot hold a ${type}`);
+  yield;
   const numbers = toNumberText(value as Float64Array);
   return numbers
     ? { is: 'column', type: type as ColumnType, numbers }
@@ -104,6 +109,10 @@ export function pack(value: unknown): Packed {
         type: type as ColumnType,
         numbers: Array.from(value as Float64Array, pack),
       };
+}
+
+export function pack(value: unknown): Packed {
+  return finished(packInSteps(value));
 }
 
 function unpackRecords(length: number, fields: readonly PackedField[]): unknown[] {

@@ -12,7 +12,8 @@ import {
 } from '@ljprof/profile';
 import { titleOf } from '../notices';
 import type { WriterOptions } from '../options';
-import { pack, type Packed, unpack } from './pack';
+import { packInSteps, type Packed, unpack } from './pack';
+import { finished, type Steps } from './steps';
 
 export const PAGE_DATA_ID = 'ljprof-data';
 
@@ -43,8 +44,8 @@ function withReachedFrames(profile: Profile): Profile {
     suspects.length > 0
       ? [...new Set([...reachedFrames(profile), ...ofSuspects])]
       : reachedFrames(profile);
-  const { ofFrame } = groupFunctions(reached.map((index) => frames[index]));
-  const kept = [...reached.keys()].sort((a, b) => ofFrame[a] - ofFrame[b]).map((at) => reached[at]);
+  const { ofFrame } = groupFunctions(frames);
+  const kept = reached.sort((a, b) => ofFrame[a] - ofFrame[b]);
   const newIndex = new Int32Array(frames.length).fill(GONE);
   kept.forEach((frame, index) => (newIndex[frame] = index));
   const files = new Set(kept.map((frame) => frames[frame].file));
@@ -70,8 +71,12 @@ function withReachedFrames(profile: Profile): Profile {
   };
 }
 
+function packProfileInSteps(profile: Profile): Steps<Packed> {
+  return packInSteps(withReachedFrames(profile));
+}
+
 export function packProfile(profile: Profile): Packed {
-  return pack(withReachedFrames(profile));
+  return finished(packProfileInSteps(profile));
 }
 
 export function unpackProfile(packed: Packed): Profile {
@@ -79,7 +84,7 @@ export function unpackProfile(packed: Packed): Profile {
 }
 
 /** Two profiles that cannot be compared fail here, and not in the reader's browser. */
-export function pageDataOf(profile: Profile, options: WriterOptions): PageData {
+export function* pageDataInSteps(profile: Profile, options: WriterOptions): Steps<PageData> {
   const { baseline, metric, inverted = false, time = false, absolute = false } = options;
   const interval = options.interval ?? profile.interval;
   return {
@@ -90,8 +95,13 @@ export function pageDataOf(profile: Profile, options: WriterOptions): PageData {
     inverted,
     time,
     absolute,
-    profile: packProfile({ ...profile, interval }),
+    profile: yield* packProfileInSteps({ ...profile, interval }),
     baseline:
-      baseline && packProfile({ ...baseline, interval: options.interval ?? baseline.interval }),
+      baseline &&
+      (yield* packProfileInSteps({ ...baseline, interval: options.interval ?? baseline.interval })),
   };
+}
+
+export function pageDataOf(profile: Profile, options: WriterOptions): PageData {
+  return finished(pageDataInSteps(profile, options));
 }

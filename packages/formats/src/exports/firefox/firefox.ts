@@ -8,7 +8,7 @@ import {
 } from '@ljprof/profile';
 import { noticesOf, titleOf } from '@ljprof/views';
 import { streamJson } from '../../json/json-stream';
-import type { Writer } from '../../writer';
+import { PAUSE, prepare, type Writer } from '../../writer';
 import { withRunningLines } from '../running-lines';
 import { captionOf } from '../timeline/caption';
 import { byInstance, type Timeline, timelineOf } from '../timeline/timeline';
@@ -20,18 +20,20 @@ const PROCESSED_FORMAT_VERSION = 64;
 const GECKO_FORMAT_VERSION = 34;
 
 /** The Firefox Profiler's processed format, with one metric as the weights of a thread for each server. */
-export const writeFirefox: Writer = (given, options) => {
+export const writeFirefox: Writer = function* (given, options) {
   const metric = chooseMetric(given, options.metric);
   const profile = withRunningLines(withValuesOnly(given, metric));
+  yield* prepare(profile);
   const { unit, label } = METRICS[metric];
   const title = titleOf(profile, options);
   const caption = captionOf(profile, options);
   const timeline = timelineOf(profile, metric, options);
+  yield PAUSE;
   const instances = byInstance(profile, timeline);
   const tracks: [string, Timeline][] = instances.length > 0 ? instances : [[label, timeline]];
   const isAlongBytes = profile.order ? profile.order.axis === 'bytes' : unit === 'bytes';
 
-  return streamJson({
+  yield* streamJson({
     meta: {
       version: GECKO_FORMAT_VERSION,
       preprocessedProfileVersion: PROCESSED_FORMAT_VERSION,

@@ -12,7 +12,7 @@ import {
   SURFACES,
   titleOf,
 } from '@ljprof/views';
-import type { Writer } from '../../writer';
+import { PAUSE, prepare, type Writer } from '../../writer';
 import { boxesBand } from './boxes';
 import { gap, noticeBand, noticesBand, paragraph, titleBand } from './heading';
 import { legendBand, listsBand } from './lists';
@@ -61,7 +61,9 @@ function graphBands(profile: Profile, graph: Graph, width: number, inverted?: bo
 export const writeSvg: Writer = function* (profile, options) {
   const width = checkWidth(options.width ?? DEFAULT_WIDTH);
   const inner = width - 2 * MARGIN;
+  yield* prepare(profile);
   const graph = buildGraph(profile, options);
+  yield PAUSE;
   const title = titleOf(profile, options);
   const direction = options.inverted ? '. Inverted: each box has its callers beneath it' : '';
   const content = column([
