@@ -234,8 +234,8 @@ describe.each(Object.entries({ writePprof, writeSpeedscope, writeFirefox, writeC
       expect(bytes(cpu, { interval: 4 }).toString()).not.toContain('assumed');
     });
 
-    test.each([0, -1, NaN, Infinity])('refuses an interval of %d at once', (interval) => {
-      expect(() => write(cpu, { interval })).toThrow('the interval must be from');
+    test.each([0, -1, NaN, Infinity])('refuses an interval of %d', (interval) => {
+      expect(() => [...write(cpu, { interval })]).toThrow('the interval must be from');
     });
   },
 );
