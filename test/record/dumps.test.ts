@@ -106,6 +106,8 @@ const { TARANTOOL } = process.env;
 
     test('--native has C and Lua frames', async () => {
       const server = await start('two_handlers.lua');
+      // Compiled code has no native stack.
+      await server.evaluate('jit.off() jit.flush() return true');
       const profile = await recordProfile(server.console, {
         mode: 'native',
         seconds: 2,
