@@ -112,6 +112,17 @@ describe('version 1 recordings', () => {
     expect(output(['leaks', pathOf('memory')])).toMatch(/suspect[^]*-- LEAK/);
   });
 
+  test.each(['\r\n', '\r', '  \n\n'])(
+    "the agent's samples may end their lines with %j",
+    async (end) => {
+      const text = execFileSync('tar', ['-xzOf', pathOf('cpu'), 'samples.txt'], {
+        encoding: 'utf8',
+      });
+      const profile = await readProfile(Buffer.from(`\ufeff${text.replaceAll('\n', end)}`));
+      expect([samplesOf(profile), codesOf(profile)]).toEqual([297, []]);
+    },
+  );
+
   test('a newer version is refused by name', () => {
     const archive = gunzipSync(readFileSync(pathOf('cpu')));
     archive.write('"version": 2', archive.indexOf('"version": 1'));

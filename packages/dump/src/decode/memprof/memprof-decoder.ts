@@ -60,8 +60,7 @@ export class MemprofDecoder implements PartDecoder {
         ? !window.isLast
         : !fault && this.isAllocationEvent(window.bytes[window.eventStart]);
       if (fault) this.keepOnly(this.countBeforeDoubt());
-      else if (isOpen && !this.isEager && this.isStrict)
-        this.keepOnly(Math.max(0, events.count - MOST_DOUBTFUL));
+      else if (isOpen && !this.isEager) this.keepOnly(Math.max(0, events.count - MOST_DOUBTFUL));
 
       this.eventsRead += events.count;
       if (events.count > 0) this.sink.events(events);
@@ -106,6 +105,11 @@ export class MemprofDecoder implements PartDecoder {
 
   mayEndAt(position: number): boolean {
     return this.window.isBlankAfter(position);
+  }
+
+  /** What made the stream seem to be no real process's may have been the damage. */
+  resume(): void {
+    this.isStrict = true;
   }
 
   private faultAfterBatch(): Fault | undefined {

@@ -62,7 +62,7 @@ export class SamplesReader {
   }
 
   push(bytes: Uint8Array): void {
-    const lines = this.decoder.decode(bytes, { stream: true }).split('\n');
+    const lines = this.decoder.decode(bytes, { stream: true }).split(/\r\n?|\n/);
     lines[0] = this.unfinishedLine + lines[0];
     this.unfinishedLine = lines.pop() as string;
     for (const line of lines) this.take(line);
@@ -130,7 +130,7 @@ export class SamplesReader {
 
   private take(text: string): void {
     this.lineNumber++;
-    const line = text.endsWith('\r') ? text.slice(0, -1) : text;
+    const line = text.trimEnd();
     if (line === '') return;
     if (!this.hasBegun) this.begin(line);
     else if (this.facts.has('end')) this.linesAfterEnd++;
