@@ -77,7 +77,7 @@ export function kindOfFile(firstBytes: Uint8Array): FileKind {
     const isManifest = /"format"\s*:\s*"ljprof/.test(text.slice(TAR_BLOCK_SIZE));
     return isManifest && startsWith(`${MANIFEST_NAME}\0`) ? 'recording' : 'tar';
   }
-  if (startsWith('ljprof samples ')) return 'samples';
+  if (startsWith('ljprof samples ', '\xef\xbb\xbfljprof samples ')) return 'samples';
   if (startsWith('\x7fELF')) return 'elf';
   if (startsWith('\xff\xfe', '\xfe\xff') || head.every(isTextByte)) return 'text';
   if (startsWith('ujs', 'ujp', 'ujm')) return 'luavela';
