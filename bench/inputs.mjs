@@ -221,9 +221,7 @@ export function longRecording(minutes, seed) {
     return numbers.get(name);
   }
   const stacks = new Decoder()
-    .push(
-      gunzipSync(readFileSync(join(ROOT, 'test-data', 'tarantool', 'cpu-callers-market.bin.gz'))),
-    )
+    .push(recording('tarantool/cpu-callers-market').bytes)
     .map(({ lua }) => lua.filter(({ kind, name }) => kind === 'lua' && name))
     .filter(({ length }) => length > 0)
     .map((frames) => `${frames[0].line + 1} ${frames.map(numberOf).join(' ')}`);

@@ -11,7 +11,7 @@ import {
   shortenStacks,
   totalOf,
 } from '@ljprof/profile';
-import { noticesOf, packProfile, unpackProfile } from '@ljprof/views';
+import { noticesOf, pageDataOf, unpackProfile } from '@ljprof/views';
 import {
   filterProfile,
   findLeaks,
@@ -25,7 +25,8 @@ import { dumpPath, scratchFolder, testData } from './support/files';
 const [SHOP, LEAK, KILLED] = ['shop', 'leak', 'killed'].map((name) =>
   dumpPath(`tarantool/mem-${name}`),
 );
-const throughPage = (profile) => unpackProfile(JSON.parse(JSON.stringify(packProfile(profile))));
+const throughPage = (profile) =>
+  unpackProfile(JSON.parse(JSON.stringify(pageDataOf(profile, {}).profile)));
 
 const TRANSFORMS = {
   focus: (profile) => filterProfile(profile, { focus: '.' }),

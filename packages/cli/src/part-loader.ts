@@ -1,4 +1,4 @@
-// Compiling is a fifth of the time that a small dump takes, and Node 20 has no compile cache. So the
+// Compiling takes about 20 ms of every call, and Node 20 has no compile cache. So the
 // build keeps V8's bytecode for the command's parts. Another version of V8 ignores it.
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';

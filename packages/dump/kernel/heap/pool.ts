@@ -50,9 +50,10 @@ export function nextCapacity(capacity: u32): u32 {
   return capacity * (capacity < 1 << 19 ? 8 : 2);
 }
 
-/** More room, with the same start. */
-export function enlarged(address: usize, bytes: usize, newBytes: usize): usize {
-  const larger = take(newBytes);
+/** A table with its next capacity, and the same records. */
+export function enlarged(address: usize, capacity: u32, recordBytes: usize): usize {
+  const bytes = <usize>capacity * recordBytes;
+  const larger = take(<usize>nextCapacity(capacity) * recordBytes);
   memory.copy(larger, address, bytes);
   giveBack(address, bytes);
   return larger;

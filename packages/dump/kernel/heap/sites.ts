@@ -76,7 +76,7 @@ export class Sites {
 /** The address of the sites, with room for that many. */
 export function siteTable(count: u32): usize {
   for (; count > capacity; capacity = nextCapacity(capacity))
-    table = enlarged(table, capacity * offsetof<Site>(), nextCapacity(capacity) * offsetof<Site>());
+    table = enlarged(table, capacity, offsetof<Site>());
   return table;
 }
 

@@ -68,11 +68,7 @@ export class Tallies {
   /** Returns its index. */
   static add(site: u32, slice: u32): u32 {
     if (Tallies.count === capacity) {
-      table = enlarged(
-        table,
-        capacity * offsetof<Tally>(),
-        nextCapacity(capacity) * offsetof<Tally>(),
-      );
+      table = enlarged(table, capacity, offsetof<Tally>());
       capacity = nextCapacity(capacity);
     }
     const tally = Tallies.at(Tallies.count);

@@ -1,7 +1,5 @@
-import { bytesOfBase64 } from '@ljprof/base';
+import { compileKernel, PAGE_BYTES } from '../wasm';
 import { Column, KERNEL, type KernelExports } from './kernel.generated';
-
-const PAGE_BYTES = 65_536;
 
 export interface AddressOrder {
   /** For each slot that stands, the one with the next higher address, or `NOT_FOUND`. */
@@ -16,8 +14,7 @@ let kernel: KernelExports | undefined;
 
 /** It is done once for a dump, so JavaScript would do it all before V8 had compiled the loops. */
 export function orderOf(low: Int32Array, high: Int32Array): AddressOrder {
-  kernel ??= new WebAssembly.Instance(new WebAssembly.Module(bytesOfBase64(KERNEL)))
-    .exports as unknown as KernelExports;
+  kernel ??= new WebAssembly.Instance(compileKernel(KERNEL)).exports as unknown as KernelExports;
   const { memory, columnAt, putInOrder } = kernel;
   const slots = low.length;
   const missing = columnAt(Column.Count, slots) - memory.buffer.byteLength;

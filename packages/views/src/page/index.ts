@@ -1,6 +1,5 @@
 export { escapeMarkup } from './markup';
 export {
-  packProfile,
   PAGE_DATA_ID,
   type PageData,
   pageDataInSteps,
@@ -8,3 +7,4 @@ export {
   unpackProfile,
 } from './page-data';
 export { type OpenerAssets, openerPage, type PageAssets, writePageData } from './page-html';
+export { PAUSE } from './steps';

@@ -2,7 +2,7 @@
 // so whatever the model gains comes through with no change here.
 import { Numbering } from '@ljprof/base';
 import { type NumberText, readNumberText, toNumberText } from './number-text';
-import { finished, type Steps } from './steps';
+import { finished, PAUSE, type Steps } from './steps';
 
 const COLUMN_TYPES = { Int32Array, Uint32Array, Uint8Array, Float64Array };
 type ColumnType = keyof typeof COLUMN_TYPES;
@@ -66,7 +66,7 @@ function* packTexts(texts: readonly string[]): Steps<Packed> {
 
 function* packList(list: readonly unknown[]): Steps<Packed> {
   if (list.length >= LONG_LIST) {
-    yield;
+    yield PAUSE;
     if (list.every((item) => typeof item === 'string')) return yield* packTexts(list);
     const numbers = list.every((item) => typeof item === 'number') && toNumberText(list);
     if (numbers) return { is: 'numbers', numbers };
@@ -100,7 +100,7 @@ export function* packInSteps(value: unknown): Steps<Packed> {
     return { is: 'object', fields: Object.fromEntries(fields) };
   }
   if (!(type in COLUMN_TYPES)) throw new TypeError(`a page cannot hold a ${type}`);
-  yield;
+  yield PAUSE;
   const numbers = toNumberText(value as Float64Array);
   return numbers
     ? { is: 'column', type: type as ColumnType, numbers }

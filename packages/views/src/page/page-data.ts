@@ -75,10 +75,6 @@ function packProfileInSteps(profile: Profile): Steps<Packed> {
   return packInSteps(withReachedFrames(profile));
 }
 
-export function packProfile(profile: Profile): Packed {
-  return finished(packProfileInSteps(profile));
-}
-
 export function unpackProfile(packed: Packed): Profile {
   return unpack(packed) as Profile;
 }

@@ -41,7 +41,7 @@ export const STANDARD_NAMING: Naming = {
     if (builtin) return { kind: 'builtin', name: builtin };
     const { file, source } = chunk;
     const name = [file, line].join(':');
-    // Without a spread, a frame takes half the memory.
+    // A literal takes less memory than a spread, and there may be a million frames.
     return source === undefined
       ? { kind: 'lua', name, file, line, functionLine }
       : { kind: 'lua', name, file, source, line, functionLine };

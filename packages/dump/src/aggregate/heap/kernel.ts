@@ -1,5 +1,5 @@
 import { LjprofError } from '@ljprof/base';
-import { compileKernel } from '../../decode/window/kernel';
+import { compileKernel } from '../../wasm';
 import {
   ANALYSING_KERNEL,
   KERNEL,

@@ -1,4 +1,4 @@
-import { bytesOfBase64 } from '@ljprof/base';
+import { compileKernel, PAGE_BYTES } from '../../wasm';
 import {
   KERNEL,
   type KernelExports as Exports,
@@ -8,13 +8,8 @@ import {
 
 export { OutcomeField as Outcome } from './kernel.generated';
 
-const PAGE_BYTES = 65_536;
 /** A kernel that a huge event made larger than this is not kept for another dump. */
 const LARGEST_SPARE_WINDOW = 8 * 2 ** 20;
-
-export function compileKernel(base64: string): WebAssembly.Module {
-  return new WebAssembly.Module(bytesOfBase64(base64));
-}
 
 let compiled: WebAssembly.Module | undefined;
 let spare: Kernel | undefined;
