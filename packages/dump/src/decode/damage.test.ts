@@ -116,17 +116,17 @@ describe('damage in the middle', () => {
     ]);
   });
 
-  test('a runaway Lua stack of 30 MB keeps the samples before it, in little memory', () => {
+  test('a runaway Lua stack of 200 MB keeps the samples before it, in little memory', () => {
     const decoder = new Decoder();
     const events = decoder.push(encode(SYSPROF, [], [gcSample, gcSample]).bytes.subarray(0, -1));
     decoder.push(Buffer.from([1]));
     const frames = Buffer.alloc(1_000_000, Buffer.from([1, 0x80, 0x20, 5]));
     const before = process.memoryUsage().arrayBuffers;
-    for (let megabyte = 0; megabyte < 30; megabyte++) events.push(...decoder.push(frames));
+    for (let megabyte = 0; megabyte < 200; megabyte++) events.push(...decoder.push(frames));
     expect(process.memoryUsage().arrayBuffers - before).toBeLessThan(10e6);
     expect([...events, ...decoder.end()]).toHaveLength(2);
     expect(decoder.warnings[0].message).toMatch(
-      /a Lua stack runs on past 131072 frames.*30000001 bytes were not read/,
+      /a Lua stack runs on past 131072 frames.*200000001 bytes were not read/,
     );
   });
 

@@ -10,7 +10,7 @@ import { SymbolDecoder } from './symbols/symbol-decoder';
 import { SymtabDecoder } from './symbols/symtab-decoder';
 import { SampleMemo } from './sysprof/sample-memo';
 import { SysprofDecoder } from './sysprof/sysprof-decoder';
-import { type ByteWindow, Fault } from './window/byte-window';
+import { type ByteWindow, Fault, FinalFault } from './window/byte-window';
 
 /** Why a recording was not read to its end. */
 export interface Problem {
@@ -184,7 +184,8 @@ export class RecordingDecoder {
   }
 
   private failAt(fault: Fault): void {
-    const { code, message } = (this.fault = fault);
+    const { code, message } = fault;
+    if (!(fault instanceof FinalFault)) this.fault = fault;
     const offset = this.window.origin + this.window.eventStart;
     this.problem = {
       code,

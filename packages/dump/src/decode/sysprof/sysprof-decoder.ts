@@ -4,7 +4,7 @@ import { MAX_STACK_DEPTH, MAX_ZERO_RUN } from '../limits';
 import { END_MARK, type PartDecoder } from '../part-decoder';
 import type { SysprofSink } from '../sinks';
 import type { SymbolDecoder } from '../symbols/symbol-decoder';
-import { type ByteWindow, Fault, headerFault, hexByte } from '../window/byte-window';
+import { type ByteWindow, Fault, FinalFault, headerFault, hexByte } from '../window/byte-window';
 import {
   C_SYMBOL,
   LUA_STACK_END,
@@ -217,9 +217,11 @@ export class SysprofDecoder implements PartDecoder {
 }
 
 /** A stack's room doubles from 64, so it is full exactly at the limit, which is a power of two. */
-function makeRoom(stack: RawStack, which: string): void {
+function makeRoom(stack: RawStack, which: 'Lua' | 'host'): void {
   if (stack.depth >= MAX_STACK_DEPTH) {
-    throw new Fault(`a ${which} stack runs on past ${MAX_STACK_DEPTH} frames`, 'over-limit');
+    // A Lua stack that long is a loop in the profiler. Any bytes but zeros can pass for a host stack.
+    const Kind = which === 'Lua' ? FinalFault : Fault;
+    throw new Kind(`a ${which} stack runs on past ${MAX_STACK_DEPTH} frames`, 'over-limit');
   }
   stack.grow();
 }

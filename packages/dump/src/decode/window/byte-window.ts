@@ -17,6 +17,9 @@ export class Fault extends Error {
   }
 }
 
+/** The profiler itself went wrong, and wrote no event after it. */
+export class FinalFault extends Fault {}
+
 export function longNumberFault(): Fault {
   return new Fault('a number is longer than 64 bits', 'over-limit');
 }
