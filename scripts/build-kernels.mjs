@@ -1,4 +1,4 @@
-// Compiles each folder of packages/dump/kernel from AssemblyScript to WebAssembly, which becomes the
+// Compiles each folder of packages/*/kernel from AssemblyScript to WebAssembly, which becomes the
 // text of a kernel.generated.ts, beside its records' layouts and the types of its functions.
 // Kernels whose sources have not changed are left as they are.
 import { createHash } from 'node:crypto';
@@ -7,28 +7,31 @@ import { fileURLToPath } from 'node:url';
 
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
 
-const PACKAGE = 'packages/dump';
 /** For each kernel: the folder that runs it, and the name and flags of each of its builds. */
 const KERNELS = {
-  decode: { user: 'src/decode/window', builds: { KERNEL: [] } },
-  order: { user: 'src/symtab', builds: { KERNEL: [] } },
-  heap: {
-    user: 'src/aggregate/heap',
+  'dump/kernel/decode': { user: 'dump/src/decode/window' },
+  'dump/kernel/order': { user: 'dump/src/symtab' },
+  'dump/kernel/heap': {
+    user: 'dump/src/aggregate/heap',
     builds: {
       KERNEL: ['--use', 'HEAP_ANALYSIS=0'],
       ANALYSING_KERNEL: ['--use', 'HEAP_ANALYSIS=1'],
     },
   },
+  'profile/kernel/bursts': { user: 'profile/src/analysis/time/bursts' },
 };
-const FLAGS = '-O3 --runtime stub --noAssert --use abort= --enable simd'.split(' ');
+const FLAGS =
+  '-O3 --runtime stub --noAssert --uncheckedBehavior always --use abort= --enable simd'.split(' ');
 
-const sources = readdirSync(`${PACKAGE}/kernel`).flatMap((folder) =>
-  readdirSync(`${PACKAGE}/kernel/${folder}`).map((file) => `${PACKAGE}/kernel/${folder}/${file}`),
-);
-const hash = createHash('sha256');
-const scripts = ['scripts/build-kernels.mjs', 'scripts/kernels/bindings.mjs'];
-for (const path of [...sources, ...scripts]) hash.update(readFileSync(path));
-const heading = `// Built by scripts/build-kernels.mjs from sources with the digest ${hash.digest('hex')}.\n`;
+function headingOf(folder) {
+  const sources = [folder, 'packages/dump/kernel/shared'].flatMap((each) =>
+    readdirSync(each).map((file) => `${each}/${file}`),
+  );
+  const hash = createHash('sha256');
+  const scripts = ['scripts/build-kernels.mjs', 'scripts/kernels/bindings.mjs'];
+  for (const path of [...sources, ...scripts]) hash.update(readFileSync(path));
+  return `// Built by scripts/build-kernels.mjs from sources with the digest ${hash.digest('hex')}.\n`;
+}
 
 async function compile(folder, flags) {
   const { default: compiler } = await import('assemblyscript/asc');
@@ -37,11 +40,11 @@ async function compile(folder, flags) {
   let bindings;
   class Binder {
     afterCompile() {
-      bindings = bindingsOf(this.program, `${PACKAGE}/kernel/${folder}`);
+      bindings = bindingsOf(this.program, folder);
     }
   }
   const { error } = await compiler.main(
-    [`${PACKAGE}/kernel/${folder}/index.ts`, '-o', 'kernel.wasm', ...FLAGS, ...flags],
+    [`${folder}/index.ts`, '-o', 'kernel.wasm', ...FLAGS, ...flags],
     {
       stderr: process.stderr,
       transforms: [Binder],
@@ -52,8 +55,9 @@ async function compile(folder, flags) {
   return { binary, bindings };
 }
 
-for (const [folder, { user, builds }] of Object.entries(KERNELS)) {
-  const target = `${PACKAGE}/${user}/kernel.generated.ts`;
+for (const [kernel, { user, builds = { KERNEL: [] } }] of Object.entries(KERNELS)) {
+  const [folder, target] = [`packages/${kernel}`, `packages/${user}/kernel.generated.ts`];
+  const heading = headingOf(folder);
   if (existsSync(target) && readFileSync(target, 'utf8').startsWith(heading)) continue;
   let text = heading;
   for (const [name, flags] of Object.entries(builds)) {

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import {
   AMOUNT_COLUMNS,
+  amountsOf,
   estimateCallers,
   LABEL_COLUMNS,
   ProfileMerger,
@@ -54,7 +55,8 @@ function columnsOf(profile) {
   for (const name of AMOUNT_COLUMNS) columns[name] = profile.rows[name]?.reduce((a, b) => a + b);
   for (const metric of Object.keys(profile.values)) {
     columns[metric] = totalOf(profile, metric);
-    columns[`order of ${metric}`] = profile.order?.values[metric].reduce((a, b) => a + b);
+    columns[`order of ${metric}`] =
+      profile.order && amountsOf(profile.order, metric).reduce((a, b) => a + b);
   }
   const { interval, startTime, duration, inputs } = profile;
   return {

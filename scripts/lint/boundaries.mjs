@@ -5,7 +5,7 @@ import { basename, dirname, resolve } from 'node:path';
 
 const packageOf = (path) => /.*[\\/]packages[\\/](\w+)(?:[\\/]|$)/.exec(path)?.[1];
 
-const kernelOf = (path) => /[\\/]dump[\\/]kernel[\\/](\w+)/.exec(path)?.[1];
+const kernelOf = (path) => /[\\/]packages[\\/]\w+[\\/]kernel[\\/](\w+)/.exec(path)?.[1];
 
 function onImports(check) {
   const visit = (node) => typeof node.source?.value === 'string' && check(node, node.source.value);

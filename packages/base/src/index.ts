@@ -16,3 +16,4 @@ export {
 export { ensurePrintable, originalBytes, printable, printableBytes } from './text/printable';
 export { VM_STATES, type VmState } from './vm-state';
 export type { Warning } from './warning';
+export { kernelMaker, PAGE_BYTES } from './wasm';

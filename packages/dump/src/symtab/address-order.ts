@@ -1,4 +1,4 @@
-import { compileKernel, PAGE_BYTES } from '../wasm';
+import { kernelMaker, PAGE_BYTES } from '@ljprof/base';
 import { Column, KERNEL, type KernelExports } from './kernel.generated';
 
 export interface AddressOrder {
@@ -14,7 +14,7 @@ let kernel: KernelExports | undefined;
 
 /** It is done once for a dump, so JavaScript would do it all before V8 had compiled the loops. */
 export function orderOf(low: Int32Array, high: Int32Array): AddressOrder {
-  kernel ??= new WebAssembly.Instance(compileKernel(KERNEL)).exports as unknown as KernelExports;
+  kernel ??= kernelMaker<KernelExports>(KERNEL)({});
   const { memory, columnAt, putInOrder } = kernel;
   const slots = low.length;
   const missing = columnAt(Column.Count, slots) - memory.buffer.byteLength;

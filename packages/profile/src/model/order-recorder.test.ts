@@ -1,4 +1,5 @@
 import fc from 'fast-check';
+import { amountsOf, positionsOf } from './order';
 import { OrderRecorder } from './order-recorder';
 
 const orderOf = (keys, limit) => {
@@ -12,6 +13,22 @@ test('within its limit it keeps each sample in its place', () => {
   expect(order).toMatchObject({ axis: 'samples', length: 4, from: 0, to: 4, resolution: 0 });
   expect([...order.row]).toEqual([2, 2, 0, 1]);
   expect([...order.position]).toEqual([0, 1, 2, 3]);
+});
+
+test('samples that come in batches give the same order, and need no other column', () => {
+  const holds = (batches) => {
+    const recorder = new OrderRecorder(64);
+    for (const keys of batches) recorder.addSamples(Int32Array.from(keys));
+    const order = recorder.finish((key) => key);
+    expect('position' in order || 'values' in order).toBe(order.length > 64);
+    expect({
+      ...order,
+      position: positionsOf(order),
+      values: { samples: amountsOf(order) },
+    }).toEqual(orderOf(batches.flat(), 64));
+  };
+  const batches = fc.array(fc.array(fc.nat(5), { minLength: 1, maxLength: 30 }), { minLength: 1 });
+  fc.assert(fc.property(batches, holds), { seed: 1, numRuns: 50 });
 });
 
 test('past its limit it keeps the true count of each row in each slice', () => {

@@ -1,7 +1,7 @@
 import { withRoom } from '@ljprof/base';
 import type { Order } from './profile';
 
-/** Over two hours of a busy process at 4 ms a sample, in 40 MB. */
+/** Over two hours of a busy process at 4 ms a sample. */
 export const MOST_ORDER_ENTRIES = 2_000_000;
 const FIRST_ROOM = 4096;
 /** Few, large steps leave little garbage, and room that is not written costs nothing. */
@@ -13,8 +13,9 @@ const GROWTH = 8;
  */
 export class OrderRecorder {
   private key = new Int32Array(FIRST_ROOM);
-  private position = new Float64Array(FIRST_ROOM);
-  private count = new Float64Array(FIRST_ROOM);
+  /** These two stay empty for as long as the entries are the samples, one by one. */
+  private position = new Float64Array(0);
+  private count = new Float64Array(0);
   private size = 0;
   private samples = 0;
   private resolution = 0;
@@ -29,10 +30,23 @@ export class OrderRecorder {
    * is the number of samples so far.
    */
   add(key: number, position = this.samples, count = 1): void {
+    this.writeColumns();
     if (this.size === this.key.length || this.size === this.limit) this.makeRoom();
     this.samples += count;
     if (this.resolution === 0) this.append(key, position, count);
     else this.addToSlice(key, position, count);
+  }
+
+  /** As `add` for each key, with its defaults. */
+  addSamples(keys: Int32Array): void {
+    const size = this.size + keys.length;
+    if (this.count.length > 0 || size > this.limit) {
+      for (let at = 0; at < keys.length; at++) this.add(keys[at]);
+      return;
+    }
+    if (size > this.key.length) this.key = withRoom(this.key, Math.min(size * GROWTH, this.limit));
+    this.key.set(keys, this.size);
+    this.samples = this.size = size;
   }
 
   /** By default the axis is that of the samples. The recorder is of no use afterwards. */
@@ -50,9 +64,18 @@ export class OrderRecorder {
       to: length,
       resolution,
       row,
-      position: this.position[used](0, size),
-      values: { samples: this.count[used](0, size) },
+      ...(this.count.length > 0 && {
+        position: this.position[used](0, size),
+        values: { samples: this.count[used](0, size) },
+      }),
     };
+  }
+
+  private writeColumns(): void {
+    if (this.count.length > 0) return;
+    this.count = new Float64Array(this.key.length).fill(1, 0, this.size);
+    this.position = new Float64Array(this.key.length);
+    for (let entry = 0; entry < this.size; entry++) this.position[entry] = entry;
   }
 
   private append(key: number, position: number, count: number): void {

@@ -126,10 +126,10 @@ export interface Order {
   readonly resolution: number;
   /** An index into `Profile.rows`. */
   readonly row: Int32Array;
-  /** Where the sample or the slice starts. */
-  readonly position: Float64Array;
-  /** For each of the profile's metrics, a value for each entry. */
-  readonly values: Readonly<Partial<Record<Metric, Float64Array>>>;
+  /** Where the sample or the slice starts. Without this column, entry `i` is at `ceil(from) + i`. */
+  readonly position?: Float64Array;
+  /** For each of the profile's metrics, a value for each entry. Without them, each is one sample. */
+  readonly values?: Readonly<Partial<Record<Metric, Float64Array>>>;
 }
 
 export type { Warning };

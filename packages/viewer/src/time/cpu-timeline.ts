@@ -1,11 +1,11 @@
 import { formatShare, type VmState } from '@ljprof/base';
 import {
   type Burst,
-  findBursts,
   groupFunctions,
   type Order,
   rowsUnder,
   TimeSlices,
+  totalOf,
 } from '@ljprof/profile';
 import { axisName, indexOfFunction, positionText, type Swatch } from '@ljprof/views';
 import { hideTooltip, showTooltip } from '../graph/tooltip';
@@ -17,9 +17,6 @@ import { rangeBrush, rangeControls } from './range';
 const MOST_SLICES = 240;
 /** With fewer samples to a slice, the chart shows only chance. */
 const SAMPLES_A_SLICE = 12;
-const MOST_BURSTS = 2;
-/** Bursts are looked for once the page has settled. */
-const BURST_DELAY_MS = 300;
 
 /** From the floor up, in the colours of the frames that they run. */
 const LAYERS: readonly { label: string; swatch: Swatch; states: readonly VmState[] }[] = [
@@ -99,7 +96,7 @@ function burstButton(store: Store, { name, kind, range, share }: Burst): HTMLEle
 /** The samples over the recording, stacked by VM state. */
 export function cpuTimeline(store: Store, order: Order): HTMLElement {
   const { profile } = store;
-  const samples = order.values.samples?.reduce((sum, count) => sum + count, 0) ?? 0;
+  const samples = totalOf(profile);
   const count = Math.min(MOST_SLICES, Math.ceil(samples / SAMPLES_A_SLICE));
   // Heights are those of all the samples, so that a filter shows what it has left.
   const all = new TimeSlices(profile, count);
@@ -113,7 +110,11 @@ export function cpuTimeline(store: Store, order: Order): HTMLElement {
   });
   const brush = rangeBrush(store, order, order);
   const key = html('span', { class: 'key' });
-  const bursts = html('span', { class: 'bursts' });
+  const bursts = html(
+    'span',
+    { class: 'bursts' },
+    ...store.data.bursts.map((burst) => burstButton(store, burst)),
+  );
   let slices = all;
   let layers: Layer[] = [];
   let lit: Float64Array | undefined;
@@ -156,16 +157,6 @@ export function cpuTimeline(store: Store, order: Order): HTMLElement {
       clientY,
     );
   });
-  setTimeout(
-    () =>
-      setChildren(
-        bursts,
-        ...findBursts(profile)
-          .slice(0, MOST_BURSTS)
-          .map((burst) => burstButton(store, burst)),
-      ),
-    BURST_DELAY_MS,
-  );
 
   const span = `${positionText(profile, order.from)} to ${positionText(profile, order.to)}`;
   const title = html('h2', {}, html('span', {}, `${span} of ${axisName(order, profile)}`), key);

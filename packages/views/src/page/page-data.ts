@@ -2,7 +2,9 @@
 // it and judges it with the same code as the command line.
 import {
   buildDiffTree,
+  type Burst,
   chooseMetric,
+  findBursts,
   groupFunctions,
   type Metric,
   placedSuspects,
@@ -25,11 +27,14 @@ export interface PageData {
   readonly inverted: boolean;
   readonly time: boolean;
   readonly absolute: boolean;
+  /** The clearest, which the timeline points to. */
+  readonly bursts: readonly Burst[];
   readonly profile: Packed;
   readonly baseline?: Packed;
 }
 
 const GONE = -1;
+const MOST_BURSTS = 2;
 
 /**
  * What a filter took out stays out of a page that is passed on. The other frames are put in the
@@ -91,6 +96,7 @@ export function* pageDataInSteps(profile: Profile, options: WriterOptions): Step
     inverted,
     time,
     absolute,
+    bursts: baseline ? [] : findBursts({ ...profile, interval }).slice(0, MOST_BURSTS),
     profile: yield* packProfileInSteps({ ...profile, interval }),
     baseline:
       baseline &&

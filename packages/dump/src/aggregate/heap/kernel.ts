@@ -1,5 +1,4 @@
-import { LjprofError } from '@ljprof/base';
-import { compileKernel } from '../../wasm';
+import { kernelMaker, LjprofError } from '@ljprof/base';
 import {
   ANALYSING_KERNEL,
   KERNEL,
@@ -11,7 +10,8 @@ import {
 /** The exports of kernel/heap/index.ts. Each is described where it is defined. */
 export type HeapKernel = KernelExports;
 
-const compiled: { plain?: WebAssembly.Module; analysing?: WebAssembly.Module } = {};
+const newPlain = kernelMaker<HeapKernel, KernelHost>(KERNEL);
+const newAnalysing = kernelMaker<HeapKernel, KernelHost>(ANALYSING_KERNEL);
 
 const IDLE_HOST: KernelHost = {
   resolveSite: () => 0,
@@ -28,11 +28,7 @@ const IDLE_HOST: KernelHost = {
 
 /** A heap with no blocks. Without a host, it can only put and remove them. */
 export function newHeapKernel(host: Partial<KernelHost> = {}, analyses = false): HeapKernel {
-  const module = analyses
-    ? (compiled.analysing ??= compileKernel(ANALYSING_KERNEL))
-    : (compiled.plain ??= compileKernel(KERNEL));
-  const imports = { host: { ...IDLE_HOST, ...host } };
-  return new WebAssembly.Instance(module, imports).exports as unknown as HeapKernel;
+  return (analyses ? newAnalysing : newPlain)({ ...IDLE_HOST, ...host });
 }
 
 /** Records of one layout in the kernel's memory. They are good until that grows. */

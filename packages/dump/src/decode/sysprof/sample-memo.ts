@@ -10,7 +10,7 @@ export interface MemoOptions {
   /** Whether C frames count by their addresses, and not only by their functions. */
   readonly exactAddresses: boolean;
   /** Told of each sample's tally, in order. */
-  readonly order?: { add(tally: number): void };
+  readonly order?: { addSamples(tallies: Int32Array): void };
 }
 
 /**
@@ -20,6 +20,7 @@ export interface MemoOptions {
 export class SampleMemo {
   /** How many samples each tally has. What a tally stands for is up to the sink. */
   tallies = new Float64Array(1024);
+  private readonly single = new Int32Array(1);
   private readonly order: MemoOptions['order'];
 
   constructor(
@@ -48,7 +49,8 @@ export class SampleMemo {
   count(tally: number): void {
     if (tally >= this.tallies.length) this.tallies = withRoom(this.tallies, tally + 1);
     this.tallies[tally]++;
-    this.order?.add(tally);
+    this.single[0] = tally;
+    this.order?.addSamples(this.single);
   }
 
   /** Counts and passes over the known samples that come next. Returns whether there were any. */
@@ -64,7 +66,7 @@ export class SampleMemo {
     ) {
       count = exports.matchSamples(window.position, window.end);
       for (let index = 0; index < count; index++) tallies[batch[index]]++;
-      if (order) for (let index = 0; index < count; index++) order.add(batch[index]);
+      if (count > 0) order?.addSamples(batch.subarray(0, count));
     }
     return window.position > from;
   }

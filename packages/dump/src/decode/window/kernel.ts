@@ -1,4 +1,4 @@
-import { compileKernel, PAGE_BYTES } from '../../wasm';
+import { kernelMaker, PAGE_BYTES } from '@ljprof/base';
 import {
   KERNEL,
   type KernelExports as Exports,
@@ -11,7 +11,7 @@ export { OutcomeField as Outcome } from './kernel.generated';
 /** A kernel that a huge event made larger than this is not kept for another dump. */
 const LARGEST_SPARE_WINDOW = 8 * 2 ** 20;
 
-let compiled: WebAssembly.Module | undefined;
+const newInstance = kernelMaker<Exports, Host>(KERNEL);
 let spare: Kernel | undefined;
 
 /** An instance of the parser's WebAssembly. Growing its window replaces every view of its memory. */
@@ -27,13 +27,10 @@ export class Kernel {
   windowView!: DataView;
 
   private constructor() {
-    const host: Host = {
+    this.exports = newInstance({
       identifyLua: (low, high, line) => (this.host as Host).identifyLua(low, high, line),
       findSymbol: (low, high) => (this.host as Host).findSymbol(low, high),
-    };
-    compiled ??= compileKernel(KERNEL);
-    this.exports = new WebAssembly.Instance(compiled, { host: { ...host } })
-      .exports as unknown as Exports;
+    });
     this.growWindow(PAGE_BYTES);
   }
 

@@ -1,4 +1,12 @@
-import { type Metric, type Order, type Profile, totalOf, valuesOf } from '@ljprof/profile';
+import {
+  amountsOf,
+  type Metric,
+  type Order,
+  positionsOf,
+  type Profile,
+  totalOf,
+  valuesOf,
+} from '@ljprof/profile';
 import type { WriterOptions } from '../../writer';
 import { intervalOf } from '../interval';
 import { buildRowTree } from './row-tree';
@@ -58,7 +66,7 @@ function inOrder(order: Order, amount: Float64Array, unitLength: number): Timeli
   const timeline = {
     row: order.row,
     amount,
-    position: order.position.map((position) => position * scale),
+    position: positionsOf(order).map((position) => position * scale),
     from: place(order.from),
     to: place(order.to),
     resolution: order.resolution * scale,
@@ -71,7 +79,7 @@ export function timelineOf(profile: Profile, metric: Metric, options: WriterOpti
   const { order } = profile;
   const unitLength = unitLengthOf(profile, options);
   return order
-    ? inOrder(order, order.values[metric] as Float64Array, unitLength)
+    ? inOrder(order, amountsOf(order, metric), unitLength)
     : sortedByStack(profile, metric, unitLength);
 }
 

@@ -11,7 +11,7 @@ export class TimeSlices {
   /** The value of all rows in each slice. */
   readonly total: Float64Array;
   private readonly order: Order;
-  private readonly values: Float64Array;
+  private readonly values?: Float64Array;
   private readonly firstEntry: Int32Array;
 
   /** There are fewer than `most` slices where the order is not known so finely. */
@@ -21,7 +21,7 @@ export class TimeSlices {
     metric?: Metric,
   ) {
     const order = (this.order = orderOf(profile));
-    this.values = order.values[chooseMetric(profile, metric)] as Float64Array;
+    this.values = order.values?.[chooseMetric(profile, metric)];
     const span = order.to - order.from;
     const finest = Math.max(order.resolution, (order.axis === 'clock' && profile.interval) || 1);
     const count = Math.max(1, Math.min(most, Math.floor(span / finest)));
@@ -55,7 +55,7 @@ export class TimeSlices {
     const sums = Array.from({ length: seriesCount }, () => new Float64Array(count));
     for (let slice = 0; slice < count; slice++) {
       for (let entry = firstEntry[slice]; entry < firstEntry[slice + 1]; entry++) {
-        sums[seriesOfRow[row[entry]]][slice] += values[entry];
+        sums[seriesOfRow[row[entry]]][slice] += values ? values[entry] : 1;
       }
     }
     return sums;

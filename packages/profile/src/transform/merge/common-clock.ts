@@ -1,3 +1,4 @@
+import { amountsOf, positionAt } from '../../model/order';
 import { OrderRecorder } from '../../model/order-recorder';
 import type { Order, Profile } from '../../model/profile';
 import { reorder, type RowMap } from '../restack/reorder';
@@ -19,7 +20,7 @@ export class CommonClock {
     this.intervals.add(interval);
     this.start = Math.min(this.start, startTime);
     this.end = Math.max(this.end, startTime + duration);
-    const hasClock = order?.axis === 'clock' && order.values.samples && !Number.isNaN(this.end);
+    const hasClock = order?.axis === 'clock' && order.values?.samples && !Number.isNaN(this.end);
     if (hasClock) this.orders?.push({ startTime, order: reorder(order, rows) });
     else this.orders = undefined;
   }
@@ -42,10 +43,10 @@ export class CommonClock {
     const count = new Float64Array(size);
     let filled = 0;
     for (const { startTime, order } of orders) {
-      count.set(order.values.samples as Float64Array, filled);
+      count.set(amountsOf(order), filled);
       for (let entry = 0; entry < order.row.length; entry++, filled++) {
         row[filled] = rowOf[order.row[entry]];
-        position[filled] = startTime - this.start + order.position[entry];
+        position[filled] = startTime - this.start + positionAt(order, entry);
       }
     }
     const byTime = Int32Array.from(row.keys()).sort(

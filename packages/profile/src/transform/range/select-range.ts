@@ -2,6 +2,7 @@ import { LjprofError } from '@ljprof/base';
 import { AMOUNT_COLUMNS, mapValues, pick, pickRows } from '../../model/columns';
 import { inputsOf } from '../../model/inputs';
 import { valuesOf } from '../../model/metrics';
+import { positionAt } from '../../model/order';
 import type { Order, Profile } from '../../model/profile';
 
 /** Why a profile that was read with its order has none. */
@@ -21,12 +22,12 @@ export function orderOf(profile: Profile): Order {
 }
 
 /** The first entry that is at or after a position. The recording's end comes after them all. */
-export function entryAt({ position, length }: Order, wanted: number): number {
-  let [low, high] = [0, position.length];
-  if (wanted >= length) return high;
+export function entryAt(order: Order, wanted: number): number {
+  let [low, high] = [0, order.row.length];
+  if (wanted >= order.length) return high;
   while (low < high) {
     const middle = (low + high) >> 1;
-    if (position[middle] < wanted) low = middle + 1;
+    if (positionAt(order, middle) < wanted) low = middle + 1;
     else high = middle;
   }
   return low;
@@ -52,12 +53,13 @@ export function selectRange(profile: Profile, from: number, to: number): Profile
   const kept = room.subarray(0, count);
   const row = pick(newRow, oldRow);
 
-  const entries = mapValues(order.values, (column) => column.subarray(first, end));
-  const values = mapValues(entries, (column) => {
+  const entries = order.values && mapValues(order.values, (column) => column.subarray(first, end));
+  const sumByRow = (column?: Float64Array): Float64Array => {
     const sums = new Float64Array(count);
-    for (let entry = 0; entry < row.length; entry++) sums[row[entry]] += column[entry];
+    for (let entry = 0; entry < row.length; entry++) sums[row[entry]] += column ? column[entry] : 1;
     return sums;
-  });
+  };
+  const values = entries ? mapValues(entries, sumByRow) : { samples: sumByRow() };
   const selected: Profile = {
     ...profile,
     rows: pickRows(profile.rows, kept),
@@ -67,8 +69,8 @@ export function selectRange(profile: Profile, from: number, to: number): Profile
       from: Math.max(from, order.from),
       to: Math.min(to, order.to),
       row,
-      position: order.position.subarray(first, end),
-      values: entries,
+      ...(order.position && { position: order.position.subarray(first, end) }),
+      ...(entries && { values: entries }),
     },
   };
   // The order does not hold these, so each keeps the share that its row does.

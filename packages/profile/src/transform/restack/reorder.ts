@@ -1,5 +1,6 @@
 // Carries a profile's order over to its new rows.
 import { mapValues, pick } from '../../model/columns';
+import { amountsOf, positionAt } from '../../model/order';
 import type { Order } from '../../model/profile';
 
 export const DROPPED = -1;
@@ -47,12 +48,12 @@ class Dealer {
 
 function withSplits(order: Order, { rowOf, splits }: RowMap): Order {
   const dealers = new Map([...splits].map(([row, parts]) => [row, new Dealer(parts)]));
-  const counts = order.values.samples as Float64Array;
+  const counts = amountsOf(order);
   const [row, position, samples]: number[][] = [[], [], []];
   let entry = 0;
   const give = (to: number, count: number): void => {
     row.push(to);
-    position.push(order.position[entry]);
+    position.push(positionAt(order, entry));
     samples.push(count);
   };
   for (; entry < counts.length; entry++) {
@@ -77,10 +78,12 @@ export function reorder(order: Order, map: RowMap): Order {
   for (let entry = 0; entry < row.length; entry++)
     if (row[entry] !== DROPPED) room[count++] = entry;
   const kept = room.subarray(0, count);
+  const position = new Float64Array(count);
+  for (let at = 0; at < count; at++) position[at] = positionAt(order, kept[at]);
   return {
     ...order,
     row: pick(row, kept),
-    position: pick(order.position, kept),
-    values: mapValues(order.values, (column) => pick(column, kept)),
+    position,
+    ...(order.values && { values: mapValues(order.values, (column) => pick(column, kept)) }),
   };
 }

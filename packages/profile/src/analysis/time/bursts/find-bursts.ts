@@ -1,3 +1,4 @@
+import { positionAt } from '../../../model/order';
 import type { FrameKind, Profile } from '../../../model/profile';
 import { formatRange } from '../../../transform/range/range-text';
 import { endOfEntry } from '../entries';
@@ -58,10 +59,10 @@ function search(stream: SampleStream, isBrief: (window: Window) => boolean): Fin
  */
 export function findBursts(profile: Profile): Burst[] {
   const { order } = profile;
-  if (!order?.values.samples) return [];
+  if (!order || profile.kind !== 'cpu') return [];
   const stream = new SampleStream(order, functionListsOf(profile, FEWEST_SAMPLES));
   const endsOf = ({ first, end }: Window): [number, number] => [
-    order.position[first],
+    positionAt(order, first),
     endOfEntry(profile, order, end - 1),
   ];
   // What holds for more than half of the time is the usual.
@@ -71,10 +72,10 @@ export function findBursts(profile: Profile): Burst[] {
   });
   if (findings.length === 0) return [];
 
-  const whole = stream.tally({ first: 0, end: order.row.length }, stream.recorded);
+  const whole = stream.tally({ first: 0, end: order.row.length }, order.row);
   const calm = new Map<number, Count>();
   const counts = findings.map(({ function: culprit, ...window }) => {
-    const inside = countOf(stream.tally(window, stream.recorded), culprit);
+    const inside = countOf(stream.tally(window, order.row), culprit);
     calm.set(culprit, less(calm.get(culprit) ?? countOf(whole, culprit), inside));
     return inside;
   });

@@ -29,16 +29,6 @@ export interface FunctionLists {
 
 const NOT_CODE = [CALLERS_UNKNOWN_FRAME, ESTIMATED_CALLERS_FRAME, JIT_CODE_FRAME, UNKNOWN_FRAME];
 
-/** The same lists, with only the functions that are marked with 1. */
-export function narrowed(lists: FunctionLists, isKept: Uint8Array): FunctionLists {
-  const next = new Int32Array(lists.next.length);
-  const from = (link: number): number =>
-    link === END || isKept[lists.function[link]] ? link : next[link];
-  // A link's next is a caller, and so comes before it.
-  for (let link = 0; link < next.length; link++) next[link] = from(lists.next[link]);
-  return { ...lists, next, first: lists.first.map(from) };
-}
-
 /** Leaves out the functions with fewer than `fewestSamples`, and the roots of every sample. */
 export function functionListsOf(profile: Profile, fewestSamples: number): FunctionLists {
   const { frames: functions, ofFrame } = groupFunctions(profile.frames);

@@ -23,7 +23,7 @@ export function refine(
   for (let entry = from; entry < to;) {
     if (score <= 0) [first, score] = [entry, 0];
     for (const end = stream.endOfMoment(entry); entry < end; entry++) {
-      score += stream.samples[entry] * (stream.isIn(entry, culprit) ? hit : miss);
+      score += stream.samplesAt(entry) * (stream.isIn(entry, culprit) ? hit : miss);
     }
     if (score > bestScore && first < rough.end && entry > rough.first) {
       best = { first, end: entry };

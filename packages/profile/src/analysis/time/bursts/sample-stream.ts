@@ -1,6 +1,8 @@
 import type { Order } from '../../../model/profile';
 import { END, type FunctionLists } from './function-lists';
 
+const EXPLAINED = -1;
+
 /** Some entries of an order, from `first` up to but not including `end`. */
 export interface Window {
   readonly first: number;
@@ -24,10 +26,10 @@ export interface Tally {
 
 /** The samples of a recording in order, less those that a burst has explained. */
 export class SampleStream {
-  /** The samples of each entry. */
-  readonly recorded: Float64Array;
-  /** The same, with 0 for those that are explained. */
-  samples: Float64Array;
+  /** The row of each entry, or `EXPLAINED`. */
+  row: Int32Array;
+  /** The samples of each entry. Without them, each has one. */
+  readonly counts?: Float64Array;
   /** All 0 between tallies. */
   private readonly ofRow: Float64Array;
 
@@ -35,31 +37,38 @@ export class SampleStream {
     readonly order: Order,
     readonly lists: FunctionLists,
   ) {
-    this.samples = this.recorded = order.values.samples as Float64Array;
+    this.row = order.row;
+    this.counts = order.values?.samples;
     this.ofRow = new Float64Array(lists.first.length);
+  }
+
+  samplesAt(entry: number): number {
+    return this.row[entry] === EXPLAINED ? 0 : (this.counts?.[entry] ?? 1);
   }
 
   /** Entries at one position are a moment: their order means nothing, so no window parts them. */
   endOfMoment(entry: number): number {
     const { position } = this.order;
     let end = entry + 1;
-    while (end < position.length && position[end] === position[entry]) end++;
+    while (position && end < position.length && position[end] === position[entry]) end++;
     return end;
   }
 
   startOfMoment(entry: number): number {
     const { position } = this.order;
-    while (entry > 0 && position[entry - 1] === position[entry]) entry--;
+    while (position && entry > 0 && position[entry - 1] === position[entry]) entry--;
     return entry;
   }
 
-  tally({ first, end }: Window, samples = this.samples): Tally {
-    const { lists, ofRow } = this;
-    const { row } = this.order;
+  tally({ first, end }: Window, row = this.row): Tally {
+    const { lists, ofRow, counts } = this;
     const rows: number[] = [];
     for (let entry = first; entry < end; entry++) {
-      if (ofRow[row[entry]] === 0 && samples[entry] > 0) rows.push(row[entry]);
-      ofRow[row[entry]] += samples[entry];
+      const each = row[entry];
+      const samples = counts ? counts[entry] : 1;
+      if (each === EXPLAINED || samples === 0) continue;
+      if (ofRow[each] === 0) rows.push(each);
+      ofRow[each] += samples;
     }
     const hits = new Float64Array(lists.functions.length);
     const heights = new Float64Array(lists.functions.length);
@@ -91,9 +100,9 @@ export class SampleStream {
 
   /** Takes out the samples that a function has in a window. */
   explain({ first, end }: Window, culprit: number): void {
-    if (this.samples === this.recorded) this.samples = this.recorded.slice();
+    if (this.row === this.order.row) this.row = this.row.slice();
     for (let entry = first; entry < end; entry++) {
-      if (this.isIn(entry, culprit)) this.samples[entry] = 0;
+      if (this.isIn(entry, culprit)) this.row[entry] = EXPLAINED;
     }
   }
 }

@@ -41,7 +41,7 @@ export class BurstSearch {
     private readonly stream: SampleStream,
     private readonly isBrief: (window: Window) => boolean,
   ) {
-    this.calm = stream.tally({ first: 0, end: stream.samples.length });
+    this.calm = stream.tally({ first: 0, end: stream.row.length });
     this.needed = evidenceNeededIn(this.calm);
   }
 
@@ -81,7 +81,7 @@ export class BurstSearch {
   private roomOf({ first, end }: Window): Window {
     const before = this.found.map((found) => found.end).filter((edge) => edge <= first);
     const after = this.found.map((found) => found.first).filter((edge) => edge >= end);
-    return { first: Math.max(0, ...before), end: Math.min(this.stream.samples.length, ...after) };
+    return { first: Math.max(0, ...before), end: Math.min(this.stream.row.length, ...after) };
   }
 
   /** A function's callers and callees rise with it. Of those that rose as clearly, the innermost. */
