@@ -9,8 +9,15 @@ process.chdir(fileURLToPath(new URL('..', import.meta.url)));
 
 /** For each kernel: the folder that runs it, and the name and flags of each of its builds. */
 const KERNELS = {
-  'dump/kernel/decode': { user: 'dump/src/decode/window' },
+  'dump/kernel/decode': {
+    user: 'dump/src/decode/window',
+    builds: { KERNEL: ['--initialMemory', '624'] },
+  },
   'dump/kernel/order': { user: 'dump/src/symtab' },
+  'dump/kernel/join': {
+    user: 'dump/src/aggregate/cpu',
+    builds: { KERNEL: ['--initialMemory', '32'] },
+  },
   'dump/kernel/heap': {
     user: 'dump/src/aggregate/heap',
     builds: {

@@ -45,6 +45,7 @@ export function bindingsOf(program, folder) {
     (it) =>
       it.kind === ElementKind.Class &&
       it.hasDecorator(DecoratorFlags.Unmanaged) &&
+      !it.typeArguments &&
       isShared(it.prototype),
   );
   const enums = [...program.elementsByName.values()].filter(

@@ -35,9 +35,8 @@ export class HostStacks {
   static identifyNew(start: usize, length: u32): u32 {
     let at = start;
     let slotsEnd = SLOTS;
-    // Every frame but the innermost is a return address, which belongs to the byte before it.
-    for (let before: u64 = 0; at < start + length - 1; before = 1, slotsEnd += 4) {
-      store<i32>(slotsEnd, Meanings.rangeOf(Uleb.value(at) - before).slot);
+    for (; at < start + length - 1; slotsEnd += 4) {
+      store<i32>(slotsEnd, Meanings.hostSlot(Uleb.value(at), at === start));
       at += Uleb.length(at);
     }
     // A number that ends in a 0 byte is not the terminator that it seemed.

@@ -2,7 +2,7 @@
 
 export { findSymtabMagic, matchesTape } from './bytes';
 export { readHeapEvents } from './heap-event-reader';
-export { BATCH, BATCH_BYTES, OUTCOME, TAPE, TAPE_BYTES, WINDOW } from './layout';
-export { forgetLuaAddress } from './meanings';
-export { forgetSamples, matchSamples, rememberSample, startMemo } from './memo';
+export { BATCH, BATCH_BYTES, NEW_SAMPLES, OUTCOME, TAPE, TAPE_BYTES, WINDOW } from './layout';
+export { forgetLuaAddress, forgetTraces } from './meanings';
+export { forgetSamples, matchSamples, startMemo, takeSample } from './memo';
 export { readTableSymbols, symbolColumnAt } from './symbol-reader';

@@ -16,10 +16,17 @@ export class Outcome {
   /** The addresses that belong to the symbol which `findSymbol` last found, inclusive. */
   symbolFirst: u64;
   symbolLast: u64;
+  /** What is in the batch: the samples' numbers, and the bytes of those that are new. */
+  samples: u32;
+  newBytes: u32;
+  /** Of the last sample that was matched. */
+  state: u32;
+  /** Whether any sample of the recording has had some. */
+  hasHostFrames: u32;
 }
 
 export const OUTCOME: usize = 64;
-/** Events, or the tallies of remembered samples. */
+/** Events, symbols, or the numbers of samples. */
 export const BATCH: usize = 128;
 export const BATCH_BYTES: usize = 64 * BATCH_SIZE;
 
@@ -27,7 +34,12 @@ export const BATCH_BYTES: usize = 64 * BATCH_SIZE;
 export const MEANINGS: usize = BATCH + BATCH_BYTES;
 const MEANINGS_BYTES: usize = 2 << 20;
 
-export const MEMO: usize = MEANINGS + MEANINGS_BYTES;
+/** `NewSample`s. After the usual room comes enough for one with two stacks of the greatest depth. */
+export const NEW_SAMPLES: usize = MEANINGS + MEANINGS_BYTES;
+export const USUAL_NEW_BYTES: usize = 64 << 10;
+const MOST_NEW_BYTES: usize = 2 * USUAL_NEW_BYTES + (4 << 20);
+
+export const MEMO: usize = NEW_SAMPLES + MOST_NEW_BYTES;
 export const MEMO_BYTES: usize = 16 << 20;
 
 /** Runs of C symbols, kept for comparison. */

@@ -1,6 +1,6 @@
 // Recent answers of the host, so that it is asked about an address only once in a while.
 
-import { findSymbol, identifyLua } from './host';
+import { findSymbol, identifyLua, identifyTrace } from './host';
 import { MEANINGS, outcome } from './layout';
 
 @unmanaged
@@ -8,6 +8,13 @@ class LuaMeaning {
   address: u64;
   line: u32;
   /** Plus one, so that 0 marks an empty entry. */
+  identity: u32;
+}
+
+@unmanaged
+class TraceMeaning {
+  number: u32;
+  /** Plus one, likewise. */
   identity: u32;
 }
 
@@ -24,19 +31,22 @@ class Range {
 }
 
 const LUA_BITS: u32 = 13;
+const TRACE_COUNT: u32 = 512;
 const PAIR_COUNT: u32 = 1 << 14;
 /** Addresses that differ only in this many low bits share a pair of ranges. */
 const GRANULE_BITS: u64 = 6;
 const LONGEST_REACH: u64 = 1 << 30;
 
 const LUA: usize = MEANINGS;
-const PAIRS: usize = LUA + (offsetof<LuaMeaning>() << LUA_BITS);
+const TRACES: usize = LUA + (offsetof<LuaMeaning>() << LUA_BITS);
+const PAIRS: usize = TRACES + TRACE_COUNT * offsetof<TraceMeaning>();
 const PAIR_BYTES = <u32>(2 * offsetof<Range>());
 /** The addresses of the pairs that are in use. */
 const USED_PAIRS: usize = PAIRS + PAIR_COUNT * PAIR_BYTES;
 export const MEANINGS_END: usize = USED_PAIRS + 4 * PAIR_COUNT;
 
 let usedPairsEnd = USED_PAIRS;
+let knowsTraces = false;
 
 export class Meanings {
   @inline static luaEntry(address: u64): LuaMeaning {
@@ -51,7 +61,23 @@ export class Meanings {
       entry.address = address;
       entry.line = line;
     }
-    return entry.identity;
+    return entry.identity - 1;
+  }
+
+  static trace(number: u32): u32 {
+    const place = TRACES + (number & (TRACE_COUNT - 1)) * offsetof<TraceMeaning>();
+    const entry = changetype<TraceMeaning>(place);
+    if (entry.number !== number || entry.identity === 0) {
+      entry.identity = identifyTrace(number) + 1;
+      entry.number = number;
+      knowsTraces = true;
+    }
+    return entry.identity - 1;
+  }
+
+  /** Every frame but the innermost is a return address, which belongs to the byte before it. */
+  @inline static hostSlot(address: u64, isInnermost: bool): i32 {
+    return Meanings.rangeOf(address - <u64>!isInnermost).slot;
   }
 
   @inline static rangeOf(address: u64): Range {
@@ -88,6 +114,13 @@ export class Meanings {
   }
 }
 
+export function forgetTraces(): void {
+  if (knowsTraces) memory.fill(TRACES, 0, PAIRS - TRACES);
+  knowsTraces = false;
+}
+
+/** A trace is named after its function, so those are forgotten too. */
 export function forgetLuaAddress(low: u32, high: u32): void {
+  forgetTraces();
   Meanings.luaEntry(((<u64>high) << 32) | (<u64>low)).identity = 0;
 }

@@ -1,50 +1,72 @@
-// The tally that each sample key counts in.
+// Numbers samples, so that those with one key have one number, and gathers them in a batch.
 
 import { HostStacks } from './host-stacks';
-import { BATCH, BATCH_BYTES, outcome, WINDOW } from './layout';
+import { BATCH, BATCH_BYTES, outcome, USUAL_NEW_BYTES, WINDOW } from './layout';
 import { Meanings } from './meanings';
+import { addNewSample } from './new-samples';
 import { KEY, SampleKey } from './sample-key';
 import { Kind, Table } from './table';
 
 /** More than a sample's key, host bytes and host functions take together. */
 const ROOM_FOR_SAMPLE: usize = 256 << 10;
 
-const LAST_HEADER: u8 = 12;
-
-/** Whether an event follows. If not, damage may have ended the sample early, and the decoder judges it. */
-function isBorneOut(end: usize, limit: usize): bool {
-  return end + 1 < limit && load<u8>(end) <= LAST_HEADER && load<u16>(end) !== 0;
+/** Whether the batch must be emptied before another sample. */
+function isFull(): bool {
+  if (outcome.samples === <u32>BATCH_BYTES / 4 || outcome.newBytes > <u32>USUAL_NEW_BYTES)
+    return true;
+  if (Table.hasRoom(ROOM_FOR_SAMPLE)) return false;
+  // Numbers start again with the table, and each must have one meaning in a batch.
+  if (outcome.samples === 0) Table.clear();
+  return outcome.samples > 0;
 }
 
-/** Passes over the known samples that come next. Puts their tallies in the batch, and counts them. */
-export function matchSamples(position: u32, end: u32): u32 {
+function addToBatch(number: u32): void {
+  store<u32>(BATCH + 4 * outcome.samples++, number);
+}
+
+/** Gives a number to the sample whose key was last read. */
+function remember(start: usize): u32 {
+  const number = Table.count + 1;
+  Table.set(Kind.Sample, KEY, SampleKey.length, number);
+  addNewSample(start, number);
+  return number;
+}
+
+/**
+ * Adds the samples that come next to the batch, up to one that the decoder has to judge; with
+ * `isWary`, that is any new one. Returns whether it stopped for lack of room.
+ */
+export function matchSamples(position: u32, end: u32, isWary: bool): bool {
   const limit = WINDOW + end;
   let at = WINDOW + position;
-  let count: u32 = 0;
   outcome.hasLongNumber = 0;
-  while (count < <u32>BATCH_BYTES / 4) {
-    Table.makeRoom(ROOM_FOR_SAMPLE);
+  while (!isFull()) {
     const next = SampleKey.read(at, limit);
     if (next === 0) break;
-    if (!isBorneOut(next, limit)) {
-      SampleKey.length = 0;
-      break;
-    }
-    const tally = Table.get(Kind.Sample, KEY, SampleKey.length);
-    if (tally === 0) break;
-    store<u32>(BATCH + 4 * count++, tally - 1);
+    const known = Table.get(Kind.Sample, KEY, SampleKey.length);
+    if (known === 0 && isWary) break;
+    addToBatch(known !== 0 ? known : remember(at));
+    outcome.state = load<u8>(at);
     at = next;
   }
   outcome.position = <u32>(at - WINDOW);
-  return count;
+  return isFull();
 }
 
-/** Gives a tally to the sample that `matchSamples` stopped at, if it has a key. */
-export function rememberSample(tally: u32): void {
-  if (SampleKey.length > 0) Table.set(Kind.Sample, KEY, SampleKey.length, tally + 1);
+/** Adds the sample that `matchSamples` stopped at, now that the decoder has judged it. */
+export function takeSample(position: u32, end: u32): void {
+  const start = WINDOW + position;
+  outcome.hasLongNumber = 0;
+  if (SampleKey.read(start, WINDOW + end) !== 0) {
+    const known = Table.get(Kind.Sample, KEY, SampleKey.length);
+    addToBatch(known !== 0 ? known : remember(start));
+  } else {
+    addNewSample(start, ++Table.count);
+    addToBatch(Table.count);
+  }
 }
 
-/** Call it when a C symbol changes. */
+/** Call it when a C symbol changes. The batch must be empty. */
 export function forgetSamples(): void {
   Table.clear();
   Meanings.forgetRanges();
@@ -53,6 +75,7 @@ export function forgetSamples(): void {
 /** Call it at the start of each recording. */
 export function startMemo(hasAddresses: bool): void {
   HostStacks.hasAddresses = hasAddresses;
+  outcome.samples = outcome.newBytes = outcome.hasHostFrames = 0;
   Meanings.forgetLua();
   forgetSamples();
 }

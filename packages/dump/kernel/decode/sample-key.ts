@@ -1,38 +1,41 @@
 // A sample's key is its state, what each Lua frame means, and its host stack's number. Samples with one key count alike,
 // whatever their addresses, and a key stays right when a Lua address is used again.
 
+import { BUILTIN_FRAME, C_FRAME, C_FUNCTION, INTERP, LUA_FRAME, TRACE } from '../shared/samples';
 import { HostStacks, LONGEST_HOST_STACK, SLOTS_END } from './host-stacks';
 import { outcome } from './layout';
 import { Meanings } from './meanings';
 import { Uleb } from './uleb';
 
-const TRACE: u32 = 9;
-const LUA_FRAME: u32 = 1;
-const C_FRAME: u32 = 2;
-const BUILTIN_FRAME: u32 = 3;
-const LUA_STACK_END: u32 = 0x80;
+export const LUA_STACK_END: u32 = 0x80;
 const LAST_BUILTIN: u64 = 0xffff;
+const LAST_HEADER: u8 = 12;
 
 export const KEY: usize = SLOTS_END;
 /** A longer sample is left to the decoder. */
 const KEY_LIMIT: usize = KEY + (64 << 10);
 
+/** Whether an event follows. If not, damage may have ended the sample early. */
+function isBorneOut(end: usize, limit: usize): bool {
+  return end + 1 < limit && load<u8>(end) <= LAST_HEADER && load<u16>(end) !== 0;
+}
+
 export class SampleKey {
-  /** In bytes. It is 0 if the last sample has no key. */
+  /** In bytes. */
   static length: u32 = 0;
 
   /**
-   * Makes the key of the sample at an address, and returns where the sample ends. Returns 0 for a
-   * trace, and for all that the decoder has to judge: a cut, damage, or what may be a null frame.
+   * Makes the key of the sample at an address, and returns where the sample ends. Returns 0
+   * for all that the decoder has to judge: a cut, damage, or what may be a null frame.
    */
   @inline static read(start: usize, limit: usize): usize {
-    SampleKey.length = 0;
     const state = <u32>load<u8>(start);
-    if (state >= TRACE || (state === 0 && load<u8>(start, 1) < 0x80)) return 0;
+    if (state === TRACE) return SampleKey.readTrace(start + 1, limit);
+    if (state > TRACE || (state === INTERP && load<u8>(start, 1) < 0x80)) return 0;
     let at = start + 1;
     let end = KEY + 4;
 
-    if (state - 1 < 3) {
+    if (state - 1 < C_FUNCTION) {
       for (let kind = <u32>load<u8>(at++); kind !== LUA_STACK_END; kind = <u32>load<u8>(at++)) {
         const value = Uleb.value(at);
         at += Uleb.length(at);
@@ -60,11 +63,22 @@ export class SampleKey {
     }
 
     const sampleEnd = HostStacks.endOf(at);
-    if (sampleEnd > limit || sampleEnd - at > <usize>LONGEST_HOST_STACK) return 0;
+    if (!isBorneOut(sampleEnd, limit) || sampleEnd - at > <usize>LONGEST_HOST_STACK) return 0;
     const host = HostStacks.identify(at, <u32>(sampleEnd - at));
     if (host === 0) return 0;
     store<u32>(KEY, (host << 4) | state);
     SampleKey.length = <u32>(end - KEY);
     return sampleEnd;
+  }
+
+  static readTrace(numberAt: usize, limit: usize): usize {
+    const addressAt = numberAt + Uleb.length(numberAt);
+    const lineAt = addressAt + Uleb.length(addressAt);
+    const end = lineAt + Uleb.length(lineAt);
+    if (outcome.hasLongNumber || !isBorneOut(end, limit)) return 0;
+    store<u32>(KEY, (Meanings.lua(Uleb.value(addressAt), Uleb.line(lineAt)) << 4) | TRACE);
+    store<u32>(KEY, Meanings.trace(Uleb.line(numberAt)), 4);
+    SampleKey.length = 8;
+    return end;
   }
 }

@@ -1,4 +1,4 @@
-// A set of byte strings of a fixed size, each with a value. When it is full, it starts again.
+// A set of byte strings of a fixed size, each with a value.
 
 import { Bytes } from './bytes';
 import { MEMO, MEMO_BYTES } from './layout';
@@ -89,9 +89,9 @@ export class Table {
     entriesEnd = entry.next;
   }
 
-  /** Makes sure of room for a few entries of that many bytes in all. */
-  @inline static makeRoom(bytes: usize): void {
-    if (Table.count >= MAX_ENTRIES || entriesEnd + bytes > ENTRIES_LIMIT) Table.clear();
+  /** For a few entries of that many bytes in all. */
+  @inline static hasRoom(bytes: usize): bool {
+    return Table.count < MAX_ENTRIES && entriesEnd + bytes <= ENTRIES_LIMIT;
   }
 
   @inline static get isHalfFull(): bool {

@@ -1,5 +1,7 @@
 // What src/aggregate/heap/kernel.ts provides.
 
+export { outOfMemory } from '../shared/host';
+
 /** The index of an event's site. */
 export declare function resolveSite(source: u32, low: i32, high: i32, line: i32): u32;
 /** Takes a snapshot of the heap, and returns the time of the next one. */
@@ -8,5 +10,3 @@ export declare function recordPoint(): f64;
 export declare function sizeRose(site: u32, size: f64, time: f64): void;
 /** Tells of a live block that has grown. `note` is the address of its `Note`. */
 export declare function grownBlock(note: usize, birth: f64): void;
-/** Throws. */
-export declare function outOfMemory(): void;

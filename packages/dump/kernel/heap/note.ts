@@ -1,4 +1,4 @@
-import { giveBack, take } from './pool';
+import { giveBack, take } from '../shared/pool';
 import { ANALYSES } from './variant';
 
 /** A block that was allocated just before a table grew, and so may be what was put in it. */

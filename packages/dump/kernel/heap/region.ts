@@ -1,4 +1,4 @@
-import { giveBack, take } from './pool';
+import { giveBack, take } from '../shared/pool';
 import { ANALYSES } from './variant';
 
 /** Addresses that differ only in this many low bits are in one region. */

@@ -1,4 +1,4 @@
-import { giveBack, take } from './pool';
+import { giveBack, take } from '../shared/pool';
 import { Region, REGION_BITS } from './region';
 
 let slotBits: u32 = 6;

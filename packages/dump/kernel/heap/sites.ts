@@ -1,6 +1,6 @@
 import { HeapEvent } from '../shared';
+import { enlarged, nextCapacity, take } from '../shared/pool';
 import { resolveSite } from './host';
-import { enlarged, nextCapacity, take } from './pool';
 import { Tallies } from './tallies';
 import { ANALYSES } from './variant';
 

@@ -1,7 +1,7 @@
 // Tells the host when a site allocates a larger block than ever, as appending to a string does. Each
 // power of two has a record of its own, so that a site's larger blocks do not hide it.
+import { take } from '../shared/pool';
 import { sizeRose } from './host';
-import { take } from './pool';
 import { Site } from './sites';
 
 export const LEAST_RECORD_SIZE: f64 = 128;

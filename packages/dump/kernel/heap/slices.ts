@@ -1,6 +1,6 @@
 // Cuts the recording into equal slices, for ranges. When there are too many, each two become one.
+import { giveBack, take } from '../shared/pool';
 import { LiveHeap } from './live-heap';
-import { giveBack, take } from './pool';
 import { Site, Sites } from './sites';
 import { Tallies, Tally } from './tallies';
 

@@ -1,9 +1,9 @@
 // At the end of a recording, walks the live blocks.
+import { take } from '../shared/pool';
 import { Gaps } from './gaps';
 import { grownBlock } from './host';
 import { LiveHeap } from './live-heap';
 import { Note } from './note';
-import { take } from './pool';
 import { Regions } from './regions';
 import { Site, Sites } from './sites';
 import { Tallies } from './tallies';

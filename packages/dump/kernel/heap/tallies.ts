@@ -1,4 +1,4 @@
-import { enlarged, nextCapacity, take } from './pool';
+import { enlarged, nextCapacity, take } from '../shared/pool';
 import { totals } from './totals';
 import { ANALYSES } from './variant';
 

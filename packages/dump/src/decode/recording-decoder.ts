@@ -142,8 +142,8 @@ export class RecordingDecoder {
       this.sink = this.consumer.sysprof(recording);
       this.part = new SysprofDecoder(window, symbols, streamVersion, this.sink, isEager);
     } else {
-      this.sink = this.consumer.memprof(recording);
-      this.part = new MemprofDecoder(window, symbols, streamVersion, this.sink, isEager);
+      const sink = (this.sink = this.consumer.memprof(recording));
+      this.part = new MemprofDecoder(window, symbols, streamVersion, sink, isEager);
     }
     symbols.enterStream(this.sink);
     return true;

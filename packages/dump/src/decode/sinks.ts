@@ -44,10 +44,9 @@ interface RecordingSink extends SymbolListener {
 
 /** Takes samples. It must resolve each at once: the decoder reuses `sample` and changes the symtab. */
 export interface SysprofSink extends RecordingSink {
-  /** With a memo, a sample like one that was seen before is counted there, and not passed on. */
+  /** A sink that only counts takes its samples in batches, through a memo. */
   readonly memo?: SampleMemo;
-  /** Returns the tally of the memo that the sample was counted in; without a memo, anything. */
-  sample(sample: Sample): number;
+  sample?(sample: Sample): void;
 }
 
 /** Takes allocation events in batches, each of which has one state of the symtab. */

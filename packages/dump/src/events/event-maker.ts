@@ -43,7 +43,7 @@ export class EventMaker implements SysprofSink, MemprofSink {
     // Every event was given as it came.
   }
 
-  sample({ offset, state, lua, host, traceNumber }: Sample): number {
+  sample({ offset, state, lua, host, traceNumber }: Sample): void {
     const { natives } = this.symtab;
     const event: SampleEvent = {
       type: 'sample',
@@ -57,7 +57,6 @@ export class EventMaker implements SysprofSink, MemprofSink {
       }),
     };
     this.emit(state === State.Trace ? { ...event, trace: this.trace(traceNumber) } : event);
-    return 0;
   }
 
   events(events: HeapEvents): void {

@@ -27,7 +27,14 @@ export class RowBuilder {
 
   /** A state alone may stand for the labels. */
   row(stack: number, labels: RowLabels | VmState = {}): number {
-    const set = this.setOf(typeof labels === 'string' ? { state: labels } : labels);
+    return this.rowInSet(
+      stack,
+      this.setOf(typeof labels === 'string' ? { state: labels } : labels),
+    );
+  }
+
+  /** As `row`, for labels that `setOf` has numbered. */
+  rowInSet(stack: number, set: number): number {
     const known = this.index.size;
     const row = this.index.intern(stack, set);
     if (row === known) {
@@ -85,7 +92,7 @@ export class RowBuilder {
     };
   }
 
-  private setOf(labels: RowLabels): number {
+  setOf(labels: RowLabels): number {
     let set = NO_LABELS;
     for (let column = 0; column < LABEL_COLUMNS.length; column++) {
       const name = LABEL_COLUMNS[column];

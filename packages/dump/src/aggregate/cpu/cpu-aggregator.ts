@@ -1,4 +1,4 @@
-import { PairIndex, VM_STATES, type VmState } from '@ljprof/base';
+import { VM_STATES, type VmState } from '@ljprof/base';
 import {
   addStates,
   NO_STACK,
@@ -8,37 +8,16 @@ import {
   UNKNOWN_FRAME,
 } from '@ljprof/profile';
 import type { Recording, RecordingEnd, SysprofSink } from '../../decode/sinks';
-import { LuaFrameKind, type Sample, State } from '../../decode/sysprof/sample';
 import type { SampleMemo } from '../../decode/sysprof/sample-memo';
 import { type AggregateOptions, commonInfo } from '../aggregation';
+import { Label } from './kernel.generated';
 import { StackJoiner } from './stack-joiner';
-
-const enum Staleness {
-  Fresh,
-  Stale,
-  /**
-   * A Lua stack that ends in C, with no host frames. In mode L that is ordinary, but among host
-   * stacks it means that the sample fell in a switch between fibers. Only the end tells the mode.
-   */
-  StaleUnlessModeL,
-}
-
-/** Samples that count alike. */
-interface Tally {
-  readonly stack: number;
-  readonly state: VmState;
-  readonly staleness: Staleness;
-  readonly lacksCallers: boolean;
-}
 
 /** Counts the samples of one recording by stack and VM state. */
 export class CpuAggregator implements SysprofSink {
   readonly memo: SampleMemo;
   private readonly joiner: StackJoiner;
-  private readonly tallyIndex = new PairIndex();
-  private readonly tallies: Tally[] = [];
   private readonly order?: OrderRecorder;
-  private hasHostFrames = false;
 
   constructor(
     private readonly recording: Recording,
@@ -49,13 +28,17 @@ export class CpuAggregator implements SysprofSink {
     if (options.order !== false) this.order = new OrderRecorder();
     this.memo = recording.newMemo({
       identifyLua: (low, high, line) => joiner.lua.frameAt(low, high, line),
+      identifyTrace: (number) => joiner.lua.traceFrame(number),
       exactAddresses: joiner.tellsAddressesApart,
-      order: this.order,
+      count: (numbers, newSamples) => {
+        const tallies = joiner.count(numbers, newSamples);
+        this.order?.addSamples(tallies);
+      },
     });
   }
 
   luaChanged(slot: number): void {
-    this.joiner.forgetLua(slot);
+    this.joiner.lua.forget(slot);
     this.memo.forgetLua(slot);
   }
 
@@ -65,63 +48,46 @@ export class CpuAggregator implements SysprofSink {
     this.memo.forgetAll();
   }
 
-  sample(sample: Sample): number {
-    const stack = this.joiner.join(sample);
-    const staleness = this.stalenessOf(sample);
-    const lacksCallers = this.joiner.lacksCallers(sample);
-    const labels = (2 * staleness + Number(lacksCallers)) * VM_STATES.length + sample.state;
-    const tally = this.tallyIndex.intern(stack, labels);
-    if (tally === this.tallies.length) {
-      this.tallies.push({ stack, state: VM_STATES[sample.state], staleness, lacksCallers });
-    }
-    if (sample.host.depth > 0) this.hasHostFrames = true;
-    this.memo.count(tally);
-    return tally;
+  traceChanged(): void {
+    this.memo.forgetTraces();
   }
 
   end(end: RecordingEnd): void {
-    const { stacks, table } = this.joiner;
+    const { joiner, memo } = this;
+    memo.flush();
+    const tallies = joiner.tallies();
+    const switchLabel = memo.hasHostFrames ? Label.StaleUnlessModeL : 0;
     const rows = new RowBuilder(['samples']);
+    const labelSets: number[] = [];
     const byState: Partial<Record<VmState, number>> = {};
     let samples = 0;
     let staleLuaStacks = 0;
-    const rowOfTally = this.tallies.map(
-      ({ stack: joined, state, staleness, lacksCallers }, tally) => {
-        const count = this.memo.tallies[tally];
-        const isSwitch = staleness === Staleness.StaleUnlessModeL && this.hasHostFrames;
-        const stack =
-          isSwitch || joined === NO_STACK
-            ? stacks.child(NO_STACK, table.intern(UNKNOWN_FRAME))
-            : joined;
-        const row = rows.row(stack, { state, callers: lacksCallers ? 'unknown' : 'recorded' });
-        rows.add(row, 'samples', count);
-        byState[state] = (byState[state] ?? 0) + count;
-        samples += count;
-        if (isSwitch || staleness === Staleness.Stale) staleLuaStacks += count;
-        return row;
-      },
-    );
+    const rowOfTally = tallies.stack.map((joined, tally) => {
+      const labels = tallies.labels[tally];
+      const count = tallies.samples[tally];
+      const state = VM_STATES[labels & Label.StateBits];
+      const isUnknown = labels & switchLabel || joined === NO_STACK;
+      const stack = isUnknown ? joiner.rootOf(joiner.table.intern(UNKNOWN_FRAME)) : joined;
+      const callers = labels & Label.LacksCallers ? 'unknown' : 'recorded';
+      const row = rows.rowInSet(stack, (labelSets[labels] ??= rows.setOf({ state, callers })));
+      rows.add(row, 'samples', count);
+      byState[state] = (byState[state] ?? 0) + count;
+      samples += count;
+      if (labels & (switchLabel | Label.Stale)) staleLuaStacks += count;
+      return row;
+    });
 
     const vmstate = addStates([byState]);
     const info = commonInfo(this.options.name, this.recording, end);
     const { nullHostFrames } = end;
     this.deliver({
       kind: 'cpu',
-      frames: table.frames,
-      stacks: stacks.finish(),
+      frames: joiner.table.frames,
+      stacks: joiner.stacks(),
       ...rows.finish(),
       ...(this.order && { order: this.order.finish((tally) => rowOfTally[tally]) }),
       dumps: [{ kind: 'sysprof', ...info, samples, vmstate, staleLuaStacks, nullHostFrames }],
       warnings: [],
     });
-  }
-
-  private stalenessOf({ state, lua, host }: Sample): Staleness {
-    const { placement } = this.joiner;
-    if (state === State.Trace || lua.depth === 0) return Staleness.Fresh;
-    if (placement.firstLive > 0) return Staleness.Stale;
-    const mayBeSwitch =
-      placement.canFindStale && host.depth === 0 && lua.kind[0] === LuaFrameKind.C;
-    return mayBeSwitch ? Staleness.StaleUnlessModeL : Staleness.Fresh;
   }
 }

@@ -1,30 +1,7 @@
-import { NOT_FOUND } from '@ljprof/base';
 import { BUILTINS } from '../../symtab/builtins';
-import type { Symtab } from '../../symtab/symtab';
-import { SlotCache } from '../frames/slot-cache';
+import { BuiltinTrait, Role } from './kernel.generated';
 
-/** What a host function says about where Lua code ran. */
-export const enum Role {
-  None,
-  /** The interpreter, which is one frame for each entry to the VM. This and the next two are entries. */
-  Interpreter,
-  /** The interpreter, calling a C function or a builtin. */
-  CallsC,
-  /** The interpreter, resuming a coroutine, whose Lua stack omits its resumer. */
-  Resumes,
-  /** The first frame of a thread or a fiber. */
-  Root,
-  /** A function of the C API, about to enter the VM. */
-  EntersVm,
-  /** The same, but the VM will run a C function and no Lua. */
-  EntersVmForC,
-  /** Enters the VM, and leaves no mark of that on the Lua stack. */
-  CallsFinalizer,
-  /** The same, for the handler of an error. */
-  CallsHandler,
-  /** This plus a builtin's id is the C function that implements it. */
-  FirstBuiltin,
-}
+export { Role };
 
 const INTERPRETER = /^lj_(BC|ff|fff|vmeta|cont|vm)_/;
 /** Ordinary functions that the interpreter or a trace calls, though they are named like it. */
@@ -65,21 +42,22 @@ export function roleOfName(symbol: string): number {
   return ROLES.get(name) ?? (isInterpreterName(name) ? Role.Interpreter : Role.None);
 }
 
-/** The role of each C symbol, worked out when a sample first has it. */
-export class HostRoles {
-  private readonly roles = new SlotCache();
+/** `pcall` and metamethods stay in the same entry of the VM. */
+const CALLS_BACK = [
+  'string.gsub',
+  'table.sort',
+  'load',
+  'dofile',
+  'collectgarbage',
+  'print',
+  'debug.debug',
+  'error',
+  'assert',
+];
 
-  constructor(private readonly symtab: Symtab) {}
-
-  of(slot: number): number {
-    if (slot === NOT_FOUND) return Role.None;
-    const role = this.roles.get(slot);
-    return role === NOT_FOUND
-      ? this.roles.set(slot, roleOfName(this.symtab.natives.nameOf(slot)))
-      : role;
-  }
-
-  forget(slot: number): void {
-    this.roles.forget(slot);
-  }
+export function traitsOfBuiltin(id: number): number {
+  const name = BUILTINS[id] ?? '';
+  if (name.startsWith('coroutine.')) return BuiltinTrait.IsOfCoroutines;
+  if (name === 'debug.traceback') return BuiltinTrait.IsTraceback;
+  return CALLS_BACK.includes(name) ? BuiltinTrait.CallsBack : 0;
 }

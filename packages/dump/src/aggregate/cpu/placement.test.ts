@@ -1,43 +1,52 @@
 import { readFileSync } from 'node:fs';
 import { dumpBytes, testData } from '../../../../../test/support/files';
 import { DumpDecoder } from '../../decode/dump-decoder';
-import { LuaFrameKind } from '../../decode/sysprof/sample';
-import { Placement } from './placement';
-import { ResolvedSample } from './resolved-sample';
+import { Decoder } from '../../events/event-decoder';
+import { DumpAggregator } from '../dump-aggregator';
 
-/** For each sample, the place of each Lua frame in the terms of cpu-truth.placement.ndjson. */
-function placements(bytes) {
-  const all = [];
-  const ignore = () => {};
-  const sysprof = ({ symtab }) => {
-    const resolved = new ResolvedSample(symtab);
-    const placement = new Placement(resolved, symtab);
-    function sample(raw) {
-      resolved.load(raw);
-      placement.place();
-      // The aggregator judges these at the end, once it knows that the dump is not in mode L.
-      const isSwitch = raw.host.depth === 0 && raw.lua.kind[0] === LuaFrameKind.C;
-      const places = Array.from(placement.hostIndex.subarray(0, raw.lua.depth));
-      all.push(
-        places.map((place, index) => (isSwitch || index < placement.firstLive ? null : place)),
-      );
-    }
-    return { sample, luaChanged: ignore, nativeChanged: ignore, end: ignore };
-  };
-  const decoder = new DumpDecoder({ sysprof, loss: ignore });
+/** A C function that is on both stacks shows once. */
+const spell = (frames) =>
+  frames
+    .map(({ name = '[' }) => (name.startsWith('[') ? '?' : name))
+    .filter((name, at, names) => name !== names[at - 1])
+    .join(';');
+
+/** Each sample's joined stack, with every host frame. */
+function joinedStacks(bytes) {
+  const aggregator = new DumpAggregator({ name: 'dump', wholeHostStacks: true });
+  const decoder = new DumpDecoder(aggregator);
   decoder.push(bytes);
   decoder.end();
-  return all;
+  const [{ frames, stacks, rows, order }] = aggregator.takeFinished().map((each) => each.profile);
+  return Array.from(order.row, (row) => {
+    const path = [];
+    for (let at = rows.stack[row]; at >= 0; at = stacks.parent[at])
+      path.unshift(frames[stacks.frame[at]]);
+    return spell(path);
+  });
+}
+
+/** `hostIndex` is as in cpu-truth.placement.ndjson. */
+function trueStack({ lua, host }, hostIndex) {
+  const ranBy = (isPlace) =>
+    lua.toReversed().filter((_, at) => hostIndex[at] !== null && isPlace(hostIndex[at]));
+  const path = [
+    ...ranBy((place) => place < 0),
+    ...host.toReversed().flatMap((frame, at) => [frame, ...ranBy((place) => place === at)]),
+    ...ranBy((place) => place === host.length),
+  ];
+  return spell(path.length > 0 ? path : [{}]);
 }
 
 test('at least 98.5% of the Lua stacks of cpu-truth have every frame in its true place', () => {
-  const placed = placements(dumpBytes('tarantool/cpu-truth'));
+  const bytes = dumpBytes('tarantool/cpu-truth');
+  const [samples, joined] = [new Decoder().push(bytes), joinedStacks(bytes)];
   const truths = readFileSync(testData('tarantool', 'cpu-truth.placement.ndjson'), 'utf8')
     .trim()
     .split('\n')
     .map((line) => JSON.parse(line));
   const right = truths.filter(
-    ({ sample, hostIndex }) => String(placed[sample]) === String(hostIndex),
+    ({ sample, hostIndex }) => joined[sample] === trueStack(samples[sample], hostIndex),
   );
   expect(right.length / truths.length).toBeGreaterThanOrEqual(0.985);
 });

@@ -1,133 +1,130 @@
-import { NOT_FOUND, PairIndex, VM_STATES } from '@ljprof/base';
-import { CALLERS_UNKNOWN_FRAME, FrameTable, NO_STACK, StackBuilder } from '@ljprof/profile';
-import { LuaFrameKind, type Sample, State } from '../../decode/sysprof/sample';
+import { kernelMaker, LjprofError, NOT_FOUND, VM_STATES } from '@ljprof/base';
+import { CALLERS_UNKNOWN_FRAME, FrameTable, type StackTable } from '@ljprof/profile';
+import { State } from '../../decode/sysprof/sample';
 import { builtinName } from '../../symtab/builtins';
 import type { Symtab } from '../../symtab/symtab';
 import type { AggregateOptions } from '../aggregation';
 import { LuaResolver } from '../frames/lua-resolver';
 import { STANDARD_NAMING, STATE_LEAVES } from '../frames/naming';
 import { NativeResolver } from '../frames/native-resolver';
-import { SlotCache } from '../frames/slot-cache';
-import { isEntry } from './host-roles';
-import { Placement } from './placement';
-import { ResolvedSample } from './resolved-sample';
+import { roleOfName, traitsOfBuiltin } from './host-roles';
+import { KERNEL, type KernelExports, type KernelHost, Output } from './kernel.generated';
 
-/** Makes one stack of a sample's Lua and host frames, in the order that they ran. */
+const newKernel = kernelMaker<KernelExports, KernelHost>(KERNEL);
+
+/** The samples that have one stack and the same `Label`s, in columns. */
+export interface Tallies {
+  /** `NO_STACK` for samples with no frames. */
+  readonly stack: Int32Array;
+  readonly labels: Int32Array;
+  readonly samples: Float64Array;
+}
+
+function outOfMemory(): never {
+  throw new LjprofError(
+    'over-limit',
+    'the distinct stacks need more memory than there is, or over 4 GiB; read a shorter recording',
+  );
+}
+
+/** Makes one stack of each sample's Lua and host frames. kernel/join does the work, and this names the frames. */
 export class StackJoiner {
   readonly table = new FrameTable();
-  readonly stacks = new StackBuilder();
-  readonly placement: Placement;
   readonly lua: LuaResolver;
   /** Whether two addresses of one symbol, or of none, can be two frames. */
   readonly tellsAddressesApart: boolean;
 
-  private readonly resolved: ResolvedSample;
   private readonly natives: NativeResolver;
-  private readonly builtins = new PairIndex();
-  private readonly frameOfBuiltin = new SlotCache();
-  private readonly leafOfState: readonly number[];
-  private readonly wholeHostStacks: boolean;
-  private callersUnknown?: number;
+  private readonly kernel: KernelExports;
 
-  constructor(symtab: Symtab, options: AggregateOptions) {
+  constructor(
+    private readonly symtab: Symtab,
+    options: AggregateOptions,
+  ) {
     const { naming = STANDARD_NAMING, exactAddresses = false, wholeHostStacks = false } = options;
-    this.resolved = new ResolvedSample(symtab);
-    this.placement = new Placement(this.resolved, symtab);
+    const { natives } = symtab;
     this.lua = new LuaResolver(symtab, this.table, naming);
     this.natives = new NativeResolver(symtab, this.table, naming, exactAddresses);
-    this.wholeHostStacks = wholeHostStacks;
     this.tellsAddressesApart = exactAddresses || naming.native(undefined, 0n).address !== undefined;
-    this.leafOfState = VM_STATES.map((state) => {
-      const name = STATE_LEAVES[state];
-      return name && !wholeHostStacks ? this.table.add({ kind: 'vm', name }) : NOT_FOUND;
+    this.kernel = newKernel({
+      outOfMemory,
+      traitsOfBuiltin,
+      roleOfSymbol: (slot) => roleOfName(natives.nameOf(slot)),
+      findFunction(low, high) {
+        const slot = natives.findFunction(low, high);
+        return 2 * slot + Number(slot !== NOT_FOUND && natives.startsAt(slot, low, high));
+      },
+      frameOfSymbol: (slot) => this.natives.frameOfSymbol(slot),
+      frameOfHostAddress: (low, high, depth) => this.hostFrame(low, high, depth),
+      frameOfFunction: (slot, low, high) => this.natives.frameAt(slot, low, high, false),
+      frameOfBuiltin: (id) => this.table.intern({ kind: 'builtin', name: builtinName(id >>> 0) }),
+      frameOfState: (state) => (wholeHostStacks ? NOT_FOUND : this.stateFrame(state)),
     });
-  }
-
-  forgetLua(slot: number): void {
-    this.lua.forget(slot);
+    this.kernel.start(
+      Number(natives.has('lj_BC_FUNCC')),
+      Number(natives.has('coro_init') || natives.has('fiber_yield')),
+      Number(this.tellsAddressesApart),
+      Number(wholeHostStacks),
+    );
+    this.kernel.forgetSymbol(natives.size);
   }
 
   forgetNative(slot: number): void {
     this.natives.forget(slot);
-    this.resolved.roles.forget(slot);
+    this.kernel.forgetSymbol(slot);
   }
 
-  /** The sample's stack, which is `NO_STACK` if it has no frames. */
-  join(sample: Sample): number {
-    const { stacks, resolved, placement } = this;
-    if (sample.state === State.Trace) {
-      const { low, high, line } = sample.lua;
-      const root = this.wholeHostStacks
-        ? NO_STACK
-        : stacks.child(NO_STACK, (this.callersUnknown ??= this.table.add(CALLERS_UNKNOWN_FRAME)));
-      const luaFunction = stacks.child(root, this.lua.frameAt(low[0], high[0], line[0]));
-      return stacks.child(luaFunction, this.lua.traceFrame(sample.traceNumber));
-    }
-
-    resolved.load(sample);
-    placement.place();
-    const { hostDepth, luaDepth, luaKind, hostRole } = resolved;
-    let stack = NO_STACK;
-    let luaIndex = placement.firstLive;
-    let shownAsBuiltin = NOT_FOUND;
-    for (let host = -1; host <= hostDepth; host++) {
-      if (host >= 0 && host < hostDepth) {
-        const givesWay = isEntry(hostRole[host]) || host === shownAsBuiltin;
-        if (!givesWay || this.wholeHostStacks)
-          stack = stacks.child(stack, this.hostFrame(sample, host));
-      }
-      for (; luaIndex < luaDepth && placement.hostIndex[luaIndex] === host; luaIndex++) {
-        // A function on both stacks shows once: a builtin by its Lua name, and C with its address.
-        const endsRun = luaIndex + 1 === luaDepth || placement.hostIndex[luaIndex + 1] !== host;
-        if (endsRun && resolved.isSameFunction(luaIndex, host + 1)) {
-          if (luaKind[luaIndex] === LuaFrameKind.C) continue;
-          shownAsBuiltin = host + 1;
-        }
-        stack = stacks.child(stack, this.luaFrame(sample, luaIndex));
-      }
-    }
-    const leaf = this.leafOfState[sample.state];
-    return leaf === NOT_FOUND ? stack : stacks.child(stack, leaf);
+  /** Counts a batch of a `SampleMemo`, and returns the tally of each sample. That is good until the next call. */
+  count(numbers: Int32Array, newSamples: Uint8Array): Int32Array {
+    const { kernel } = this;
+    const start = kernel.roomForBatch(newSamples.length + numbers.byteLength) >>> 0;
+    // A view is empty once the kernel's memory has grown.
+    const viewOfNumbers = (): Int32Array =>
+      new Int32Array(kernel.memory.buffer, start + newSamples.length, numbers.length);
+    new Uint8Array(kernel.memory.buffer, start).set(newSamples);
+    viewOfNumbers().set(numbers);
+    kernel.countBatch(newSamples.length, numbers.length);
+    return viewOfNumbers();
   }
 
-  /** Whether the sample that was last joined ran under Lua functions which it does not name. */
-  lacksCallers({ state }: Sample): boolean {
-    if (state === State.Interp) return !this.placement.isOutsideLua();
-    return state > State.CFunction || this.placement.isLoneFinalizer();
+  /** The stack that is only this frame. */
+  rootOf(frame: number): number {
+    return this.kernel.rootOf(frame);
   }
 
-  private hostFrame({ host }: Sample, index: number): number {
-    const { resolved } = this;
-    const frame = host.depth - 1 - index;
-    const isReturnAddress = frame > 0 || !resolved.endsAtFunctionStart;
-    return this.natives.frameAt(
-      resolved.hostSlot[index],
-      host.low[frame],
-      host.high[frame],
-      isReturnAddress,
-    );
+  stacks(): StackTable {
+    return {
+      parent: this.copyOf(Int32Array, Output.ParentOfStack),
+      frame: this.copyOf(Int32Array, Output.FrameOfStack),
+    };
   }
 
-  private luaFrame({ lua }: Sample, index: number): number {
-    const frame = lua.depth - 1 - index;
-    const id = this.resolved.luaId[index];
-    switch (lua.kind[frame]) {
-      case LuaFrameKind.Lua:
-        return this.lua.frameAt(lua.low[frame], lua.high[frame], lua.line[frame]);
-      case LuaFrameKind.C:
-        return this.natives.frameAt(id, lua.low[frame], lua.high[frame], false);
-      default:
-        return this.builtinFrame(id);
-    }
+  tallies(): Tallies {
+    return {
+      stack: this.copyOf(Int32Array, Output.StackOfTally),
+      labels: this.copyOf(Int32Array, Output.LabelsOfTally),
+      samples: this.copyOf(Float64Array, Output.SamplesOfTally),
+    };
   }
 
-  private builtinFrame(id: number): number {
-    const builtin = this.builtins.intern(id, 0);
-    const frame = this.frameOfBuiltin.get(builtin);
-    if (frame !== NOT_FOUND) return frame;
-    return this.frameOfBuiltin.set(
-      builtin,
-      this.table.add({ kind: 'builtin', name: builtinName(id >>> 0) }),
-    );
+  private copyOf<Column extends Int32Array | Float64Array>(
+    Type: new (buffer: ArrayBuffer, start: number, length: number) => Column,
+    output: Output,
+  ): Column {
+    const { memory, addressOf, lengthOf } = this.kernel;
+    return new Type(memory.buffer, addressOf(output) >>> 0, lengthOf(output)).slice() as Column;
+  }
+
+  private hostFrame(low: number, high: number, depth: number): number {
+    const { natives } = this.symtab;
+    const slot = natives.findHostFrame(low, high, depth);
+    const isFunctionStart = depth === 0 && slot !== NOT_FOUND && natives.startsAt(slot, low, high);
+    return this.natives.frameAt(slot, low, high, !isFunctionStart);
+  }
+
+  private stateFrame(state: number): number {
+    if (state === State.Trace) return this.table.add(CALLERS_UNKNOWN_FRAME);
+    const name = STATE_LEAVES[VM_STATES[state]];
+    return name ? this.table.add({ kind: 'vm', name }) : NOT_FOUND;
   }
 }

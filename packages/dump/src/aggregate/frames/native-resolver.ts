@@ -55,7 +55,7 @@ export class NativeResolver {
     );
   }
 
-  private frameOfSymbol(slot: number): number {
+  frameOfSymbol(slot: number): number {
     const frame = this.frameOfSlot.get(slot);
     if (frame !== NOT_FOUND) return frame;
     const symbol = this.symtab.natives.symbolOf(slot);

@@ -1,38 +1,31 @@
-import { withRoom } from '@ljprof/base';
 import type { Symtab } from '../../symtab/symtab';
 import type { ByteWindow } from '../window/byte-window';
 import { Outcome } from '../window/kernel';
-import { type Sample, State } from './sample';
+import type { KernelHost } from '../window/kernel.generated';
+import { State } from './sample';
 
-export interface MemoOptions {
-  /** A small number that is the same for Lua frames that count alike. */
-  readonly identifyLua: (low: number, high: number, line: number) => number;
+export interface MemoOptions extends Omit<KernelHost, 'findSymbol'> {
   /** Whether C frames count by their addresses, and not only by their functions. */
   readonly exactAddresses: boolean;
-  /** Told of each sample's tally, in order. */
-  readonly order?: { addSamples(tallies: Int32Array): void };
+  /** Takes a batch: a number for each sample, and the frames of each number that is new. See kernel/shared/samples.ts. */
+  readonly count: (numbers: Int32Array, newSamples: Uint8Array) => void;
 }
 
-/**
- * Counts samples, and remembers what each one's frames meant, so that another like it is counted
- * without leaving the kernel. See kernel/decode/memo.ts.
- */
+/** Reads samples without leaving the kernel, and numbers them by what their frames mean. See kernel/decode/memo.ts. */
 export class SampleMemo {
-  /** How many samples each tally has. What a tally stands for is up to the sink. */
-  tallies = new Float64Array(1024);
-  private readonly single = new Int32Array(1);
-  private readonly order: MemoOptions['order'];
+  private readonly count: MemoOptions['count'];
 
   constructor(
     private readonly window: ByteWindow,
     private readonly symtab: Symtab,
-    { identifyLua, exactAddresses, order }: MemoOptions,
+    { identifyLua, identifyTrace, exactAddresses, count }: MemoOptions,
   ) {
-    this.order = order;
+    this.count = count;
     const { kernel } = window;
     const { natives } = symtab;
     kernel.host = {
       identifyLua,
+      identifyTrace,
       findSymbol(low, high) {
         const slot = natives.floor(low, high);
         if (natives.reachesNext(slot)) {
@@ -46,39 +39,53 @@ export class SampleMemo {
     kernel.exports.startMemo(Number(exactAddresses));
   }
 
-  count(tally: number): void {
-    if (tally >= this.tallies.length) this.tallies = withRoom(this.tallies, tally + 1);
-    this.tallies[tally]++;
-    this.single[0] = tally;
-    this.order?.addSamples(this.single);
+  get hasHostFrames(): boolean {
+    return this.window.kernel.outcome[Outcome.HasHostFrames] !== 0;
   }
 
-  /** Counts and passes over the known samples that come next. Returns whether there were any. */
-  countRepeats(): boolean {
-    const { window, tallies, order } = this;
-    const { exports, batch, outcome } = window.kernel;
+  /** Of the last sample that `takeMany` took. */
+  get lastState(): number {
+    return this.window.kernel.outcome[Outcome.State];
+  }
+
+  /** Takes the plain samples that come next; with `isWary`, only known ones. Returns whether there were any. */
+  takeMany(isWary: boolean): boolean {
+    const { window } = this;
+    const { exports, outcome } = window.kernel;
     const from = window.position;
-    if (window.bytes[from] >= State.Trace) return false;
-    for (
-      let count = batch.length;
-      count === batch.length;
-      window.position = outcome[Outcome.Position]
-    ) {
-      count = exports.matchSamples(window.position, window.end);
-      for (let index = 0; index < count; index++) tallies[batch[index]]++;
-      if (count > 0) order?.addSamples(batch.subarray(0, count));
+    if (window.bytes[from] > State.Trace) return false;
+    for (;;) {
+      const isFull = exports.matchSamples(window.position, window.end, isWary ? 1 : 0);
+      window.position = outcome[Outcome.Position];
+      if (!isFull) return window.position > from;
+      this.flush();
     }
-    return window.position > from;
   }
 
-  /** Remembers the sample that `countRepeats` stopped at. */
-  remember({ state }: Sample, tally: number): void {
-    if (state !== State.Trace) this.window.kernel.exports.rememberSample(tally);
+  /** Takes the sample that `takeMany` stopped at, which the decoder has found sound. */
+  takeJudged(): void {
+    const { kernel, eventStart, end } = this.window;
+    kernel.exports.takeSample(eventStart, end);
+  }
+
+  /** The batch has the slots of C symbols, so call this before one is defined. */
+  flush(): void {
+    const { outcome, batch, newSamples } = this.window.kernel;
+    if (outcome[Outcome.Samples] === 0) return;
+    this.count(
+      batch.subarray(0, outcome[Outcome.Samples]),
+      newSamples.subarray(0, outcome[Outcome.NewBytes]),
+    );
+    outcome[Outcome.Samples] = outcome[Outcome.NewBytes] = 0;
   }
 
   forgetLua(slot: number): void {
     const { lua } = this.symtab;
     this.window.kernel.exports.forgetLuaAddress(lua.lowOf(slot), lua.highOf(slot));
+  }
+
+  forgetTraces(): void {
+    this.window.kernel.exports.forgetTraces();
   }
 
   forgetAll(): void {

@@ -44,7 +44,10 @@ export class SysprofDecoder implements PartDecoder {
     const { window } = this;
     const { memo } = this.sink;
     for (;;) {
-      if (memo?.countRepeats()) this.isAfterHostStack = true;
+      if (memo?.takeMany(this.hasGap)) {
+        this.isAfterHostStack = memo.lastState !== State.Trace;
+        this.hasHostFrames ||= memo.hasHostFrames;
+      }
       window.eventStart = window.position;
       if (window.position >= window.end || !this.readEvent(window.readByte())) return;
     }
@@ -82,13 +85,18 @@ export class SysprofDecoder implements PartDecoder {
 
   private readSymbol(header: number): boolean {
     if (this.version === 1) {
-      if (header === LUA_SYMBOL) return this.symbols.readNative();
+      if (header === LUA_SYMBOL) return this.readNative();
     } else {
       if (header === LUA_SYMBOL) return this.symbols.readLua();
-      if (header === C_SYMBOL) return this.symbols.readNative();
+      if (header === C_SYMBOL) return this.readNative();
       if (header === TRACE_SYMBOL) return this.symbols.readTrace(false);
     }
     throw headerFault(header);
+  }
+
+  private readNative(): boolean {
+    this.sink.memo?.flush();
+    return this.symbols.readNative();
   }
 
   /**
@@ -128,8 +136,8 @@ export class SysprofDecoder implements PartDecoder {
     sample.state = state;
     sample.offset = window.origin + window.eventStart;
     if (sample.host.depth > 0) this.hasHostFrames = true;
-    const tally = sink.sample(sample);
-    sink.memo?.remember(sample, tally);
+    sink.memo?.takeJudged();
+    sink.sample?.(sample);
     return true;
   }
 
@@ -178,8 +186,10 @@ export class SysprofDecoder implements PartDecoder {
       if (slot !== NOT_FOUND && lua.firstLine(slot) !== line[frame]) this.symbols.forgetLua(slot);
     }
     const trace = state === State.Trace ? traces.find(this.sample.traceNumber) : NOT_FOUND;
-    if (trace !== NOT_FOUND && traces.functionOf(trace) !== lua.find(low[0], high[0]))
+    if (trace !== NOT_FOUND && traces.functionOf(trace) !== lua.find(low[0], high[0])) {
       traces.forget(trace);
+      this.sink.traceChanged?.();
+    }
   }
 
   private readLuaStack(): void {

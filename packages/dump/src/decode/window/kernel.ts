@@ -22,6 +22,7 @@ export class Kernel {
   outcome!: Int32Array;
   batch!: Int32Array;
   batchDoubles!: Float64Array;
+  newSamples!: Uint8Array;
   tape!: DataView;
   window!: Uint8Array;
   windowView!: DataView;
@@ -29,6 +30,7 @@ export class Kernel {
   private constructor() {
     this.exports = newInstance({
       identifyLua: (low, high, line) => (this.host as Host).identifyLua(low, high, line),
+      identifyTrace: (number) => (this.host as Host).identifyTrace(number),
       findSymbol: (low, high) => (this.host as Host).findSymbol(low, high),
     });
     this.growWindow(PAGE_BYTES);
@@ -48,12 +50,15 @@ export class Kernel {
 
   /** The window keeps its bytes. */
   growWindow(length: number): void {
-    const { memory, OUTCOME, BATCH, BATCH_BYTES, TAPE, TAPE_BYTES, WINDOW } = this.exports;
-    memory.grow(Math.ceil((WINDOW.value + length - memory.buffer.byteLength) / PAGE_BYTES));
+    const { memory, OUTCOME, BATCH, BATCH_BYTES, NEW_SAMPLES, TAPE, TAPE_BYTES, WINDOW } =
+      this.exports;
+    const missing = WINDOW.value + length - memory.buffer.byteLength;
+    if (missing > 0) memory.grow(Math.ceil(missing / PAGE_BYTES));
     const { buffer } = memory;
     this.outcome = new Int32Array(buffer, OUTCOME.value, OutcomeSize.Ints);
     this.batch = new Int32Array(buffer, BATCH.value, BATCH_BYTES.value / 4);
     this.batchDoubles = new Float64Array(buffer, BATCH.value, BATCH_BYTES.value / 8);
+    this.newSamples = new Uint8Array(buffer, NEW_SAMPLES.value);
     this.tape = new DataView(buffer, TAPE.value, TAPE_BYTES.value);
     this.window = new Uint8Array(buffer, WINDOW.value);
     this.windowView = new DataView(buffer, WINDOW.value);

@@ -1,0 +1,45 @@
+import { C_FUNCTION, LUA_FRAME, NewSample, TRACE } from '../shared/samples';
+import { NEW_SAMPLES, outcome } from './layout';
+import { Meanings } from './meanings';
+import { LUA_STACK_END } from './sample-key';
+import { Uleb } from './uleb';
+
+/** Returns where the frame ends. */
+function addLuaFrame(sample: NewSample, kind: u32, start: usize): usize {
+  const frame = sample.frame(sample.luaDepth++);
+  const end = start + Uleb.length(start);
+  frame.kind = <u16>kind;
+  frame.address = Uleb.value(start);
+  frame.id = kind === LUA_FRAME ? Meanings.lua(frame.address, Uleb.line(end)) : <i32>frame.address;
+  return kind === LUA_FRAME ? end + Uleb.length(end) : end;
+}
+
+function addStacks(sample: NewSample, start: usize): void {
+  let at = start;
+  if (sample.state - 1 < C_FUNCTION) {
+    while (<u32>load<u8>(at) !== LUA_STACK_END) at = addLuaFrame(sample, load<u8>(at), at + 1);
+    at++;
+  }
+  for (; load<u8>(at) !== 0; at += Uleb.length(at)) {
+    const frame = sample.frame(sample.luaDepth + sample.hostDepth++);
+    frame.address = Uleb.value(at);
+    frame.id = Meanings.hostSlot(frame.address, sample.hostDepth === 1);
+    outcome.hasHostFrames = 1;
+  }
+}
+
+/** Adds the frames of the sample at an address to the batch. It must be whole and sound. */
+export function addNewSample(start: usize, number: u32): void {
+  const sample = changetype<NewSample>(NEW_SAMPLES + outcome.newBytes);
+  sample.number = number;
+  sample.state = load<u8>(start);
+  sample.luaDepth = sample.hostDepth = 0;
+  if (sample.state === TRACE) {
+    sample.luaDepth = 1;
+    addLuaFrame(sample, LUA_FRAME, start + 1 + Uleb.length(start + 1));
+    sample.frame(0).id = Meanings.trace(Uleb.line(start + 1));
+  } else {
+    addStacks(sample, start + 1);
+  }
+  outcome.newBytes = <u32>(sample.end - NEW_SAMPLES);
+}

@@ -1,0 +1,34 @@
+import { take } from '../shared/pool';
+
+const LEAST_CAPACITY: i32 = 64;
+
+/** Numbers in a row. New room is all 0, and its memory is not touched until it is used. */
+@unmanaged
+export class Column<T> {
+  start: usize;
+  private capacity: i32;
+
+  static make<T>(): Column<T> {
+    return changetype<Column<T>>(take(offsetof<Column<T>>()));
+  }
+
+  @inline makeRoom(length: i32): void {
+    if (length > this.capacity) this.grow(length);
+  }
+
+  @inline @operator('[]') get(index: i32): T {
+    return load<T>(this.start + index * sizeof<T>());
+  }
+
+  @inline @operator('[]=') set(index: i32, value: T): void {
+    store<T>(this.start + index * sizeof<T>(), value);
+  }
+
+  private grow(length: i32): void {
+    const capacity = max(LEAST_CAPACITY, 2 << (32 - clz(length - 1)));
+    const larger = take(capacity * sizeof<T>());
+    memory.copy(larger, this.start, this.capacity * sizeof<T>());
+    this.start = larger;
+    this.capacity = capacity;
+  }
+}

@@ -1,0 +1,2 @@
+/** Throws. */
+export declare function outOfMemory(): void;
