@@ -11,7 +11,7 @@ process.chdir(fileURLToPath(new URL('..', import.meta.url)));
 const KERNELS = {
   'dump/kernel/decode': {
     user: 'dump/src/decode/window',
-    builds: { KERNEL: ['--initialMemory', '624'] },
+    builds: { KERNEL: ['--initialMemory', '368'] },
   },
   'dump/kernel/order': { user: 'dump/src/symtab' },
   'dump/kernel/join': {

@@ -7,8 +7,12 @@ import './build-kernels.mjs';
 import './build-zstd.mjs';
 
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
+/** Nearly every call needs these, and Node would take 10 ms to find and compile them. */
+const BUNDLED = ['avl', 'yargs-parser'];
+
 const { bin, dependencies, version } = JSON.parse(readFileSync('package.json', 'utf8'));
 const commands = Object.keys(bin);
+const external = Object.keys(dependencies).filter((name) => !BUNDLED.includes(name));
 
 // V8 tells stale bytecode only by the length of its source.
 rmSync('dist/bytecode', { recursive: true, force: true });
@@ -23,7 +27,7 @@ const { output } = await build({
     'luajit-parse-sysprof': 'packages/cli/src/stock/luajit-parse-sysprof.ts',
   },
   platform: 'node',
-  external: (id) => Object.keys(dependencies).some((name) => `${id}/`.startsWith(`${name}/`)),
+  external: (id) => external.some((name) => `${id}/`.startsWith(`${name}/`)),
   moduleTypes: { '.lua': 'text' },
   transform: { define: { LJPROF_VERSION: JSON.stringify(version) } },
   optimization: { inlineConst: { mode: 'all' } },

@@ -1,6 +1,7 @@
 import { LjprofError } from '@ljprof/base';
 import { systemCode } from '@ljprof/node';
 import { complain } from '../terminal/messages';
+import { standardError } from '../terminal/terminal';
 
 const NO_RESULT = 1;
 export const WRONG_CALL = 2;
@@ -18,7 +19,7 @@ function statusOf(error: unknown, wrongCall: number): number {
     const advice = '; under `ulimit -v`, set NODE_OPTIONS=--disable-wasm-trap-handler';
     complain(`out of memory${error.message.startsWith('WebAssembly') ? advice : ''}`);
   } else {
-    process.stderr.write(
+    standardError().write(
       `ljprof: this is a bug in ljprof; please report it\n${(error as Error)?.stack ?? error}\n`,
     );
   }
@@ -27,7 +28,6 @@ function statusOf(error: unknown, wrongCall: number): number {
 
 /** Runs a program to its exit status. A failure becomes one line on standard error. */
 export function runToExit(program: () => Promise<number | void>, wrongCall = WRONG_CALL): void {
-  process.stderr.on('error', () => undefined);
   program().then(
     (status) => (process.exitCode = status ?? 0),
     (error) => (process.exitCode = statusOf(error, wrongCall)),

@@ -42,6 +42,7 @@ export function readOperands(
 ): Promise<Profile> {
   const heapAnalysis = !oneMetric || needsHeapAnalysis(args);
   const options = {
+    mayBlock: true,
     jobs: args.jobs,
     metric: args.metric,
     heapAnalysis,

@@ -1,16 +1,17 @@
 import { createInterface } from 'node:readline/promises';
 import { Writable } from 'node:stream';
+import { standardError } from '../terminal/terminal';
 
-export const canAsk = (): boolean => process.stdin.isTTY === true && process.stderr.isTTY === true;
+export const canAsk = (): boolean => process.stdin.isTTY === true && standardError().isTTY === true;
 
 /** Several servers may ask at once, and there is one terminal. */
 let lastQuestion: Promise<unknown> = Promise.resolve();
 
 function ask(question: string, isSecret: boolean): Promise<string> {
   const answer = lastQuestion.then(async () => {
-    const output = isSecret ? new Writable({ write: (_, __, done) => done() }) : process.stderr;
+    const output = isSecret ? new Writable({ write: (_, __, done) => done() }) : standardError();
     const lines = createInterface({ input: process.stdin, output, terminal: true });
-    if (isSecret) process.stderr.write(question);
+    if (isSecret) standardError().write(question);
     try {
       return await new Promise<string>((resolve, reject) => {
         lines.once('close', () => resolve(''));
@@ -19,7 +20,7 @@ function ask(question: string, isSecret: boolean): Promise<string> {
       });
     } finally {
       lines.close();
-      if (isSecret) process.stderr.write('\n');
+      if (isSecret) standardError().write('\n');
     }
   });
   lastQuestion = answer.catch(() => undefined);

@@ -1,9 +1,9 @@
 import { ensurePrintable, type Warning } from '@ljprof/base';
-import { styleOf } from './terminal';
+import { standardError, styleOf } from './terminal';
 
 /** Writes a line to standard error. Nothing in it can steer the terminal. */
 function say(label: string, message: string): void {
-  process.stderr.write(`ljprof: ${label}${ensurePrintable(message)}\n`);
+  standardError().write(`ljprof: ${label}${ensurePrintable(message)}\n`);
 }
 
 export function note(message: string): void {
@@ -12,11 +12,11 @@ export function note(message: string): void {
 
 export function warn({ source, message }: Pick<Warning, 'source' | 'message'>): void {
   say(
-    styleOf(process.stderr).yellow('warning: '),
+    styleOf(standardError()).yellow('warning: '),
     source === undefined ? message : `${source}: ${message}`,
   );
 }
 
 export function complain(message: string): void {
-  say(styleOf(process.stderr).red('error: '), message);
+  say(styleOf(standardError()).red('error: '), message);
 }

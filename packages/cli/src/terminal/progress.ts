@@ -1,6 +1,7 @@
 import { formatBytes } from '@ljprof/base';
 import { bar } from '@ljprof/formats';
 import type { Progress } from '@ljprof/node';
+import { standardError } from './terminal';
 
 /** Work that ends sooner than this shows nothing. */
 const QUIET_MS = 400;
@@ -16,15 +17,15 @@ function describe({ bytesRead, totalBytes }: Progress, seconds: number): string 
 
 /** Whether standard error can show a line that is drawn again and again. */
 export function hasLiveLine(): boolean {
-  return process.stderr.isTTY === true && process.env.TERM !== 'dumb';
+  return standardError().isTTY === true && process.env.TERM !== 'dumb';
 }
 
 export function drawLine(text: string): void {
-  process.stderr.write(CLEAR_LINE + text.slice(0, (process.stderr.columns || 80) - 1));
+  standardError().write(CLEAR_LINE + text.slice(0, (standardError().columns || 80) - 1));
 }
 
 export function clearLine(): void {
-  process.stderr.write(CLEAR_LINE);
+  standardError().write(CLEAR_LINE);
 }
 
 /** Shows a progress line while `work` runs. */

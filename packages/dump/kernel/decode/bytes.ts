@@ -1,6 +1,9 @@
-// These read 16 bytes at a time, and so up to 15 past their range. Every range has that much after it.
+// These read 16 or 64 bytes at a time, and so up to 70 past their range. Every range has that much after it.
 
 import { TAPE, WINDOW } from './layout';
+
+/** `ljs`. */
+const SYMTAB_MAGIC: u32 = 0x736a6c;
 
 export class Bytes {
   @inline static areSame(a: usize, b: usize, length: u32): bool {
@@ -17,14 +20,22 @@ export function matchesTape(tapeStart: u32, position: u32, length: u32): bool {
   return Bytes.areSame(TAPE + tapeStart, WINDOW + position, length);
 }
 
-/** The position of the next `ljs`, or `end`. */
+/** Marks where the second and the sixth byte are those of a symbol table's prologue. */
+function likePrologue(at: usize, j: v128): v128 {
+  return i8x16.eq(v128.or(v128.xor(v128.load(at, 1), j), v128.load(at, 5)), i8x16.splat(0));
+}
+
+/** The position of the next `ljs` that may have the rest of a prologue after it, or `end`. */
 export function findSymtabMagic(from: u32, end: u32): u32 {
-  for (let at = from; at < end; at += 16) {
-    const l = i8x16.eq(v128.load(WINDOW + at), i8x16.splat(0x6c));
-    const j = i8x16.eq(v128.load(WINDOW + at, 1), i8x16.splat(0x6a));
-    const s = i8x16.eq(v128.load(WINDOW + at, 2), i8x16.splat(0x73));
-    const found = v128.and(v128.and(l, j), s);
-    if (v128.any_true(found)) return min(end, at + <u32>ctz(i8x16.bitmask(found)));
+  // V8 would make a constant anew in each turn of the loop.
+  const j = i8x16.splat(<i8>(0x6a | (end >> 31)));
+  for (let block = WINDOW + from; block < WINDOW + end; block += 64) {
+    const first = v128.or(likePrologue(block, j), likePrologue(block + 16, j));
+    const second = v128.or(likePrologue(block + 32, j), likePrologue(block + 48, j));
+    if (!v128.any_true(v128.or(first, second))) continue;
+    for (let at = block; at < block + 64; at++) {
+      if (load<u32>(at) << 8 === SYMTAB_MAGIC << 8) return min(end, <u32>(at - WINDOW));
+    }
   }
   return end;
 }

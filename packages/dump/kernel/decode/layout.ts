@@ -1,5 +1,5 @@
 // The kernel's memory. Every part has a fixed size but the window, which comes last and can grow.
-// A page costs nothing until it is written.
+// A page costs nothing until it is written, but V8 starts a collection at about 32 MiB.
 
 import { BATCH_SIZE } from '../shared';
 
@@ -40,11 +40,11 @@ export const USUAL_NEW_BYTES: usize = 64 << 10;
 const MOST_NEW_BYTES: usize = 2 * USUAL_NEW_BYTES + (4 << 20);
 
 export const MEMO: usize = NEW_SAMPLES + MOST_NEW_BYTES;
-export const MEMO_BYTES: usize = 16 << 20;
+export const MEMO_BYTES: usize = 8 << 20;
 
 /** Runs of C symbols, kept for comparison. */
 export const TAPE: usize = MEMO + MEMO_BYTES;
-export const TAPE_BYTES: usize = 16 << 20;
+export const TAPE_BYTES: usize = 8 << 20;
 
 export const WINDOW: usize = TAPE + TAPE_BYTES;
 

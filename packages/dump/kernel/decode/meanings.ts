@@ -2,10 +2,12 @@
 
 import { findSymbol, identifyLua, identifyTrace } from './host';
 import { MEANINGS, outcome } from './layout';
+import { Uleb } from './uleb';
 
 @unmanaged
 class LuaMeaning {
-  address: u64;
+  /** Those of its address. */
+  digits: u64;
   line: u32;
   /** Plus one, so that 0 marks an empty entry. */
   identity: u32;
@@ -49,19 +51,28 @@ let usedPairsEnd = USED_PAIRS;
 let knowsTraces = false;
 
 export class Meanings {
-  @inline static luaEntry(address: u64): LuaMeaning {
-    const index = <u32>((address * 0x9e3779b97f4a7c15) >> (64 - LUA_BITS));
+  @inline static luaEntry(digits: u64): LuaMeaning {
+    const index = <u32>((digits * 0x9e3779b97f4a7c15) >> (64 - LUA_BITS));
     return changetype<LuaMeaning>(LUA + index * offsetof<LuaMeaning>());
   }
 
-  @inline static lua(address: u64, line: u32): u32 {
-    const entry = Meanings.luaEntry(address);
-    if (entry.address !== address || entry.line !== line || entry.identity === 0) {
-      entry.identity = identifyLua(<i32>address, <i32>(address >> 32), line) + 1;
-      entry.address = address;
+  /** Of the address at `at`, which must fit a word. */
+  @inline static lua(at: usize, line: u32): u32 {
+    const digits = Uleb.digits(at);
+    const entry = Meanings.luaEntry(digits);
+    if (entry.digits !== digits) entry.identity = 0;
+    if (entry.line !== line) entry.identity = 0;
+    if (entry.identity === 0) {
+      entry.identity = Meanings.askForLua(at, line) + 1;
+      entry.digits = digits;
       entry.line = line;
     }
     return entry.identity - 1;
+  }
+
+  static askForLua(at: usize, line: u32): u32 {
+    const address = Uleb.value(at);
+    return identifyLua(<i32>address, <i32>(address >> 32), line);
   }
 
   static trace(number: u32): u32 {
@@ -122,5 +133,5 @@ export function forgetTraces(): void {
 /** A trace is named after its function, so those are forgotten too. */
 export function forgetLuaAddress(low: u32, high: u32): void {
   forgetTraces();
-  Meanings.luaEntry(((<u64>high) << 32) | (<u64>low)).identity = 0;
+  Meanings.luaEntry(Uleb.digitsOf(((<u64>high) << 32) | (<u64>low))).identity = 0;
 }

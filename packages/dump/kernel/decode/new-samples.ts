@@ -10,8 +10,11 @@ function addLuaFrame(sample: NewSample, kind: u32, start: usize): usize {
   const end = start + Uleb.length(start);
   frame.kind = <u16>kind;
   frame.address = Uleb.value(start);
-  frame.id = kind === LUA_FRAME ? Meanings.lua(frame.address, Uleb.line(end)) : <i32>frame.address;
-  return kind === LUA_FRAME ? end + Uleb.length(end) : end;
+  frame.id = <i32>frame.address;
+  if (kind !== LUA_FRAME) return end;
+  const line = Uleb.line(end);
+  frame.id = Uleb.fitsWord(start) ? Meanings.lua(start, line) : Meanings.askForLua(start, line);
+  return end + Uleb.length(end);
 }
 
 function addStacks(sample: NewSample, start: usize): void {

@@ -8,7 +8,6 @@ import { Meanings } from './meanings';
 import { Uleb } from './uleb';
 
 export const LUA_STACK_END: u32 = 0x80;
-const LAST_BUILTIN: u64 = 0xffff;
 const LAST_HEADER: u8 = 12;
 
 export const KEY: usize = SLOTS_END;
@@ -37,27 +36,23 @@ export class SampleKey {
 
     if (state - 1 < C_FUNCTION) {
       for (let kind = <u32>load<u8>(at++); kind !== LUA_STACK_END; kind = <u32>load<u8>(at++)) {
-        const value = Uleb.value(at);
+        if (!Uleb.fitsWord(at)) return 0;
+        const number = at;
         at += Uleb.length(at);
-        let line: u32 = 0;
         if (kind === LUA_FRAME) {
-          line = Uleb.line(at);
+          const line = Uleb.line(at);
           at += Uleb.length(at);
-        }
-        if (at > limit || end > KEY_LIMIT || outcome.hasLongNumber) return 0;
-
-        if (kind === LUA_FRAME) {
-          store<u32>(end, (Meanings.lua(value, line) << 2) | kind);
-        } else if (kind === BUILTIN_FRAME && value <= LAST_BUILTIN) {
-          store<u32>(end, ((<u32>value) << 2) | kind);
-        } else if (kind === C_FRAME) {
-          // The whole address, since it matters whether the function has a symbol of its own.
-          store<u32>(end, kind);
-          store<u64>(end, value, 4);
-          end += 8;
+          if (at > limit) return 0;
+          if (outcome.hasLongNumber) return 0;
+          store<u32>(end, (Meanings.lua(number, line) << 2) | kind);
         } else {
-          return 0;
+          if (kind - C_FRAME > BUILTIN_FRAME - C_FRAME || at > limit) return 0;
+          // The whole address, since it matters whether a C function has a symbol of its own.
+          store<u32>(end, kind);
+          store<u64>(end, Uleb.digits(number), 4);
+          end += 8;
         }
+        if (end > KEY_LIMIT) return 0;
         end += 4;
       }
     }
@@ -75,8 +70,8 @@ export class SampleKey {
     const addressAt = numberAt + Uleb.length(numberAt);
     const lineAt = addressAt + Uleb.length(addressAt);
     const end = lineAt + Uleb.length(lineAt);
-    if (outcome.hasLongNumber || !isBorneOut(end, limit)) return 0;
-    store<u32>(KEY, (Meanings.lua(Uleb.value(addressAt), Uleb.line(lineAt)) << 4) | TRACE);
+    if (outcome.hasLongNumber || !Uleb.fitsWord(addressAt) || !isBorneOut(end, limit)) return 0;
+    store<u32>(KEY, (Meanings.lua(addressAt, Uleb.line(lineAt)) << 4) | TRACE);
     store<u32>(KEY, Meanings.trace(Uleb.line(numberAt)), 4);
     SampleKey.length = 8;
     return end;

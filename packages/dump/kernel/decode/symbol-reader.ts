@@ -1,7 +1,7 @@
 import { BATCH, BATCH_BYTES, outcome, WINDOW } from './layout';
 import { Uleb } from './uleb';
 
-const C_SYMBOL: u8 = 1;
+const LUA_SYMBOL: u8 = 0;
 /** The decoder judges whether a longer name is text. */
 const LONGEST_NAME: u64 = 256;
 
@@ -11,30 +11,39 @@ export const enum SymbolColumn {
   High,
   NameStart,
   NameLength,
+  /** Of a Lua function. */
+  Line,
+  Count,
 }
 
-const COLUMN_BYTES: usize = BATCH_BYTES / 4;
+const MOST_SYMBOLS = <u32>BATCH_BYTES / 4 / SymbolColumn.Count;
 
 export function symbolColumnAt(column: SymbolColumn): usize {
-  return BATCH + <usize>column * COLUMN_BYTES;
+  return BATCH + <usize>column * 4 * MOST_SYMBOLS;
 }
 
 /**
- * Fills the batch with the C symbols that come next in the leading table, up to one that is cut or odd,
- * and counts them. The names' starts count from `origin` at `position`.
+ * Fills the batch with the leading table's symbols that come next and have one header, up to one that
+ * is cut or odd, and counts them. The names' starts count from `origin` at `position`.
  */
 export function readTableSymbols(position: u32, end: u32, origin: u32): u32 {
   const start = WINDOW + position;
+  const header = load<u8>(start);
   let at = start;
   let count: u32 = 0;
   outcome.hasLongNumber = 0;
-  for (; count < <u32>(COLUMN_BYTES / 4) && load<u8>(at) === C_SYMBOL; count++) {
+  for (; count < MOST_SYMBOLS && load<u8>(at) === header; count++) {
     const lengthAt = at + 1 + Uleb.length(at + 1);
     const length = Uleb.value(lengthAt);
     const name = lengthAt + Uleb.length(lengthAt);
-    if (outcome.hasLongNumber || length > LONGEST_NAME) break;
-    const next = name + <usize>length;
+    if (length > LONGEST_NAME) break;
+    let next = name + <usize>length;
     if (next > WINDOW + end || load<u8>(next - 1) === 0) break;
+    if (header === LUA_SYMBOL) {
+      store<u32>(symbolColumnAt(SymbolColumn.Line) + 4 * count, Uleb.line(next));
+      next += Uleb.length(next);
+    }
+    if (outcome.hasLongNumber || next > WINDOW + end) break;
     const address = Uleb.value(at + 1);
     store<u32>(symbolColumnAt(SymbolColumn.Low) + 4 * count, <u32>address);
     store<u32>(symbolColumnAt(SymbolColumn.High) + 4 * count, <u32>(address >> 32));

@@ -3,13 +3,14 @@
 import { Bytes } from './bytes';
 import { MEMO, MEMO_BYTES } from './layout';
 
-const CELL_BITS: u32 = 17;
-const MAX_ENTRIES: u32 = 1 << (CELL_BITS - 1);
+const FEWEST_CELL_BITS: u32 = 13;
+const MOST_CELL_BITS: u32 = 17;
+const MAX_ENTRIES: u32 = 1 << (MOST_CELL_BITS - 1);
 const MAX_PROBES: u32 = 32;
 
 /** Each is the address of an entry, or 0. */
 const CELLS: usize = MEMO;
-const ENTRIES: usize = CELLS + (4 << CELL_BITS);
+const ENTRIES: usize = CELLS + (4 << MOST_CELL_BITS);
 const ENTRIES_LIMIT: usize = MEMO + MEMO_BYTES;
 
 export const enum Kind {
@@ -37,6 +38,8 @@ class Entry {
 }
 
 let entriesEnd = ENTRIES;
+/** The input streams through the processor's caches, and only cells that are close together stay there. */
+let cellBits = FEWEST_CELL_BITS;
 
 export class Table {
   static count: u32 = 0;
@@ -44,6 +47,10 @@ export class Table {
   @inline static hash(kind: Kind, start: usize, length: u32): u32 {
     let sum: u64 = 0;
     let at = start;
+    for (; at + 16 < start + length; at += 16) {
+      const second = load<u64>(at, 8) * 0xd6e8feb86659fd93;
+      sum = rotl(sum, 23) + (load<u64>(at) * 0x9e3779b97f4a7c15 + rotl(second, 32));
+    }
     for (; at + 8 < start + length; at += 8)
       sum = rotl(sum, 23) + load<u64>(at) * 0x9e3779b97f4a7c15;
     const rest = load<u64>(at) << (64 - 8 * <u64>(start + length - at));
@@ -54,7 +61,7 @@ export class Table {
   /** The cell that holds the bytes, or the empty one where they belong; 0 if there is neither. */
   @inline static cellFor(hash: u32, start: usize, length: u32): usize {
     for (let probe: u32 = 0; probe < MAX_PROBES; probe++) {
-      const cell = CELLS + 4 * (((hash >> (32 - CELL_BITS)) + probe) & ((1 << CELL_BITS) - 1));
+      const cell = CELLS + 4 * (((hash >> (32 - cellBits)) + probe) & ((1 << cellBits) - 1));
       if (load<usize>(cell) === 0) return cell;
       const entry = load<Entry>(cell);
       if (
@@ -75,6 +82,7 @@ export class Table {
 
   /** For bytes that have no value yet. There must be room. */
   static set(kind: Kind, start: usize, length: u32, value: u32): void {
+    if (Table.count * 3 > 1 << cellBits && cellBits < MOST_CELL_BITS) Table.spread();
     const hash = Table.hash(kind, start, length);
     const cell = Table.cellFor(hash, start, length);
     Table.count++;
@@ -98,11 +106,22 @@ export class Table {
     return Table.count * 2 >= MAX_ENTRIES || (entriesEnd - ENTRIES) * 2 >= MEMO_BYTES;
   }
 
+  static spread(): void {
+    memory.fill(CELLS, 0, 4 << cellBits++);
+    for (let at = ENTRIES; at < entriesEnd; at = changetype<Entry>(at).next) {
+      const entry = changetype<Entry>(at);
+      const cell = Table.cellFor(entry.hash, entry.bytes, entry.length);
+      // One that finds no cell is forgotten. It may keep its old one for `clear`, which empties all.
+      if (cell !== 0) store<Entry>((entry.cell = cell), entry);
+    }
+  }
+
   /** It takes time in proportion to the entries. */
   static clear(): void {
     for (let at = ENTRIES; at < entriesEnd; at = changetype<Entry>(at).next)
       store<usize>(changetype<Entry>(at).cell, 0);
     Table.count = 0;
+    cellBits = FEWEST_CELL_BITS;
     entriesEnd = ENTRIES;
   }
 }

@@ -11,13 +11,33 @@ export class Uleb {
   }
 
   @inline static value(at: usize): u64 {
+    const bits = Uleb.joinDigits(Uleb.digits(at));
+    return Uleb.fitsWord(at) ? bits : bits | Uleb.topByte(at);
+  }
+
+  /** Whether a number has at most eight bytes, as every real address does. */
+  @inline static fitsWord(at: usize): bool {
+    return (~load<u64>(at) & CONTINUATION_BITS) !== 0;
+  }
+
+  /** The seven bits of each of a number's first eight bytes, still apart. That is enough to tell numbers apart. */
+  @inline static digits(at: usize): u64 {
     const word = load<u64>(at);
     const endMarks = ~word & CONTINUATION_BITS;
-    let bits = word & (endMarks ^ (endMarks - 1));
-    bits = (bits & 0x007f007f007f007f) | ((bits & 0x7f007f007f007f00) >> 1);
-    bits = (bits & 0x00003fff00003fff) | ((bits & 0x3fff00003fff0000) >> 2);
-    bits = (bits & 0x0fffffff) | ((bits >> 32) << 28);
-    return endMarks !== 0 ? bits : bits | Uleb.topByte(at);
+    return word & (endMarks ^ (endMarks - 1)) & ~CONTINUATION_BITS;
+  }
+
+  @inline static joinDigits(digits: u64): u64 {
+    let bits = digits - ((digits & 0x7f007f007f007f00) >> 1);
+    bits -= 3 * ((bits & 0x3fff00003fff0000) >> 2);
+    return (bits & 0x0fffffff) | ((bits >> 32) << 28);
+  }
+
+  static digitsOf(value: u64): u64 {
+    let digits: u64 = 0;
+    for (let digit: u64 = 0; digit < 8; digit++)
+      digits |= ((value >> (7 * digit)) & 0x7f) << (8 * digit);
+    return digits;
   }
 
   /** A line. LuaJIT's are 32-bit, so the rest is dropped. */

@@ -1,5 +1,5 @@
 import { NOT_FOUND, PairIndex, withRoom } from '@ljprof/base';
-import { NameColumn } from './name-column';
+import { NameColumn, type NameRanges } from './name-column';
 
 /** What `define` returns when the address already meant that. */
 export const UNCHANGED = -1;
@@ -43,6 +43,20 @@ export class LuaFunctions {
 
   firstLine(slot: number): number {
     return this.functions[slot * FUNCTION_SIZE + FIRST_LINE];
+  }
+
+  /** As `define` for each, in the leading table. */
+  defineAll(low: Int32Array, high: Int32Array, firstLines: Int32Array, names: NameRanges): void {
+    const slots = new Int32Array(low.length);
+    const functions = withRoom(this.functions, (this.size + low.length) * FUNCTION_SIZE);
+    for (let index = 0; index < low.length; index++) {
+      const at = (slots[index] = this.slots.intern(low[index], high[index])) * FUNCTION_SIZE;
+      functions[at + LOW] = low[index];
+      functions[at + HIGH] = high[index];
+      functions[at + FIRST_LINE] = firstLines[index];
+    }
+    this.functions = functions;
+    this.chunks.setEach(slots, names);
   }
 
   /** The chunk name is a range of `source`. Returns the slot whose meaning changed. */

@@ -52,12 +52,22 @@ export class NameColumn {
 
   /** Names new slots, from `first` on. Keeping what lies between the names is quicker than copying each. */
   setAll(first: number, { bytes, starts, lengths }: NameRanges): void {
-    const start = this.allocate(bytes.length);
-    this.bytes.set(bytes, start);
+    this.keep(bytes);
     this.makeRoom(first + starts.length);
     this.starts.set(starts, first);
     this.lengths.set(lengths, first);
     this.capacities.set(lengths, first);
+  }
+
+  /** The same, for slots that may repeat or have a name. */
+  setEach(slots: Int32Array, { bytes, starts, lengths }: NameRanges): void {
+    this.keep(bytes);
+    for (let at = 0; at < slots.length; at++) {
+      const slot = slots[at];
+      if (slot >= this.starts.length) this.makeRoom(slot + 1);
+      this.starts[slot] = starts[at];
+      this.capacities[slot] = this.lengths[slot] = lengths[at];
+    }
   }
 
   hash(slot: number): number {
@@ -83,6 +93,11 @@ export class NameColumn {
   /** The bytes that all names take, with their spare room. */
   get byteLength(): number {
     return this.used;
+  }
+
+  private keep(bytes: Uint8Array): void {
+    const start = this.allocate(bytes.length);
+    this.bytes.set(bytes, start);
   }
 
   private makeRoom(slots: number): void {

@@ -1,4 +1,5 @@
 import type { Chunks, StoredInput } from '@ljprof/read';
+import type { FileOptions } from './files';
 import { type AnySource, nameOf, openSource } from './source';
 
 /** How far reading has come, in bytes of the source as it is stored. */
@@ -22,9 +23,10 @@ export interface InputOptions {
 /** A source's bytes as they are stored. Its chunks must be asked for, or it stays open. */
 export async function openInput(
   source: AnySource,
-  { signal, onProgress }: InputOptions,
+  options: InputOptions & FileOptions,
 ): Promise<StoredInput & { readonly canReadAgain: boolean }> {
-  const { chunks, totalBytes } = await openSource(source, signal);
+  const { signal, onProgress } = options;
+  const { chunks, totalBytes } = await openSource(source, options);
   async function* withProgress(): Chunks {
     let bytesRead = 0;
     for await (const chunk of chunks) {

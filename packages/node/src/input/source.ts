@@ -1,8 +1,7 @@
-import { setImmediate } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { LjprofError, printable } from '@ljprof/base';
 import { type Chunks, slices } from '@ljprof/read';
-import { openFileChunks, READ_SIZE, type StoredBytes } from './files';
+import { type FileOptions, nextTurn, openFileChunks, READ_SIZE, type StoredBytes } from './files';
 import { streamChunks } from './streams';
 
 /** A file's path or URL, its bytes, or a stream of them; plain, gzip or zstd. */
@@ -40,18 +39,18 @@ export function nameOf(source: AnySource): string {
 async function* bytesInTurns(bytes: Uint8Array): Chunks {
   for (const slice of slices(bytes, READ_SIZE)) {
     yield slice;
-    if (bytes.length > READ_SIZE) await setImmediate();
+    if (bytes.length > READ_SIZE) await nextTurn();
   }
 }
 
-export async function openSource(source: AnySource, signal?: AbortSignal): Promise<StoredBytes> {
+export async function openSource(source: AnySource, options: FileOptions): Promise<StoredBytes> {
   const name = nameOf(source);
   const path = isListed(source) ? Buffer.from(source.pathBytes) : pathOf(source);
-  if (path !== undefined) return openFileChunks(path, name, signal);
+  if (path !== undefined) return openFileChunks(path, name, options);
   if (ArrayBuffer.isView(source))
     return { chunks: bytesInTurns(source), totalBytes: source.length };
   if (Symbol.asyncIterator in Object(source))
-    return { chunks: streamChunks(source as AsyncIterable<Uint8Array>, name, signal) };
+    return { chunks: streamChunks(source as AsyncIterable<Uint8Array>, name, options.signal) };
   throw new LjprofError(
     'bad-option',
     'a source must be a path, a URL, a Uint8Array or a stream of them',

@@ -1,6 +1,6 @@
-import type { Stats } from 'node:fs';
-import { readdir, stat } from 'node:fs/promises';
+import { readdir, stat, type Stats } from 'node:fs';
 import { join } from 'node:path';
+import { promisify } from 'node:util';
 import { LjprofError, printable, printableBytes, type Warning } from '@ljprof/base';
 import { compareText } from '@ljprof/profile';
 import { type ListedFile, pathOf, type Source } from '../input/source';
@@ -22,13 +22,13 @@ interface Entry extends ListedFile {
 }
 
 async function entryAt(pathBytes: Buffer): Promise<Entry> {
-  const stats = await stat(pathBytes).catch(() => undefined);
+  const stats = await promisify(stat)(pathBytes).catch(() => undefined);
   return { pathBytes, name: printableBytes(pathBytes), stats };
 }
 
 /** Hidden files are an editor's or a copy's leftovers, and a pipe might wait for ever. */
 async function filesIn(folder: string, warnings: Warning[]): Promise<Entry[]> {
-  const names = await readdir(folder, 'buffer').catch((error) =>
+  const names = await promisify(readdir)(folder, 'buffer').catch((error) =>
     Promise.reject(readError(error, printable(folder))),
   );
   const start = Buffer.from(join(folder, 'x').slice(0, -1));

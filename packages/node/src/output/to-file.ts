@@ -1,13 +1,5 @@
-import {
-  chmod,
-  type FileHandle,
-  open,
-  readlink,
-  realpath,
-  rename,
-  rm,
-  stat,
-} from 'node:fs/promises';
+import { promises as files } from 'node:fs';
+import type { FileHandle } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
 import { writeError } from '../input/system-error';
 import type { Pieces } from './pieces';
@@ -17,9 +9,9 @@ const MOST_LINKS = 40;
 /** The file that a path names, through any links, even if it does not exist yet. */
 async function followLinks(path: string): Promise<string> {
   for (let links = 0; links < MOST_LINKS; links++) {
-    const target = await readlink(path).catch(() => undefined);
+    const target = await files.readlink(path).catch(() => undefined);
     if (target === undefined) break;
-    path = resolve(await realpath(dirname(path)), target);
+    path = resolve(await files.realpath(dirname(path)), target);
   }
   return path;
 }
@@ -47,23 +39,23 @@ export async function writeToFile(
     signal?.throwIfAborted();
   }
 
-  const old = await stat(path).catch(() => undefined);
+  const old = await files.stat(path).catch(() => undefined);
   // /dev/stdout may lead to a file, which belongs to the shell that opened it.
   if (old && (!old.isFile() || /^\/dev\/(std|fd\/)|^\/proc\//.test(path)))
-    return writeAndClose(await orFail(open(path, 'a')));
+    return writeAndClose(await orFail(files.open(path, 'a')));
 
   const target = await orFail(followLinks(path));
   const temporary = join(
     dirname(target),
     `.ljprof-${process.pid}-${Math.random().toString(36).slice(2)}.tmp`,
   );
-  const file = await orFail(open(temporary, 'wx', old?.mode));
+  const file = await orFail(files.open(temporary, 'wx', old?.mode));
   try {
     await writeAndClose(file);
-    if (old) await orFail(chmod(temporary, old.mode));
-    await orFail(rename(temporary, target));
+    if (old) await orFail(files.chmod(temporary, old.mode));
+    await orFail(files.rename(temporary, target));
   } catch (error) {
-    await rm(temporary, { force: true });
+    await files.rm(temporary, { force: true });
     throw error;
   }
 }

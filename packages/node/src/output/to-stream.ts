@@ -1,5 +1,4 @@
 import { fstatSync, writeSync } from 'node:fs';
-import { finished } from 'node:stream';
 import { orAbort } from '@ljprof/read';
 import { writeError } from '../input/system-error';
 import type { Pieces } from './pieces';
@@ -25,6 +24,7 @@ export async function writeToStream(
   stream: OutputStream,
   signal?: AbortSignal,
 ): Promise<void> {
+  const { finished } = await import('node:stream');
   const name = (stream as { fd?: number }).fd === STANDARD_OUTPUT ? '<stdout>' : '<stream>';
   const ended = new AbortController();
   const fail = (error?: unknown): void => ended.abort(writeError(error ?? 'it was closed', name));

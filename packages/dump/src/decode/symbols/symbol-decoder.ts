@@ -76,23 +76,27 @@ export class SymbolDecoder {
     return true;
   }
 
-  /** Reads the leading table's C symbols from the window's position on, for as long as they are plain. */
-  readManyNatives(): void {
+  /** Reads the leading table's Lua or C symbols from the window's position on, for as long as they are plain. */
+  readMany(isLua: boolean): void {
     const { window } = this;
-    const { natives } = this.symtab;
+    const { lua, natives } = this.symtab;
     const { exports, outcome } = window.kernel;
-    const kept = natives.names.byteLength;
-    if (this.observer.symbol || kept > MAX_NAME_BYTES) return;
+    const kept = (isLua ? lua.chunks : natives.names).byteLength;
+    if (this.observer.symbol || (isLua && this.observer.chunkDefined) || kept > MAX_NAME_BYTES)
+      return;
     const count = exports.readTableSymbols(window.position, window.end, kept);
     if (count === 0) return;
     const end = outcome[Outcome.Position];
     const view = (column: SymbolColumn): Int32Array =>
       new Int32Array(exports.memory.buffer, exports.symbolColumnAt(column), count);
-    natives.appendAll(view(SymbolColumn.Low), view(SymbolColumn.High), {
+    const [low, high] = [view(SymbolColumn.Low), view(SymbolColumn.High)];
+    const names = {
       bytes: window.bytes.subarray(window.position, end),
       starts: view(SymbolColumn.NameStart),
       lengths: view(SymbolColumn.NameLength),
-    });
+    };
+    if (isLua) lua.defineAll(low, high, view(SymbolColumn.Line), names);
+    else natives.appendAll(low, high, names);
     window.position = end;
   }
 

@@ -15,7 +15,10 @@ export class SymtabDecoder implements PartDecoder {
   decode(): void {
     const { window } = this;
     for (;;) {
-      if (this.version === 3 && window.bytes[window.position] === 1) this.symbols.readManyNatives();
+      const next = window.bytes[window.position];
+      const from = window.position;
+      if (next === 0 || (next === 1 && this.version === 3)) this.symbols.readMany(next === 0);
+      if (window.position > from) continue;
       window.eventStart = window.position;
       if (window.position >= window.end) return;
       const header = window.readByte();

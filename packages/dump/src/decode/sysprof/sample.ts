@@ -24,6 +24,8 @@ export const enum LuaFrameKind {
 /** A stack in columns, innermost frame first. A host stack uses only `low` and `high`. */
 export class RawStack {
   depth = 0;
+  /** It doubles, and so meets the limit on depth exactly. */
+  room = 64;
   kind = new Uint8Array(64);
   /** The halves of an address; for a builtin, `low` is its id. */
   low = new Int32Array(64);
@@ -31,7 +33,7 @@ export class RawStack {
   line = new Int32Array(64);
 
   grow(): void {
-    const length = this.depth + 1;
+    const length = (this.room *= 2);
     this.kind = withRoom(this.kind, length);
     this.low = withRoom(this.low, length);
     this.high = withRoom(this.high, length);

@@ -206,7 +206,7 @@ export class SysprofDecoder implements PartDecoder {
   private readLuaFrame(kind: LuaFrameKind): void {
     const { window } = this;
     const stack = this.sample.lua;
-    if (stack.depth === stack.low.length) makeRoom(stack, 'Lua');
+    if (stack.depth === stack.room) makeRoom(stack, 'Lua');
     const frame = stack.depth++;
     stack.kind[frame] = kind;
     stack.low[frame] = kind === LuaFrameKind.Builtin ? window.readInteger() : window.readAddress();
@@ -218,7 +218,7 @@ export class SysprofDecoder implements PartDecoder {
     const { window } = this;
     const stack = this.sample.host;
     while (window.bytes[window.position] !== 0) {
-      if (stack.depth === stack.low.length) makeRoom(stack, 'host');
+      if (stack.depth === stack.room) makeRoom(stack, 'host');
       stack.low[stack.depth] = window.readAddress();
       stack.high[stack.depth++] = window.high;
     }
@@ -226,7 +226,6 @@ export class SysprofDecoder implements PartDecoder {
   }
 }
 
-/** A stack's room doubles from 64, so it is full exactly at the limit, which is a power of two. */
 function makeRoom(stack: RawStack, which: 'Lua' | 'host'): void {
   if (stack.depth >= MAX_STACK_DEPTH) {
     // A Lua stack that long is a loop in the profiler. Any bytes but zeros can pass for a host stack.
