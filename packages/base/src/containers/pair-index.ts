@@ -48,7 +48,8 @@ export class PairIndex {
     const old = this.slots;
     // A small table grows faster, since moving its pairs is most of the cost of reading a symbol table.
     const factor = this.mask < 1 << 15 ? 8 : 2;
-    this.slots = new Int32Array(old.length * factor);
+    // A new page that is read before it is written costs two faults, and not one.
+    this.slots = new Int32Array(old.length * factor).fill(0);
     this.mask = (this.mask + 1) * factor - 1;
     for (let slot = 0; slot < old.length; slot += SLOT_SIZE) {
       if (old[slot + INDEX] === 0) continue;

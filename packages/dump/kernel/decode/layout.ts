@@ -1,8 +1,6 @@
 // The kernel's memory. Every part has a fixed size but the window, which comes last and can grow.
 // A page costs nothing until it is written, but V8 starts a collection at about 32 MiB.
 
-import { BATCH_SIZE } from '../shared';
-
 /** What a call has to say beyond its result. */
 @unmanaged
 export class Outcome {
@@ -28,7 +26,7 @@ export class Outcome {
 export const OUTCOME: usize = 64;
 /** Events, symbols, or the numbers of samples. */
 export const BATCH: usize = 128;
-export const BATCH_BYTES: usize = 64 * BATCH_SIZE;
+export const BATCH_BYTES: usize = 32 << 10;
 
 /** What addresses mean, and the key of the sample that is being read. */
 export const MEANINGS: usize = BATCH + BATCH_BYTES;

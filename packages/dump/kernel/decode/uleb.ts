@@ -40,6 +40,16 @@ export class Uleb {
     return digits;
   }
 
+  /** A bit for each byte that ends a number, of the next 32 and, if those end fewer than `count`, of 64. */
+  @inline static endsFrom(at: usize, count: u32): u64 {
+    const ends = Uleb.endsIn32(at);
+    return popcnt(ends) >= count ? <u64>ends : (<u64>ends) | ((<u64>Uleb.endsIn32(at + 32)) << 32);
+  }
+
+  @inline static endsIn32(at: usize): u32 {
+    return ~(i8x16.bitmask(v128.load(at)) | (i8x16.bitmask(v128.load(at, 16)) << 16));
+  }
+
   /** A line. LuaJIT's are 32-bit, so the rest is dropped. */
   @inline static line(at: usize): u32 {
     return Uleb.isShort(at) ? <u32>Uleb.shortValue(at) : <u32>Uleb.value(at);
@@ -70,6 +80,7 @@ export class Uleb {
   }
 
   static topByte(at: usize): u64 {
+    Uleb.longLength(at);
     const ninth = <u64>load<u8>(at, 8);
     return ((ninth & 0x7f) << 56) | (ninth < 0x80 ? 0 : (<u64>load<u8>(at, 9)) << 63);
   }

@@ -1,4 +1,4 @@
-import { giveBack, take } from '../shared/pool';
+import { giveBack, takeWritten } from '../shared/pool';
 import { ANALYSES } from './variant';
 
 /** Addresses that differ only in this many low bits are in one region. */
@@ -82,7 +82,7 @@ export class Region {
     const oldTable = this.table;
     const oldBytes: usize = this.sizeBits === 0 ? 0 : ENTRY_BYTES << (<u32>this.sizeBits);
     this.sizeBits += this.sizeBits < 6 ? 2 : 1;
-    this.table = take(ENTRY_BYTES << (<u32>this.sizeBits));
+    this.table = takeWritten(ENTRY_BYTES << (<u32>this.sizeBits));
     this.spacingBits = <u8>max(0, min(SPACING_BITS, <i32>REGION_BITS - <i32>this.sizeBits));
     for (let at = oldTable; at < oldTable + oldBytes; at += ENTRY_BYTES) {
       const old = changetype<Entry>(at);

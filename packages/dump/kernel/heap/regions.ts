@@ -1,8 +1,8 @@
-import { giveBack, take } from '../shared/pool';
+import { giveBack, takeWritten } from '../shared/pool';
 import { Region, REGION_BITS } from './region';
 
 let slotBits: u32 = 6;
-let slots = take(offsetof<Region>() << slotBits);
+let slots = takeWritten(offsetof<Region>() << slotBits);
 let count: u32 = 0;
 
 /** A hash table of the regions that have blocks. */
@@ -54,7 +54,7 @@ export class Regions {
     for (let index: u32 = 0; index < Regions.slotCount; index++)
       count += <u32>(Regions.slot(index).blocks > 0);
     if (count * 3 > Regions.slotCount) slotBits++;
-    slots = take(offsetof<Region>() << slotBits);
+    slots = takeWritten(offsetof<Region>() << slotBits);
     for (let at = old; at < old + oldBytes; at += offsetof<Region>()) {
       const region = changetype<Region>(at);
       if (region.blocks > 0)

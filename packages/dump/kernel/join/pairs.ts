@@ -1,4 +1,4 @@
-import { take } from '../shared/pool';
+import { take, takeWritten } from '../shared/pool';
 import { Column } from './column';
 
 const FIRST_BITS: u32 = 13;
@@ -45,7 +45,7 @@ export class Pairs {
 
   private resize(bits: u32): void {
     this.bits = bits;
-    this.cells = take(4 << bits);
+    this.cells = takeWritten(4 << bits);
     this.first.makeRoom(1 << (bits - 1));
     this.second.makeRoom(1 << (bits - 1));
     for (let pair = 0; pair < this.size; pair++)

@@ -12,7 +12,7 @@ export const enum Source {
   Trace = 4,
 }
 
-export const BATCH_SIZE: u32 = 512;
+export const BATCH_SIZE: u32 = 256;
 
 /** One allocation event. An address or size that it lacks holds an old value. */
 @unmanaged

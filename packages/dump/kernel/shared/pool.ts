@@ -39,6 +39,14 @@ export function take(bytes: usize): usize {
   return <usize>start;
 }
 
+/** As `take`, for a hash table. A new page that is read before it is written costs two faults, and not one. */
+export function takeWritten(bytes: usize): usize {
+  const isNew = load<usize>(spareListFor(bytes)) === 0;
+  const start = take(bytes);
+  if (isNew) memory.fill(start, 0, bytes);
+  return start;
+}
+
 export function giveBack(address: usize, bytes: usize): void {
   const list = spareListFor(bytes);
   store<usize>(address, load<usize>(list));
