@@ -1,4 +1,5 @@
 export { withRoom } from './containers/growing';
+export { HashIndex, hashOfText } from './containers/hash-index';
 export { Numbering } from './containers/numbering';
 export { NOT_FOUND, PairIndex } from './containers/pair-index';
 export { type ErrorCode, LjprofError } from './errors';

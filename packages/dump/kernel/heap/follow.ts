@@ -7,7 +7,7 @@ import { Growths, LEAST_FOLLOWED_SIZE } from './growth';
 import { recordPoint } from './host';
 import { LiveHeap } from './live-heap';
 import { Note } from './note';
-import { Site, Sites } from './sites';
+import { Evidence, Sites } from './sites';
 import { LEAST_RECORD_SIZE, SizeRecords } from './size-records';
 import { Slices } from './slices';
 import { Tallies, Tally } from './tallies';
@@ -48,13 +48,13 @@ class Step {
     }
     // The VM frees its own buffers at any time, so those are the collector's only in a run of frees.
     const isSwept = isInternalFree && (tally.site !== INTERNAL_SITE || Collector.isInRun);
-    if (LiveHeap.note !== 0 && isSwept) Step.noteDeadTable(Sites.at(tally.site));
+    if (LiveHeap.note !== 0 && isSwept) Step.noteDeadTable(Sites.evidenceOf(tally.site));
     if (!(isSwept ? Collector.swept(birth, totals.allocatedBytes) : Collector.hasSpared(birth))) {
       tally.shortLivedBytes += LiveHeap.size;
       tally.shortLivedBlocks++;
     } else if (isSwept) {
-      Sites.at(tally.site).sparedDeaths++;
-      if (Collector.wasSurvivor(birth)) Sites.at(tally.site).lateDeaths++;
+      Sites.evidenceOf(tally.site).sparedDeaths++;
+      if (Collector.wasSurvivor(birth)) Sites.evidenceOf(tally.site).lateDeaths++;
     }
   }
 
@@ -77,7 +77,7 @@ class Step {
     return birth;
   }
 
-  static noteDeadTable(site: Site): void {
+  static noteDeadTable(site: Evidence): void {
     if (changetype<Note>(LiveHeap.note).doublings > 0)
       site.largestDeadTable = max(site.largestDeadTable, LiveHeap.size);
   }
@@ -117,13 +117,12 @@ class Step {
 
   @inline static analyseBlock(event: HeapEvent, siteIndex: u32): void {
     const size = event.newSize;
-    const site = Sites.at(siteIndex);
-    site.liveBytes += size;
+    Sites.at(siteIndex).liveBytes += size;
     lastSize = size;
     Growths.allocated(event.newAddress, siteIndex, <u32>size);
     if (size < LEAST_RECORD_SIZE) return;
     if (!(event.header & FREES)) {
-      SizeRecords.add(site, siteIndex, size, Step.exponentOf(size), totals.allocatedBytes);
+      SizeRecords.add(siteIndex, size, Step.exponentOf(size), totals.allocatedBytes);
     } else if (size >= LEAST_FOLLOWED_SIZE && event.oldAddress !== 0) {
       Growths.replaced(event.oldSize, false, totals.allocatedBytes);
     }

@@ -13,7 +13,7 @@ export {
 } from './collector';
 export { doubtCount, DOUBTS, noteGap } from './gaps';
 export { WITNESSES } from './note';
-export { forgetRecentSites, siteTable } from './sites';
+export { evidenceTable, forgetRecentSites, siteTable } from './sites';
 export { sliceLength, startSlices } from './slices';
 export { countReplaced, countSurvivors, isStillLive, PERIODS, startCensus } from './survivors';
 export { settleTallies, tallyCount } from './tallies';

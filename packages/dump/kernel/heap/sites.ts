@@ -4,7 +4,7 @@ import { resolveSite } from './host';
 import { Tallies } from './tallies';
 import { ANALYSES } from './variant';
 
-/** What analysis keeps for a site, besides its tallies. */
+/** What analysis needs of a site at every event. */
 @unmanaged
 export class Site {
   /** Its latest tally. */
@@ -12,6 +12,11 @@ export class Site {
   /** That tally's slice plus one, or 0. */
   tallySlice: u32;
   liveBytes: f64;
+}
+
+/** What else it keeps. Most sites never have any, and their pages then cost nothing. */
+@unmanaged
+export class Evidence {
   /** Its blocks that were freed after one sweep had spared them, and after two had. */
   sparedDeaths: u32;
   lateDeaths: u32;
@@ -43,10 +48,15 @@ let lastFilled: usize = 0;
 
 let capacity: u32 = 16;
 let table = take(capacity * offsetof<Site>());
+let evidence = take(capacity * offsetof<Evidence>());
 
 export class Sites {
   @inline static at(index: u32): Site {
     return changetype<Site>(table + index * offsetof<Site>());
+  }
+
+  @inline static evidenceOf(index: u32): Evidence {
+    return changetype<Evidence>(evidence + index * offsetof<Evidence>());
   }
 
   @inline static indexOf(event: HeapEvent): u32 {
@@ -75,9 +85,16 @@ export class Sites {
 
 /** The address of the sites, with room for that many. */
 export function siteTable(count: u32): usize {
-  for (; count > capacity; capacity = nextCapacity(capacity))
+  for (; count > capacity; capacity = nextCapacity(capacity)) {
     table = enlarged(table, capacity, offsetof<Site>());
+    evidence = enlarged(evidence, capacity, offsetof<Evidence>());
+  }
   return table;
+}
+
+export function evidenceTable(count: u32): usize {
+  siteTable(count);
+  return evidence;
 }
 
 /** Call it when a symbol changes. */

@@ -2,7 +2,7 @@
 // power of two has a record of its own, so that a site's larger blocks do not hide it.
 import { take } from '../shared/pool';
 import { sizeRose } from './host';
-import { Site } from './sites';
+import { Sites } from './sites';
 
 export const LEAST_RECORD_SIZE: f64 = 128;
 /** A site with fewer such blocks gets no records. */
@@ -18,7 +18,8 @@ class SizeRecord {
 }
 
 export class SizeRecords {
-  @inline static add(site: Site, index: u32, size: f64, exponent: u32, now: f64): void {
+  @inline static add(index: u32, size: f64, exponent: u32, now: f64): void {
+    const site = Sites.evidenceOf(index);
     if (site.sizeRecords === 0) {
       if (++site.largeBlocks < FEWEST_BLOCKS) return;
       site.sizeRecords = take(CLASSES * offsetof<SizeRecord>());

@@ -5,7 +5,7 @@ import { grownBlock } from './host';
 import { LiveHeap } from './live-heap';
 import { Note } from './note';
 import { Regions } from './regions';
-import { Site, Sites } from './sites';
+import { Evidence, Sites } from './sites';
 import { Tallies } from './tallies';
 import { totals } from './totals';
 import { Turnover } from './turnover';
@@ -40,11 +40,12 @@ export function startCensus(twoSweeps: f64, oneSweep: f64): void {
   horizon = twoSweeps;
   nearHorizon = oneSweep;
   for (let index: u32 = 0; index < Tallies.count; index++) {
-    Sites.at(Tallies.at(index).site).liveBlocks += <u32>Tallies.at(index).liveBlocks;
+    const tally = Tallies.at(index);
+    if (tally.liveBlocks > 0) Sites.evidenceOf(tally.site).liveBlocks += <u32>tally.liveBlocks;
   }
 }
 
-function addToCensus(site: Site, size: f64, birth: f64, isInDoubt: bool): void {
+function addToCensus(site: Evidence, size: f64, birth: f64, isInDoubt: bool): void {
   if (site.liveBlocks < FEWEST_BLOCKS || birth < 0) return;
   if (site.census === 0) site.census = take(CENSUS_BYTES);
   const census = changetype<Census>(site.census);
@@ -80,7 +81,7 @@ export function countSurvivors(first: u32): u32 {
         tally.survivedBytes += size;
         tally.survivedBlocks++;
       }
-      if (!hasGrown) addToCensus(Sites.at(tally.site), size, birth, isInDoubt);
+      if (!hasGrown) addToCensus(Sites.evidenceOf(tally.site), size, birth, isInDoubt);
       else if (!isInDoubt) grownBlock(LiveHeap.note, birth);
     }
   }
@@ -97,7 +98,7 @@ export function countReplaced(scale: f64, first: u32): u32 {
       const entry = region.entry(index);
       if (entry.key === 0 || entry.birth < 0 || entry.birth > horizon) continue;
       LiveHeap.read(entry);
-      const census = Sites.at(Tallies.at(LiveHeap.tally).site).census;
+      const census = Sites.evidenceOf(Tallies.at(LiveHeap.tally).site).census;
       const hasGrown = LiveHeap.note !== 0 && changetype<Note>(LiveHeap.note).doublings > 0;
       if (census === 0 || hasGrown || Gaps.isInDoubt(LiveHeap.birth)) continue;
       changetype<Census>(census).replacedBytes += Turnover.replacedBytes(LiveHeap.size, scale);

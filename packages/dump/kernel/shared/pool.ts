@@ -55,7 +55,7 @@ export function giveBack(address: usize, bytes: usize): void {
 
 /** The next capacity of a table. Room that is not written costs nothing, and each outgrown copy does. */
 export function nextCapacity(capacity: u32): u32 {
-  return capacity * (capacity < 1 << 19 ? 8 : 2);
+  return capacity * (capacity < 1 << 13 ? 8 : capacity < 1 << 19 ? 64 : 2);
 }
 
 /** A table with its next capacity, and the same records. */

@@ -13,6 +13,9 @@ export interface Chunk {
 const AT_SIGN = 0x40;
 const EQUALS_SIGN = 0x3d;
 const PREVIEW_LENGTH = 24;
+/** How much of a text is looked at for its preview: what is nearly always enough, and the most. */
+const USUAL_REACH = 28;
+const LONGEST_REACH = 256;
 
 const FIRST_CHARACTERS = new RegExp(`^.{0,${PREVIEW_LENGTH}}`, 'su');
 const utf8 = new TextDecoder();
@@ -31,13 +34,14 @@ function digest(bytes: Uint8Array): string {
 }
 
 /** The start of a text, without the characters that would need an escape in some output. */
-function preview(source: string): string {
+function preview(source: string, reach = USUAL_REACH): string {
   const words = source
-    .slice(0, 256)
+    .slice(0, reach)
     .replace(/[\s\p{C};"\\\ufffd]+/gu, ' ')
     .trim();
   const [start] = FIRST_CHARACTERS.exec(words) as RegExpExecArray;
-  return start.length < words.length ? `${start.trimEnd()}...` : start;
+  if (start.length < words.length) return `${start.trimEnd()}...`;
+  return reach < Math.min(source.length, LONGEST_REACH) ? preview(source, LONGEST_REACH) : start;
 }
 
 /** `name` is `@path`, `=name`, or the whole text of a chunk that was loaded from a string. */

@@ -30,6 +30,16 @@ export class NameColumn {
     );
   }
 
+  /** Whether each byte of a name is that character of a text, as it is in ASCII. */
+  spells(slot: number, text: string): boolean {
+    if (this.lengths[slot] !== text.length) return false;
+    const start = this.starts[slot];
+    for (let at = 0; at < text.length; at++) {
+      if (this.bytes[start + at] !== text.charCodeAt(at)) return false;
+    }
+    return true;
+  }
+
   /** The first slot from `first` on that has this name, or -1. The name must not be empty. */
   indexOf(name: Uint8Array, first: number): number {
     const view = new DataView(name.buffer, name.byteOffset);

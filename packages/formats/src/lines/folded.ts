@@ -23,25 +23,27 @@ export function* foldedLines(tree: CallTree, ending: (value: number) => string):
       yield prefix;
       continue;
     }
-    const children = new Map<string, number[]>();
+    const children: number[] = [];
     for (const node of step.nodes) {
-      for (
-        let child = node + 1;
-        child < (node < 0 ? ends.length : ends[node]);
-        child = ends[child]
-      ) {
-        const name = names[tree.function[child]];
-        children.set(name, [...(children.get(name) ?? []), child]);
-      }
+      const end = node < 0 ? ends.length : ends[node];
+      for (let child = node + 1; child < end; child = ends[child]) children.push(child);
     }
+    // Functions are in the order of their names, as are the children of one node.
+    if (step.nodes.length > 1) children.sort((a, b) => tree.function[a] - tree.function[b]);
     const steps: Step[] = [];
-    for (const [name, nodes] of children) {
-      const self = nodes.reduce((sum, node) => sum + tree.self[node], 0);
+    for (let at = 0; at < children.length;) {
+      const name = names[tree.function[children[at]]];
+      const nodes: number[] = [];
+      let self = 0;
+      for (; at < children.length && names[tree.function[children[at]]] === name; at++) {
+        self += tree.self[children[at]];
+        if (ends[children[at]] > children[at] + 1) nodes.push(children[at]);
+      }
       if (self > 0) steps.push({ prefix, text: name + ending(self) });
-      if (nodes.some((node) => ends[node] > node + 1))
-        steps.push({ prefix, text: `${name};`, nodes });
+      if (nodes.length > 0) steps.push({ prefix, text: `${name};`, nodes });
     }
-    for (const next of steps.sort((a, b) => compareText(b.text, a.text))) pending.push(next);
+    if (steps.length > 1) steps.sort((a, b) => compareText(b.text, a.text));
+    for (const next of steps) pending.push(next);
   }
 }
 

@@ -1,4 +1,4 @@
-import { NOT_FOUND } from '@ljprof/base';
+import { HashIndex, hashOfText, NOT_FOUND } from '@ljprof/base';
 import { UNKNOWN_FRAME } from './known-frames';
 import type { Frame } from './profile';
 
@@ -12,7 +12,7 @@ export interface Functions {
 
 /** By code unit, so that the order does not depend on the locale. */
 export function compareText(a: string, b: string): number {
-  return a === b ? 0 : a < b ? -1 : 1;
+  return a < b ? -1 : a === b ? 0 : 1;
 }
 
 type Identity = { readonly name: string; readonly kind: string };
@@ -38,26 +38,34 @@ function comparePlaces(a: Frame, b: Frame): number {
 }
 
 function number(frames: readonly Frame[]): Functions {
-  const byKind = new Map<string, Map<string, number>>();
+  const numbers = new HashIndex();
   const functions: Frame[] = [];
   const ofFrame = new Int32Array(frames.length).fill(NOT_FOUND);
   for (let at = 0; at < frames.length; at++) {
     const frame = frames[at];
     if (frame.kind === 'group') continue;
-    let byName = byKind.get(kindOf(frame));
-    if (!byName) byKind.set(kindOf(frame), (byName = new Map()));
-    let index = byName.get(frame.name);
-    if (index === undefined) byName.set(frame.name, (index = functions.push(frame) - 1));
-    else if (comparePlaces(frame, functions[index]) < 0) functions[index] = frame;
+    const index = numbers.intern(
+      hashOfText(frame.name),
+      (known) => compareFunctions(functions[known], frame) === 0,
+    );
+    if (index === functions.length || comparePlaces(frame, functions[index]) < 0)
+      functions[index] = frame;
     ofFrame[at] = index;
   }
   return { frames: functions, ofFrame };
 }
 
 function sort(frames: readonly Frame[]): Functions {
+  // Most of the time goes to cache misses, and a list of the names spares those of the frames.
+  const names = frames.map(({ name }) => name);
   const order = frames
     .map((_, index) => index)
-    .sort((a, b) => compareFunctions(frames[a], frames[b]) || comparePlaces(frames[a], frames[b]));
+    .sort(
+      (a, b) =>
+        compareText(names[a], names[b]) ||
+        compareFunctions(frames[a], frames[b]) ||
+        comparePlaces(frames[a], frames[b]),
+    );
   const functions: Frame[] = [];
   const ofFrame = new Int32Array(frames.length);
   let last: Frame | undefined;

@@ -34,15 +34,13 @@ export function regroupSites(profile: Profile): Profile {
 
 /** A profile whose Lua files have the names that `rename` gives. Files may come to share one. */
 export function renameFiles(profile: Profile, rename: (file: string) => string): Profile {
-  let isChanged = false;
-  const frames = profile.frames.map((frame) => {
+  const renamed = (frame: Frame): Frame => {
     if (!hasLuaFile(frame)) return frame;
     const file = rename(frame.file);
-    if (file === frame.file) return frame;
-    isChanged = true;
-    return inFile(frame, file);
-  });
-  if (!isChanged) return profile;
+    return file === frame.file ? frame : inFile(frame, file);
+  };
+  if (profile.frames.every((frame) => renamed(frame) === frame)) return profile;
+  const frames = profile.frames.map(renamed);
   const sources =
     profile.sources && new Map(Array.from(profile.sources, ([file, text]) => [rename(file), text]));
   return regroupSites({ ...profile, frames, ...(sources && { sources }) });

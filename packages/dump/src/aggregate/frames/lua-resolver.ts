@@ -1,8 +1,9 @@
 import { NOT_FOUND, PairIndex } from '@ljprof/base';
 import type { Frame, FrameTable } from '@ljprof/profile';
 import type { Chunk } from '../../symtab/chunk-name';
-import { NameColumn } from '../../symtab/name-column';
 import type { Symtab } from '../../symtab/symtab';
+import { ChunkTable } from './chunk-table';
+import { LineIndex } from './line-index';
 import type { Naming } from './naming';
 import { SlotCache } from './slot-cache';
 
@@ -14,18 +15,17 @@ const MOST_TRACE_NUMBERS = 32;
  * chunk and first line, and never by the address, so reloaded code is told apart.
  */
 export class LuaResolver {
-  private readonly chunkNames = new NameColumn();
-  private readonly chunkByHash = new PairIndex();
-  private readonly chunks: Chunk[] = [];
+  private readonly chunkTable: ChunkTable;
 
   /** A function is a chunk and a first line. */
-  private readonly functions = new PairIndex();
-  private readonly chunkOfFunction: number[] = [];
+  private readonly functions = new LineIndex();
+  private functionCount = 0;
+  private readonly chunkOfFunction = new SlotCache();
   private readonly functionOfSlot = new SlotCache();
 
-  /** A place is a function and a line in it. */
-  private readonly places = new PairIndex();
-  private readonly frameOfPlace = new SlotCache();
+  /** By a function and a line in it. */
+  private readonly frames = new LineIndex();
+  private readonly chunkOfFrame = new SlotCache();
 
   /** By the frame where a trace starts and, if its name has that, its number. */
   private readonly traces = new PairIndex();
@@ -37,7 +37,9 @@ export class LuaResolver {
     private readonly symtab: Symtab,
     private readonly table: FrameTable,
     private readonly naming: Naming,
-  ) {}
+  ) {
+    this.chunkTable = new ChunkTable(naming);
+  }
 
   forget(slot: number): void {
     this.functionOfSlot.forget(slot);
@@ -46,6 +48,11 @@ export class LuaResolver {
   /** The frame of a line in the function at a prototype address. */
   frameAt(low: number, high: number, line: number): number {
     return this.frameInSlot(this.symtab.lua.find(low, high), line);
+  }
+
+  /** The number of a Lua frame's chunk, or `NOT_FOUND`. */
+  chunkOf(frame: number): number {
+    return this.chunkOfFrame.get(frame);
   }
 
   traceFrame(number: number): number {
@@ -77,37 +84,32 @@ export class LuaResolver {
       if (luaFunction === NOT_FOUND)
         luaFunction = this.functionOfSlot.set(slot, this.functionIn(slot));
     }
-    const place = this.places.intern(luaFunction, line);
-    const frame = this.frameOfPlace.get(place);
+    const frame = this.frames.get(luaFunction, line);
     if (frame !== NOT_FOUND) return frame;
-    return this.frameOfPlace.set(place, this.table.add(this.describe(slot, luaFunction, line)));
+    const added =
+      slot === NOT_FOUND
+        ? this.table.add(this.naming.lua(undefined, line >>> 0, undefined))
+        : this.addFrame(this.chunkOfFunction.get(luaFunction), slot, line);
+    return this.frames.add(luaFunction, line, added);
   }
 
-  private describe(slot: number, luaFunction: number, line: number): Frame {
-    if (slot === NOT_FOUND) return this.naming.lua(undefined, line >>> 0, undefined);
-    const chunk = this.chunks[this.chunkOfFunction[luaFunction]];
-    return this.naming.lua(chunk, line >>> 0, this.symtab.lua.firstLine(slot) >>> 0);
+  private addFrame(chunk: number, slot: number, line: number): number {
+    const { chunks } = this.chunkTable;
+    const frame = this.naming.lua(chunks[chunk], line >>> 0, this.symtab.lua.firstLine(slot) >>> 0);
+    // The frame of a string has all that its chunk does, and there may be a million of those.
+    if (frame.source !== undefined) chunks[chunk] = frame as Frame & Chunk;
+    const added = this.table.add(frame);
+    this.chunkOfFrame.set(added, chunk);
+    return added;
   }
 
   private functionIn(slot: number): number {
-    const chunk = this.chunkIn(slot);
-    const luaFunction = this.functions.intern(chunk, this.symtab.lua.firstLine(slot));
-    this.chunkOfFunction[luaFunction] = chunk;
-    return luaFunction;
-  }
-
-  /** Finds a chunk by its name's bytes, so that each name becomes a string only once. */
-  private chunkIn(slot: number): number {
-    const names = this.symtab.lua.chunks;
-    const hash = names.hash(slot);
-    for (let collisions = 0; ; collisions++) {
-      const chunk = this.chunkByHash.intern(hash, collisions);
-      if (chunk === this.chunks.length) {
-        this.chunkNames.copy(chunk, names, slot);
-        this.chunks.push(this.naming.chunk(names.get(slot)));
-      }
-      if (this.chunkNames.matches(chunk, names, slot)) return chunk;
-    }
+    const { lua } = this.symtab;
+    const chunk = this.chunkTable.numberOf(lua.chunks, slot);
+    const known = this.functions.get(chunk, lua.firstLine(slot));
+    if (known !== NOT_FOUND) return known;
+    this.chunkOfFunction.set(this.functionCount, chunk);
+    return this.functions.add(chunk, lua.firstLine(slot), this.functionCount++);
   }
 
   /** Traces that start at one place share a frame, which lists their numbers. */
@@ -118,6 +120,8 @@ export class LuaResolver {
     );
     const traceNumbers: number[] = [];
     this.numbersOfTrace.push(traceNumbers);
-    this.frameOfTrace.push(this.table.add({ ...frame, traceNumbers }));
+    const added = this.table.add({ ...frame, traceNumbers });
+    this.frameOfTrace.push(added);
+    if (start !== NOT_FOUND) this.chunkOfFrame.set(added, this.chunkOf(start));
   }
 }

@@ -41,10 +41,10 @@ export const STANDARD_NAMING: Naming = {
     if (builtin) return { kind: 'builtin', name: builtin };
     const { file, source } = chunk;
     const name = [file, line].join(':');
-    // A literal takes less memory than a spread, and there may be a million frames.
+    // There may be a million frames. A literal takes less memory than a spread, and a slice shares its text.
     return source === undefined
       ? { kind: 'lua', name, file, line, functionLine }
-      : { kind: 'lua', name, file, source, line, functionLine };
+      : { kind: 'lua', name, file: name.slice(0, file.length), source, line, functionLine };
   },
 
   trace(number, start) {

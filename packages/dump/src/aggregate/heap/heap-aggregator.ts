@@ -74,13 +74,12 @@ export class HeapAggregator implements MemprofSink {
     const tallies = new Tallies(kernel, frames.length, this.depth);
     const values = tallies.values();
     // Whole numbers this small add up exactly, so a merge does not depend on its order.
-    const squaredSizes = tallies
-      .sum(TallyField.SquaredSizes)
-      .map((sum) => Math.round(sum / 2 ** 20));
+    const squaredSizes = tallies.sum(TallyField.SquaredSizes);
+    squaredSizes.forEach((sum, row) => sum > 0 && (squaredSizes[row] = Math.round(sum / 2 ** 20)));
     const info = this.info(end);
     const order = this.keepsOrder && tallies.order(info.allocatedBytes);
     const findings = analysis?.finish(options.name, tallies.siteOfRow, values);
-    const { stacks, stackOfSite: stack } = stackSites(this.sites.table, tallies.siteOfRow);
+    const { stacks, stackOfSite: stack } = stackSites(this.sites, tallies.siteOfRow);
     this.deliver({
       kind: 'memory',
       frames,

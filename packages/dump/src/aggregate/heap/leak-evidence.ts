@@ -9,12 +9,12 @@ import {
   CensusSize,
   DoubtField,
   DoubtSize,
+  EvidenceField,
+  EvidenceSize,
   GrowthField,
   GrowthSize,
   NoteField,
   NoteSize,
-  SiteField,
-  SiteSize,
   TotalsField,
   WitnessField,
   WitnessSize,
@@ -87,7 +87,7 @@ export class Censuses {
     private readonly sweeps: Sweeps,
     points: readonly Point[],
   ) {
-    this.sites = new Records(kernel, kernel.siteTable(siteCount), SiteSize.Bytes);
+    this.sites = new Records(kernel, kernel.evidenceTable(siteCount), EvidenceSize.Bytes);
     const all = kernel.PERIODS.value;
     const startOf = (period: number): number => (period * sweeps.now) / all;
     this.every = Array.from({ length: all }, (_, period) => period);
@@ -117,16 +117,16 @@ export class Censuses {
 
   largestDeadTableOf(sites: readonly number[]): number {
     return sites.reduce(
-      (most, site) => Math.max(most, this.sites.double(SiteField.LargestDeadTable, site)),
+      (most, site) => Math.max(most, this.sites.double(EvidenceField.LargestDeadTable, site)),
       0,
     );
   }
 
   /** Of some sites together. None if they have too few live blocks. */
   of(sites: readonly number[], shortLivedBlocks: number): Census | undefined {
-    const ofSites = (field: SiteField): number[] =>
+    const ofSites = (field: EvidenceField): number[] =>
       sites.map((site) => this.sites.integer(field, site));
-    const records = ofSites(SiteField.Census)
+    const records = ofSites(EvidenceField.Census)
       .filter(Boolean)
       .map((address) => new Records(this.kernel, address));
     if (records.length === 0) return undefined;
@@ -153,10 +153,10 @@ export class Censuses {
       meanSize: sparedBytes / (sparedBlocks || 1),
       pointers: total(CensusField.Pointers),
       replaced: total(CensusField.ReplacedBytes) / (survivedBytes || 1),
-      lateDeaths: sum(ofSites(SiteField.LateDeaths)),
+      lateDeaths: sum(ofSites(EvidenceField.LateDeaths)),
       // With no such sweep, any block that died might have been spared by one.
       sparedDeathsASweep:
-        telling > 0 ? sum(ofSites(SiteField.SparedDeaths)) / telling : shortLivedBlocks,
+        telling > 0 ? sum(ofSites(EvidenceField.SparedDeaths)) / telling : shortLivedBlocks,
     };
   }
 }

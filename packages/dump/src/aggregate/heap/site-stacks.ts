@@ -1,11 +1,14 @@
-import { type FrameTable, groupsAbove, NO_STACK, type StackTable } from '@ljprof/profile';
+import { NOT_FOUND } from '@ljprof/base';
+import { groupsAbove, NO_STACK, type StackTable } from '@ljprof/profile';
+import { SlotCache } from '../frames/slot-cache';
+import type { SiteResolver } from './site-resolver';
 
 /** A folder or kind, a file, and the site. */
 const MOST_STACKS_OF_A_SITE = 3;
 
 /** Puts each of some distinct sites under its groups, which are added to the table. */
 export function stackSites(
-  table: FrameTable,
+  { table, lua }: SiteResolver,
   sites: Int32Array,
 ): { stacks: StackTable; stackOfSite: Int32Array } {
   const parent = new Int32Array(MOST_STACKS_OF_A_SITE * sites.length);
@@ -18,17 +21,30 @@ export function stackSites(
   }
 
   const groupsIn = new Map<number, Map<string, number>>();
+  function groupByName(outer: number, name: string): number {
+    let groups = groupsIn.get(outer);
+    if (!groups) groupsIn.set(outer, (groups = new Map()));
+    let group = groups.get(name);
+    if (group === undefined)
+      groups.set(name, (group = add(outer, table.add({ kind: 'group', name }))));
+    return group;
+  }
+
+  // No two strings have one name, so their groups need no map, which would be the largest table of all.
+  const groupOfString = new SlotCache();
   const stackOfSite = sites.map((site) => {
-    let stack = NO_STACK;
-    for (const name of groupsAbove(table.frames[site])) {
-      let groups = groupsIn.get(stack);
-      if (!groups) groupsIn.set(stack, (groups = new Map()));
-      let group = groups.get(name);
-      if (group === undefined)
-        groups.set(name, (group = add(stack, table.add({ kind: 'group', name }))));
-      stack = group;
+    const names = groupsAbove(table.frames[site]);
+    if (table.frames[site].source === undefined)
+      return add(names.reduce(groupByName, NO_STACK), site);
+    const chunk = lua.chunkOf(site);
+    if (groupOfString.get(chunk) === NOT_FOUND) {
+      const [kind, name] = names;
+      groupOfString.set(
+        chunk,
+        add(groupByName(NO_STACK, kind), table.add({ kind: 'group', name })),
+      );
     }
-    return add(stack, site);
+    return add(groupOfString.get(chunk), site);
   });
   return {
     stacks: { parent: parent.subarray(0, size), frame: frame.subarray(0, size) },

@@ -34,16 +34,24 @@ export class Tallies {
     private readonly depth: Depth,
   ) {
     const records = (this.records = new Records(kernel, kernel.settleTallies(), TallySize.Bytes));
-    const siteOfTally = new Int32Array(kernel.tallyCount()).map((_, tally) =>
+    const rowOfTally = (this.rowOfTally = new Int32Array(kernel.tallyCount()));
+    const siteOf = (tally: number): number =>
       records.double(TallyField.AllocatedBlocks, tally) > 0
         ? records.integer(TallyField.Site, tally)
-        : -1,
-    );
-    const rowOfSite = new Int32Array(siteCount).fill(-1);
-    for (const site of siteOfTally) if (site >= 0) rowOfSite[site] = 0;
-    this.siteOfRow = rowOfSite.map((_, site) => site).filter((site) => rowOfSite[site] === 0);
-    this.siteOfRow.forEach((site, row) => (rowOfSite[site] = row));
-    this.rowOfTally = siteOfTally.map((site) => (site < 0 ? -1 : rowOfSite[site]));
+        : -1;
+    // First a mark on each site that allocated, and then its row.
+    const rowOfSite = new Int32Array(siteCount);
+    for (let tally = 0; tally < rowOfTally.length; tally++) {
+      if (siteOf(tally) >= 0) rowOfSite[siteOf(tally)] = 1;
+    }
+    const siteOfRow = new Int32Array(siteCount);
+    let rows = 0;
+    for (let site = 0; site < siteCount; site++) {
+      if (rowOfSite[site] === 1) siteOfRow[(rowOfSite[site] = rows++)] = site;
+    }
+    this.siteOfRow = siteOfRow.subarray(0, rows);
+    for (let tally = 0; tally < rowOfTally.length; tally++)
+      rowOfTally[tally] = siteOf(tally) < 0 ? -1 : rowOfSite[siteOf(tally)];
   }
 
   /** A value for each row. */

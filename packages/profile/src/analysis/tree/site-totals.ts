@@ -18,6 +18,7 @@ export function siteTotals(profile: Profile, metric?: Metric, most = Infinity): 
   const values = valuesOf(profile, metric);
   const sums = new Float64Array(frames.length);
   for (let row = 0; row < values.length; row++) {
+    if (values[row] === 0) continue;
     const site = ofFrame[stacks.frame[rows.stack[row]]];
     if (site !== NOT_FOUND) sums[site] += values[row];
   }
