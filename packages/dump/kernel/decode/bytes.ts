@@ -11,13 +11,25 @@ export class Bytes {
     for (; at + 16 < length; at += 16) {
       if (v128.any_true(v128.xor(v128.load(a + at), v128.load(b + at)))) return false;
     }
-    const differences = i8x16.bitmask(i8x16.ne(v128.load(a + at), v128.load(b + at)));
-    return (differences & ((1 << (length - at)) - 1)) === 0;
+    const unequal = i8x16.bitmask(i8x16.ne(v128.load(a + at), v128.load(b + at)));
+    return (unequal & ((1 << (length - at)) - 1)) === 0;
   }
 }
 
+function differences(a: usize, b: usize): v128 {
+  return v128.xor(v128.load(a), v128.load(b));
+}
+
 export function matchesTape(tapeStart: u32, position: u32, length: u32): bool {
-  return Bytes.areSame(TAPE + tapeStart, WINDOW + position, length);
+  let tape = TAPE + tapeStart;
+  let at = WINDOW + position;
+  const end = at + length;
+  for (; at + 64 < end; at += 64, tape += 64) {
+    const first = v128.or(differences(tape, at), differences(tape + 16, at + 16));
+    const second = v128.or(differences(tape + 32, at + 32), differences(tape + 48, at + 48));
+    if (v128.any_true(v128.or(first, second))) return false;
+  }
+  return Bytes.areSame(tape, at, <u32>(end - at));
 }
 
 /** Marks where the second and the sixth byte are those of a symbol table's prologue. */

@@ -5,4 +5,4 @@ export { readHeapEvents } from './heap-event-reader';
 export { BATCH, BATCH_BYTES, NEW_SAMPLES, OUTCOME, TAPE, TAPE_BYTES, WINDOW } from './layout';
 export { forgetLuaAddress, forgetTraces } from './meanings';
 export { forgetSamples, matchSamples, startMemo, takeSample } from './memo';
-export { readTableSymbols, symbolColumnAt } from './symbol-reader';
+export { readSymbols, symbolColumnAt } from './symbol-reader';

@@ -1,6 +1,7 @@
 import { BATCH, BATCH_BYTES, outcome, WINDOW } from './layout';
 import { Uleb } from './uleb';
 
+/** In the leading table. Of a stream, only C symbols are read here. */
 const LUA_SYMBOL: u8 = 0;
 /** The decoder judges whether a longer name is text. */
 const LONGEST_NAME: u64 = 256;
@@ -23,10 +24,10 @@ export function symbolColumnAt(column: SymbolColumn): usize {
 }
 
 /**
- * Fills the batch with the leading table's symbols that come next and have one header, up to one that
+ * Fills the batch with the symbols that come next and have one header, up to one that
  * is cut or odd, and counts them. The names' starts count from `origin` at `position`.
  */
-export function readTableSymbols(position: u32, end: u32, origin: u32): u32 {
+export function readSymbols(position: u32, end: u32, origin: u32): u32 {
   const start = WINDOW + position;
   const header = load<u8>(start);
   let at = start;

@@ -84,11 +84,10 @@ export class SymbolDecoder {
     const kept = (isLua ? lua.chunks : natives.names).byteLength;
     if (this.observer.symbol || (isLua && this.observer.chunkDefined) || kept > MAX_NAME_BYTES)
       return;
-    const count = exports.readTableSymbols(window.position, window.end, kept);
+    const count = exports.readSymbols(window.position, window.end, kept);
     if (count === 0) return;
     const end = outcome[Outcome.Position];
-    const view = (column: SymbolColumn): Int32Array =>
-      new Int32Array(exports.memory.buffer, exports.symbolColumnAt(column), count);
+    const view = (column: SymbolColumn): Int32Array => this.columnOf(column, count);
     const [low, high] = [view(SymbolColumn.Low), view(SymbolColumn.High)];
     const names = {
       bytes: window.bytes.subarray(window.position, end),
@@ -103,6 +102,7 @@ export class SymbolDecoder {
   readNative(): boolean {
     const { window } = this;
     const { natives } = this.symtab;
+    if (this.runs?.isLong && this.listener && this.defineManyNatives(this.listener)) return true;
     const low = window.readAddress();
     const { high } = window;
     const repeat =
@@ -116,8 +116,12 @@ export class SymbolDecoder {
     }
     if (!this.readName(natives.names.byteLength)) return false;
 
-    if (this.listener) this.defineNative(low, high, this.listener);
-    else natives.append(low, high, window.view, this.nameStart, this.nameLength);
+    if (this.listener) {
+      this.runs?.extend(1);
+      this.defineNative(low, high, this.listener);
+    } else {
+      natives.append(low, high, window.view, this.nameStart, this.nameLength);
+    }
     this.observer.symbol?.({ kind: 'native', ...this.place(low, high), name: this.name() });
     return true;
   }
@@ -144,7 +148,35 @@ export class SymbolDecoder {
     const slot = natives.define(low, high, this.window.view, this.nameStart, this.nameLength);
     if (natives.size === known) this.repeatedSymbols++;
     if (slot !== UNCHANGED) listener.nativeChanged(slot);
-    this.runs?.add(natives.find(low, high));
+    this.runs?.claim(slot === UNCHANGED ? natives.find(low, high) : slot);
+  }
+
+  /** Goes on with a run of C symbols, from the window's `eventStart`. Returns whether any were plain. */
+  private defineManyNatives(listener: SymbolListener): boolean {
+    const { window } = this;
+    const { exports, outcome } = window.kernel;
+    if (this.symtab.natives.names.byteLength > MAX_NAME_BYTES) return false;
+    const count = exports.readSymbols(window.eventStart, window.end, window.eventStart);
+    if (count === 0) return false;
+    window.position = outcome[Outcome.Position];
+    this.runs?.extend(count);
+    const [low, high, starts, lengths] = [
+      SymbolColumn.Low,
+      SymbolColumn.High,
+      SymbolColumn.NameStart,
+      SymbolColumn.NameLength,
+    ].map((column) => this.columnOf(column, count));
+    for (let at = 0; at < count; at++) {
+      this.nameStart = starts[at];
+      this.nameLength = lengths[at];
+      this.defineNative(low[at], high[at], listener);
+    }
+    return true;
+  }
+
+  private columnOf(column: SymbolColumn, count: number): Int32Array {
+    const { memory, symbolColumnAt } = this.window.kernel.exports;
+    return new Int32Array(memory.buffer, symbolColumnAt(column), count);
   }
 
   private readName(bytesInTable: number): boolean {

@@ -1,5 +1,4 @@
 import { NOT_FOUND } from '@ljprof/base';
-import { copyBytes } from '../../symtab/bytes';
 import type { ByteWindow } from '../window/byte-window';
 
 /** A shorter run is not worth its room on the tape. */
@@ -11,11 +10,9 @@ class SymbolRun {
   symbols = 0;
   /** False once a symbol from outside the run has defined one of its addresses. */
   isInForce = true;
+  firstSlot = NOT_FOUND;
 
-  constructor(
-    readonly tapeStart: number,
-    readonly firstSlot: number,
-  ) {}
+  constructor(readonly tapeStart: number) {}
 }
 
 /**
@@ -26,7 +23,7 @@ export class SymbolRuns {
   /** The run that last defined each slot. */
   private readonly runOfSlot: (SymbolRun | undefined)[] = [];
   private onTape: SymbolRun[] = [];
-  private current = new SymbolRun(0, NOT_FOUND);
+  private current = new SymbolRun(0);
   /** The offset in the input where a symbol would extend the current run. */
   private currentEnd = -1;
 
@@ -35,6 +32,11 @@ export class SymbolRuns {
   /** Whether the event that is being read directly follows a symbol that was added. */
   get isInRun(): boolean {
     return this.window.origin + this.window.eventStart === this.currentEnd;
+  }
+
+  /** Whether it does so in a run that is likely to go on. */
+  get isLong(): boolean {
+    return this.isInRun && this.current.length >= SHORTEST_RUN;
   }
 
   /** The run that starts at this slot, if the window has its bytes again, as far as the window goes. */
@@ -52,37 +54,40 @@ export class SymbolRuns {
       : undefined;
   }
 
-  /** Adds the symbol that was just defined, between the window's `eventStart` and `position`. */
-  add(slot: number): void {
-    const { kernel, view, origin, eventStart, position } = this.window;
+  /** Adds the symbols between the window's `eventStart` and `position`. `claim` each one's slot next. */
+  extend(symbols: number): void {
+    const { kernel, bytes, origin, eventStart, position } = this.window;
     const length = position - eventStart;
-    if (!this.isInRun) this.startRun(slot);
-    if (this.current.tapeStart + this.current.length + length > kernel.tape.byteLength)
-      this.clearTape(slot);
+    if (!this.isInRun) this.startRun();
+    if (this.current.tapeStart + this.current.length + length > kernel.tape.length)
+      this.clearTape();
+    if (length > kernel.tape.length) return;
     const run = this.current;
+    kernel.tape.set(bytes.subarray(eventStart, position), run.tapeStart + run.length);
+    run.length += length;
+    run.symbols += symbols;
+    this.currentEnd = origin + position;
+  }
 
+  claim(slot: number): void {
+    const run = this.current;
+    if (run.firstSlot === NOT_FOUND) run.firstSlot = slot;
     while (this.runOfSlot.length <= slot) this.runOfSlot.push(undefined);
     const earlier = this.runOfSlot[slot];
     if (earlier && earlier !== run) earlier.isInForce = false;
     this.runOfSlot[slot] = run;
-
-    if (length > kernel.tape.byteLength) return;
-    copyBytes(view, eventStart, kernel.tape, run.tapeStart + run.length, length);
-    run.length += length;
-    run.symbols++;
-    this.currentEnd = origin + position;
   }
 
-  private startRun(slot: number): void {
+  private startRun(): void {
     const { current } = this;
     const isKept = current.length >= SHORTEST_RUN;
     if (isKept) this.onTape.push(current);
-    this.current = new SymbolRun(current.tapeStart + (isKept ? current.length : 0), slot);
+    this.current = new SymbolRun(current.tapeStart + (isKept ? current.length : 0));
   }
 
-  private clearTape(slot: number): void {
+  private clearTape(): void {
     for (const run of [...this.onTape, this.current]) run.isInForce = false;
     this.onTape = [];
-    this.current = new SymbolRun(0, slot);
+    this.current = new SymbolRun(0);
   }
 }

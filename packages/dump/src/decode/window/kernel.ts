@@ -23,7 +23,7 @@ export class Kernel {
   batch!: Int32Array;
   batchDoubles!: Float64Array;
   newSamples!: Uint8Array;
-  tape!: DataView;
+  tape!: Uint8Array;
   window!: Uint8Array;
   windowView!: DataView;
 
@@ -59,7 +59,7 @@ export class Kernel {
     this.batch = new Int32Array(buffer, BATCH.value, BATCH_BYTES.value / 4);
     this.batchDoubles = new Float64Array(buffer, BATCH.value, BATCH_BYTES.value / 8);
     this.newSamples = new Uint8Array(buffer, NEW_SAMPLES.value);
-    this.tape = new DataView(buffer, TAPE.value, TAPE_BYTES.value);
+    this.tape = new Uint8Array(buffer, TAPE.value, TAPE_BYTES.value);
     this.window = new Uint8Array(buffer, WINDOW.value);
     this.windowView = new DataView(buffer, WINDOW.value);
   }
