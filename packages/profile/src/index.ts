@@ -31,7 +31,7 @@ export { siteTotals } from './analysis/tree/site-totals';
 export type * from './model/dump-info';
 export { addDumpInfo, addStates } from './model/dump-totals';
 export { FrameTable } from './model/frame-table';
-export { compareFunctions, compareText, groupFunctions } from './model/functions';
+export { adoptFunctions, compareFunctions, compareText, groupFunctions } from './model/functions';
 export type * from './model/heap-summary';
 export { chooseMetric, METRIC_NAMES, METRICS, metricsOf, totalOf, valuesOf } from './model/metrics';
 export type * from './model/profile';
@@ -46,6 +46,7 @@ export { LEFT_OUT, shortenStacks } from './transform/shorten';
 export { samplesWithCallers, samplesWithoutCallers } from './analysis/callers';
 export {
   answersFor,
+  hasTraces,
   ownerOf,
   sumByFunction,
   sumByOwner,

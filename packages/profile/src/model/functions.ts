@@ -78,8 +78,10 @@ function sort(frames: readonly Frame[]): Functions {
 }
 
 /** Grouping is most of the work of a table, and a report has many tables of one profile. */
-function remembered(group: (frames: readonly Frame[]) => Functions): typeof group {
-  const known = new WeakMap<readonly Frame[], Functions>();
+function remembered(
+  group: (frames: readonly Frame[]) => Functions,
+  known = new WeakMap<readonly Frame[], Functions>(),
+): typeof group {
   return (frames) => {
     let functions = known.get(frames);
     // A list that is still being built has grown since.
@@ -88,8 +90,20 @@ function remembered(group: (frames: readonly Frame[]) => Functions): typeof grou
   };
 }
 
+const sorted = new WeakMap<readonly Frame[], Functions>();
+
 /** In the order of their names, so the result does not depend on the order of the frames. */
-export const groupFunctions = remembered(sort);
+export const groupFunctions = remembered(sort, sorted);
+
+/** Spares `groupFunctions` its work, given the `ofFrame` that it made of equal frames. */
+export function adoptFunctions(frames: readonly Frame[], ofFrame: Int32Array): void {
+  const functions: Frame[] = [];
+  for (let at = 0; at < frames.length; at++) {
+    const known = ofFrame[at] < functions.length ? functions[ofFrame[at]] : undefined;
+    if (!known || comparePlaces(frames[at], known) < 0) functions[ofFrame[at]] = frames[at];
+  }
+  sorted.set(frames, { frames: functions, ofFrame });
+}
 
 /** In no order, and in linear time. A group is no function here, and has `NOT_FOUND`. */
 export const numberFunctions = remembered(number);

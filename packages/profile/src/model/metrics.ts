@@ -46,5 +46,12 @@ export function valuesOf(profile: Profile, metric?: Metric): Float64Array {
 }
 
 export function totalOf(profile: Profile, metric?: Metric): number {
-  return valuesOf(profile, metric).reduce((sum, value) => sum + value, 0);
+  return sumOf(valuesOf(profile, metric));
+}
+
+/** In code that runs once, a loop is several times as fast as `reduce`. */
+export function sumOf(values: Float64Array): number {
+  let sum = 0;
+  for (let at = 0; at < values.length; at++) sum += values[at];
+  return sum;
 }

@@ -19,7 +19,9 @@ export class OrderRecorder {
   private size = 0;
   private samples = 0;
   private resolution = 0;
+  /** The first entry of the last slice, and the position where that ends. */
   private sliceStart = 0;
+  private sliceEnd = -Infinity;
   /** Plus one, so that 0 means none. */
   private lastEntryOfKey = new Int32Array(0);
 
@@ -85,14 +87,17 @@ export class OrderRecorder {
   }
 
   private addToSlice(key: number, position: number, count: number): void {
-    const start = position - (position % this.resolution);
-    if (this.size > 0 && start !== this.position[this.size - 1]) this.sliceStart = this.size;
-    this.lastEntryOfKey = withRoom(this.lastEntryOfKey, key + 1);
+    if (position >= this.sliceEnd) {
+      this.sliceStart = this.size;
+      this.sliceEnd = (Math.floor(position / this.resolution) + 1) * this.resolution;
+    }
+    if (key >= this.lastEntryOfKey.length)
+      this.lastEntryOfKey = withRoom(this.lastEntryOfKey, key + 1);
     const entry = this.lastEntryOfKey[key] - 1;
     if (entry >= this.sliceStart) {
       this.count[entry] += count;
     } else {
-      this.append(key, start, count);
+      this.append(key, this.sliceEnd - this.resolution, count);
       this.lastEntryOfKey[key] = this.size;
     }
   }
@@ -111,7 +116,8 @@ export class OrderRecorder {
       if (this.resolution > this.position[this.size - 1]) return void (this.limit *= 2);
       const { size } = this;
       this.resolution = 2 * (this.resolution || 1);
-      this.size = this.sliceStart = 0;
+      this.size = 0;
+      this.sliceEnd = -Infinity;
       this.lastEntryOfKey.fill(0);
       for (let entry = 0; entry < size; entry++) {
         this.addToSlice(this.key[entry], this.position[entry], this.count[entry]);

@@ -7,6 +7,7 @@ import {
   ESTIMATED_CALLERS_FRAME,
   type Frame,
   groupFunctions,
+  hasTraces,
   isFrame,
   type Metric,
   METRICS,
@@ -66,6 +67,7 @@ function heatOf(tree: TreeShape, { self, sum }: DiffSide): Map<Frame, number> {
 
 /** By node, the self values of the traces that it answers for. */
 function tracedOf(tree: TreeShape, self: Float64Array): Float64Array | undefined {
+  if (!hasTraces(tree)) return undefined;
   let traced: Float64Array | undefined;
   for (let node = 0; node < self.length; node++) {
     if (self[node] === 0 || ownerOf(tree, node) === tree.function[node]) continue;

@@ -71,53 +71,62 @@ export function toNumberText(numbers: ArrayLike<number>): NumberText | undefined
   return { ...form, pieces };
 }
 
-/** Returns the last number. */
-function fillRun(
-  column: { [index: number]: number },
-  start: number,
-  count: number,
-  before: number,
-  step: number,
-): number {
-  for (let at = 0; at < count; at++) column[start + at] = before + step * (at + 1);
-  return before + step * count;
-}
+/** Reads a text piece by piece, so that V8 has optimized it after the first few. */
+class NumberReader {
+  readonly column: Float64Array;
+  private filled = 0;
+  /** The digits so far of a number that goes on in the next piece. */
+  private unfinished = '';
+  /** Whether the next number is how often `value` is repeated. */
+  private isRun = false;
+  private value = 0;
 
-/** Fills a column that has the text's length. */
-export function readNumberText<Column extends { [index: number]: number }>(
-  { scale, steps, pieces }: NumberText,
-  column: Column,
-): Column {
-  let filled = 0;
-  let number = 0;
-  let weight = 1;
-  let value = 0;
-  let sum = 0;
-  let isRun = false;
-  for (const piece of pieces) {
-    for (let at = 0; at < piece.length; at++) {
-      const digit = DIGIT_OF_CODE[piece.charCodeAt(at)];
+  constructor(length: number) {
+    this.column = new Float64Array(length);
+  }
+
+  read(piece: string): void {
+    const digits = this.unfinished + piece;
+    let start = 0;
+    let number = 0;
+    let weight = 1;
+    for (let at = 0; at < digits.length; at++) {
+      const digit = DIGIT_OF_CODE[digits.charCodeAt(at)];
       number += (digit & (BASE - 1)) * weight;
       weight *= BASE;
       if (digit >= BASE) continue;
-      let repeats = number;
-      if (isRun) {
-        isRun = false;
-      } else {
-        // The low bits of a large number outlast its cut to 32.
-        const size = (number - (number & 3)) / 4;
-        value = number & 2 ? -size : size;
-        isRun = (number & 1) === 1;
-        repeats = isRun ? 0 : 1;
-      }
-      if (repeats > 1)
-        sum = fillRun(column, filled, repeats, steps ? sum : value, steps ? value : 0);
-      else if (repeats === 1) column[filled] = sum = steps ? sum + value : value;
-      filled += repeats;
+      this.take(number);
+      start = at + 1;
       number = 0;
       weight = 1;
     }
+    this.unfinished = digits.slice(start);
   }
-  for (let at = 0; scale !== 1 && at < filled; at++) column[at] /= scale;
-  return column;
+
+  private take(number: number): void {
+    if (this.isRun) {
+      this.isRun = false;
+      return this.repeat(number);
+    }
+    // The low bits of a large number outlast its cut to 32.
+    this.value = ((number - (number & 3)) / 4) * (1 - (number & 2));
+    this.isRun = (number & 1) === 1;
+    if (!this.isRun) this.column[this.filled++] = this.value;
+  }
+
+  private repeat(count: number): void {
+    this.column.fill(this.value, this.filled, (this.filled += count));
+  }
+}
+
+function addUp(steps: Float64Array): void {
+  for (let at = 1; at < steps.length; at++) steps[at] += steps[at - 1];
+}
+
+export function readNumberText(text: NumberText): Float64Array {
+  const reader = new NumberReader(text.length);
+  for (const piece of text.pieces) reader.read(piece);
+  const { column } = reader;
+  if (text.steps) addUp(column);
+  return text.scale === 1 ? column : column.map((whole) => whole / text.scale);
 }

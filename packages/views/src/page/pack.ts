@@ -115,19 +115,35 @@ export function pack(value: unknown): Packed {
   return finished(packInSteps(value));
 }
 
+function setField(
+  records: readonly Record<string, unknown>[],
+  name: string,
+  holders: Int32Array,
+  values: readonly unknown[],
+): void {
+  for (let at = 0; at < holders.length; at++) records[holders[at]][name] = values[at];
+}
+
 function unpackRecords(length: number, fields: readonly PackedField[]): unknown[] {
   const records = new Array<Record<string, unknown>>(length);
   for (let index = 0; index < length; index++) records[index] = {};
   for (const [name, packedHolders, packedValues] of fields) {
-    const holders = readNumberText(packedHolders, new Int32Array(packedHolders.length));
-    const values = unpack(packedValues) as unknown[];
-    for (let at = 0; at < holders.length; at++) records[holders[at]][name] = values[at];
+    const holders = new Int32Array(readNumberText(packedHolders));
+    setField(records, name, holders, unpack(packedValues) as unknown[]);
   }
   return records;
 }
 
+/** Many times as fast as `Array.from`. A small whole number stays one for V8, and so takes no memory of its own. */
+function listOf(column: Float64Array): number[] {
+  const list = new Array<number>(column.length);
+  for (let at = 0; at < column.length; at++)
+    list[at] = (column[at] | 0) === column[at] ? column[at] | 0 : column[at];
+  return list;
+}
+
 function unpackLabels(labels: readonly string[], text: NumberText): string[] {
-  const indices = readNumberText(text, new Int32Array(text.length));
+  const indices = new Int32Array(readNumberText(text));
   const texts = new Array<string>(indices.length);
   for (let at = 0; at < indices.length; at++) texts[at] = labels[indices[at]];
   return texts;
@@ -152,11 +168,11 @@ export function unpack(packed: Packed): unknown {
     case 'set':
       return new Set(unpack(packed.items) as unknown[]);
     case 'column':
-      return readNumberText(packed.numbers, new COLUMN_TYPES[packed.type](packed.numbers.length));
+      return new COLUMN_TYPES[packed.type](readNumberText(packed.numbers));
     case 'fractions':
       return new COLUMN_TYPES[packed.type](unpack(packed.numbers) as number[]);
     case 'numbers':
-      return readNumberText(packed.numbers, new Array<number>(packed.numbers.length));
+      return listOf(readNumberText(packed.numbers));
     case 'texts':
       return packed.texts;
     case 'labels':

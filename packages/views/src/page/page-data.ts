@@ -15,6 +15,7 @@ import {
 import { titleOf } from '../notices';
 import type { WriterOptions } from '../options';
 import { packInSteps, type Packed, unpack } from './pack';
+import { fromPageFrames, type PageFrames, toPageFrames } from './page-frames';
 import { finished, type Steps } from './steps';
 
 export const PAGE_DATA_ID = 'ljprof-data';
@@ -38,7 +39,7 @@ const MOST_BURSTS = 2;
 
 /**
  * What a filter took out stays out of a page that is passed on. The other frames are put in the
- * order of their functions, which spares the page the sorting.
+ * order of their functions, in which they pack best.
  */
 function withReachedFrames(profile: Profile): Profile {
   const { frames, stacks, heap, leaks, sources } = profile;
@@ -77,11 +78,13 @@ function withReachedFrames(profile: Profile): Profile {
 }
 
 function packProfileInSteps(profile: Profile): Steps<Packed> {
-  return packInSteps(withReachedFrames(profile));
+  const shown = withReachedFrames(profile);
+  return packInSteps({ ...shown, frames: toPageFrames(shown.frames) });
 }
 
 export function unpackProfile(packed: Packed): Profile {
-  return unpack(packed) as Profile;
+  const profile = unpack(packed) as Omit<Profile, 'frames'> & { frames: PageFrames };
+  return { ...profile, frames: fromPageFrames(profile.frames) };
 }
 
 /** Two profiles that cannot be compared fail here, and not in the reader's browser. */

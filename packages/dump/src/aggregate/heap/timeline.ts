@@ -13,13 +13,19 @@ export interface Point {
   readonly live: number;
   /** So far. */
   readonly allocations: number;
-  /** The sites that had live blocks, and their bytes. */
+  /** The sites that had live blocks, in ascending order, and their bytes. */
   readonly sites: Int32Array;
   readonly bytes: Float64Array;
 }
 
 export function liveBytesAt({ sites, bytes }: Point, site: number): number {
-  return bytes[sites.indexOf(site)] ?? 0;
+  let [low, high] = [0, sites.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (sites[middle] < site) low = middle + 1;
+    else high = middle;
+  }
+  return sites[low] === site ? bytes[low] : 0;
 }
 
 /** The program's allocations up to a time, between the points that know. */

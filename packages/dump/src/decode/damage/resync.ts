@@ -9,6 +9,16 @@ const EVENTS_TO_TRUST = 10;
 const EVENTS_TO_DOUBT = 2;
 /** After a long try that fails, the search skips this part of it, which keeps it linear. */
 const SKIP_SHIFT = 6;
+/** No sound event starts with this many zeros. */
+const HOLE_BYTES = 128;
+
+/** A crash may leave gigabytes of zeros, and only their last few need a look. */
+function passHole(window: ByteWindow): void {
+  const { view, position, end } = window;
+  let at = position;
+  while (at + 4 <= end && view.getInt32(at) === 0) at += 4;
+  window.position = Math.max(position, at - HOLE_BYTES);
+}
 
 /** Where to go on if a run of sound events starts at the probe's position. */
 function tryRun(probe: Probe, part: PartDecoder, window: ByteWindow): number {
@@ -36,6 +46,7 @@ function tryRun(probe: Probe, part: PartDecoder, window: ByteWindow): number {
 export function findSoundEvents(window: ByteWindow, part: PartDecoder): boolean {
   const probe = new Probe(window);
   while (window.position < window.end) {
+    passHole(window);
     probe.position = window.position;
     const resume = tryRun(probe, part, window);
     if (resume === UNDECIDED) return false;

@@ -67,7 +67,8 @@ export function alignNames(before: Profile, after: Profile): Profile {
   });
 
   const { parent, frame } = before.stacks;
-  for (let stack = 0; stack < parent.length; stack++) {
+  const hasTraces = frames.some(({ kind }) => kind === 'trace');
+  for (let stack = 0; hasTraces && stack < parent.length; stack++) {
     const caller = parent[stack];
     const trace = before.frames[frame[stack]];
     if (trace.kind !== 'trace' || caller === NO_STACK) continue;

@@ -1,4 +1,4 @@
-import { METRICS } from '../../model/metrics';
+import { METRICS, sumOf } from '../../model/metrics';
 import type { Metric, Profile } from '../../model/profile';
 import { isConclusive } from '../leaks';
 import { totalsOf } from '../tree/call-tree';
@@ -36,10 +36,17 @@ export function cannotMeasure(profile: Profile, metric: Metric): boolean {
 
 function spreadOf(tree: DiffTree, profiles: readonly Profile[]): DiffSide {
   const lumps = tree.functions.map(lumpSizes(profiles, tree.metric));
-  const self = tree.after.self.map(
-    (value, node) => (value + tree.before.self[node]) * lumps[tree.function[node]],
-  );
-  return { self, total: totalsOf(tree.parent, self), sum: self.reduce((a, b) => a + b, 0) };
+  const self = new Float64Array(tree.function.length);
+  for (let node = 0; node < self.length; node++)
+    self[node] = (tree.after.self[node] + tree.before.self[node]) * lumps[tree.function[node]];
+  return { self, total: totalsOf(tree.parent, self), sum: sumOf(self) };
+}
+
+function countFunctionsWith(tree: DiffTree, self: Float64Array): number {
+  const hasAny = new Float64Array(tree.functions.length);
+  for (let node = 0; node < self.length; node++)
+    if (self[node] > 0) hasAny[tree.function[node]] = 1;
+  return sumOf(hasAny);
 }
 
 export function compareProfiles(
@@ -53,9 +60,7 @@ export function compareProfiles(
   const inconclusive = (['before', 'after'] as const).filter((side) =>
     cannotMeasure({ before, after }[side], tree.metric),
   );
-  const needed = evidenceNeeded(
-    new Set(tree.function.filter((_, node) => spread.self[node] > 0)).size,
-  );
+  const needed = evidenceNeeded(countFunctionsWith(tree, spread.self));
 
   function evidence(value: Pair, lump: number): number {
     if (inconclusive.length > 0 || value.before + value.after === 0) return 0;

@@ -23,11 +23,13 @@ export function sumByFunction(tree: TreeShape, nodes: Sums): Sums {
   const self = new Float64Array(tree.functions.length);
   const total = new Float64Array(tree.functions.length);
   const timesOnPath = new Int32Array(tree.functions.length);
-  const path: number[] = [];
-  for (let node = 0; node < tree.function.length; node++) {
-    const current = tree.function[node];
-    while (path.length > tree.depth[node]) timesOnPath[path.pop() as number]--;
-    path.push(current);
+  const { function: functionOf, depth } = tree;
+  const path = new Int32Array(functionOf.length);
+  let pathLength = 0;
+  for (let node = 0; node < functionOf.length; node++) {
+    const current = functionOf[node];
+    while (pathLength > depth[node]) timesOnPath[path[--pathLength]]--;
+    path[pathLength++] = current;
     self[current] += nodes.self[node];
     if (timesOnPath[current]++ === 0) total[current] += nodes.total[node];
   }
@@ -49,9 +51,16 @@ export function ownerOf(
   return answersFor(functions[caller], functions[functionOf[node]]) ? caller : functionOf[node];
 }
 
+/** Without any, each node answers for itself, and no frame need be looked at for it. */
+export function hasTraces({ functions }: TreeShape): boolean {
+  return functions.some(({ kind }) => kind === 'trace');
+}
+
 /** Self values by the function that answers for them. */
 export function sumByOwner(tree: TreeShape, self: Float64Array): Float64Array {
   const sums = new Float64Array(tree.functions.length);
-  for (let node = 0; node < self.length; node++) sums[ownerOf(tree, node)] += self[node];
+  const mayDiffer = hasTraces(tree);
+  for (let node = 0; node < self.length; node++)
+    sums[mayDiffer ? ownerOf(tree, node) : tree.function[node]] += self[node];
   return sums;
 }
