@@ -160,12 +160,24 @@ export function follow(count: u32): void {
 
 /** In place of `follow`, where no live block is wanted. */
 export function countAllocations(count: u32): void {
+  let allocatedBytes = totals.allocatedBytes;
+  let freedBytes = totals.freedBytes;
+  let allocating: u32 = 0;
+  let freeing: u32 = 0;
   for (let index: u32 = 0; index < count; index++) {
     const event = HeapEvent.at(BATCH, index);
-    totals.countEvent(event.header);
-    if (event.header & FREES) totals.freedBytes += event.oldSize;
+    if (event.header & FREES) {
+      freeing++;
+      freedBytes += event.oldSize;
+    }
     if (!(event.header & ALLOCATES)) continue;
+    allocating++;
+    allocatedBytes += event.newSize;
     Tallies.at(Sites.indexOf(event)).addAllocation(event.newSize);
-    totals.allocatedBytes += event.newSize;
   }
+  totals.allocatedBytes = allocatedBytes;
+  totals.freedBytes = freedBytes;
+  totals.allocations += count - freeing;
+  totals.frees += count - allocating;
+  totals.reallocations += allocating + freeing - count;
 }

@@ -57,7 +57,7 @@ async function* fileChunks(
 }
 
 async function* blockingChunks(file: number, name: string): Chunks {
-  const buffer = Buffer.allocUnsafeSlow(BLOCKING_READ_SIZE);
+  const buffer = new Uint8Array(BLOCKING_READ_SIZE);
   function fill(): number {
     try {
       return readSync(file, buffer, 0, buffer.length, null);
