@@ -41,10 +41,22 @@ export default async function run({ runs }) {
   const jobs = { few1: few(1), few2: few(2), many1: many(1), many2: many(2) };
   const { few1, few2, many1, many2 } = await compare(jobs, runs);
 
-  const headings = ['Dumps', '`--jobs 1`', '`--jobs 2`', 'Speed-up'];
+  const headings = [
+    'Dumps',
+    '`--jobs 1`',
+    '`--jobs 2`',
+    'Speed-up',
+    'Cores that one job keeps busy',
+  ];
   const row = startTable('Merging Tarantool CPU dumps', headings);
-  row(20, cost(few1), cost(few2), ratio(few1.seconds, few2.seconds));
-  row(200, cost(many1), cost(many2), ratio(many1.seconds, many2.seconds));
+  row(20, cost(few1), cost(few2), ratio(few1.seconds, few2.seconds), few1.busyCores.toFixed(2));
+  row(
+    200,
+    cost(many1),
+    cost(many2),
+    ratio(many1.seconds, many2.seconds),
+    many1.busyCores.toFixed(2),
+  );
   const growth = [ratio(many1.megabytes, few1.megabytes), ratio(many2.megabytes, few2.megabytes)];
-  row('Memory, 200 to 20', ...growth, '');
+  row('Memory, 200 to 20', ...growth, '', '');
 }

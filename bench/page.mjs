@@ -32,6 +32,7 @@ function treeProfile(nodes, functions, parentOf, salt = 0) {
 const bushy = (node) => (node === 0 ? -1 : Math.floor((node - 1) / 1.6));
 
 const CASES = {
+  '100 nodes': () => [treeProfile(100, 100, bushy)],
   '200,000 nodes, 5,000 functions': () => [treeProfile(NODES, 5000, bushy)],
   '200,000 nodes, all different functions': () => [treeProfile(NODES, NODES, bushy)],
   '200,000 nodes in one row': () => [treeProfile(NODES, NODES, (node) => (node ? 0 : -1))],

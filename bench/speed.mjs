@@ -65,6 +65,7 @@ export default async function run({ runs, stockRuns, peer, seed, only, keep }) {
     'Faster than stock',
     'Time of bare scan',
     'Time of `folded`',
+    'Time of an idle Node',
   ]);
   const labels = {
     report: '`report`',
@@ -83,6 +84,7 @@ export default async function run({ runs, stockRuns, peer, seed, only, keep }) {
         ratio(results.stock?.seconds, seconds),
         ratio(seconds, results.bare.seconds),
         ratio(seconds, results.folded.seconds),
+        ratio(seconds, results.idle?.seconds),
       );
     }
   }

@@ -14,6 +14,7 @@ const ADDRESSES = 500;
 /** These jobs take tenths of a second, so a steady median needs more of them. */
 const SHORT_JOB_FACTOR = 3;
 const WARM_OPENS = 500;
+const WARM_LOOKUPS = 15;
 
 const tool = (name, args, input) =>
   execFileSync(name, args, { cwd: WORK, input, encoding: 'utf8', maxBuffer: 1 << 30 });
@@ -68,11 +69,13 @@ function lookupJobs(binary, addresses) {
   };
 }
 
-async function warmOpen(binary) {
+/** Each run opens the file anew, so only V8 and the system's cache are warm. */
+async function warmTime(binary, runs, addresses = []) {
   const times = [];
-  for (let run = 0; run < WARM_OPENS; run++) {
+  for (let run = 0; run < runs; run++) {
     const start = performance.now();
     const opened = await openBinary(binary);
+    for (const address of addresses) opened.lookup(BigInt(address));
     times.push(performance.now() - start);
     opened.close();
   }
@@ -96,10 +99,12 @@ export default async function run({ runs }) {
     'llvm-symbolizer',
     'addr2line',
     'Time, library / LLVM',
+    'Library, in a warm process',
   ]);
   row(
     'Opening, warm, C with 4,000 functions',
-    `${(await warmOpen(many)).toFixed(2)} ms`,
+    `${(await warmTime(many, WARM_OPENS)).toFixed(2)} ms`,
+    '',
     '',
     '',
     '',
@@ -122,6 +127,7 @@ export default async function run({ runs }) {
       cost(llvm),
       cost(addr2line),
       ratio(ours.seconds, llvm.seconds),
+      `${Math.round(await warmTime(binary, WARM_LOOKUPS, addresses))} ms`,
     );
   }
 }
