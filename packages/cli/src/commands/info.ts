@@ -8,7 +8,7 @@ import { emitJson, emitText, outputStyle } from '../output/output';
 import { warn } from '../terminal/messages';
 import { withProgress } from '../terminal/progress';
 
-const ONLY_TOTALS = { heapAnalysis: false, order: false, totalsOnly: true, mayBlock: true };
+const ONLY_TOTALS = { heapAnalysis: false, order: false, totalsOnly: true, isCommand: true };
 
 export const info = defineCommand({
   name: 'info',

@@ -42,7 +42,7 @@ export function readOperands(
 ): Promise<Profile> {
   const heapAnalysis = !oneMetric || needsHeapAnalysis(args);
   const options = {
-    mayBlock: true,
+    isCommand: true,
     jobs: args.jobs,
     metric: args.metric,
     heapAnalysis,

@@ -130,6 +130,19 @@ describe('damage in the middle', () => {
     );
   });
 
+  test.each([SYSPROF, MEMPROF])('the events after a hole of 100 MB are read: $kind', (format) => {
+    const event = format === SYSPROF ? gcSample : alloc;
+    const { bytes, ends } = encode(format, [], Array(600).fill(event));
+    const hole = Array(100).fill(Buffer.alloc(1e6));
+    const { events, warnings } = decode(
+      bytes.subarray(0, ends[299]),
+      ...hole,
+      bytes.subarray(ends[299]),
+    );
+    expect(events.length).toBeGreaterThanOrEqual(596);
+    expect(warnings[0].message).toMatch(/were skipped \(100,000,0\d\d in all\)/);
+  });
+
   test('mode L may have any number of empty samples in a row', () => {
     const { bytes } = encode(SYSPROF, [], Array(5000).fill({ type: 'sample', state: 'INTERP' }));
     expect(decode(bytes).events).toHaveLength(5000);

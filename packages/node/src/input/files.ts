@@ -11,8 +11,8 @@ const READS_IN_A_TURN = 32;
 
 export interface FileOptions {
   readonly signal?: AbortSignal;
-  /** For a command, which has nothing else to do while it waits for a regular file. It is quicker. */
-  readonly mayBlock?: boolean;
+  /** A command has its thread to itself, so it blocks on a regular file, which is quicker. */
+  readonly isCommand?: boolean;
 }
 
 export const nextTurn = (): Promise<void> => new Promise((resolve) => setImmediate(resolve));
@@ -78,7 +78,7 @@ async function* blockingChunks(file: number, name: string): Chunks {
 export async function openFileChunks(
   path: string | Buffer,
   name: string,
-  { signal, mayBlock }: FileOptions,
+  { signal, isCommand }: FileOptions,
 ): Promise<StoredBytes> {
   signal?.throwIfAborted();
   let file: number | undefined;
@@ -86,7 +86,7 @@ export async function openFileChunks(
     file = await promisify(open)(path, 'r');
     const stats = fstatSync(file);
     if (!stats.isFile()) return { chunks: fileChunks(file, name, false, signal) };
-    const chunks = mayBlock ? blockingChunks(file, name) : fileChunks(file, name, true, signal);
+    const chunks = isCommand ? blockingChunks(file, name) : fileChunks(file, name, true, signal);
     return { chunks, totalBytes: stats.size };
   } catch (error) {
     if (file !== undefined) closeSync(file);

@@ -25,6 +25,8 @@ export interface InputContext {
   readonly signal?: AbortSignal;
   /** Makes a cut or damaged input an error, where it would be a result with a warning. */
   readonly strict?: boolean;
+  /** A command has its thread to itself, and need not pause for others. */
+  readonly isCommand?: boolean;
   /** By default, `PORTABLE_DECOMPRESSORS`. */
   readonly decompressors?: Decompressors;
 }

@@ -92,7 +92,7 @@ export class Input {
   }
 
   private async *decompressed(packed: Chunks, compression: Compression, layer: number): Chunks {
-    const { decompressors = PORTABLE_DECOMPRESSORS, signal } = this.context;
+    const { decompressors = PORTABLE_DECOMPRESSORS, signal, isCommand } = this.context;
     const { decompressJoined } = await import('../compression/joined');
     // A few bytes can give gigabytes, with no read of the source in between.
     const turns = new Turns(signal);
@@ -100,7 +100,7 @@ export class Input {
     const onFault = (error: LjprofError): void => this.noteFault({ error, layer, offset });
     const decompress = decompressors[compression];
     for await (const chunk of decompressJoined(packed, compression, decompress, onFault)) {
-      await turns.share();
+      if (!isCommand) await turns.share();
       offset += chunk.length;
       yield chunk;
     }

@@ -1,4 +1,4 @@
-import { filterProfile } from '@ljprof/profile';
+import { filterProfile, groupFunctions } from '@ljprof/profile';
 import { orderedProfile, stackLines, textProfile } from '../../../../test/support/text-profile';
 import { pageDataOf, unpackProfile } from './page-data';
 import { writePageData } from './page-html';
@@ -41,6 +41,21 @@ test('every field and column comes through', () => {
     warnings: [{ code: 'cut', message: 'ends early' }],
   };
   expect(unpackProfile(dataOf(profile).profile)).toEqual(profile);
+});
+
+test('the page spells the names that it can, and groups frames as the library does', () => {
+  const plain = textProfile(...Array.from({ length: 20 }, (_, index) => `f${index + 10} 1`));
+  const frames = plain.frames.map((_, at) => ({
+    kind: 'lua',
+    name: at < 4 ? 'one name' : `a.lua:${at + 10}`,
+    file: 'a.lua',
+    line: at < 4 ? 4 - at : at + 10,
+  }));
+  const profile = { ...plain, frames };
+  expect(pieces(profile).join('')).not.toContain('a.lua:15');
+  const unpacked = unpackProfile(dataOf(profile).profile);
+  expect(stackLines(unpacked)).toEqual(stackLines(profile));
+  expect(groupFunctions(unpacked.frames)).toEqual(groupFunctions([...unpacked.frames]));
 });
 
 test('a large profile is written in pieces', () => {

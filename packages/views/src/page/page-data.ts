@@ -16,7 +16,7 @@ import { titleOf } from '../notices';
 import type { WriterOptions } from '../options';
 import { packInSteps, type Packed, unpack } from './pack';
 import { fromPageFrames, type PageFrames, toPageFrames } from './page-frames';
-import { finished, type Steps } from './steps';
+import { finished, PAUSE, type Steps } from './steps';
 
 export const PAGE_DATA_ID = 'ljprof-data';
 
@@ -91,6 +91,8 @@ export function unpackProfile(packed: Packed): Profile {
 export function* pageDataInSteps(profile: Profile, options: WriterOptions): Steps<PageData> {
   const { baseline, metric, inverted = false, time = false, absolute = false } = options;
   const interval = options.interval ?? profile.interval;
+  const bursts = baseline ? [] : findBursts({ ...profile, interval }).slice(0, MOST_BURSTS);
+  yield PAUSE;
   return {
     title: titleOf(profile, options),
     metric: baseline
@@ -99,7 +101,7 @@ export function* pageDataInSteps(profile: Profile, options: WriterOptions): Step
     inverted,
     time,
     absolute,
-    bursts: baseline ? [] : findBursts({ ...profile, interval }).slice(0, MOST_BURSTS),
+    bursts,
     profile: yield* packProfileInSteps({ ...profile, interval }),
     baseline:
       baseline &&

@@ -7,6 +7,7 @@ import {
 import { encode, SYSPROF } from '../../../../../test/support/encoder';
 import { SymtabModel } from '../../../../../test/support/symtab-model';
 import { stackLines } from '../../../../../test/support/text-profile';
+import { MAX_STACK_DEPTH } from '../../decode/limits';
 import { BUILTINS } from '../../symtab/builtins';
 import fc from 'fast-check';
 
@@ -256,6 +257,48 @@ test('more distinct samples than can be remembered all count, in one frame for e
   ]);
   expect(stackLines(profile)).toEqual(['f;[gc] 150000']);
   expect(profile.stacks.parent).toHaveLength(2);
+});
+
+test('samples keep their order and stacks, however often the memo starts again', () => {
+  const symbols = [{ type: 'lua', address: 0x5000, chunk: '@a.lua', line: 1 }];
+  const lines = Array.from({ length: 160_000 }, (_, index) => (index % 3 ? index : index % 300));
+  const events = lines.map((line) => ({
+    type: 'sample',
+    state: 'LFUNC',
+    lua: [{ lua: 0x5000, line }],
+  }));
+  const { frames, stacks, rows, order } = aggregate([encode(SYSPROF, symbols, events).bytes]);
+  const found = Array.from(order.row, (row) => frames[stacks.frame[rows.stack[row]]].line);
+  expect(found.join()).toBe(lines.join());
+});
+
+test('a sample with two stacks of the greatest depth keeps every frame', () => {
+  const symbols = [
+    { type: 'lua', address: 0x5000, chunk: '@a.lua', line: 1 },
+    { type: 'c', address: 0x400000, name: 'f' },
+  ];
+  const deep = {
+    type: 'sample',
+    state: 'LFUNC',
+    lua: Array(MAX_STACK_DEPTH).fill({ lua: 0x5000, line: 1 }),
+    host: Array(MAX_STACK_DEPTH).fill(0x400009),
+  };
+  const { stacks, values } = aggregate([encode(SYSPROF, symbols, [deep, deep]).bytes]);
+  expect(stacks.parent.length).toBe(2 * MAX_STACK_DEPTH);
+  expect([...values.samples]).toEqual([2]);
+});
+
+test('a trace takes the name that its number and its function have at each sample', () => {
+  const lua = (chunk) => ({ type: 'lua', address: 0x5000, chunk, line: 1 });
+  const trace = (line) => ({ type: 'trace', number: 7, address: 0x5000, line });
+  const sample = { type: 'sample', state: 'TRACE', trace: 7, lua: [{ lua: 0x5000, line: 1 }] };
+  const events = [sample, sample, trace(3), sample, lua('@b.lua'), sample, sample, sample];
+  const { bytes } = encode(SYSPROF, [lua('@old.lua'), lua('@a.lua'), trace(2)], events);
+  expect(stackLines(aggregate([bytes]))).toEqual([
+    '[callers unknown];a.lua:1;[trace] a.lua:2 2',
+    '[callers unknown];a.lua:1;[trace] a.lua:3 1',
+    '[callers unknown];b.lua:1;[trace] b.lua:3 3',
+  ]);
 });
 
 describe('what is known of each sample', () => {
