@@ -25,7 +25,7 @@ const entriesOnly = {
       if (kernelOf(context.filename) && name.startsWith('..')) {
         const path = resolve(dirname(context.filename), name);
         const isInside = kernelOf(path) === kernelOf(context.filename);
-        if (!isInside && basename(path) !== 'shared') return 'Kernels share only kernel/shared.';
+        if (!isInside && kernelOf(path) !== 'shared') return 'Kernels share only kernel/shared.';
       }
       if (name.startsWith('.')) {
         const isInside =
