@@ -43,8 +43,8 @@ test('every field and column comes through', () => {
   expect(unpackProfile(dataOf(profile).profile)).toEqual(profile);
 });
 
-test('the page spells the names that it can, and groups frames as the library does', () => {
-  const plain = textProfile(...Array.from({ length: 20 }, (_, index) => `f${index + 10} 1`));
+test('a large page spells the names that it can, and groups frames as the library does', () => {
+  const plain = textProfile(...Array.from({ length: 10_000 }, (_, index) => `f${index + 10} 1`));
   const frames = plain.frames.map((_, at) => ({
     kind: 'lua',
     name: at < 4 ? 'one name' : `a.lua:${at + 10}`,

@@ -2,6 +2,9 @@
 // and without the names that it can spell.
 import { adoptFunctions, type Frame, groupFunctions, luaFrameName } from '@ljprof/profile';
 
+/** With fewer, the names cost little, and they let grep find a function in the file. */
+const MANY_FRAMES = 10_000;
+
 export interface PageFrames {
   readonly records: readonly (Omit<Frame, 'name'> & { name?: string })[];
   readonly functionOf: Int32Array;
@@ -10,7 +13,9 @@ export interface PageFrames {
 export function toPageFrames(frames: readonly Frame[]): PageFrames {
   return {
     records: frames.map((frame) =>
-      frame.name === luaFrameName(frame) ? { ...frame, name: undefined } : frame,
+      frames.length >= MANY_FRAMES && frame.name === luaFrameName(frame)
+        ? { ...frame, name: undefined }
+        : frame,
     ),
     functionOf: groupFunctions(frames).ofFrame,
   };
