@@ -7,7 +7,10 @@ import { fileURLToPath } from 'node:url';
 
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
 
-/** For each kernel: the folder that runs it, and the name and flags of each of its builds. */
+/**
+ * For each kernel: the folder that runs it, and the name and flags of each of its builds.
+ * `--initialMemory` is in pages, and spares a usual dump the growing.
+ */
 const KERNELS = {
   'dump/kernel/decode': {
     user: 'dump/src/decode/window',

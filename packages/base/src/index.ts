@@ -1,3 +1,4 @@
+export { floorIndex } from './containers/floor-index';
 export { withRoom } from './containers/growing';
 export { HashIndex, hashOfText } from './containers/hash-index';
 export { Numbering } from './containers/numbering';

@@ -63,7 +63,7 @@ export {
 export { inputsOf, isComplete } from './model/inputs';
 export * from './model/known-frames';
 export * from './model/leak-findings';
-export { amountsOf, positionsOf } from './model/order';
+export { amountsOf, positionAt } from './model/order';
 export { MOST_ORDER_ENTRIES, OrderRecorder } from './model/order-recorder';
 export {
   boundsOf,

@@ -9,7 +9,7 @@ export class Bytes {
   @inline static areSame(a: usize, b: usize, length: u32): bool {
     let at: u32 = 0;
     for (; at + 16 < length; at += 16) {
-      if (v128.any_true(v128.xor(v128.load(a + at), v128.load(b + at)))) return false;
+      if (v128.any_true(differences(a + at, b + at))) return false;
     }
     const unequal = i8x16.bitmask(i8x16.ne(v128.load(a + at), v128.load(b + at)));
     return (unequal & ((1 << (length - at)) - 1)) === 0;

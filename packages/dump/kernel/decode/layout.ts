@@ -1,5 +1,5 @@
 // The kernel's memory. Every part has a fixed size but the window, which comes last and can grow.
-// A page costs nothing until it is written, but V8 starts a collection at about 32 MiB.
+// A page costs nothing until it is written.
 
 /** What a call has to say beyond its result. */
 @unmanaged

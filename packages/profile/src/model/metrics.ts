@@ -49,7 +49,7 @@ export function totalOf(profile: Profile, metric?: Metric): number {
   return sumOf(valuesOf(profile, metric));
 }
 
-/** In code that runs once, a loop is several times as fast as `reduce`. */
+/** Unlike `reduce`, it makes no call for each value, which is slow in code that runs once. */
 export function sumOf(values: Float64Array): number {
   let sum = 0;
   for (let at = 0; at < values.length; at++) sum += values[at];

@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { amountsOf, positionsOf } from './order';
+import { amountsOf, positionAt } from './order';
 import { OrderRecorder } from './order-recorder';
 
 const orderOf = (keys, limit) => {
@@ -23,7 +23,7 @@ test('samples that come in batches give the same order, and need no other column
     expect('position' in order || 'values' in order).toBe(order.length > 64);
     expect({
       ...order,
-      position: positionsOf(order),
+      position: Float64Array.from(order.row, (_, entry) => positionAt(order, entry)),
       values: { samples: amountsOf(order) },
     }).toEqual(orderOf(batches.flat(), 64));
   };

@@ -1,7 +1,7 @@
-import { withRoom } from '@ljprof/base';
+import { floorIndex, withRoom } from '@ljprof/base';
 import { type Cursor, LEAST_PEEK } from '../bytes/cursor';
 import { checkLimit, damaged, LIMITS } from '../bytes/limits';
-import { floorIndex, RangeIndex } from '../bytes/range-index';
+import { RangeIndex } from '../bytes/range-index';
 import { checkEncoding, takeContribution } from './forms';
 import { LineFiles } from './line-files';
 import type { RangeVisitor } from './ranges';

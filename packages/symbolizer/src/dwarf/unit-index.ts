@@ -1,5 +1,6 @@
+import { floorIndex } from '@ljprof/base';
 import { checkLimit, LIMITS } from '../bytes/limits';
-import { floorIndex, RangeIndex } from '../bytes/range-index';
+import { RangeIndex } from '../bytes/range-index';
 import { Attribute, Tag } from './constants';
 import { checkEncoding, takeContribution } from './forms';
 import { LineTable } from './line-table';

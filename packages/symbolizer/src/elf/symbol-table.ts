@@ -1,5 +1,5 @@
-import { withRoom } from '@ljprof/base';
-import { floorIndex, RangeIndex } from '../bytes/range-index';
+import { floorIndex, withRoom } from '@ljprof/base';
+import { RangeIndex } from '../bytes/range-index';
 import { type ElfFile, SectionType } from './elf-file';
 import { SymbolEntries, type SymbolEntry, SymbolType } from './symbol-entries';
 

@@ -1,4 +1,4 @@
-import { floorIndex } from '../bytes/range-index';
+import { floorIndex } from '@ljprof/base';
 import { withoutVersion } from '../demangle/demangler';
 
 export interface DumpSymbol {

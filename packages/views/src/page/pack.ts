@@ -134,7 +134,7 @@ function unpackRecords(length: number, fields: readonly PackedField[]): unknown[
   return records;
 }
 
-/** Many times as fast as `Array.from`. A small whole number stays one for V8, and so takes no memory of its own. */
+/** A small whole number stays one for V8, and so takes no memory of its own. */
 function listOf(column: Float64Array): number[] {
   const list = new Array<number>(column.length);
   for (let at = 0; at < column.length; at++)

@@ -35,7 +35,7 @@ export interface PageData {
 }
 
 const GONE = -1;
-const MOST_BURSTS = 2;
+const SHOWN_BURSTS = 2;
 
 /**
  * What a filter took out stays out of a page that is passed on. The other frames are put in the
@@ -91,7 +91,7 @@ export function unpackProfile(packed: Packed): Profile {
 export function* pageDataInSteps(profile: Profile, options: WriterOptions): Steps<PageData> {
   const { baseline, metric, inverted = false, time = false, absolute = false } = options;
   const interval = options.interval ?? profile.interval;
-  const bursts = baseline ? [] : findBursts({ ...profile, interval }).slice(0, MOST_BURSTS);
+  const bursts = baseline ? [] : findBursts({ ...profile, interval }).slice(0, SHOWN_BURSTS);
   yield PAUSE;
   return {
     title: titleOf(profile, options),

@@ -1,3 +1,4 @@
+import { floorIndex } from '@ljprof/base';
 import type { Frame } from '@ljprof/profile';
 import { type HeapKernel, heapTotalsOf, Records } from './kernel';
 import { SiteField, SiteSize, TotalsField } from './kernel.generated';
@@ -19,13 +20,8 @@ export interface Point {
 }
 
 export function liveBytesAt({ sites, bytes }: Point, site: number): number {
-  let [low, high] = [0, sites.length];
-  while (low < high) {
-    const middle = (low + high) >> 1;
-    if (sites[middle] < site) low = middle + 1;
-    else high = middle;
-  }
-  return sites[low] === site ? bytes[low] : 0;
+  const at = floorIndex(sites, site);
+  return sites[at] === site ? bytes[at] : 0;
 }
 
 /** The program's allocations up to a time, between the points that know. */

@@ -2,7 +2,7 @@ import {
   amountsOf,
   type Metric,
   type Order,
-  positionsOf,
+  positionAt,
   type Profile,
   totalOf,
   valuesOf,
@@ -66,7 +66,7 @@ function inOrder(order: Order, amount: Float64Array, unitLength: number): Timeli
   const timeline = {
     row: order.row,
     amount,
-    position: positionsOf(order).map((position) => position * scale),
+    position: amount.map((_, entry) => positionAt(order, entry) * scale),
     from: place(order.from),
     to: place(order.to),
     resolution: order.resolution * scale,

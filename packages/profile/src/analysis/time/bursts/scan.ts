@@ -92,7 +92,6 @@ export function scan(stream: SampleStream, whole: Tally, fewestHits: number): Ca
   follow(scanner, stream);
   const blockSquares = scanner.finish();
   return rises
-    .splice(0)
     .sort((a, b) => a.function - b.function)
     .map(({ squares, ...rise }) => {
       const otherHits = whole.hits[rise.function] - rise.hits;
