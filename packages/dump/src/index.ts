@@ -10,7 +10,7 @@ export {
 export * from './aggregate/heap';
 export { DumpDecoder } from './decode/dump-decoder';
 export { MAX_STACK_DEPTH } from './decode/limits';
-export { Field, HeapEvents, HeapEventSize, HeapEventType } from './decode/memprof/heap-events';
+export { HeapEvents, HeapEventType } from './decode/memprof/heap-events';
 export type { DumpConsumer, DumpKind, MemprofSink, Recording } from './decode/sinks';
 export { Decoder, type DecoderOptions, PatientDecoder } from './events/event-decoder';
 export type {

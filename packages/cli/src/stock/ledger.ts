@@ -1,8 +1,6 @@
 import { NOT_FOUND } from '@ljprof/base';
 import {
-  Field,
   type HeapEvents,
-  HeapEventSize,
   HeapEventType,
   INTERNAL_SITE,
   type MemprofSink,
@@ -60,40 +58,36 @@ export class Ledger implements MemprofSink {
   }
 
   events(events: HeapEvents): void {
-    const { count, fields } = events;
-    for (let at = 0; at < count * HeapEventSize.Ints; at += HeapEventSize.Ints) {
-      const header = fields[at + Field.Header];
+    for (let first = 0; first < events.count; first = events.lastOf(first) + 1) {
+      const last = events.lastOf(first);
       const site = this.sites.resolve(
-        header >> 2,
-        fields[at + Field.SiteLow],
-        fields[at + Field.SiteHigh],
-        fields[at + Field.Line],
+        events.source(first),
+        events.siteLow(first),
+        events.siteHigh(first),
+        events.line(first),
       );
       const account = (this.accountOfSite[site] ??= this.openAccount(site));
-      const type = header & 3;
+      const type = events.type(first);
       const activity =
         type === HeapEventType.Alloc
           ? account.allocations
           : type === HeapEventType.Free
             ? account.frees
             : account.reallocations;
-      const low = fields[at + Field.NewAddressLow];
-      const high = fields[at + Field.NewAddressHigh];
+      const low = events.addressLow(last);
+      const high = events.addressHigh(last);
       const hasFailed = type !== HeapEventType.Free && low === 0 && high === 0;
       activity.events++;
 
       if (type & HeapEventType.Free) {
-        activity.freedBytes += events.oldSize(at);
+        activity.freedBytes += events.size(first);
         const owner = hasFailed
           ? NOT_FOUND
-          : this.heap.removeBlock(
-              fields[at + Field.OldAddressLow],
-              fields[at + Field.OldAddressHigh],
-            );
+          : this.heap.removeBlock(events.addressLow(first), events.addressHigh(first));
         if (owner !== NOT_FOUND) activity.overrides.add(this.chargeRemoved(owner));
       }
       if (type & HeapEventType.Alloc) {
-        const size = events.newSize(at);
+        const size = events.size(last);
         activity.allocatedBytes += size;
         if (hasFailed) continue;
         const replaced = this.heap.putBlock(low, high, site, size);

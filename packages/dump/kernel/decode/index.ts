@@ -1,8 +1,17 @@
 // The parser's loops over bytes, in AssemblyScript. src/decode/window/kernel.ts is their TypeScript side.
 
 export { findSymtabMagic, matchesTape } from './bytes';
-export { readHeapEvents } from './heap-event-reader';
-export { BATCH, BATCH_BYTES, NEW_SAMPLES, OUTCOME, TAPE, TAPE_BYTES, WINDOW } from './layout';
+export { readHeapEvents, startHeapEvents } from './heap-event-reader';
+export {
+  BATCH,
+  BATCH_BYTES,
+  NEW_SAMPLES,
+  OUTCOME,
+  PATTERNS,
+  TAPE,
+  TAPE_BYTES,
+  WINDOW,
+} from './layout';
 export { forgetLuaAddress, forgetTraces } from './meanings';
 export { forgetSamples, matchSamples, startMemo, takeSample } from './memo';
 export { readSymbols, symbolColumnAt } from './symbol-reader';

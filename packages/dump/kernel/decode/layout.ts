@@ -21,19 +21,31 @@ export class Outcome {
   state: u32;
   /** Whether any sample of the recording has had some. */
   hasHostFrames: u32;
+  /** The number that the next pattern gets, and how often the numbers have started again. */
+  nextPattern: u32;
+  patternRound: u32;
 }
 
 export const OUTCOME: usize = 64;
+/** From `MASKS - n` on come n bytes with all bits, and then zeros. It is there once a memprof stream starts. */
+export const MASKS: usize = 192;
+export const LONGEST_MASK: usize = 64;
+/** Two bytes for each header: whether its event has one number before the address, and whether it has two. */
+export const LEADS: usize = 256;
 /** Events, symbols, or the numbers of samples. */
-export const BATCH: usize = 128;
+export const BATCH: usize = LEADS + 512;
 export const BATCH_BYTES: usize = 32 << 10;
 
 /** What addresses mean, and the key of the sample that is being read. */
 export const MEANINGS: usize = BATCH + BATCH_BYTES;
 const MEANINGS_BYTES: usize = 2 << 20;
 
+/** `Pattern`s, and then the table that finds them. */
+export const PATTERNS: usize = MEANINGS + MEANINGS_BYTES;
+const PATTERNS_BYTES: usize = 1 << 20;
+
 /** `NewSample`s. After the usual room comes enough for one with two stacks of the greatest depth. */
-export const NEW_SAMPLES: usize = MEANINGS + MEANINGS_BYTES;
+export const NEW_SAMPLES: usize = PATTERNS + PATTERNS_BYTES;
 export const USUAL_NEW_BYTES: usize = 64 << 10;
 const MOST_NEW_BYTES: usize = 2 * USUAL_NEW_BYTES + (4 << 20);
 

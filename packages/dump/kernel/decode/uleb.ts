@@ -1,4 +1,4 @@
-import { outcome, WINDOW } from './layout';
+import { MASKS, outcome, WINDOW } from './layout';
 
 const CONTINUATION_BITS: u64 = 0x8080808080808080;
 
@@ -13,6 +13,11 @@ export class Uleb {
   @inline static value(at: usize): u64 {
     const bits = Uleb.joinDigits(Uleb.digits(at));
     return Uleb.fitsWord(at) ? bits : bits | Uleb.topByte(at);
+  }
+
+  /** Of a number whose length is known, and is at most eight. */
+  @inline static valueOfLength(at: usize, length: usize): u64 {
+    return Uleb.joinDigits(load<u64>(at) & load<u64>(MASKS - length) & ~CONTINUATION_BITS);
   }
 
   /** Whether a number has at most eight bytes, as every real address does. */
@@ -40,12 +45,7 @@ export class Uleb {
     return digits;
   }
 
-  /** A bit for each byte that ends a number, of the next 32 and, if those end fewer than `count`, of 64. */
-  @inline static endsFrom(at: usize, count: u32): u64 {
-    const ends = Uleb.endsIn32(at);
-    return popcnt(ends) >= count ? <u64>ends : (<u64>ends) | ((<u64>Uleb.endsIn32(at + 32)) << 32);
-  }
-
+  /** A bit for each of the next 32 bytes that ends a number. */
   @inline static endsIn32(at: usize): u32 {
     return ~(i8x16.bitmask(v128.load(at)) | (i8x16.bitmask(v128.load(at, 16)) << 16));
   }

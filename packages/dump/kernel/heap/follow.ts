@@ -1,183 +1,234 @@
 // Follows the heap through a batch of events. A block belongs to the site that last allocated or
 // resized it.
-import { ALLOCATES, FREES, HeapEvent, Source } from '../shared';
+import { HeapEvent } from '../shared';
+import { Amount } from './amount';
 import { BEFORE_RECORDING, Collector } from './collector';
-import { fetchAhead } from './fetch-ahead';
+import { NOTED } from './entry';
 import { Growths, LEAST_FOLLOWED_SIZE } from './growth';
-import { recordPoint } from './host';
-import { LiveHeap } from './live-heap';
+import { FIRST_EVENT, Homes } from './homes';
+import { LiveHeap, NO_BLOCK } from './live-heap';
 import { Note } from './note';
-import { Evidence, Sites } from './sites';
-import { LEAST_RECORD_SIZE, SizeRecords } from './size-records';
+import { addUpPatterns, Meaning, Meanings, Role } from './patterns';
+import { Sites } from './sites';
 import { Slices } from './slices';
 import { Tallies, Tally } from './tallies';
+import { recordPoint } from './timeline';
 import { BATCH, totals } from './totals';
 import { Turnover } from './turnover';
 import { ANALYSES } from './variant';
 
-/** The collector's frees have this header, as do a few of the compiler's and the profiler's. */
-const INTERNAL_FREE: u32 = ((<u32>Source.Internal) << 2) | FREES;
 const INTERNAL_SITE: u32 = 0;
 /** Up to this many blocks stay in the processor's caches, and there is nothing to fetch ahead. */
-const CACHED_BLOCKS: u32 = 16384;
+const CACHED_BLOCKS: f64 = 16384;
 
-/** Blocks and bytes, for each power of two up to 2^64. */
-export const SIZE_CLASSES = memory.data(65 * 16, 8);
-
+let batchEnd = FIRST_EVENT;
 let nextPointTime: f64 = 0;
-/** The size of the block that the last event allocated, or 0 if it did not. */
-let lastSize: f64 = 0;
+/** That, or the end of the slice if it comes first. */
+let nextPause: f64 = 0;
+/** Whether the last event made a block. */
+let followsAllocation = false;
+/** A resized block keeps its birth: it is the same object. */
+let resizedBirth: f64 = 0;
 
 class Step {
-  /** Takes the block that `LiveHeap` has just let go of out of the live bytes. */
-  @inline static forget(): Tally {
-    const tally = Tallies.at(LiveHeap.tally);
-    tally.addLive(-LiveHeap.size, -1);
-    if (ANALYSES) Sites.at(tally.site).liveBytes -= LiveHeap.size;
-    totals.liveBytes -= LiveHeap.size;
+  /** Takes a block out of the live bytes. */
+  @inline static forget(tallyIndex: u32, size: f64): Tally {
+    const tally = Tallies.at(tallyIndex);
+    const amount = Amount.ofBlock(size);
+    if (ANALYSES) tally.savePeak();
+    Amount.subtract(tally.live, amount);
+    Amount.subtract(totals.live, amount);
+    if (ANALYSES) Sites.at(tally.site).liveBytes -= size;
     return tally;
   }
 
-  @inline static analyseRelease(event: HeapEvent, tally: Tally): void {
-    const birth = LiveHeap.birth;
-    const isInternalFree = event.header === INTERNAL_FREE;
-    // A table's hash part grows by allocating a larger one and freeing itself, which is a resize too.
-    if (!isInternalFree && !(event.header & ALLOCATES) && lastSize > LiveHeap.size) {
-      const last = Growths.latest(0);
-      if (last.site === tally.site) LiveHeap.entryAt(last.address).birth = <f32>birth;
-    }
-    // The VM frees its own buffers at any time, so those are the collector's only in a run of frees.
-    const isSwept = isInternalFree && (tally.site !== INTERNAL_SITE || Collector.isInRun);
-    if (LiveHeap.note !== 0 && isSwept) Step.noteDeadTable(Sites.evidenceOf(tally.site));
-    if (!(isSwept ? Collector.swept(birth, totals.allocatedBytes) : Collector.hasSpared(birth))) {
-      tally.shortLivedBytes += LiveHeap.size;
-      tally.shortLivedBlocks++;
-    } else if (isSwept) {
-      Sites.evidenceOf(tally.site).sparedDeaths++;
-      if (Collector.wasSurvivor(birth)) Sites.evidenceOf(tally.site).lateDeaths++;
-    }
+  @inline static countAllocation(event: HeapEvent, meaning: Meaning): void {
+    if (meaning.stamp !== Meanings.stamp) Meanings.refresh(event.pattern);
+    meaning.count += meaning.one;
+    if (ANALYSES) totals.allocatedBytes += meaning.size;
   }
 
-  /** Returns the block's birth, which a resized block keeps: it is the same object. */
-  @inline static release(event: HeapEvent): f64 {
-    const isInternalFree = event.header === INTERNAL_FREE;
-    if (event.oldAddress === 0) return totals.allocatedBytes;
-    if (ANALYSES && isInternalFree) Collector.freed();
-    const wasLive = LiveHeap.remove(event.oldAddress);
-    if (wasLive) {
-      const tally = Step.forget();
-      if (ANALYSES) Step.analyseRelease(event, tally);
+  @inline static allocate(event: HeapEvent, meaning: Meaning, birth: f64): void {
+    const home = Homes.of(event);
+    if (meaning.key >= NOTED) {
+      Step.putAnyBlock(event, meaning, birth);
+    } else if (home.key === 0) {
+      home.set(meaning.key, event.address, meaning.tallyIndex, birth);
+    } else if (home.holdsPlainly(event.address)) {
+      // Two blocks cannot share an address, so the first one's free went unrecorded.
+      Step.forget(home.tally, home.size);
+      home.set(meaning.key, event.address, meaning.tallyIndex, birth);
     } else {
-      totals.earlierFrees++;
-      totals.earlierFreedBytes += event.oldSize;
-      if (ANALYSES && isInternalFree) Turnover.oldBlockFreed(event.oldSize);
+      Step.putAnyBlock(event, meaning, birth);
     }
-    const birth = wasLive ? LiveHeap.birth : BEFORE_RECORDING;
-    if (ANALYSES && !isInternalFree) Step.followGrowth(event, wasLive ? LiveHeap.note : 0);
-    return birth;
-  }
 
-  static noteDeadTable(site: Evidence): void {
-    if (changetype<Note>(LiveHeap.note).doublings > 0)
-      site.largestDeadTable = max(site.largestDeadTable, LiveHeap.size);
-  }
-
-  static followGrowth(event: HeapEvent, note: usize): void {
-    const isReallocation = (event.header & ALLOCATES) !== 0;
-    if ((isReallocation ? event.newSize : lastSize) < LEAST_FOLLOWED_SIZE) return;
-    Growths.holdHistory(note);
-    if (!isReallocation) Growths.replaced(event.oldSize, true, totals.allocatedBytes);
-  }
-
-  @inline static allocate(event: HeapEvent, birth: f64): void {
-    const size = event.newSize;
-    const siteIndex = Sites.indexOf(event);
-    if (ANALYSES && totals.allocatedBytes >= Slices.end) Slices.moveTo(totals.allocatedBytes);
-    const index = ANALYSES ? Slices.tallyOf(Sites.at(siteIndex), siteIndex) : siteIndex;
-    const tally = Tallies.at(index);
-    tally.addAllocation(size);
-    totals.allocatedBytes += size;
-    if (event.newAddress === 0) return;
-
-    // Two blocks cannot share an address, so the first one's free went unrecorded.
-    if (LiveHeap.put(event.newAddress, index, size, birth)) Step.forget();
-    tally.addLive(size, 1);
-    totals.liveBytes += size;
+    if (ANALYSES) meaning.tally.savePeak();
+    Amount.add(meaning.tally.live, meaning.amount);
+    Amount.add(totals.live, meaning.amount);
     if (totals.liveBytes > totals.peakLiveBytes) {
       totals.peakLiveBytes = totals.liveBytes;
-      totals.peakTime = totals.allocatedBytes;
+      if (ANALYSES) totals.peakTime = totals.allocatedBytes;
     }
-    if (ANALYSES) Step.analyseBlock(event, siteIndex);
+    if (!ANALYSES) return;
+    meaning.site.liveBytes += meaning.size;
+    Growths.allocated(event.address, meaning);
+    followsAllocation = true;
   }
 
-  /** The power of two that a size is at most. A float's exponent, after a step down, is that of the one below. */
-  @inline static exponentOf(size: f64): u32 {
-    return select<u32>(<u32>((reinterpret<u64>(size) - 1) >> 52) - 1022, 0, size > 1);
+  static putAnyBlock(event: HeapEvent, meaning: Meaning, birth: f64): void {
+    if (LiveHeap.put(Homes.of(event), event.address, meaning.tallyIndex, meaning.size, birth))
+      Homes.findAgain(event, batchEnd);
+    if (LiveHeap.size !== NO_BLOCK) Step.forget(LiveHeap.tally, LiveHeap.size);
   }
 
-  @inline static analyseBlock(event: HeapEvent, siteIndex: u32): void {
-    const size = event.newSize;
-    Sites.at(siteIndex).liveBytes += size;
-    lastSize = size;
-    Growths.allocated(event.newAddress, siteIndex, <u32>size);
-    if (size < LEAST_RECORD_SIZE) return;
-    if (!(event.header & FREES)) {
-      SizeRecords.add(siteIndex, size, Step.exponentOf(size), totals.allocatedBytes);
-    } else if (size >= LEAST_FOLLOWED_SIZE && event.oldAddress !== 0) {
-      Growths.replaced(event.oldSize, false, totals.allocatedBytes);
+  @inline static sweep(tallyIndex: u32, size: f64, birth: f64): void {
+    const tally = Step.forget(tallyIndex, size);
+    if (!ANALYSES) return;
+    // The VM frees its own buffers at any time, so those are the collector's only in a run of frees.
+    if (tally.site === INTERNAL_SITE) {
+      if (!Collector.isInRun) return Step.judgeLife(tally, size, birth);
+    }
+    if (Collector.swept(birth, totals.allocatedBytes)) {
+      const site = Sites.evidenceOf(tally.site);
+      site.sparedDeaths++;
+      site.lateDeaths += <u32>Collector.wasSurvivor(birth);
+    } else {
+      Amount.add(tally.shortLived, Amount.ofBlock(size));
     }
   }
 
-  @inline static analyseAllocation(event: HeapEvent): void {
-    const sizeClass = SIZE_CLASSES + <usize>Step.exponentOf(event.newSize) * 16;
-    store<f64>(sizeClass, load<f64>(sizeClass) + 1);
-    store<f64>(sizeClass, load<f64>(sizeClass, 8) + event.newSize, 8);
-    if (event.header >> 2 !== <u32>Source.Internal) Collector.programAllocated(event.newSize);
-    else if (!(event.header & FREES)) Collector.vmAllocated();
-    if (totals.allocatedBytes >= nextPointTime) nextPointTime = recordPoint();
+  /** Of a block that the program itself frees or resizes. */
+  @inline static judgeLife(tally: Tally, size: f64, birth: f64): void {
+    if (!Collector.hasSpared(birth)) Amount.add(tally.shortLived, Amount.ofBlock(size));
+  }
+
+  @inline static freeInternally(event: HeapEvent, meaning: Meaning): void {
+    const home = Homes.of(event);
+    if (ANALYSES) Collector.freed();
+    if (home.holdsPlainly(event.address)) {
+      Step.sweep(home.tally, home.size, ANALYSES ? home.birth : 0);
+      home.key = 0;
+    } else {
+      Step.sweepAnyBlock(event, meaning);
+    }
+  }
+
+  static sweepAnyBlock(event: HeapEvent, meaning: Meaning): void {
+    if (!Step.removeAnyBlock(event, meaning)) {
+      if (ANALYSES) Turnover.oldBlockFreed(meaning.size);
+      return;
+    }
+    if (ANALYSES && LiveHeap.note !== 0) Step.noteDeadTable(Tallies.at(LiveHeap.tally).site);
+    Step.sweep(LiveHeap.tally, LiveHeap.size, LiveHeap.birth);
+  }
+
+  static noteDeadTable(siteIndex: u32): void {
+    if (siteIndex === INTERNAL_SITE && !Collector.isInRun) return;
+    if (changetype<Note>(LiveHeap.note).doublings === 0) return;
+    const site = Sites.evidenceOf(siteIndex);
+    site.largestDeadTable = max(site.largestDeadTable, LiveHeap.size);
+  }
+
+  /** Returns whether the block was live. */
+  @inline static removeAnyBlock(event: HeapEvent, meaning: Meaning): bool {
+    LiveHeap.remove(Homes.of(event), event.address);
+    if (LiveHeap.size !== NO_BLOCK) return true;
+    totals.earlierFrees++;
+    totals.earlierFreedBytes += meaning.size;
+    return false;
+  }
+
+  /** What the program frees or resizes. */
+  static release(event: HeapEvent, meaning: Meaning): void {
+    const wasLive = Step.removeAnyBlock(event, meaning);
+    const site = wasLive ? Step.forget(LiveHeap.tally, LiveHeap.size).site : 0;
+    if (!ANALYSES) return;
+    if (wasLive) Step.judgeLife(Tallies.at(LiveHeap.tally), LiveHeap.size, LiveHeap.birth);
+    if (meaning.role === Role.OldBlock) {
+      resizedBirth = wasLive ? LiveHeap.birth : BEFORE_RECORDING;
+      if (Meanings.at(event.next.pattern).size >= LEAST_FOLLOWED_SIZE)
+        Growths.holdHistory(LiveHeap.note);
+    } else if (followsAllocation) {
+      // A table's hash part grows by allocating a larger one and freeing itself, which is a resize too.
+      const last = Growths.latest(0);
+      if (wasLive && last.site === site && <f64>last.size > LiveHeap.size)
+        LiveHeap.entryAt(last.address).birth = <f32>LiveHeap.birth;
+      if (<f64>last.size < LEAST_FOLLOWED_SIZE) return;
+      Growths.holdHistory(LiveHeap.note);
+      Growths.replaced(meaning.size, true, totals.allocatedBytes);
+    }
+  }
+
+  static resize(event: HeapEvent, meaning: Meaning): void {
+    const old = Meanings.at(HeapEvent.at(changetype<usize>(event), <u32>-1).pattern);
+    const hadBlock = old.role === Role.OldBlock;
+    const birth = hadBlock ? resizedBirth : totals.allocatedBytes;
+    Step.countAllocation(event, meaning);
+    Step.allocate(event, meaning, birth);
+    if (!ANALYSES) return;
+    if (hadBlock && meaning.size >= LEAST_FOLLOWED_SIZE)
+      Growths.replaced(old.size, false, totals.allocatedBytes);
+    if (!meaning.isInternal) Collector.programAllocated(meaning.size);
+  }
+
+  /** All but allocations and the VM's own frees. */
+  static followOther(event: HeapEvent, meaning: Meaning): void {
+    if (meaning.role === Role.NewBlock) {
+      Step.resize(event, meaning);
+    } else if (meaning.allocates) {
+      Step.countAllocation(event, meaning);
+    } else {
+      meaning.count++;
+      if (meaning.role !== Role.Void) Step.release(event, meaning);
+      followsAllocation = false;
+    }
+    if (ANALYSES && meaning.allocates && totals.allocatedBytes >= nextPause) pause();
   }
 }
 
+function pause(): void {
+  const now = totals.allocatedBytes;
+  if (now >= nextPointTime) nextPointTime = recordPoint();
+  if (now >= Slices.end) {
+    // Joining slices gives the tallies new numbers.
+    if (Slices.mustJoin(now)) addUpPatterns();
+    Slices.moveTo(now);
+    Meanings.stamp++;
+  }
+  nextPause = min(nextPointTime, Slices.end);
+}
+
 export function follow(count: u32): void {
-  if (LiveHeap.count > CACHED_BLOCKS) fetchAhead(count);
-  for (let index: u32 = 0; index < count; index++) {
-    const event = HeapEvent.at(BATCH, index);
-    totals.countEvent(event.header);
-    let birth = totals.allocatedBytes;
-    if (event.header & FREES) {
-      totals.freedBytes += event.oldSize;
-      // An allocation that failed returned 0, and left the old block as it was.
-      if (!(event.header & ALLOCATES) || event.newAddress !== 0) birth = Step.release(event);
-      if (ANALYSES) lastSize = 0;
-    }
-    if (event.header & ALLOCATES) {
-      Step.allocate(event, birth);
-      if (ANALYSES) Step.analyseAllocation(event);
+  batchEnd = HeapEvent.at(BATCH, count);
+  Homes.find(batchEnd);
+  if (totals.liveBlocks > CACHED_BLOCKS) Homes.fetch(batchEnd);
+  for (let event = FIRST_EVENT; event !== batchEnd; event = event.next) {
+    const meaning = Meanings.at(event.pattern);
+    if (meaning.role === Role.Allocation) {
+      const birth = totals.allocatedBytes;
+      Step.countAllocation(event, meaning);
+      Step.allocate(event, meaning, birth);
+      if (!ANALYSES) continue;
+      totals.allocations += meaning.one;
+      if (meaning.isInternal) Collector.vmAllocated();
+      else Collector.programAllocated(meaning.size);
+      if (totals.allocatedBytes >= nextPause) pause();
+    } else if (meaning.role === Role.InternalFree) {
+      meaning.count += meaning.one;
+      Step.freeInternally(event, meaning);
+      if (ANALYSES) followsAllocation = false;
+    } else {
+      Step.followOther(event, meaning);
     }
   }
-  totals.liveBlocks = LiveHeap.count;
 }
 
 /** In place of `follow`, where no live block is wanted. */
 export function countAllocations(count: u32): void {
-  let allocatedBytes = totals.allocatedBytes;
-  let freedBytes = totals.freedBytes;
-  let allocating: u32 = 0;
-  let freeing: u32 = 0;
-  for (let index: u32 = 0; index < count; index++) {
-    const event = HeapEvent.at(BATCH, index);
-    if (event.header & FREES) {
-      freeing++;
-      freedBytes += event.oldSize;
-    }
-    if (!(event.header & ALLOCATES)) continue;
-    allocating++;
-    allocatedBytes += event.newSize;
-    Tallies.at(Sites.indexOf(event)).addAllocation(event.newSize);
+  const end = HeapEvent.at(BATCH, count);
+  for (let event = FIRST_EVENT; event !== end; event = event.next) {
+    const meaning = Meanings.at(event.pattern);
+    if (meaning.stamp !== Meanings.stamp) Meanings.refresh(event.pattern);
+    meaning.count += meaning.one;
   }
-  totals.allocatedBytes = allocatedBytes;
-  totals.freedBytes = freedBytes;
-  totals.allocations += count - freeing;
-  totals.frees += count - allocating;
-  totals.reallocations += allocating + freeing - count;
 }

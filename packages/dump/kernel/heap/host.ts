@@ -4,8 +4,6 @@ export { outOfMemory } from '../shared/host';
 
 /** The index of an event's site. */
 export declare function resolveSite(source: u32, low: i32, high: i32, line: i32): u32;
-/** Takes a snapshot of the heap, and returns the time of the next one. */
-export declare function recordPoint(): f64;
 /** A site has allocated its largest block so far, of those within a power of two. */
 export declare function sizeRose(site: u32, size: f64, time: f64): void;
 /** Tells of a live block that has grown. `note` is the address of its `Note`. */

@@ -1,8 +1,9 @@
 // The heap's loop over events, in AssemblyScript. src/aggregate/heap/kernel.ts is its TypeScript side.
 
 import { LiveHeap } from './live-heap';
+import { Regions } from './regions';
 
-export { countAllocations, follow, SIZE_CLASSES } from './follow';
+export { countAllocations, follow } from './follow';
 export {
   endsWithCollection,
   firstSweepStart,
@@ -13,15 +14,24 @@ export {
 } from './collector';
 export { doubtCount, DOUBTS, noteGap } from './gaps';
 export { WITNESSES } from './note';
-export { evidenceTable, forgetRecentSites, siteTable } from './sites';
+export {
+  addUpPatterns,
+  forgetPatterns,
+  forgetSites,
+  learnPatterns,
+  PATTERNS,
+  SIZE_CLASSES,
+} from './patterns';
+export { evidenceTable } from './sites';
 export { sliceLength, startSlices } from './slices';
 export { countReplaced, countSurvivors, isStillLive, PERIODS, startCensus } from './survivors';
 export { settleTallies, tallyCount } from './tallies';
+export { finishTimeline, POINTS } from './timeline';
 export { BATCH, TOTALS } from './totals';
 
 // The live heap alone, for a caller that keeps its own totals.
 
-const NO_BLOCK = -1;
+const NO_SITE = -1;
 
 function addressOf(low: u32, high: u32): u64 {
   return ((<u64>high) << 32) | (<u64>low);
@@ -29,12 +39,17 @@ function addressOf(low: u32, high: u32): u64 {
 
 /** Returns the site of the block that it removed, or -1. */
 export function removeBlock(low: u32, high: u32): i32 {
-  return LiveHeap.remove(addressOf(low, high)) ? LiveHeap.tally : NO_BLOCK;
+  const address = addressOf(low, high);
+  LiveHeap.remove(Regions.homeOf(address, false), address);
+  return LiveHeap.size < 0 ? NO_SITE : LiveHeap.tally;
 }
 
 /** Returns the site of the block that it replaced, or -1. */
 export function putBlock(low: u32, high: u32, site: u32, size: f64): i32 {
-  return LiveHeap.put(addressOf(low, high), site, size, 0) ? LiveHeap.tally : NO_BLOCK;
+  const address = addressOf(low, high);
+  Regions.makeRoom();
+  LiveHeap.put(Regions.homeOf(address, true), address, site, size, 0);
+  return LiveHeap.size < 0 ? NO_SITE : LiveHeap.tally;
 }
 
 export function removedSize(): f64 {

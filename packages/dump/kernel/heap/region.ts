@@ -1,103 +1,115 @@
 import { giveBack, takeWritten } from '../shared/pool';
-import { ANALYSES } from './variant';
+import { Entry, ENTRY_BYTES, REGION_BITS } from './entry';
 
-/** Addresses that differ only in this many low bits are in one region. */
-export const REGION_BITS: u32 = 14;
-export const OFFSET_MASK: u32 = (1 << REGION_BITS) - 1;
 /** Real blocks are at least 32 bytes apart. */
-const SPACING_BITS: i32 = 5;
+const USUAL_SPACING_BITS: u32 = 5;
+const FIRST_SIZE_BITS: u32 = 2;
+/** A smaller table grows fourfold, to move its blocks less often. */
+const SMALL_SIZE_BITS: u32 = 6;
 
-/** A live block. */
-@unmanaged
-export class Entry {
-  /** Its offset in its region and, above that, its size plus one. 0 marks an empty entry. */
-  key: u32;
-  tally: u32;
-  /** Only in the build that analyses. */
-  birth: f32;
-}
-
-const ENTRY_BYTES = <u32>(ANALYSES ? offsetof<Entry>() : offsetof<Entry>('birth'));
+const LISTED = memory.data(4 + (4 << REGION_BITS), 4);
 
 /** A part of the address space, with a small hash table of its blocks. */
 @unmanaged
 export class Region {
-  /** The other bits of its addresses. */
-  number: u64;
+  /** 0 marks a slot with no region. */
+  lastAddress: u64;
   table: usize;
-  blocks: u16;
-  /** The table has 2 to this power of entries. 0 marks a slot with no region. */
-  sizeBits: u8;
-  spacingBits: u8;
+  /** After this many more collisions, the table is reviewed. */
+  patience: u16;
+  /** Shifting an address left and then right by these leaves the bits that choose its entry. */
+  leftShift: u8;
+  rightShift: u8;
 
-  @inline get mask(): u32 {
-    return (1 << (<u32>this.sizeBits)) - 1;
+  /** The entry of a block that `listBlocks` has found. */
+  @inline static listed(index: u32): Entry {
+    return load<Entry>(LISTED + 4 * index);
   }
 
-  /** Five eighths full, or without a table. */
-  @inline get isFull(): bool {
-    return <i32>this.blocks * 8 + 7 >= 5 << (<i32>this.sizeBits);
+  @inline get size(): u32 {
+    return 1 << this.sizeBits;
   }
 
-  @inline entry(index: u32): Entry {
+  @inline get sizeBits(): u32 {
+    return 32 - <u32>this.rightShift;
+  }
+
+  /** Neighbouring blocks have neighbouring entries. */
+  @inline homeOf(address: u32): Entry {
+    const index = (address << (<u32>this.leftShift)) >> (<u32>this.rightShift);
     return changetype<Entry>(this.table + index * ENTRY_BYTES);
   }
 
-  /** Where the search for a block starts. Neighbouring blocks have neighbouring entries. */
-  @inline homeOf(offset: u32): u32 {
-    return (offset >> (<u32>this.spacingBits)) & this.mask;
-  }
-
-  /** The index of the entry for an offset, or of the empty one where it belongs. */
-  @inline indexOf(offset: u32): u32 {
-    let index = this.homeOf(offset);
-    for (; ; index = (index + 1) & this.mask) {
-      const key = this.entry(index).key;
-      // As one condition, V8 would work out both sides every time.
-      if (key === 0) break;
-      if ((key & OFFSET_MASK) === offset) break;
+  /** Returns how many it has. */
+  listBlocks(): u32 {
+    let next = LISTED;
+    const end = this.table + this.size * ENTRY_BYTES;
+    for (let home = this.table; home < end; home += ENTRY_BYTES) {
+      let entry = changetype<Entry>(home);
+      for (; entry.isCrowded; entry = entry.second, next += 4) store<Entry>(next, entry.first);
+      store<Entry>(next, entry);
+      next += 4 * <usize>(entry.key !== 0);
     }
-    return index;
+    return <u32>(next - LISTED) / 4;
   }
 
-  /** Later entries move back into the hole, if it lies between them and their home. */
-  @inline removeAt(index: u32): void {
-    const mask = this.mask;
-    let hole = index;
-    for (let next = (hole + 1) & mask; this.entry(next).key !== 0; next = (next + 1) & mask) {
-      if (
-        ((next - this.homeOf(this.entry(next).key & OFFSET_MASK)) & mask) <
-        ((next - hole) & mask)
-      )
-        continue;
-      Region.copy(this.entry(next), this.entry(hole));
-      hole = next;
-    }
-    this.entry(hole).key = 0;
-    this.blocks--;
+  get isEmpty(): bool {
+    const end = this.table + this.size * ENTRY_BYTES;
+    let home = this.table;
+    while (home < end && changetype<Entry>(home).key === 0) home += ENTRY_BYTES;
+    return home === end;
   }
 
-  /** Makes the first table, or a larger one. A small table grows fourfold, to move its blocks less often. */
-  grow(): void {
+  open(lastAddress: u64): void {
+    this.lastAddress = lastAddress;
+    this.makeTable(FIRST_SIZE_BITS, USUAL_SPACING_BITS);
+  }
+
+  close(): void {
+    giveBack(this.table, this.size * ENTRY_BYTES);
+  }
+
+  /** Returns whether its blocks have moved to another table. */
+  @inline noteCollision(): bool {
+    return --this.patience === 0 ? this.review() : false;
+  }
+
+  /** A table that is a third full grows. Low bits that all blocks share have no say in their homes. */
+  private review(): bool {
+    const blocks = this.listBlocks();
+    let differences: u32 = 0;
+    for (let index: u32 = 1; index < blocks; index++)
+      differences |= Region.listed(index).offset ^ Region.listed(0).offset;
+    let sizeBits = this.sizeBits;
+    const fitsRealBlocks = sizeBits >= REGION_BITS - USUAL_SPACING_BITS;
+    if (blocks * (fitsRealBlocks ? 1 : 3) > this.size)
+      sizeBits += sizeBits < SMALL_SIZE_BITS ? 2 : 1;
+    const spacingBits = min(max(USUAL_SPACING_BITS, ctz(differences)), REGION_BITS - sizeBits);
+    this.patience = <u16>(1 + this.size / (fitsRealBlocks ? 1 : 8));
+    if (sizeBits === this.sizeBits && this.leftShift === 32 - sizeBits - spacingBits) return false;
+
     const oldTable = this.table;
-    const oldBytes: usize = this.sizeBits === 0 ? 0 : ENTRY_BYTES << (<u32>this.sizeBits);
-    this.sizeBits += this.sizeBits < 6 ? 2 : 1;
-    this.table = takeWritten(ENTRY_BYTES << (<u32>this.sizeBits));
-    this.spacingBits = <u8>max(0, min(SPACING_BITS, <i32>REGION_BITS - <i32>this.sizeBits));
+    const oldBytes = this.size * ENTRY_BYTES;
+    this.makeTable(sizeBits, spacingBits);
     for (let at = oldTable; at < oldTable + oldBytes; at += ENTRY_BYTES) {
       const old = changetype<Entry>(at);
-      if (old.key !== 0) Region.copy(old, this.entry(this.indexOf(old.key & OFFSET_MASK)));
+      for (; old.isCrowded; old.keepOnly(old.second)) this.moveIn(old.first);
+      if (old.key !== 0) this.moveIn(old);
     }
-    if (oldBytes > 0) giveBack(oldTable, oldBytes);
+    giveBack(oldTable, oldBytes);
+    return true;
   }
 
-  dropTable(): void {
-    giveBack(this.table, ENTRY_BYTES << (<u32>this.sizeBits));
+  private makeTable(sizeBits: u32, spacingBits: u32): void {
+    this.table = takeWritten(ENTRY_BYTES << sizeBits);
+    this.leftShift = <u8>(32 - sizeBits - spacingBits);
+    this.rightShift = <u8>(32 - sizeBits);
+    this.patience = <u16>(1 + this.size / 16);
   }
 
-  @inline static copy(from: Entry, to: Entry): void {
-    to.key = from.key;
-    to.tally = from.tally;
-    if (ANALYSES) to.birth = from.birth;
+  @inline private moveIn(block: Entry): void {
+    const home = this.homeOf(block.offset);
+    if (home.key === 0) home.copyFrom(block);
+    else home.crowdWith(block);
   }
 }

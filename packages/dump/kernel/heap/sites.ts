@@ -1,10 +1,10 @@
-import { HeapEvent } from '../shared';
+import { Pattern } from '../shared';
 import { enlarged, nextCapacity, take } from '../shared/pool';
 import { resolveSite } from './host';
 import { Tallies } from './tallies';
 import { ANALYSES } from './variant';
 
-/** What analysis needs of a site at every event. */
+/** What analysis needs of a site at every pattern. */
 @unmanaged
 export class Site {
   /** Its latest tally. */
@@ -51,6 +51,9 @@ let table = take(capacity * offsetof<Site>());
 let evidence = take(capacity * offsetof<Evidence>());
 
 export class Sites {
+  /** One more than the highest index so far. */
+  static count: u32 = 1;
+
   @inline static at(index: u32): Site {
     return changetype<Site>(table + index * offsetof<Site>());
   }
@@ -59,47 +62,51 @@ export class Sites {
     return changetype<Evidence>(evidence + index * offsetof<Evidence>());
   }
 
-  @inline static indexOf(event: HeapEvent): u32 {
-    const hash = (((<u32>event.site) ^ (event.line << 20)) * 0x9e3779b1) >> (32 - RECENT_BITS);
+  @inline static indexOf(pattern: Pattern): u32 {
+    const hash = (((<u32>pattern.site) ^ (pattern.line << 20)) * 0x9e3779b1) >> (32 - RECENT_BITS);
     const recent = changetype<Recent>(RECENT + hash * offsetof<Recent>());
-    const source = event.header >> 2;
+    const source = pattern.header >> 2;
     const differences =
-      (recent.site ^ event.site) | (<u64>((recent.line ^ event.line) | (recent.source ^ source)));
-    if (differences !== 0) Sites.resolve(event, recent);
+      (recent.site ^ pattern.site) |
+      (<u64>((recent.line ^ pattern.line) | (recent.source ^ source)));
+    if (differences !== 0) Sites.resolve(pattern, recent);
     return recent.index;
   }
 
-  static resolve(event: HeapEvent, recent: Recent): void {
+  static forgetRecent(): void {
+    for (; lastFilled !== 0; lastFilled = changetype<Recent>(lastFilled).earlier)
+      changetype<Recent>(lastFilled).source = 0;
+  }
+
+  private static resolve(pattern: Pattern, recent: Recent): void {
     if (recent.source === 0) {
       recent.earlier = lastFilled;
       lastFilled = changetype<usize>(recent);
     }
-    recent.site = event.site;
-    recent.line = event.line;
-    recent.source = event.header >> 2;
-    recent.index = resolveSite(recent.source, <i32>event.site, <i32>(event.site >> 32), event.line);
-    if (ANALYSES) siteTable(recent.index + 1);
+    recent.site = pattern.site;
+    recent.line = pattern.line;
+    recent.source = pattern.header >> 2;
+    recent.index = resolveSite(
+      recent.source,
+      <i32>pattern.site,
+      <i32>(pattern.site >> 32),
+      pattern.line,
+    );
+    Sites.count = max(Sites.count, recent.index + 1);
+    if (ANALYSES) makeRoom(Sites.count);
     else while (Tallies.count <= recent.index) Tallies.add(Tallies.count, 0);
   }
 }
 
-/** The address of the sites, with room for that many. */
-export function siteTable(count: u32): usize {
+function makeRoom(count: u32): void {
   for (; count > capacity; capacity = nextCapacity(capacity)) {
     table = enlarged(table, capacity, offsetof<Site>());
     evidence = enlarged(evidence, capacity, offsetof<Evidence>());
   }
-  return table;
 }
 
+/** Its address, with room for that many sites. */
 export function evidenceTable(count: u32): usize {
-  siteTable(count);
+  makeRoom(count);
   return evidence;
-}
-
-/** Call it when a symbol changes. */
-export function forgetRecentSites(): void {
-  for (; lastFilled !== 0; lastFilled = changetype<Recent>(lastFilled).earlier) {
-    changetype<Recent>(lastFilled).source = 0;
-  }
 }

@@ -4,7 +4,7 @@ import { take } from '../shared/pool';
 import { sizeRose } from './host';
 import { Sites } from './sites';
 
-export const LEAST_RECORD_SIZE: f64 = 128;
+const LEAST_RECORD_SIZE: f64 = 128;
 /** A site with fewer such blocks gets no records. */
 const FEWEST_BLOCKS: u32 = 4;
 const CLASSES: u32 = 32;
@@ -17,19 +17,27 @@ class SizeRecord {
   nextReport: f64;
 }
 
+/** The power of two that a size is at most. A float's exponent, after a step down, is that of the one below. */
+export function exponentOf(size: f64): u32 {
+  return size > 1 ? <u32>((reinterpret<u64>(size) - 1) >> 52) - 1022 : 0;
+}
+
 export class SizeRecords {
-  @inline static add(index: u32, size: f64, exponent: u32, now: f64): void {
+  /** Returns whether the site's later blocks of that size can go unmentioned. */
+  static offer(index: u32, size: f64, now: f64): bool {
+    if (size < LEAST_RECORD_SIZE) return true;
     const site = Sites.evidenceOf(index);
     if (site.sizeRecords === 0) {
-      if (++site.largeBlocks < FEWEST_BLOCKS) return;
+      if (++site.largeBlocks < FEWEST_BLOCKS) return false;
       site.sizeRecords = take(CLASSES * offsetof<SizeRecord>());
     }
-    const place = site.sizeRecords + min(exponent, CLASSES - 1) * offsetof<SizeRecord>();
+    const place = site.sizeRecords + min(exponentOf(size), CLASSES - 1) * offsetof<SizeRecord>();
     const record = changetype<SizeRecord>(place);
-    if (size <= record.size) return;
+    if (size <= record.size) return true;
     record.size = size;
-    if (now < record.nextReport) return;
+    if (now < record.nextReport) return true;
     record.nextReport = now * REPORT_SPACING;
     sizeRose(index, size, now);
+    return true;
   }
 }

@@ -54,9 +54,12 @@ export class Slices {
     return site.tally;
   }
 
+  static mustJoin(time: f64): bool {
+    return time >= length * (Tallies.count > MOST_TALLIES ? FEWEST_SLICES : MOST_SLICES);
+  }
+
   static moveTo(time: f64): void {
-    while (time >= length * (Tallies.count > MOST_TALLIES ? FEWEST_SLICES : MOST_SLICES))
-      joinPairs();
+    while (Slices.mustJoin(time)) joinPairs();
     current = <u32>(time / length);
     Slices.end = length * (current + 1);
   }

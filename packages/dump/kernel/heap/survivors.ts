@@ -1,12 +1,15 @@
 // At the end of a recording, walks the live blocks.
 import { take } from '../shared/pool';
-import { Gaps } from './gaps';
+import { Amount } from './amount';
+import { Entry, integerOf, NOTED } from './entry';
+import { doubtCount, Gaps } from './gaps';
 import { grownBlock } from './host';
 import { LiveHeap } from './live-heap';
 import { Note } from './note';
+import { Region } from './region';
 import { Regions } from './regions';
 import { Evidence, Sites } from './sites';
-import { Tallies } from './tallies';
+import { Tallies, Tally } from './tallies';
 import { totals } from './totals';
 import { Turnover } from './turnover';
 
@@ -26,7 +29,8 @@ export class Census {
   /** Of the survivors: the part that only replaces old blocks. */
   replacedBytes: f64;
   /** How many spared blocks have the size of a boxed pointer. */
-  pointers: f64;
+  pointers: u32;
+  padding: u32;
   unused: f64;
 }
 
@@ -45,44 +49,61 @@ export function startCensus(twoSweeps: f64, oneSweep: f64): void {
   }
 }
 
-function addToCensus(site: Evidence, size: f64, birth: f64, isInDoubt: bool): void {
-  if (site.liveBlocks < FEWEST_BLOCKS || birth < 0) return;
-  if (site.census === 0) site.census = take(CENSUS_BYTES);
-  const census = changetype<Census>(site.census);
-  const period = min(PERIODS - 1, <u32>((birth * <f64>PERIODS) / totals.allocatedBytes));
-  const count = site.census + offsetof<Census>() + 4 * period;
-  store<u32>(count, load<u32>(count) + 1);
-  if (birth > nearHorizon || isInDoubt) return;
-  census.sparedBytes += size;
-  census.sparedBlocks++;
-  if (size === 16 || size === 24) census.pointers++;
-  if (birth > horizon) return;
-  census.survivedBytes += size;
-  Turnover.survived(size);
+class Count {
+  @inline static inCensus(site: Evidence, size: f64, birth: f64, isInDoubt: bool): void {
+    if (birth < 0) return;
+    if (site.census === 0) {
+      if (site.liveBlocks < FEWEST_BLOCKS) return;
+      site.census = take(CENSUS_BYTES);
+    }
+    const census = changetype<Census>(site.census);
+    const period = integerOf(floor((birth * <f64>PERIODS) / totals.allocatedBytes));
+    const count = site.census + offsetof<Census>() + 4 * min(PERIODS - 1, period);
+    store<u32>(count, load<u32>(count) + 1);
+    if (isInDoubt) return;
+    if (birth > nearHorizon) return;
+    Amount.add(site.census + offsetof<Census>('sparedBytes'), Amount.ofBlock(size));
+    census.pointers += (<u32>(size === 16)) | (<u32>(size === 24));
+    if (birth > horizon) return;
+    census.survivedBytes += size;
+    Turnover.survived(size);
+  }
+
+  @inline static inTally(tally: Tally, size: f64, birth: f64): void {
+    if (birth <= horizon) Amount.add(tally.survived, Amount.ofBlock(size));
+  }
+}
+
+/** Any block may have a note, or be in doubt. */
+function countAnyBlock(entry: Entry): void {
+  LiveHeap.read(entry);
+  const tally = Tallies.at(LiveHeap.tally);
+  const note = changetype<Note>(LiveHeap.note);
+  const hasGrown = LiveHeap.note !== 0 && note.doublings > 0;
+  const isInDoubt = Gaps.isInDoubt(hasGrown ? note.growth(0).time : entry.birth);
+  if (!isInDoubt) Count.inTally(tally, LiveHeap.size, entry.birth);
+  if (!hasGrown)
+    Count.inCensus(Sites.evidenceOf(tally.site), LiveHeap.size, entry.birth, isInDoubt);
+  else if (!isInDoubt) grownBlock(LiveHeap.note, entry.birth);
 }
 
 /** Counts the survivors among some of the live blocks. Returns the `first` of the next call, or 0 after the last. */
 export function countSurvivors(first: u32): u32 {
+  const leastUnusualKey: u32 = doubtCount() > 0 ? 0 : NOTED;
   const end = min(first + SLOTS_IN_A_CALL, Regions.slotCount);
   for (let slot = first; slot < end; slot++) {
-    const region = Regions.slot(slot);
-    for (let index: u32 = 0; region.blocks > 0 && index <= region.mask; index++) {
-      const entry = region.entry(index);
-      if (entry.key === 0) continue;
-      LiveHeap.read(entry);
-      const tally = Tallies.at(LiveHeap.tally);
-      const hasGrown = LiveHeap.note !== 0 && changetype<Note>(LiveHeap.note).doublings > 0;
-      const size = LiveHeap.size;
-      const birth = LiveHeap.birth;
-      const isInDoubt = Gaps.isInDoubt(
-        hasGrown ? changetype<Note>(LiveHeap.note).growth(0).time : birth,
-      );
-      if (birth <= horizon && !isInDoubt) {
-        tally.survivedBytes += size;
-        tally.survivedBlocks++;
+    const count = Regions.listBlocks(slot);
+    for (let index: u32 = 0; index < count; index++) {
+      const entry = Region.listed(index);
+      if (entry.key >= leastUnusualKey) {
+        countAnyBlock(entry);
+        continue;
       }
-      if (!hasGrown) addToCensus(Sites.evidenceOf(tally.site), size, birth, isInDoubt);
-      else if (!isInDoubt) grownBlock(LiveHeap.note, birth);
+      const tally = Tallies.at(entry.tally);
+      const size = entry.size;
+      const birth = <f64>entry.birth;
+      Count.inTally(tally, size, birth);
+      Count.inCensus(Sites.evidenceOf(tally.site), size, birth, false);
     }
   }
   return end < Regions.slotCount ? end : 0;
@@ -93,10 +114,10 @@ export function countReplaced(scale: f64, first: u32): u32 {
   if (Turnover.frees < FEWEST_BLOCKS) return 0;
   const end = min(first + SLOTS_IN_A_CALL, Regions.slotCount);
   for (let slot = first; slot < end; slot++) {
-    const region = Regions.slot(slot);
-    for (let index: u32 = 0; region.blocks > 0 && index <= region.mask; index++) {
-      const entry = region.entry(index);
-      if (entry.key === 0 || entry.birth < 0 || entry.birth > horizon) continue;
+    const count = Regions.listBlocks(slot);
+    for (let index: u32 = 0; index < count; index++) {
+      const entry = Region.listed(index);
+      if (entry.birth < 0 || entry.birth > horizon) continue;
       LiveHeap.read(entry);
       const census = Sites.evidenceOf(Tallies.at(LiveHeap.tally).site).census;
       const hasGrown = LiveHeap.note !== 0 && changetype<Note>(LiveHeap.note).doublings > 0;

@@ -1,4 +1,5 @@
 import { enlarged, nextCapacity, take } from '../shared/pool';
+import { Amount } from './amount';
 import { totals } from './totals';
 import { ANALYSES } from './variant';
 
@@ -28,21 +29,28 @@ export class Tally {
    * peak is higher than the last, so its height identifies it.
    */
   @inline savePeak(): void {
-    if (this.peakSeen === totals.peakLiveBytes) return;
+    // Floats take two branches to compare.
+    if (reinterpret<u64>(this.peakSeen) === reinterpret<u64>(totals.peakLiveBytes)) return;
     this.peakSeen = totals.peakLiveBytes;
     this.peakBytes = this.liveBytes;
   }
 
-  @inline addAllocation(size: f64): void {
-    this.allocatedBytes += size;
-    this.allocatedBlocks++;
-    this.squaredSizes += size * size;
+  /** The addresses of three `Amount`s. */
+  @inline get live(): usize {
+    return changetype<usize>(this) + offsetof<Tally>('liveBytes');
   }
 
-  @inline addLive(bytes: f64, blocks: f64): void {
-    if (ANALYSES) this.savePeak();
-    this.liveBytes += bytes;
-    this.liveBlocks += blocks;
+  @inline get shortLived(): usize {
+    return changetype<usize>(this) + offsetof<Tally>('shortLivedBytes');
+  }
+
+  @inline get survived(): usize {
+    return changetype<usize>(this) + offsetof<Tally>('survivedBytes');
+  }
+
+  @inline addAllocations(amount: v128, squaredSizes: f64): void {
+    Amount.add(changetype<usize>(this) + offsetof<Tally>('allocatedBytes'), amount);
+    this.squaredSizes += squaredSizes;
   }
 
   /** Both must have saved their peaks. */

@@ -5,7 +5,6 @@ import { BATCH_SIZE, HeapEvent } from '../shared';
 export class Totals {
   /** Takes what `fetchAhead` reads, so that the reads are not optimized away. */
   unused: f64;
-  // In the order of their headers' low bits.
   allocations: f64;
   frees: f64;
   reallocations: f64;
@@ -19,12 +18,12 @@ export class Totals {
   earlierFrees: f64;
   earlierFreedBytes: f64;
 
-  @inline countEvent(header: u32): void {
-    const counter = changetype<usize>(this) + 8 * (header & 3);
-    store<f64>(counter, load<f64>(counter) + 1);
+  /** The address of an `Amount`. */
+  @inline get live(): usize {
+    return changetype<usize>(this) + offsetof<Totals>('liveBytes');
   }
 }
 
-export const BATCH = memory.data(<i32>(BATCH_SIZE * offsetof<HeapEvent>()), 8);
-export const TOTALS = memory.data(<i32>offsetof<Totals>(), 8);
+export const BATCH = memory.data(<i32>(BATCH_SIZE * offsetof<HeapEvent>()), 16);
+export const TOTALS = memory.data(<i32>offsetof<Totals>(), 64);
 export const totals = changetype<Totals>(TOTALS);

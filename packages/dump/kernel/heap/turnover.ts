@@ -1,6 +1,7 @@
 // A full ring or cache frees its old blocks as fast as it makes new ones. The old ones are from before
 // the recording and have no site, so they are matched by their size.
 import { Collector } from './collector';
+import { integerOf } from './entry';
 
 const SIZES: u32 = 1024;
 /** A boxed pointer often has a finalizer, and is then freed one sweep later. */
@@ -12,9 +13,9 @@ const SURVIVED = memory.data(<i32>(SIZES * 4), 4);
 
 /** Text varies in length, so sizes are rounded. The largest share places by their logarithm. */
 function placeOf(size: f64): usize {
-  const linear = <u32>min(size / 8, SIZES / 2);
+  if (size < <f64>(4 * SIZES)) return 4 * (integerOf(size) / 8);
   const logarithm = (<u32>(reinterpret<u64>(size) >> 49)) & (SIZES / 2 - 1);
-  return 4 * (linear < SIZES / 2 ? linear : SIZES / 2 + logarithm);
+  return 4 * (SIZES / 2 + logarithm);
 }
 
 export class Turnover {

@@ -12,24 +12,45 @@ export const enum Source {
   Trace = 4,
 }
 
-export const BATCH_SIZE: u32 = 256;
+export const BATCH_SIZE: u32 = 512;
+/** When there is no room for another batch's patterns, all are forgotten. */
+export const MOST_PATTERNS: u32 = 16384;
 
-/** One allocation event. An address or size that it lacks holds an old value. */
+/**
+ * An event, less its address. A program repeats a few thousand of them, so each is decoded, and
+ * its site resolved, only once.
+ */
 @unmanaged
-export class HeapEvent {
-  header: u32;
-  line: u32;
+export class Pattern {
   /** A function's address, or a trace's number. */
   site: u64;
-  oldAddress: u64;
-  newAddress: u64;
-  oldSize: f64;
-  newSize: f64;
-  /** Its position in the window. */
+  size: f64;
+  line: u32;
+  header: u32;
+  /** `ALLOCATES` or `FREES`. */
+  action: u32;
+  /** Whether no block comes or goes: its address is 0, or it is part of a reallocation that failed. */
+  isVoid: u32;
+
+  @inline static at(patterns: usize, number: u32): Pattern {
+    return changetype<Pattern>(patterns + number * offsetof<Pattern>());
+  }
+}
+
+/** An allocation or a free. A reallocation is two of them: the free comes first. */
+@unmanaged
+export class HeapEvent {
+  address: u64;
+  /** Numbered from 1. */
+  pattern: u32;
+  /** Its position in the window. The heap kernel puts the address's home here. */
   start: u32;
-  unused: u32;
 
   @inline static at(batch: usize, index: u32): HeapEvent {
     return changetype<HeapEvent>(batch + index * offsetof<HeapEvent>());
+  }
+
+  @inline get next(): HeapEvent {
+    return changetype<HeapEvent>(changetype<usize>(this) + offsetof<HeapEvent>());
   }
 }

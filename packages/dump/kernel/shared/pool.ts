@@ -23,15 +23,25 @@ function growTo(bytes: u64): void {
     outOfMemory();
 }
 
-/** The address of that many zeros. A cache line after them can be read, as fetching ahead does. */
-export function take(bytes: usize): usize {
+function hasSpare(bytes: usize): bool {
+  return load<usize>(spareListFor(bytes)) !== 0;
+}
+
+/** The address of that many bytes, which may hold anything. */
+export function takeUncleared(bytes: usize): usize {
   const list = spareListFor(bytes);
   const spare = load<usize>(list);
-  if (spare !== 0) {
-    store<usize>(list, load<usize>(spare));
-    memory.fill(spare, 0, bytes);
-    return spare;
-  }
+  if (spare === 0) return takeNew(bytes);
+  store<usize>(list, load<usize>(spare));
+  return spare;
+}
+
+/** The address of that many zeros. */
+export function take(bytes: usize): usize {
+  return hasSpare(bytes) ? takeWritten(bytes) : takeNew(bytes);
+}
+
+function takeNew(bytes: usize): usize {
   const alignment: u64 = bytes >= <usize>CACHE_LINE ? CACHE_LINE : 8;
   const start = (end + alignment - 1) & ~(alignment - 1);
   end = start + <u64>bytes;
@@ -41,9 +51,8 @@ export function take(bytes: usize): usize {
 
 /** As `take`, for a hash table. A new page that is read before it is written costs two faults, and not one. */
 export function takeWritten(bytes: usize): usize {
-  const isNew = load<usize>(spareListFor(bytes)) === 0;
-  const start = take(bytes);
-  if (isNew) memory.fill(start, 0, bytes);
+  const start = takeUncleared(bytes);
+  memory.fill(start, 0, bytes);
   return start;
 }
 

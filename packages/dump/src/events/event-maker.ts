@@ -1,11 +1,5 @@
 import { NOT_FOUND, VM_STATES } from '@ljprof/base';
-import {
-  Field,
-  type HeapEvents,
-  HeapEventSize,
-  HeapEventType,
-  Source,
-} from '../decode/memprof/heap-events';
+import { type HeapEvents, HeapEventType, Source } from '../decode/memprof/heap-events';
 import type { MemprofSink, SysprofSink } from '../decode/sinks';
 import { LuaFrameKind, type RawStack, type Sample, State } from '../decode/sysprof/sample';
 import { hexAddress } from '../symtab/address';
@@ -60,50 +54,28 @@ export class EventMaker implements SysprofSink, MemprofSink {
   }
 
   events(events: HeapEvents): void {
-    const { count, fields } = events;
-    for (let at = 0; at < count * HeapEventSize.Ints; at += HeapEventSize.Ints) {
-      const type = fields[at + Field.Header] & 3;
-      const offset = events.offset(at);
-      const site = this.site(fields, at);
-      if (type === HeapEventType.Free) {
-        const address = hexAddress(
-          fields[at + Field.OldAddressLow],
-          fields[at + Field.OldAddressHigh],
-        );
-        this.emit({ type: 'free', offset, site, address, size: events.oldSize(at) });
-        continue;
-      }
-      const address = hexAddress(
-        fields[at + Field.NewAddressLow],
-        fields[at + Field.NewAddressHigh],
-      );
-      const size = events.newSize(at);
-      if (type === HeapEventType.Alloc) {
-        this.emit({ type: 'alloc', offset, site, address, size });
+    const addressOf = (index: number): string =>
+      hexAddress(events.addressLow(index), events.addressHigh(index));
+    for (let first = 0; first < events.count; first = events.lastOf(first) + 1) {
+      const last = events.lastOf(first);
+      const [offset, site] = [events.offset(first), this.site(events, first)];
+      const [address, size] = [addressOf(last), events.size(last)];
+      if (first === last) {
+        const type = events.type(first) === HeapEventType.Free ? 'free' : 'alloc';
+        this.emit({ type, offset, site, address, size });
       } else {
-        const oldAddress = hexAddress(
-          fields[at + Field.OldAddressLow],
-          fields[at + Field.OldAddressHigh],
-        );
-        this.emit({
-          type: 'realloc',
-          offset,
-          site,
-          oldAddress,
-          oldSize: events.oldSize(at),
-          address,
-          size,
-        });
+        const [oldAddress, oldSize] = [addressOf(first), events.size(first)];
+        this.emit({ type: 'realloc', offset, site, oldAddress, oldSize, address, size });
       }
     }
   }
 
-  private site(fields: Int32Array, at: number): Site {
-    const low = fields[at + Field.SiteLow];
-    const high = fields[at + Field.SiteHigh];
-    switch (fields[at + Field.Header] >> 2) {
+  private site(events: HeapEvents, index: number): Site {
+    const low = events.siteLow(index);
+    const high = events.siteHigh(index);
+    switch (events.source(index)) {
       case Source.Lua:
-        return this.lua(low, high, fields[at + Field.Line]);
+        return this.lua(low, high, events.line(index));
       case Source.C:
         return this.cFunction(low, high);
       case Source.Trace:

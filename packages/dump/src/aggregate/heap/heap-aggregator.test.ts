@@ -197,7 +197,7 @@ test('crowded, scattered and large blocks, in regions that empty and fill, agree
       type: 'alloc',
       site: { trace: random(40) },
       address: live.at(-1),
-      size: [0, 24, 262_141, 262_142, 2 ** 35][random(5)],
+      size: [0, 24, 262_140, 262_141, 2 ** 35][random(5)],
     };
   });
   const { info, ...metrics } = plainModel(events);
@@ -208,4 +208,25 @@ test('crowded, scattered and large blocks, in regions that empty and fill, agree
     for (const [metric, expected] of Object.entries(metrics))
       expect(bySite(profile, metric)).toEqual(expected);
   }
+});
+
+test('more sites and sizes than the decoder keeps numbers for agree too', () => {
+  const random = seededRandom(15);
+  const sizes = new Map();
+  const events = Array.from({ length: 60_000 }, () => {
+    const [address, oldAddress] = [random(3000), random(3000)].map((at) => 0x40000000 + 48 * at);
+    const [site, size, oldSize] = [{ trace: random(5) }, random(17_000), sizes.get(oldAddress)];
+    const type = oldSize === undefined ? 'alloc' : ['alloc', 'realloc', 'free'][random(3)];
+    if (type !== 'alloc') sizes.delete(oldAddress);
+    if (type !== 'free') sizes.set(address, size);
+    return { type, site, address, size, oldAddress, oldSize };
+  });
+  const { bytes } = encode(MEMPROF, [], events);
+  const { info, ...metrics } = plainModel(events);
+  const profile = aggregate([bytes]);
+  expect(profile.dumps[0]).toMatchObject(info);
+  for (const [metric, expected] of Object.entries(metrics))
+    expect(bySite(profile, metric)).toEqual(expected);
+  const counted = aggregate([bytes], { heapAnalysis: false, liveBlocks: false });
+  expect(bySite(counted, 'alloc_space')).toEqual(metrics.alloc_space);
 });

@@ -3,8 +3,9 @@ import type { HeapEvents } from '../../decode/memprof/heap-events';
 import type { MemprofSink, Recording, RecordingEnd } from '../../decode/sinks';
 import { type AggregateOptions, commonInfo } from '../aggregation';
 import { HeapAnalysis } from './heap-analysis';
+import { Inbox } from './inbox';
 import { type HeapKernel, heapTotalsOf, newHeapKernel } from './kernel';
-import { HeapEventSize, TallyField, TotalsField } from './kernel.generated';
+import { TallyField, TotalsField } from './kernel.generated';
 import { INTERNAL_SITE, SiteResolver } from './site-resolver';
 import { stackSites } from './site-stacks';
 import { Depth, Tallies } from './tallies';
@@ -18,7 +19,7 @@ export class HeapAggregator implements MemprofSink {
   private readonly kernel: HeapKernel;
   private readonly depth: Depth;
   private readonly analysis?: HeapAnalysis;
-  private batch = new Int32Array(0);
+  private readonly inbox: Inbox;
 
   constructor(
     private readonly recording: Recording,
@@ -31,6 +32,7 @@ export class HeapAggregator implements MemprofSink {
     const resolveSite = totalsOnly ? (): number => INTERNAL_SITE : sites.resolve.bind(sites);
     if (heapAnalysis) this.analysis = new HeapAnalysis(resolveSite, sites.table.frames);
     this.kernel = this.analysis?.kernel ?? newHeapKernel({ resolveSite });
+    this.inbox = new Inbox(this.kernel);
     if (this.keepsOrder) this.kernel.startSlices(FIRST_SLICE);
   }
 
@@ -41,28 +43,26 @@ export class HeapAggregator implements MemprofSink {
 
   luaChanged(slot: number): void {
     this.sites.lua.forget(slot);
-    this.kernel.forgetRecentSites();
+    this.kernel.forgetSites();
   }
 
   nativeChanged(slot: number): void {
     this.sites.natives.forget(slot);
-    this.kernel.forgetRecentSites();
+    this.kernel.forgetSites();
   }
 
   traceChanged(): void {
-    this.kernel.forgetRecentSites();
+    this.kernel.forgetSites();
   }
 
   gap(): void {
     this.kernel.noteGap();
   }
 
-  events({ count, fields }: HeapEvents): void {
+  events(events: HeapEvents): void {
     const { kernel } = this;
-    // A view is empty once the kernel's memory has grown.
-    if (this.batch.length === 0)
-      this.batch = new Int32Array(kernel.memory.buffer, kernel.BATCH.value);
-    this.batch.set(fields.subarray(0, count * HeapEventSize.Ints));
+    const { count } = events;
+    this.inbox.take(events);
     if (this.depth === Depth.Allocations) kernel.countAllocations(count);
     else kernel.follow(count);
   }
@@ -70,6 +70,7 @@ export class HeapAggregator implements MemprofSink {
   end(end: RecordingEnd): void {
     const { kernel, analysis, options } = this;
     const { frames } = this.sites.table;
+    kernel.addUpPatterns();
     analysis?.countSurvivors({ hasEnd: end.hasEndMark, collected: options.collected });
     const tallies = new Tallies(kernel, frames.length, this.depth);
     const values = tallies.values();

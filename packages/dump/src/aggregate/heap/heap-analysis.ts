@@ -13,7 +13,7 @@ import { type HeapKernel, heapTotalsOf, newHeapKernel } from './kernel';
 import { type KernelHost, TotalsField } from './kernel.generated';
 import { Censuses, grownBlockAt, sweepFactsOf } from './leak-evidence';
 import { historyOf, rowsByName } from './site-histories';
-import { allocationsBy, Timeline } from './timeline';
+import { allocationsBy, finishTimeline } from './timeline';
 
 const SIZE_CLASSES = 65;
 /** Of the blocks that grew at one site, the largest are kept: a leak may hold millions of small tables. */
@@ -23,8 +23,8 @@ function sizeClassesOf({ memory, SIZE_CLASSES: address }: HeapKernel): SizeClass
   const sums = new Float64Array(memory.buffer, address.value, 2 * SIZE_CLASSES);
   return Array.from({ length: SIZE_CLASSES }, (_, exponent) => ({
     maxSize: 2 ** exponent,
-    blocks: sums[2 * exponent],
-    bytes: sums[2 * exponent + 1],
+    blocks: sums[2 * exponent + 1],
+    bytes: sums[2 * exponent],
   })).filter(({ blocks }) => blocks > 0);
 }
 
@@ -36,7 +36,6 @@ function walk(step: (first: number) => number): void {
 /** Follows the heap through time, and at the end says what leaks. */
 export class HeapAnalysis {
   readonly kernel: HeapKernel;
-  private readonly timeline: Timeline;
   private readonly risingSizes = new RisingSizes();
   private readonly grown = new Map<number, GrownBlock[]>();
   private sweeps!: Sweeps;
@@ -48,13 +47,11 @@ export class HeapAnalysis {
     this.kernel = newHeapKernel(
       {
         resolveSite,
-        recordPoint: () => this.timeline.record(),
         sizeRose: (site, size, time) => this.risingSizes.add(site, size, time),
         grownBlock: (note, birth) => this.addGrown(grownBlockAt(this.kernel, note >>> 0, birth)),
       },
       true,
     );
-    this.timeline = new Timeline(this.kernel, frames);
   }
 
   /** Completes the kernel's tallies. A recording with no end may have lost its collection. */
@@ -77,8 +74,9 @@ export class HeapAnalysis {
     values: Profile['values'],
   ): Pick<Profile, 'heap' | 'leaks'> {
     const { kernel, frames, sweeps } = this;
-    const points = this.timeline.finish();
-    const censuses = new Censuses(kernel, frames.length, sweeps, points);
+    const evidence = kernel.evidenceTable(frames.length);
+    const points = finishTimeline(kernel);
+    const censuses = new Censuses(kernel, evidence, sweeps, points);
     const rises = new Map(this.risingSizes.rises(sweeps.now));
     const groups = rowsByName(frames, siteOfRow, values);
     const places = groups.map(({ rows }): Place => {

@@ -15,7 +15,6 @@ const newAnalysing = kernelMaker<HeapKernel, KernelHost>(ANALYSING_KERNEL);
 
 const IDLE_HOST: KernelHost = {
   resolveSite: () => 0,
-  recordPoint: () => Infinity,
   sizeRose: () => undefined,
   grownBlock: () => undefined,
   outOfMemory() {

@@ -83,11 +83,11 @@ export class Censuses {
 
   constructor(
     private readonly kernel: HeapKernel,
-    siteCount: number,
+    evidenceAddress: number,
     private readonly sweeps: Sweeps,
     points: readonly Point[],
   ) {
-    this.sites = new Records(kernel, kernel.evidenceTable(siteCount), EvidenceSize.Bytes);
+    this.sites = new Records(kernel, evidenceAddress, EvidenceSize.Bytes);
     const all = kernel.PERIODS.value;
     const startOf = (period: number): number => (period * sweeps.now) / all;
     this.every = Array.from({ length: all }, (_, period) => period);
@@ -151,7 +151,7 @@ export class Censuses {
       sparedBytes,
       sparedBlocks,
       meanSize: sparedBytes / (sparedBlocks || 1),
-      pointers: total(CensusField.Pointers),
+      pointers: sum(records.map((record) => record.integer(CensusField.Pointers))),
       replaced: total(CensusField.ReplacedBytes) / (survivedBytes || 1),
       lateDeaths: sum(ofSites(EvidenceField.LateDeaths)),
       // With no such sweep, any block that died might have been spared by one.

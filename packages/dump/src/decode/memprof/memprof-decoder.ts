@@ -5,7 +5,7 @@ import type { MemprofSink } from '../sinks';
 import type { SymbolDecoder } from '../symbols/symbol-decoder';
 import { type ByteWindow, Fault, headerFault, longNumberFault } from '../window/byte-window';
 import { Outcome } from '../window/kernel';
-import { Field, HeapEvents, HeapEventSize, HeapEventType, Source } from './heap-events';
+import { HeapEvents, HeapEventType, Source } from './heap-events';
 
 const LUA_SYMBOL = Source.Lua << 2;
 const C_SYMBOL = Source.C << 2;
@@ -37,18 +37,14 @@ export class MemprofDecoder implements PartDecoder {
   ) {
     this.events = new HeapEvents(window);
     this.lastSource = version === 1 ? Source.C : Source.Trace;
+    window.kernel.exports.startHeapEvents(version);
   }
 
   decode(): void {
     const { window, events } = this;
     const { exports, outcome } = window.kernel;
     while (this.readSymbols()) {
-      events.count = exports.readHeapEvents(
-        window.position,
-        window.end,
-        this.version,
-        Number(this.isStrict),
-      );
+      events.count = exports.readHeapEvents(window.position, window.end, Number(this.isStrict));
       window.eventStart = outcome[Outcome.EventStart];
       window.position = outcome[Outcome.Position];
       const fault = this.faultAfterBatch();
@@ -60,7 +56,7 @@ export class MemprofDecoder implements PartDecoder {
         ? !window.isLast
         : !fault && this.isAllocationEvent(window.bytes[window.eventStart]);
       if (fault) this.keepOnly(this.countBeforeDoubt());
-      else if (isOpen && !this.isEager) this.keepOnly(Math.max(0, events.count - MOST_DOUBTFUL));
+      else if (isOpen && !this.isEager) this.keepOnly(this.firstDoubtful());
 
       this.eventsRead += events.count;
       if (events.count > 0) this.sink.events(events);
@@ -138,26 +134,27 @@ export class MemprofDecoder implements PartDecoder {
     const { events } = this;
     if (this.eventsRead + events.count < EVENTS_OF_A_PROCESS) return events.count;
     const probe = new Probe(this.window);
-    for (let index = Math.max(0, events.count - MOST_DOUBTFUL); index < events.count; index++) {
-      const at = index * HeapEventSize.Ints;
-      const header = events.fields[at + Field.Header];
-      const size = Math.max(
-        header & HeapEventType.Free ? events.oldSize(at) : 0,
-        header & HeapEventType.Alloc ? events.newSize(at) : 0,
-      );
-      probe.position = events.fields[at + Field.Start];
-      if (size > LARGEST_UNDOUBTED || !this.isSound(probe) || !this.knowsSite(at)) return index;
+    for (let index = this.firstDoubtful(); index < events.count; index = events.lastOf(index) + 1) {
+      const size = Math.max(events.size(index), events.size(events.lastOf(index)));
+      probe.position = events.start(index);
+      if (size > LARGEST_UNDOUBTED || !this.isSound(probe) || !this.knowsSite(index)) return index;
     }
     return events.count;
   }
 
-  private knowsSite(at: number): boolean {
-    const { fields } = this.events;
+  private firstDoubtful(): number {
+    let index = this.events.count;
+    for (let left = MOST_DOUBTFUL; left > 0 && index > 0; left--) index = this.events.before(index);
+    return index;
+  }
+
+  private knowsSite(index: number): boolean {
+    const { events } = this;
     const { lua, natives, traces } = this.symbols.symtab;
     const [source, low, high] = [
-      fields[at + Field.Header] >> 2,
-      fields[at + Field.SiteLow],
-      fields[at + Field.SiteHigh],
+      events.source(index),
+      events.siteLow(index),
+      events.siteHigh(index),
     ];
     if (source === Source.Internal || this.version < 3) return true;
     return (
@@ -170,8 +167,7 @@ export class MemprofDecoder implements PartDecoder {
   /** The other events of the batch are read again, or skipped. */
   private keepOnly(count: number): void {
     const { events, window } = this;
-    if (count < events.count)
-      window.eventStart = events.fields[count * HeapEventSize.Ints + Field.Start];
+    if (count < events.count) window.eventStart = events.start(count);
     events.count = count;
   }
 

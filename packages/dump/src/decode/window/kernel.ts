@@ -21,7 +21,8 @@ export class Kernel {
   host?: Host;
   outcome!: Int32Array;
   batch!: Int32Array;
-  batchDoubles!: Float64Array;
+  patterns!: Int32Array;
+  patternDoubles!: Float64Array;
   newSamples!: Uint8Array;
   tape!: Uint8Array;
   window!: Uint8Array;
@@ -50,14 +51,15 @@ export class Kernel {
 
   /** The window keeps its bytes. */
   growWindow(length: number): void {
-    const { memory, OUTCOME, BATCH, BATCH_BYTES, NEW_SAMPLES, TAPE, TAPE_BYTES, WINDOW } =
+    const { memory, OUTCOME, BATCH, BATCH_BYTES, PATTERNS, NEW_SAMPLES, TAPE, TAPE_BYTES, WINDOW } =
       this.exports;
     const missing = WINDOW.value + length - memory.buffer.byteLength;
     if (missing > 0) memory.grow(Math.ceil(missing / PAGE_BYTES));
     const { buffer } = memory;
     this.outcome = new Int32Array(buffer, OUTCOME.value, OutcomeSize.Ints);
     this.batch = new Int32Array(buffer, BATCH.value, BATCH_BYTES.value / 4);
-    this.batchDoubles = new Float64Array(buffer, BATCH.value, BATCH_BYTES.value / 8);
+    this.patterns = new Int32Array(buffer, PATTERNS.value);
+    this.patternDoubles = new Float64Array(buffer, PATTERNS.value);
     this.newSamples = new Uint8Array(buffer, NEW_SAMPLES.value);
     this.tape = new Uint8Array(buffer, TAPE.value, TAPE_BYTES.value);
     this.window = new Uint8Array(buffer, WINDOW.value);

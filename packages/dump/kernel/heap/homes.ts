@@ -1,0 +1,62 @@
+// Finds where in the live heap a batch's addresses belong, before any block is added or removed.
+import { HeapEvent } from '../shared';
+import { Entry, ENTRY_BYTES, OFFSET_MASK } from './entry';
+import { Meanings } from './patterns';
+import { Regions } from './regions';
+import { BATCH, totals } from './totals';
+import { ANALYSES } from './variant';
+
+export const FIRST_EVENT = changetype<HeapEvent>(BATCH);
+
+export class Homes {
+  @inline static of(event: HeapEvent): Entry {
+    return changetype<Entry>(event.start);
+  }
+
+  @inline private static set(event: HeapEvent, home: Entry): void {
+    event.start = changetype<u32>(home);
+  }
+
+  static find(end: HeapEvent): void {
+    Regions.makeRoom();
+    let event = Homes.findUsual(FIRST_EVENT, end);
+    for (; event !== end; event = Homes.findUsual(event.next, end))
+      Homes.set(event, Regions.homeOf(event.address, Meanings.at(event.pattern).allocates !== 0));
+  }
+
+  /** Returns the first event whose region takes a search. With no call in it, V8 keeps this loop in registers. */
+  @inline private static findUsual(first: HeapEvent, end: HeapEvent): HeapEvent {
+    let event = first;
+    for (; event !== end; event = event.next) {
+      const address = event.address;
+      const region = Regions.slot(Regions.firstIndexOf(address));
+      if (region.lastAddress !== (address | OFFSET_MASK)) break;
+      Homes.set(event, region.homeOf(<u32>address));
+    }
+    return event;
+  }
+
+  /**
+   * Reads them. These reads do not wait for each other, so the processor overlaps their cache
+   * misses, as it cannot when it follows one event at a time.
+   */
+  static fetch(end: HeapEvent): void {
+    let bits: u32 = 0;
+    for (let event = FIRST_EVENT; event !== end; event = event.next) {
+      // An entry may end in the next cache line.
+      const home = event.start;
+      bits |= load<u32>(home) | (ANALYSES ? load<u32>(home, ENTRY_BYTES - 4) : 0);
+    }
+    totals.unused = bits;
+  }
+
+  /** The region of an event has a new table, and so the later events in it have new homes. */
+  static findAgain(moved: HeapEvent, end: HeapEvent): void {
+    const region = Regions.find(moved.address);
+    const lastAddress = region.lastAddress;
+    for (let event = moved.next; event !== end; event = event.next) {
+      if ((event.address | OFFSET_MASK) === lastAddress)
+        Homes.set(event, region.homeOf(<u32>event.address));
+    }
+  }
+}
