@@ -64,7 +64,7 @@ export { inputsOf, isComplete } from './model/inputs';
 export * from './model/known-frames';
 export * from './model/leak-findings';
 export { amountsOf, positionAt } from './model/order';
-export { MOST_ORDER_ENTRIES, OrderRecorder } from './model/order-recorder';
+export { OrderRecorder } from './model/order-recorder';
 export {
   boundsOf,
   formatRange,

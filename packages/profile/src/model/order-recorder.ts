@@ -2,7 +2,9 @@ import { withRoom } from '@ljprof/base';
 import type { Order } from './profile';
 
 /** Over two hours of a busy process at 4 ms a sample. */
-export const MOST_ORDER_ENTRIES = 2_000_000;
+const MOST_ORDER_ENTRIES = 2_000_000;
+/** An entry of a slice takes five times a sample's room, so their limit is this many times lower. */
+const SLICED_DIVISOR = 2;
 const FIRST_ROOM = 4096;
 /** Few, large steps leave little garbage, and room that is not written costs nothing. */
 const GROWTH = 8;
@@ -32,8 +34,8 @@ export class OrderRecorder {
    * is the number of samples so far.
    */
   add(key: number, position = this.samples, count = 1): void {
-    this.writeColumns();
     if (this.size === this.key.length || this.size === this.limit) this.makeRoom();
+    this.writeColumns();
     this.samples += count;
     if (this.resolution === 0) this.append(key, position, count);
     else this.addToSlice(key, position, count);
@@ -41,14 +43,15 @@ export class OrderRecorder {
 
   /** As `add` for each key, with its defaults. */
   addSamples(keys: Int32Array): void {
-    const size = this.size + keys.length;
-    if (this.count.length > 0 || size > this.limit) {
-      for (let at = 0; at < keys.length; at++) this.add(keys[at]);
-      return;
+    const exact = this.count.length > 0 ? 0 : Math.min(keys.length, this.limit - this.size);
+    if (exact > 0) {
+      const size = this.size + exact;
+      if (size > this.key.length)
+        this.key = withRoom(this.key, Math.min(size * GROWTH, this.limit));
+      this.key.set(keys.subarray(0, exact), this.size);
+      this.samples = this.size = size;
     }
-    if (size > this.key.length) this.key = withRoom(this.key, Math.min(size * GROWTH, this.limit));
-    this.key.set(keys, this.size);
-    this.samples = this.size = size;
+    for (let at = exact; at < keys.length; at++) this.add(keys[at]);
   }
 
   /** By default the axis is that of the samples. The recorder is of no use afterwards. */
@@ -106,22 +109,52 @@ export class OrderRecorder {
     if (this.size === this.limit) this.coarsen();
     const room = Math.min(this.size * GROWTH, this.limit);
     this.key = withRoom(this.key, room);
+    if (this.count.length === 0) return;
     this.position = withRoom(this.position, room);
     this.count = withRoom(this.count, room);
   }
 
   private coarsen(): void {
-    while (this.size > this.limit / 2) {
-      // One slice has an entry for each row, which the profile itself has to hold too.
-      if (this.resolution > this.position[this.size - 1]) return void (this.limit *= 2);
-      const { size } = this;
-      this.resolution = 2 * (this.resolution || 1);
-      this.size = 0;
-      this.sliceEnd = -Infinity;
-      this.lastEntryOfKey.fill(0);
-      for (let entry = 0; entry < size; entry++) {
-        this.addToSlice(this.key[entry], this.position[entry], this.count[entry]);
-      }
+    if (this.resolution === 0) this.limit /= SLICED_DIVISOR;
+    const { size, key, position, count } = this;
+    const hasColumns = count.length > 0;
+    this.resolution = this.resolutionFor(this.limit / 2);
+    if (!hasColumns) {
+      this.position = new Float64Array(size);
+      this.count = new Float64Array(size);
     }
+    this.size = 0;
+    this.sliceEnd = -Infinity;
+    this.lastEntryOfKey.fill(0);
+    for (let entry = 0; entry < size; entry++)
+      this.addToSlice(
+        key[entry],
+        hasColumns ? position[entry] : entry,
+        hasColumns ? count[entry] : 1,
+      );
+    // One slice has an entry for each row, which the profile itself has to hold too.
+    while (this.size > this.limit / 2) this.limit *= 2;
+  }
+
+  /** The finest that leaves at most that many entries, or else the finest that leaves the fewest. */
+  private resolutionFor(most: number): number {
+    const { size, key, position } = this;
+    const unit = this.resolution || 1;
+    // An entry joins the last of its key once the slices have doubled past every bit in which theirs differ.
+    const joinedAtDoubling = new Int32Array(33);
+    let lastSliceOfKey = new Int32Array(0);
+    for (let entry = 0; entry < size; entry++) {
+      const slice = position.length > 0 ? Math.floor(position[entry] / unit) : entry;
+      lastSliceOfKey = withRoom(lastSliceOfKey, key[entry] + 1);
+      const last = lastSliceOfKey[key[entry]] - 1;
+      if (last >= 0) joinedAtDoubling[32 - Math.clz32(slice ^ last)]++;
+      lastSliceOfKey[key[entry]] = slice + 1;
+    }
+    const lastUseful = joinedAtDoubling.findLastIndex((joined) => joined > 0);
+    let left = size - joinedAtDoubling[0];
+    let doublings = 0;
+    do left -= joinedAtDoubling[++doublings];
+    while (left > most && doublings < lastUseful);
+    return unit * 2 ** doublings;
   }
 }

@@ -34,7 +34,10 @@ export class TimeSlices {
 
   /** The value in each slice of the rows that are marked with 1. */
   sumOf(isChosen: Uint8Array): Float64Array {
-    return this.sumsBy(isChosen, 2)[1];
+    const { firstEntry } = this;
+    return new Float64Array(firstEntry.length - 1).map((_, slice) =>
+      this.sumOver(firstEntry[slice], firstEntry[slice + 1], isChosen),
+    );
   }
 
   /** A series for each VM state that a row has, in the order of `VM_STATES`. */
@@ -46,6 +49,15 @@ export class TimeSlices {
     return new Map(
       VM_STATES.flatMap((name, index) => (stateOfRow.includes(index) ? [[name, sums[index]]] : [])),
     );
+  }
+
+  private sumOver(first: number, end: number, isChosen: Uint8Array): number {
+    const { values } = this;
+    const { row } = this.order;
+    let sum = 0;
+    for (let entry = first; entry < end; entry++)
+      sum += isChosen[row[entry]] * (values ? values[entry] : 1);
+    return sum;
   }
 
   private sumsBy(seriesOfRow: Uint8Array, seriesCount: number): Float64Array[] {
