@@ -37,7 +37,7 @@ export class Homes {
   }
 
   /**
-   * Reads them. These reads do not wait for each other, so the processor overlaps their cache
+   * Reads them, and the meanings. These reads do not wait for each other, so the processor overlaps their cache
    * misses, as it cannot when it follows one event at a time.
    */
   static fetch(end: HeapEvent): void {
@@ -46,6 +46,7 @@ export class Homes {
       // An entry may end in the next cache line.
       const home = event.start;
       bits |= load<u32>(home) | (ANALYSES ? load<u32>(home, ENTRY_BYTES - 4) : 0);
+      bits |= Meanings.at(event.pattern).stamp;
     }
     totals.unused = bits;
   }

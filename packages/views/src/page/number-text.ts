@@ -71,19 +71,23 @@ export function toNumberText(numbers: ArrayLike<number>): NumberText | undefined
   return { ...form, pieces };
 }
 
+type Column = { [index: number]: number };
+
 /** Reads a text piece by piece, so that V8 has optimized it after the first few. */
 class NumberReader {
-  readonly column: Float64Array;
   private filled = 0;
   /** The digits so far of a number that goes on in the next piece. */
   private unfinished = '';
   /** Whether the next number is how often `value` is repeated. */
   private isRun = false;
   private value = 0;
+  /** What the next value is added to: the last number if the text holds steps, and else 0. */
+  private base = 0;
 
-  constructor(length: number) {
-    this.column = new Float64Array(length);
-  }
+  constructor(
+    private readonly column: Column,
+    private readonly text: NumberText,
+  ) {}
 
   read(piece: string): void {
     const digits = this.unfinished + piece;
@@ -111,22 +115,23 @@ class NumberReader {
     // The low bits of a large number outlast its cut to 32.
     this.value = ((number - (number & 3)) / 4) * (1 - (number & 2));
     this.isRun = (number & 1) === 1;
-    if (!this.isRun) this.column[this.filled++] = this.value;
+    if (!this.isRun) this.repeat(1);
   }
 
   private repeat(count: number): void {
-    this.column.fill(this.value, this.filled, (this.filled += count));
+    const { column, value, filled } = this;
+    const { scale, steps } = this.text;
+    const step = steps ? value : 0;
+    let whole = this.base + value - step;
+    for (let at = filled; at < filled + count; at++) column[at] = (whole += step) / scale;
+    this.filled += count;
+    if (steps) this.base = whole;
   }
 }
 
-function addUp(steps: Float64Array): void {
-  for (let at = 1; at < steps.length; at++) steps[at] += steps[at - 1];
-}
-
-export function readNumberText(text: NumberText): Float64Array {
-  const reader = new NumberReader(text.length);
+/** Fills a column or a list of the text's length, and returns it. */
+export function readNumberText<T extends Column>(text: NumberText, column: T): T {
+  const reader = new NumberReader(column, text);
   for (const piece of text.pieces) reader.read(piece);
-  const { column } = reader;
-  if (text.steps) addUp(column);
-  return text.scale === 1 ? column : column.map((whole) => whole / text.scale);
+  return column;
 }

@@ -25,8 +25,8 @@ export type Packed =
   | { readonly is: 'labels'; readonly labels: Packed; readonly indices: NumberText }
   | { readonly is: 'records'; readonly length: number; readonly fields: readonly PackedField[] };
 
-/** One field of many records: which of them have it, and their values. */
-type PackedField = readonly [name: string, holders: NumberText, values: Packed];
+/** One field of many records: its values and, unless all do, which of the records have it. */
+type PackedField = readonly [name: string, values: Packed, holders?: NumberText];
 
 /** A shorter list is not worth taking apart. */
 const LONG_LIST = 16;
@@ -48,8 +48,11 @@ function* packRecords(records: readonly Record<string, unknown>[]): Steps<Packed
     }
   });
   const fields: PackedField[] = [];
-  for (const [name, { holders, values }] of columns)
-    fields.push([name, toNumberText(holders) as NumberText, yield* packList(values)]);
+  for (const [name, { holders, values }] of columns) {
+    const packed = yield* packList(values);
+    const isPartial = holders.length < records.length;
+    fields.push(isPartial ? [name, packed, toNumberText(holders)] : [name, packed]);
+  }
   return { is: 'records', length: records.length, fields };
 }
 
@@ -115,35 +118,34 @@ export function pack(value: unknown): Packed {
   return finished(packInSteps(value));
 }
 
-function setField(
-  records: readonly Record<string, unknown>[],
-  name: string,
-  holders: Int32Array,
-  values: readonly unknown[],
-): void {
-  for (let at = 0; at < holders.length; at++) records[holders[at]][name] = values[at];
+function indicesOf(text: NumberText): Int32Array {
+  return readNumberText(text, new Int32Array(text.length));
 }
 
-function unpackRecords(length: number, fields: readonly PackedField[]): unknown[] {
+function setField(
+  records: Record<string, unknown>[],
+  name: string,
+  values: readonly unknown[],
+  holders?: Int32Array,
+): void {
+  for (let at = 0; at < values.length; at++) records[holders ? holders[at] : at][name] = values[at];
+}
+
+function emptyRecords(length: number): Record<string, unknown>[] {
   const records = new Array<Record<string, unknown>>(length);
   for (let index = 0; index < length; index++) records[index] = {};
-  for (const [name, packedHolders, packedValues] of fields) {
-    const holders = new Int32Array(readNumberText(packedHolders));
-    setField(records, name, holders, unpack(packedValues) as unknown[]);
-  }
   return records;
 }
 
-/** A small whole number stays one for V8, and so takes no memory of its own. */
-function listOf(column: Float64Array): number[] {
-  const list = new Array<number>(column.length);
-  for (let at = 0; at < column.length; at++)
-    list[at] = (column[at] | 0) === column[at] ? column[at] | 0 : column[at];
-  return list;
+function unpackRecords(length: number, fields: readonly PackedField[]): unknown[] {
+  const records = emptyRecords(length);
+  for (const [name, values, holders] of fields)
+    setField(records, name, unpack(values) as unknown[], holders && indicesOf(holders));
+  return records;
 }
 
 function unpackLabels(labels: readonly string[], text: NumberText): string[] {
-  const indices = new Int32Array(readNumberText(text));
+  const indices = indicesOf(text);
   const texts = new Array<string>(indices.length);
   for (let at = 0; at < indices.length; at++) texts[at] = labels[indices[at]];
   return texts;
@@ -168,11 +170,11 @@ export function unpack(packed: Packed): unknown {
     case 'set':
       return new Set(unpack(packed.items) as unknown[]);
     case 'column':
-      return new COLUMN_TYPES[packed.type](readNumberText(packed.numbers));
+      return readNumberText(packed.numbers, new COLUMN_TYPES[packed.type](packed.numbers.length));
     case 'fractions':
       return new COLUMN_TYPES[packed.type](unpack(packed.numbers) as number[]);
     case 'numbers':
-      return listOf(readNumberText(packed.numbers));
+      return readNumberText(packed.numbers, new Array<number>(packed.numbers.length));
     case 'texts':
       return packed.texts;
     case 'labels':

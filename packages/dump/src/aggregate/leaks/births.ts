@@ -62,9 +62,10 @@ function partsOf(values: readonly number[], parts: number): number[] {
   const width = values.length / parts;
   return Array.from({ length: parts }, (_, part) => {
     const [from, to] = [part * width, (part + 1) * width];
-    return sum(
-      values.map((value, at) => value * Math.max(0, Math.min(at + 1, to) - Math.max(at, from))),
-    );
+    let total = 0;
+    for (let at = Math.floor(from); at < to && at < values.length; at++)
+      total += values[at] * (Math.min(at + 1, to) - Math.max(at, from));
+    return total;
   });
 }
 
