@@ -38,8 +38,11 @@ export default async function run({ runs }) {
   mkdirSync(FOLDER);
   const dumps = RECORDINGS.map(unpack);
   const [few, many] = [cluster(dumps, 20), cluster(dumps, 200)];
-  const jobs = { few1: few(1), few2: few(2), many1: many(1), many2: many(2) };
-  const { few1, few2, many1, many2 } = await compare(jobs, runs);
+  // The most that two jobs could gain: they share nothing, and nothing is merged.
+  const half = cluster(dumps, 10)(1).command;
+  const halves = { command: ['sh', '-c', '"$@" & "$@" && wait $!', 'sh', ...half] };
+  const jobs = { few1: few(1), few2: few(2), apart: halves, many1: many(1), many2: many(2) };
+  const { few1, few2, apart, many1, many2 } = await compare(jobs, runs);
 
   const headings = [
     'Dumps',
@@ -50,6 +53,7 @@ export default async function run({ runs }) {
   ];
   const row = startTable('Merging Tarantool CPU dumps', headings);
   row(20, cost(few1), cost(few2), ratio(few1.seconds, few2.seconds), few1.busyCores.toFixed(2));
+  row('20, as two commands of 10', '', cost(apart), ratio(few1.seconds, apart.seconds), '');
   row(
     200,
     cost(many1),

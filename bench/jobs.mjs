@@ -11,6 +11,11 @@ export const bareScan = ({ path }) => ({
   command: [process.execPath, join(ROOT, 'bench', 'bare-scan.cjs'), path],
 });
 
+export const bareRead = ({ path, megabytes }, ...decoder) => ({
+  command: [process.execPath, join(ROOT, 'bench', 'bare-read.cjs'), path, ...decoder],
+  check: (output) => assert.equal(Math.round(output / 1e6), megabytes),
+});
+
 export const folded = ({ path, total }, ...options) => ({
   command: ljprof('folded', path, ...options),
   check: (output) => assert.equal(sumOfLastNumbers(output), total),

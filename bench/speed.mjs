@@ -1,13 +1,22 @@
 // `ljprof folded`, and then other commands, beside the stock parser and the bare scan.
 import { execFileSync } from 'node:child_process';
 import { rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { build } from 'rolldown';
 import { constantReloading, largeHeap, onDisk, repeated, scatteredAddresses } from './inputs.mjs';
-import { bareScan, folded, leaks, report, stockParser } from './jobs.mjs';
-import { compare, cost, ratio, startTable } from './measure.mjs';
+import { bareRead, bareScan, folded, leaks, report, stockParser } from './jobs.mjs';
+import { compare, cost, ratio, ROOT, startTable, WORK } from './measure.mjs';
 
 function asZstd(input) {
   execFileSync('zstd', ['-qf', input.path]);
   return { ...input, path: `${input.path}.zst` };
+}
+
+async function bundledZstdDecoder() {
+  const file = join(WORK, 'zstd-decoder.cjs');
+  const input = join(ROOT, 'packages/read/src/compression/zstd-decoder.ts');
+  await build({ input, platform: 'node', output: { file, format: 'cjs' } });
+  return file;
 }
 
 export default async function run({ runs, stockRuns, peer, seed, only, keep }) {
@@ -33,6 +42,7 @@ export default async function run({ runs, stockRuns, peer, seed, only, keep }) {
     if (only && !only.includes(name)) continue;
     const input = onDisk(name, make());
     const stock = stockParser(input, peer);
+    const packed = name === 'cpu' && asZstd(input);
     const results = await compare(
       {
         stock: stock && { ...stock, runs: name === 'small' ? runs : stockRuns },
@@ -42,8 +52,11 @@ export default async function run({ runs, stockRuns, peer, seed, only, keep }) {
         leaks: input.kind === 'memprof' && leaks(input),
         inuse:
           name === 'heap' && folded({ ...input, total: input.live }, '--metric', 'inuse_space'),
-        zstd: name === 'cpu' && folded(asZstd(input)),
-        idle: name === 'small' && { command: [process.execPath, '-e', ''] },
+        zstd: packed && folded(packed),
+        unpacking: packed && bareRead(packed, await bundledZstdDecoder()),
+        reading: name === 'flood' && bareRead(input),
+        once: name === 'flood' && folded(onDisk('once', repeated('tarantool/mem-symbol-flood', 1))),
+        idle: ['cpu', 'flood', 'small'].includes(name) && { command: [process.execPath, '-e', ''] },
       },
       runs,
     );
@@ -72,6 +85,9 @@ export default async function run({ runs, stockRuns, peer, seed, only, keep }) {
     leaks: '`leaks`',
     inuse: '`folded --metric inuse_space`',
     zstd: '`folded`, from zstd',
+    unpacking: 'Unpacking the zstd alone',
+    reading: 'Reading the file alone',
+    once: '`folded`, on the recording itself',
     idle: 'An idle Node',
   };
   for (const [name, results] of measured) {

@@ -86,7 +86,7 @@ export default async function run({ runs }) {
   const many = manyFunctions();
   const cases = [
     ['1 address, C with 4,000 functions', many, 1],
-    ...cppLibraries([16, 64]).map((binary) => [
+    ...cppLibraries([1, 16, 64]).map((binary) => [
       `${ADDRESSES} addresses, C++ with ${dwarfMegabytes(binary)} MB of DWARF`,
       binary,
       ADDRESSES,
