@@ -9,7 +9,8 @@ process.chdir(fileURLToPath(new URL('..', import.meta.url)));
 
 /**
  * For each kernel: the folder that runs it, and the name and flags of each of its builds.
- * `--initialMemory` is in pages, and spares a usual dump the growing.
+ * `--initialMemory` is in pages, and spares a usual dump the growing. A page that is not written
+ * is free, but counts for V8, which so collects the instances of earlier dumps sooner.
  */
 const KERNELS = {
   'dump/kernel/decode': {
@@ -19,7 +20,7 @@ const KERNELS = {
   'dump/kernel/order': { user: 'dump/src/symtab' },
   'dump/kernel/join': {
     user: 'dump/src/aggregate/cpu',
-    builds: { KERNEL: ['--initialMemory', '32'] },
+    builds: { KERNEL: ['--initialMemory', '128'] },
   },
   'dump/kernel/heap': {
     user: 'dump/src/aggregate/heap',

@@ -1,7 +1,7 @@
 // Follows the blocks that grow by doubling, as the parts of a table do.
 import { LiveHeap } from './live-heap';
 import { Growth, GROWTH_BYTES, Note, NOTE_BYTES, Witness, WITNESSES } from './note';
-import { Meaning } from './patterns';
+import { Meaning } from './meanings';
 
 /** Smaller tables are made by the thousand, and hold too little to matter. */
 export const LEAST_FOLLOWED_SIZE: f64 = 512;
@@ -23,8 +23,8 @@ export class Growths {
   }
 
   @inline static allocated(address: u64, meaning: Meaning): void {
-    const witness = Growths.latest(<u32>-1);
     allocations++;
+    const witness = Growths.latest(0);
     witness.address = address;
     const siteAndSize = load<u64>(changetype<usize>(meaning), offsetof<Meaning>('siteIndex'));
     store<u64>(changetype<usize>(witness), siteAndSize, offsetof<Witness>('site'));

@@ -1,16 +1,30 @@
 // Finds where in the live heap a batch's addresses belong, before any block is added or removed.
 import { HeapEvent } from '../shared';
 import { Entry, ENTRY_BYTES, OFFSET_MASK } from './entry';
-import { Meanings } from './patterns';
+import { Meanings } from './meanings';
 import { Regions } from './regions';
 import { BATCH, totals } from './totals';
 import { ANALYSES } from './variant';
 
 export const FIRST_EVENT = changetype<HeapEvent>(BATCH);
 
+/** Each move costs a pass over the batch. After this many, its other events find their homes one by one. */
+const MOST_MOVES: u32 = 16;
+/** It seems crowded, so no quick path takes it for a home. */
+const UNKNOWN = changetype<Entry>(memory.data<i32>([-1, 0, 0]));
+let moves: u32 = 0;
+
 export class Homes {
+  /** Of the batch. */
+  static end: HeapEvent = FIRST_EVENT;
+
   @inline static of(event: HeapEvent): Entry {
     return changetype<Entry>(event.start);
+  }
+
+  /** As `of`, for the paths that handle any block. */
+  @inline static surely(event: HeapEvent): Entry {
+    return Homes.of(event) === UNKNOWN ? Regions.homeOf(event.address, false) : Homes.of(event);
   }
 
   @inline private static set(event: HeapEvent, home: Entry): void {
@@ -19,6 +33,8 @@ export class Homes {
 
   static find(end: HeapEvent): void {
     Regions.makeRoom();
+    Homes.end = end;
+    moves = 0;
     let event = Homes.findUsual(FIRST_EVENT, end);
     for (; event !== end; event = Homes.findUsual(event.next, end))
       Homes.set(event, Regions.homeOf(event.address, Meanings.at(event.pattern).allocates !== 0));
@@ -40,7 +56,8 @@ export class Homes {
    * Reads them, and the meanings. These reads do not wait for each other, so the processor overlaps their cache
    * misses, as it cannot when it follows one event at a time.
    */
-  static fetch(end: HeapEvent): void {
+  static fetch(): void {
+    const end = Homes.end;
     let bits: u32 = 0;
     for (let event = FIRST_EVENT; event !== end; event = event.next) {
       // An entry may end in the next cache line.
@@ -52,7 +69,13 @@ export class Homes {
   }
 
   /** The region of an event has a new table, and so the later events in it have new homes. */
-  static findAgain(moved: HeapEvent, end: HeapEvent): void {
+  static findAgain(moved: HeapEvent): void {
+    const end = Homes.end;
+    if (++moves > MOST_MOVES) return;
+    if (moves === MOST_MOVES) {
+      for (let event = moved.next; event !== end; event = event.next) Homes.set(event, UNKNOWN);
+      return;
+    }
     const region = Regions.find(moved.address);
     const lastAddress = region.lastAddress;
     for (let event = moved.next; event !== end; event = event.next) {

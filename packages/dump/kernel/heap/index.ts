@@ -21,7 +21,7 @@ export {
   learnPatterns,
   PATTERNS,
   SIZE_CLASSES,
-} from './patterns';
+} from './meanings';
 export { evidenceTable } from './sites';
 export { sliceLength, startSlices } from './slices';
 export { countReplaced, countSurvivors, isStillLive, PERIODS, startCensus } from './survivors';

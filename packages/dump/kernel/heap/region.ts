@@ -6,6 +6,8 @@ const USUAL_SPACING_BITS: u32 = 5;
 const FIRST_SIZE_BITS: u32 = 2;
 /** A smaller table grows fourfold, to move its blocks less often. */
 const SMALL_SIZE_BITS: u32 = 6;
+/** Such a table has a home for each real block, so only overlapping blocks collide in it. */
+const WHOLE_SIZE_BITS = REGION_BITS - USUAL_SPACING_BITS;
 
 const LISTED = memory.data(4 + (4 << REGION_BITS), 4);
 
@@ -74,18 +76,22 @@ export class Region {
     return --this.patience === 0 ? this.review() : false;
   }
 
-  /** A table that is a third full grows. Low bits that all blocks share have no say in their homes. */
+  private sizeBitsFor(blocks: u32): u32 {
+    const sizeBits = this.sizeBits;
+    if (sizeBits < SMALL_SIZE_BITS) return blocks * 2 > this.size ? sizeBits + 2 : sizeBits;
+    if (sizeBits < WHOLE_SIZE_BITS) return blocks * 3 > this.size ? sizeBits + 1 : sizeBits;
+    return blocks > this.size ? sizeBits + 1 : sizeBits;
+  }
+
+  /** The table may grow. Low bits that all its blocks share have no say in their homes. */
   private review(): bool {
     const blocks = this.listBlocks();
     let differences: u32 = 0;
     for (let index: u32 = 1; index < blocks; index++)
       differences |= Region.listed(index).offset ^ Region.listed(0).offset;
-    let sizeBits = this.sizeBits;
-    const fitsRealBlocks = sizeBits >= REGION_BITS - USUAL_SPACING_BITS;
-    if (blocks * (fitsRealBlocks ? 1 : 3) > this.size)
-      sizeBits += sizeBits < SMALL_SIZE_BITS ? 2 : 1;
+    const sizeBits = this.sizeBitsFor(blocks);
     const spacingBits = min(max(USUAL_SPACING_BITS, ctz(differences)), REGION_BITS - sizeBits);
-    this.patience = <u16>(1 + this.size / (fitsRealBlocks ? 1 : 8));
+    this.patience = <u16>(1 + this.size / (sizeBits < WHOLE_SIZE_BITS ? 8 : 1));
     if (sizeBits === this.sizeBits && this.leftShift === 32 - sizeBits - spacingBits) return false;
 
     const oldTable = this.table;

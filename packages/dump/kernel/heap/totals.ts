@@ -3,7 +3,7 @@ import { BATCH_SIZE, HeapEvent } from '../shared';
 /** Of the whole recording. */
 @unmanaged
 export class Totals {
-  /** Takes what `fetchAhead` reads, so that the reads are not optimized away. */
+  /** Takes what `Homes.fetch` reads, so that the reads are not optimized away. */
   unused: f64;
   allocations: f64;
   frees: f64;

@@ -50,6 +50,10 @@ export class HeapEvent {
     return changetype<HeapEvent>(batch + index * offsetof<HeapEvent>());
   }
 
+  @inline get previous(): HeapEvent {
+    return changetype<HeapEvent>(changetype<usize>(this) - offsetof<HeapEvent>());
+  }
+
   @inline get next(): HeapEvent {
     return changetype<HeapEvent>(changetype<usize>(this) + offsetof<HeapEvent>());
   }

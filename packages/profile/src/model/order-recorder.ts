@@ -120,8 +120,9 @@ export class OrderRecorder {
     const hasColumns = count.length > 0;
     this.resolution = this.resolutionFor(this.limit / 2);
     if (!hasColumns) {
-      this.position = new Float64Array(size);
-      this.count = new Float64Array(size);
+      this.key = new Int32Array(this.limit);
+      this.position = new Float64Array(this.limit);
+      this.count = new Float64Array(this.limit);
     }
     this.size = 0;
     this.sliceEnd = -Infinity;

@@ -230,3 +230,18 @@ test('more sites and sizes than the decoder keeps numbers for agree too', () => 
   const counted = aggregate([bytes], { heapAnalysis: false, liveBlocks: false });
   expect(bySite(counted, 'alloc_space')).toEqual(metrics.alloc_space);
 });
+
+test('blocks are found again when many regions outgrow their tables within one batch', () => {
+  const addresses = Array.from(
+    { length: 2000 },
+    (_, block) => 0x40000000 + 2 ** 14 * (block % 40) + 136 * Math.floor(block / 40),
+  );
+  const events = addresses.flatMap((address, block) => [
+    { type: 'alloc', site: { trace: block % 7 }, address, size: 40 },
+    ...(block % 3 === 2 ? [{ type: 'free', oldAddress: addresses[block - 2], oldSize: 40 }] : []),
+  ]);
+  expect(aggregate([encode(MEMPROF, [], events).bytes]).dumps[0]).toMatchObject({
+    liveBlocks: 2000 - 666,
+    earlierFrees: 0,
+  });
+});
