@@ -35,6 +35,19 @@ export const leaks = ({ path }) => ({
   check: (output) => assert.equal(typeof JSON.parse(output).conclusive, 'boolean'),
 });
 
+/** A job, while another runs on the second core. */
+export const beside = (job, other) => ({
+  ...job,
+  command: [
+    'bash',
+    '-c',
+    `"\${@:1:$0}" >/dev/null & "\${@:$0+1}" && wait $!`,
+    String(other.command.length),
+    ...other.command,
+    ...job.command,
+  ],
+});
+
 /** `peer` is a Tarantool, or a LuaJIT in its source tree, where its tools are. */
 export function stockParser({ path, kind, total }, peer) {
   if (!peer) return undefined;

@@ -4,13 +4,15 @@ import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { build } from 'rolldown';
 import { constantReloading, largeHeap, onDisk, repeated, scatteredAddresses } from './inputs.mjs';
-import { bareRead, bareScan, folded, leaks, report, stockParser } from './jobs.mjs';
+import { bareRead, bareScan, beside, folded, leaks, report, stockParser } from './jobs.mjs';
 import { compare, cost, ratio, ROOT, startTable, WORK } from './measure.mjs';
 
 function asZstd(input) {
   execFileSync('zstd', ['-qf', input.path]);
   return { ...input, path: `${input.path}.zst` };
 }
+
+const IDLE_THREAD = "new (require('node:worker_threads').Worker)('', { eval: true })";
 
 async function bundledZstdDecoder() {
   const file = join(WORK, 'zstd-decoder.cjs');
@@ -52,6 +54,9 @@ export default async function run({ runs, stockRuns, peer, seed, only, keep }) {
         leaks: input.kind === 'memprof' && leaks(input),
         inuse:
           name === 'heap' && folded({ ...input, total: input.live }, '--metric', 'inuse_space'),
+        shared: ['churn', 'heap'].includes(name) && beside(leaks(input), folded(input)),
+        scans: name === 'churn' && beside(bareScan(input), bareScan(input)),
+        thread: name === 'small' && { command: [process.execPath, '-e', IDLE_THREAD] },
         zstd: packed && folded(packed),
         unpacking: packed && bareRead(packed, await bundledZstdDecoder()),
         reading: name === 'flood' && bareRead(input),
@@ -84,11 +89,14 @@ export default async function run({ runs, stockRuns, peer, seed, only, keep }) {
     report: '`report`',
     leaks: '`leaks`',
     inuse: '`folded --metric inuse_space`',
+    shared: '`leaks`, with `folded` on the other core',
+    scans: 'Two bare scans at once',
     zstd: '`folded`, from zstd',
     unpacking: 'Unpacking the zstd alone',
     reading: 'Reading the file alone',
     once: '`folded`, on the recording itself',
     idle: 'An idle Node',
+    thread: 'An idle Node with an idle thread',
   };
   for (const [name, results] of measured) {
     for (const [job, label] of Object.entries(labels).filter(([job]) => results[job])) {
