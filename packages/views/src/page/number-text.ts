@@ -5,8 +5,10 @@
 const DIGITS = 'ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_';
 /** A digit of this or more has another after it. */
 const BASE = 32;
+const CODE_OF_DIGIT = new TextEncoder().encode(DIGITS);
 const DIGIT_OF_CODE = new Uint8Array(128);
-for (let digit = 0; digit < DIGITS.length; digit++) DIGIT_OF_CODE[DIGITS.charCodeAt(digit)] = digit;
+CODE_OF_DIGIT.forEach((code, digit) => (DIGIT_OF_CODE[code] = digit));
+const decoder = new TextDecoder();
 
 /** So that a step between two numbers, with its sign and the mark of a run, is still exact. */
 const LARGEST = 2 ** 49;
@@ -31,23 +33,54 @@ function isWholeAt(scale: number, numbers: ArrayLike<number>): boolean {
   return true;
 }
 
-/** Gives each digit: a number times 4, plus 2 if it is negative, plus 1 if its repeats follow. */
-function spell(
-  numbers: ArrayLike<number>,
-  { scale, steps }: Pick<NumberText, 'scale' | 'steps'>,
-  give: (digit: number) => void,
-): void {
-  const giveNumber = (number: number): void => {
-    for (; number >= BASE; number = Math.floor(number / BASE)) give(BASE + (number % BASE));
-    give(number);
-  };
-  const valueAt = (at: number): number =>
-    Math.round(numbers[at] * scale) - (steps && at > 0 ? Math.round(numbers[at - 1] * scale) : 0);
-  for (let at = 0, end = 1; at < numbers.length; at = end++) {
-    const value = valueAt(at);
-    while (end < numbers.length && valueAt(end) === value) end++;
-    giveNumber(4 * Math.abs(value) + (value < 0 ? 2 : 0) + (end - at > 1 ? 1 : 0));
-    if (end - at > 1) giveNumber(end - at);
+/** Turns numbers into digits, or with no `pieces` only counts those. */
+class Speller {
+  size = 0;
+  private readonly codes = new Uint8Array(CHARACTERS_IN_A_PIECE);
+
+  constructor(private readonly pieces?: string[]) {}
+
+  /** Each value becomes itself times 4, plus 2 if it is negative, plus 1 if its repeats follow. */
+  spell(numbers: ArrayLike<number>, scale: number, steps: boolean): this {
+    let base = 0;
+    let value = 0;
+    let repeats = 0;
+    for (let at = 0; at < numbers.length; at++) {
+      const whole = scale === 1 ? numbers[at] : Math.round(numbers[at] * scale);
+      if (whole - base !== value) {
+        this.addRun(value, repeats);
+        value = whole - base;
+        repeats = 0;
+      }
+      repeats++;
+      if (steps) base = whole;
+    }
+    this.addRun(value, repeats);
+    this.endPiece(this.size % CHARACTERS_IN_A_PIECE);
+    return this;
+  }
+
+  private addRun(value: number, repeats: number): void {
+    if (repeats === 0) return;
+    this.addNumber(4 * Math.abs(value) + (value < 0 ? 2 : 0) + (repeats > 1 ? 1 : 0));
+    if (repeats > 1) this.addNumber(repeats);
+  }
+
+  private addNumber(number: number): void {
+    for (; number >= BASE; number = Math.floor(number / BASE))
+      this.addDigit(BASE + (number & (BASE - 1)));
+    this.addDigit(number);
+  }
+
+  private addDigit(digit: number): void {
+    const at = this.size++ % CHARACTERS_IN_A_PIECE;
+    if (!this.pieces) return;
+    this.codes[at] = CODE_OF_DIGIT[digit];
+    if (at === CHARACTERS_IN_A_PIECE - 1) this.endPiece(CHARACTERS_IN_A_PIECE);
+  }
+
+  private endPiece(length: number): void {
+    this.pieces?.push(decoder.decode(this.codes.subarray(0, length)));
   }
 }
 
@@ -55,20 +88,11 @@ function spell(
 export function toNumberText(numbers: ArrayLike<number>): NumberText | undefined {
   const scale = SCALES.find((candidate) => isWholeAt(candidate, numbers));
   if (scale === undefined) return undefined;
-  const [plainSize, stepSize] = [false, true].map((steps) => {
-    let size = 0;
-    spell(numbers, { scale, steps }, () => size++);
-    return size;
-  });
-  const form = { length: numbers.length, scale, steps: stepSize < plainSize };
+  const sizeWith = (steps: boolean): number => new Speller().spell(numbers, scale, steps).size;
+  const steps = sizeWith(true) < sizeWith(false);
   const pieces: string[] = [];
-  const codes: number[] = [];
-  const endPiece = (): number => pieces.push(String.fromCharCode(...codes.splice(0)));
-  spell(numbers, form, (digit) => {
-    if (codes.push(DIGITS.charCodeAt(digit)) === CHARACTERS_IN_A_PIECE) endPiece();
-  });
-  endPiece();
-  return { ...form, pieces };
+  new Speller(pieces).spell(numbers, scale, steps);
+  return { length: numbers.length, scale, steps, pieces };
 }
 
 type Column = { [index: number]: number };

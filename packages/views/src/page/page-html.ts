@@ -21,7 +21,8 @@ const OPENER_POLICY = POLICY.replace('; style-src', " 'wasm-unsafe-eval'; style-
 const ICON = encodeURIComponent(
   '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 16 16"><path fill="#f79a1e" d="M1 2h14v3H1zM1 6h9v3H1zM11 6h3v3h-3zM1 10h5v3H1z"/></svg>',
 );
-const TEXTS_IN_A_PIECE = 1024;
+/** A text may have thousands of characters, and a piece is copied several times on its way out. */
+const TEXTS_IN_A_PIECE = 16;
 
 /** With no `<` in it, no text can end its script element. */
 function inertJson(value: unknown): string {
