@@ -25,8 +25,8 @@ const KERNELS = {
   'dump/kernel/heap': {
     user: 'dump/src/aggregate/heap',
     builds: {
-      KERNEL: ['--use', 'HEAP_ANALYSIS=0'],
-      ANALYSING_KERNEL: ['--use', 'HEAP_ANALYSIS=1'],
+      KERNEL: ['--use', 'HEAP_ANALYSIS=0', '--initialMemory', '256'],
+      ANALYSING_KERNEL: ['--use', 'HEAP_ANALYSIS=1', '--initialMemory', '1024'],
     },
   },
   'profile/kernel/bursts': { user: 'profile/src/analysis/time/bursts' },

@@ -245,3 +245,23 @@ test('blocks are found again when many regions outgrow their tables within one b
     earlierFrees: 0,
   });
 });
+
+test("blocks are kept and freed rightly after the kernel's memory has grown", () => {
+  // With a region each, this many need more than the memory that either build starts with.
+  const blocks = 700_000;
+  const addressOf = (block) => 0x7f0000000000 + 2 ** 14 * block;
+  const encoder = new Encoder(MEMPROF).open();
+  for (let block = 0; block < blocks; block++)
+    encoder.event({ type: 'alloc', address: addressOf(block), size: 40 });
+  for (let block = 0; block < blocks; block += 10)
+    encoder.event({ type: 'free', oldAddress: addressOf(block), oldSize: 40 });
+  const bytes = encoder.close().take();
+  for (const heapAnalysis of [true, false]) {
+    expect(aggregate([bytes], { heapAnalysis }).dumps[0]).toMatchObject({
+      liveBlocks: 630_000,
+      liveBytes: 630_000 * 40,
+      peakLiveBytes: blocks * 40,
+      earlierFrees: 0,
+    });
+  }
+});
