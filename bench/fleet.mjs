@@ -2,6 +2,7 @@
 import { mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
+import { beside } from './jobs.mjs';
 import { compare, cost, ljprof, ratio, ROOT, startTable, WORK } from './measure.mjs';
 
 const RECORDINGS = ['cpu-shop', 'cpu-before', 'cpu-after', 'cpu-null-frames', 'cpu-truth'];
@@ -39,8 +40,8 @@ export default async function run({ runs }) {
   const dumps = RECORDINGS.map(unpack);
   const [few, many] = [cluster(dumps, 20), cluster(dumps, 200)];
   // The most that two jobs could gain: they share nothing, and nothing is merged.
-  const half = cluster(dumps, 10)(1).command;
-  const halves = { command: ['sh', '-c', '"$@" & "$@" && wait $!', 'sh', ...half] };
+  const half = cluster(dumps, 10)(1);
+  const halves = beside(half, half);
   const jobs = { few1: few(1), few2: few(2), apart: halves, many1: many(1), many2: many(2) };
   const { few1, few2, apart, many1, many2 } = await compare(jobs, runs);
 
