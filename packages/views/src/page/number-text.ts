@@ -8,13 +8,14 @@ const BASE = 32;
 const CODE_OF_DIGIT = new TextEncoder().encode(DIGITS);
 const DIGIT_OF_CODE = new Uint8Array(128);
 CODE_OF_DIGIT.forEach((code, digit) => (DIGIT_OF_CODE[code] = digit));
-const decoder = new TextDecoder();
 
 /** So that a step between two numbers, with its sign and the mark of a run, is still exact. */
 const LARGEST = 2 ** 49;
 /** A clock's milliseconds may have microseconds. */
 const SCALES = [1, 1000];
 const CHARACTERS_IN_A_PIECE = 8192;
+const pieceCodes = new Uint8Array(CHARACTERS_IN_A_PIECE);
+const decoder = new TextDecoder();
 
 export interface NumberText {
   readonly length: number;
@@ -36,7 +37,6 @@ function isWholeAt(scale: number, numbers: ArrayLike<number>): boolean {
 /** Turns numbers into digits, or with no `pieces` only counts those. */
 class Speller {
   size = 0;
-  private readonly codes = new Uint8Array(CHARACTERS_IN_A_PIECE);
 
   constructor(private readonly pieces?: string[]) {}
 
@@ -75,12 +75,12 @@ class Speller {
   private addDigit(digit: number): void {
     const at = this.size++ % CHARACTERS_IN_A_PIECE;
     if (!this.pieces) return;
-    this.codes[at] = CODE_OF_DIGIT[digit];
+    pieceCodes[at] = CODE_OF_DIGIT[digit];
     if (at === CHARACTERS_IN_A_PIECE - 1) this.endPiece(CHARACTERS_IN_A_PIECE);
   }
 
   private endPiece(length: number): void {
-    this.pieces?.push(decoder.decode(this.codes.subarray(0, length)));
+    this.pieces?.push(decoder.decode(pieceCodes.subarray(0, length)));
   }
 }
 

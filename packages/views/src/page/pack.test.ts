@@ -39,6 +39,14 @@ test('even steps and repeats take a few characters, however many there are', () 
   expect(toNumberText(positions.fill(1)).pieces.join('').length).toBeLessThan(10);
 });
 
+test.each([8191, 8192, 8193, 20_000])('%i numbers come back whole across pieces', (length) => {
+  // The first kind takes one character each, and the second has numbers that span two pieces.
+  for (const factor of [1, 1001]) {
+    const column = Int32Array.from({ length }, (_, index) => factor * (index % 3));
+    expect(throughJson(column)).toEqual(column);
+  }
+});
+
 test('what is not plain data is refused, and not lost', () => {
   expect(() => pack({ run: () => 1 })).toThrow('a page cannot hold a Function');
 });
