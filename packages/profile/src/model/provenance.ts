@@ -13,6 +13,18 @@ export interface FiberTurn {
   readonly samples: number;
 }
 
+/** The memory of a recorded process at one moment. Sizes are in bytes, and what it lacks is left out. */
+export interface ProcessMemory {
+  /** What `collectgarbage('count')` gives, garbage included, less the profiler's own buffer. */
+  readonly luaHeap?: number;
+  /** The resident memory of the whole process, less the profiler's own buffer. */
+  readonly resident?: number;
+  /** What is used of Tarantool's arenas: memtx's tuples and indexes, and the runtime arena. */
+  readonly arenas?: number;
+  /** How many fibers there are. */
+  readonly fibers?: number;
+}
+
 /** A file or stream that went into a profile. */
 export interface InputInfo {
   /** The file's name, or a stand-in such as `<stdin>`. */
@@ -29,6 +41,10 @@ export interface InputInfo {
   readonly serverVersion?: string;
   /** Milliseconds between its samples. */
   readonly interval?: number;
+  /** How many requests the server took over iproto while it was recorded. */
+  readonly requests?: number;
+  /** The memory of the process when the recording began and when it ended. */
+  readonly memory?: { readonly start: ProcessMemory; readonly end: ProcessMemory };
   /** The longest turns of its fibers, longest first. Only `jit.profile` records them. */
   readonly turns?: readonly FiberTurn[];
 }

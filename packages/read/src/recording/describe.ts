@@ -50,6 +50,8 @@ export function describeProfile(profile: Profile, about: Description, name: stri
     instance,
     serverVersion,
     interval,
+    requests: about.requests,
+    memory: about.memory,
   };
   const { rows } = profile;
   return {

@@ -1,7 +1,7 @@
 // The first member of a `.ljprof` archive. docs/recording-format.md describes it.
 
 import { ensurePrintable, LjprofError, MANIFEST_NAME } from '@ljprof/base';
-import type { Engine } from '@ljprof/profile';
+import type { Engine, InputInfo, ProcessMemory } from '@ljprof/profile';
 import { MOST_SOURCES, newerVersion } from './limits';
 
 export const DATA_MEMBERS: Readonly<Record<Engine, string>> = {
@@ -11,7 +11,7 @@ export const DATA_MEMBERS: Readonly<Record<Engine, string>> = {
 };
 
 /** What a recording says of itself, apart from its data. */
-export interface Description {
+export interface Description extends Pick<InputInfo, 'requests' | 'memory'> {
   readonly engine: Engine;
   readonly serverVersion?: string;
   readonly instance?: string;
@@ -54,6 +54,21 @@ function textOf(value: unknown): string | undefined {
   return ensurePrintable(value.slice(0, MOST_TEXT_LENGTH));
 }
 
+function processMemoryOf(value: unknown): ProcessMemory {
+  const { luaHeap, resident, arenas, fibers } = Object(value) as Record<string, unknown>;
+  return {
+    luaHeap: timeOf(luaHeap),
+    resident: timeOf(resident),
+    arenas: timeOf(arenas),
+    fibers: timeOf(fibers),
+  };
+}
+
+export function memoryOf(value: unknown): InputInfo['memory'] {
+  const { start, end } = Object(value) as Record<string, unknown>;
+  return start && end ? { start: processMemoryOf(start), end: processMemoryOf(end) } : undefined;
+}
+
 function fieldsOf(text: string): Record<string, unknown> | undefined {
   try {
     return JSON.parse(text) ?? undefined;
@@ -86,6 +101,8 @@ export function parseManifest(text: string, source: string): Manifest {
     duration: timeOf(fields.duration),
     interval: timeOf(fields.interval) || undefined,
     cpuTime: timeOf(fields.cpuTime),
+    requests: timeOf(fields.requests),
+    memory: memoryOf(fields.memory),
     stoppedBy: textOf(fields.stoppedBy),
     collected: fields.collected === true,
     sources: (Array.isArray(sources) ? sources.slice(0, MOST_SOURCES) : []).filter(
