@@ -11,6 +11,16 @@ test.each([
   ['_ZN12_GLOBAL__N_11fEv', '(anonymous namespace)::f'],
   ['_ZZ3runiENKUliE_clEi', 'run::{lambda(int)#1}::operator()'],
   ['_ZNSt8functionIFviEE4swapERS1_', 'std::function<void (int)>::swap'],
+  ['_ZSt4moveIRiEONSt16remove_referenceIT_E4typeEOS2_', 'std::move<int&>'],
+  [
+    '_ZNSt6vectorIPKcSaIS1_EED2Ev',
+    'std::vector<char const*, std::allocator<char const*> >::~vector',
+  ],
+  ['_ZN1a1BC4Ev', 'a::B::B'],
+  ['_ZN1AILb1ELin3ELj2EE1fEv', 'A<true, -3, (unsigned int)2>::f'],
+  ['_Z1fIJilEEvDpT_', 'f<int, long>'],
+  ['_ZStlsIcEvT_', 'std::operator<< <char>'],
+  ['_ZN1AIFvvEE1fEv', 'A<void ()>::f'],
   ['_ZNKR1A1fEv', 'A::f'],
   ['_ZN1AltERKS_', 'A::operator<'],
   ['_ZN1AptEv', 'A::operator->'],
@@ -30,14 +40,13 @@ test.each([
   expect(demangler.nameOf(symbol)).toBe(name);
 });
 
-test('the module is not loaded for plain or common names', () => {
+test('the module is not loaded for plain names', () => {
   const load = jest.fn(loadWasm);
   expect(new Demangler(load).nameOf('_start')).toBe('_start');
-  expect(new Demangler(load).nameOf('_ZN1A1fEv')).toBe('A::f');
   expect(load).not.toHaveBeenCalled();
 });
 
-test('uncommon names stay mangled where WebAssembly cannot start', () => {
+test('names stay mangled where WebAssembly cannot start', () => {
   expect(new Demangler(() => new Uint8Array(9)).nameOf('_ZN1AcviEv')).toBe('_ZN1AcviEv');
 });
 

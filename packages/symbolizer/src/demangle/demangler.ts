@@ -1,6 +1,5 @@
 import { printable } from '@ljprof/base';
 import { RecentCache } from '../bytes/recent-cache';
-import { commonName } from './common-name';
 import { functionName } from './function-name';
 import { withMemoryLimit } from './wasm-memory-limit';
 
@@ -25,12 +24,11 @@ export class Demangler {
   private module?: WebAssembly.Module;
   private instance?: DemanglerExports;
   private isUnavailable = false;
-  private readonly names = new RecentCache(
-    CACHED_NAMES,
-    (bare: string) => commonName(bare) ?? this.nameOfMangled(bare),
+  private readonly names = new RecentCache(CACHED_NAMES, (bare: string) =>
+    this.nameOfMangled(bare),
   );
 
-  /** `loadWasm` is called when the first uncommon name is met, if one ever is. */
+  /** `loadWasm` is called when the first mangled name is met, if one ever is. */
   constructor(private readonly loadWasm: () => Uint8Array) {}
 
   /** A symbol that is not mangled, or not validly, loses only its `@@VERSION`. */
