@@ -1,17 +1,15 @@
-// Puts 64-bit addresses in order. src/symtab/address-order.ts is its TypeScript side.
+// Sorts 64-bit addresses. src/symtab/address-order.ts is its TypeScript side.
 
 const DIGIT_BITS: u32 = 11;
 const DIGITS: u32 = 1 << DIGIT_BITS;
 const STARTS = memory.data(<i32>(4 * DIGITS), 4);
-const NONE: i32 = -1;
 
 /** The memory has a column of each, with a 32-bit integer for each slot. */
 export const enum Column {
   Low,
   High,
-  Next,
-  Standing,
   Sorted,
+  Spare,
   Count,
 }
 
@@ -43,31 +41,28 @@ function sortByDigit(keys: usize, shift: u32, from: usize, to: usize, slots: u32
   }
 }
 
-/** Fills the other columns from `Low` and `High`. Of the slots with one address, the last stands. */
-export function putInOrder(slots: u32): void {
+/** Fills `Sorted`, and returns its length. Of several slots with one address, it has only the last. */
+export function sortSlots(slots: u32): u32 {
   const low = columnAt(Column.Low, slots);
   const high = columnAt(Column.High, slots);
-  const next = columnAt(Column.Next, slots);
-  const standing = columnAt(Column.Standing, slots);
   const sorted = columnAt(Column.Sorted, slots);
+  const spare = columnAt(Column.Spare, slots);
   for (let slot: u32 = 0; slot < slots; slot++) store<u32>(sorted + 4 * slot, slot);
-  // `next` is spare room until the links are made.
-  sortByDigit(low, 0, sorted, next, slots);
-  sortByDigit(low, DIGIT_BITS, next, sorted, slots);
-  sortByDigit(low, 2 * DIGIT_BITS, sorted, next, slots);
-  sortByDigit(high, 0, next, sorted, slots);
-  sortByDigit(high, DIGIT_BITS, sorted, next, slots);
-  sortByDigit(high, 2 * DIGIT_BITS, next, sorted, slots);
+  sortByDigit(low, 0, sorted, spare, slots);
+  sortByDigit(low, DIGIT_BITS, spare, sorted, slots);
+  sortByDigit(low, 2 * DIGIT_BITS, sorted, spare, slots);
+  sortByDigit(high, 0, spare, sorted, slots);
+  sortByDigit(high, DIGIT_BITS, sorted, spare, slots);
+  sortByDigit(high, 2 * DIGIT_BITS, spare, sorted, slots);
 
-  let above = NONE;
-  for (let at = <i32>slots - 1; at >= 0; at--) {
-    const slot = load<i32>(sorted + 4 * at);
-    const isReplaced =
-      above !== NONE &&
-      load<u32>(low + 4 * above) === load<u32>(low + 4 * slot) &&
-      load<u32>(high + 4 * above) === load<u32>(high + 4 * slot);
-    store<i32>(next + 4 * slot, above);
-    if (!isReplaced) above = slot;
-    store<i32>(standing + 4 * slot, above);
+  let length: u32 = 0;
+  let previous: u64 = 0;
+  for (let at: u32 = 0; at < slots; at++) {
+    const slot = load<u32>(sorted + 4 * at);
+    const address = ((<u64>load<u32>(high + 4 * slot)) << 32) | (<u64>load<u32>(low + 4 * slot));
+    if (at === 0 || address !== previous) length++;
+    store<u32>(sorted + 4 * (length - 1), slot);
+    previous = address;
   }
+  return length;
 }

@@ -1,21 +1,15 @@
 import { kernelMaker, PAGE_BYTES } from '@ljprof/base';
 import { Column, KERNEL, type KernelExports } from './kernel.generated';
 
-export interface AddressOrder {
-  /** For each slot that stands, the one with the next higher address, or `NOT_FOUND`. */
-  readonly next: Int32Array<ArrayBuffer>;
-  /** For each slot, the last one that has its address. */
-  readonly standing: Int32Array<ArrayBuffer>;
-  /** All the slots, by ascending address. It is good until the next call. */
-  readonly sorted: Int32Array;
-}
-
 let kernel: KernelExports | undefined;
 
-/** It is done once for a dump, so JavaScript would do it all before V8 had compiled the loops. */
-export function orderOf(low: Int32Array, high: Int32Array): AddressOrder {
+/**
+ * The slots by ascending address; of several with one address, only the last. `Array.sort` takes
+ * 14 ms more for Tarantool's 47,000 symbols, which makes a merge of many dumps a third slower.
+ */
+export function slotsByAddress(low: Int32Array, high: Int32Array): number[] {
   kernel ??= kernelMaker<KernelExports>(KERNEL)({});
-  const { memory, columnAt, putInOrder } = kernel;
+  const { memory, columnAt, sortSlots } = kernel;
   const slots = low.length;
   const missing = columnAt(Column.Count, slots) - memory.buffer.byteLength;
   if (missing > 0) memory.grow(Math.ceil(missing / PAGE_BYTES));
@@ -23,10 +17,6 @@ export function orderOf(low: Int32Array, high: Int32Array): AddressOrder {
     new Int32Array(memory.buffer, columnAt(column, slots), slots);
   view(Column.Low).set(low);
   view(Column.High).set(high);
-  putInOrder(slots);
-  return {
-    next: view(Column.Next).slice(),
-    standing: view(Column.Standing).slice(),
-    sorted: view(Column.Sorted),
-  };
+  const sorted = view(Column.Sorted).subarray(0, sortSlots(slots));
+  return new Array<number>(sorted.length).fill(0).map((_, at) => sorted[at]);
 }

@@ -88,7 +88,7 @@ export class NativeSymbols {
     if (distance <= FINI_REACH || (nearest !== NOT_FOUND && distance <= this.reachOf(nearest)))
       return nearest;
     if (this.size === 0 || distance <= LONGEST_REACH) return NOT_FOUND;
-    const next = this.addresses.nextOf(nearest);
+    const next = this.addresses.above(low, high);
     // A module's first functions may have no symbol.
     if (next !== NOT_FOUND && -this.distanceFrom(next, low, high) <= LONGEST_REACH)
       return NOT_FOUND;
@@ -98,26 +98,27 @@ export class NativeSymbols {
     return isNearVm && (high !== 0 || low >>> 0 >= LOWEST_CODE) ? JIT_CODE : NOT_FOUND;
   }
 
-  /** Whether a symbol has every address up to the next one's. */
-  reachesNext(slot: number): boolean {
-    const next = this.addresses.nextOf(slot);
-    if (slot === NOT_FOUND || next === NOT_FOUND) return false;
-    const { low, high } = this.addresses;
-    return this.distanceFrom(slot, low[next], high[next]) <= this.reachOf(slot);
-  }
-
-  /** Writes the halves of the first and the last address that belong to a symbol which `reachesNext`. */
-  writeRange(slot: number, into: Int32Array, at: number): void {
-    const next = this.addresses.nextOf(slot);
-    const { low, high } = this.addresses;
-    into[at] = low[slot];
-    into[at + 1] = high[slot];
-    into[at + 2] = low[next] - 1;
-    into[at + 3] = high[next] - Number(low[next] === 0);
+  /**
+   * The slot that an address belongs to, as `ownerAmong` gives it. It also writes the halves of the
+   * first and the last address of a range that holds the address and has the same owner.
+   */
+  ownerWithRange(low: number, high: number, range: Int32Array, at: number): number {
+    const { addresses } = this;
+    const slot = addresses.floor(low, high);
+    const next = addresses.above(low, high);
+    const reachesNext =
+      slot !== NOT_FOUND &&
+      next !== NOT_FOUND &&
+      this.distanceFrom(slot, addresses.low[next], addresses.high[next]) <= this.reachOf(slot);
+    range[at] = reachesNext ? addresses.low[slot] : low;
+    range[at + 1] = reachesNext ? addresses.high[slot] : high;
+    range[at + 2] = reachesNext ? addresses.low[next] - 1 : low;
+    range[at + 3] = reachesNext ? addresses.high[next] - Number(addresses.low[next] === 0) : high;
+    return reachesNext ? slot : this.ownerAmong(slot, low, high);
   }
 
   startsAt(slot: number, low: number, high: number): boolean {
-    return this.addresses.isAt(slot, low, high);
+    return this.addresses.compare(slot, low, high) === 0;
   }
 
   nameOf(slot: number): string {
@@ -134,16 +135,16 @@ export class NativeSymbols {
   }
 
   *inAddressOrder(): Iterable<NativeSymbol> {
-    const { addresses } = this;
-    for (let slot = addresses.nextOf(NOT_FOUND); slot !== NOT_FOUND; slot = addresses.nextOf(slot))
-      yield this.symbolOf(slot);
+    for (const slot of this.addresses.inOrder()) yield this.symbolOf(slot);
   }
 
   private slotOfName(name: string): number {
     const bytes = new TextEncoder().encode(name);
+    const { low, high } = this.addresses;
     let slot = NOT_FOUND;
+    // A later symbol at the same address may have taken a slot's place.
     do slot = this.names.indexOf(bytes, slot + 1);
-    while (slot !== NOT_FOUND && !this.addresses.stands(slot));
+    while (slot !== NOT_FOUND && this.find(low[slot], high[slot]) !== slot);
     return slot;
   }
 

@@ -26,15 +26,8 @@ export class SampleMemo {
     kernel.host = {
       identifyLua,
       identifyTrace,
-      findSymbol(low, high) {
-        const slot = natives.floor(low, high);
-        if (natives.reachesNext(slot)) {
-          natives.writeRange(slot, kernel.outcome, Outcome.SymbolFirstLow);
-          return slot;
-        }
-        kernel.outcome.set([low, high, low, high], Outcome.SymbolFirstLow);
-        return natives.ownerAmong(slot, low, high);
-      },
+      findSymbol: (low, high) =>
+        natives.ownerWithRange(low, high, kernel.outcome, Outcome.SymbolFirstLow),
     };
     kernel.exports.startMemo(Number(exactAddresses));
   }
