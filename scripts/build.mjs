@@ -1,33 +1,32 @@
 // Bundles the workspaces into dist/: the library, the commands, the worker and the page.
-import { execFileSync } from 'node:child_process';
 import { chmodSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { fileURLToPath } from 'node:url';
 import { build } from 'rolldown';
 import './build-kernels.mjs';
 import './build-zstd.mjs';
 
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
-/** Nearly every call needs these, and Node would take 10 ms to find and compile them. */
-const BUNDLED = ['avl', 'yargs-parser'];
+
+/** Nearly every call needs these, and Node takes 0.02 s to find and read their files. */
+const BUNDLED = ['avl', 'yargs'];
 
 const { bin, dependencies, version } = JSON.parse(readFileSync('package.json', 'utf8'));
 const commands = Object.keys(bin);
 const external = Object.keys(dependencies).filter((name) => !BUNDLED.includes(name));
 
-// V8 tells stale bytecode only by the length of its source.
-rmSync('dist/bytecode', { recursive: true, force: true });
 const { output } = await build({
   input: {
     index: 'packages/node/src/library.ts',
     worker: 'packages/node/src/many/worker.ts',
     ljprof: 'packages/cli/src/ljprof.ts',
-    'part-loader': 'packages/cli/src/part-loader.ts',
-    program: 'packages/cli/src/program.ts',
     'luajit-parse-memprof': 'packages/cli/src/stock/luajit-parse-memprof.ts',
     'luajit-parse-sysprof': 'packages/cli/src/stock/luajit-parse-sysprof.ts',
   },
   platform: 'node',
   external: (id) => external.some((name) => `${id}/`.startsWith(`${name}/`)),
+  // Its ES module finds its own folder with `import.meta`, which CommonJS lacks.
+  resolve: { alias: { 'yargs/yargs': createRequire(import.meta.url).resolve('yargs/yargs') } },
   moduleTypes: { '.lua': 'text' },
   transform: { define: { LJPROF_VERSION: JSON.stringify(version) } },
   optimization: { inlineConst: { mode: 'all' } },
@@ -49,6 +48,3 @@ for (const file of readdirSync('dist')) {
   if (file.startsWith('part-') && !written.has(file)) rmSync(`dist/${file}`);
 }
 await import('./build-viewer.mjs');
-execFileSync(process.execPath, ['scripts/build-bytecode.mjs'], {
-  stdio: ['ignore', 'ignore', 'inherit'],
-});

@@ -1,5 +1,8 @@
-import { PartLoader } from './part-loader';
-import type * as Program from './program';
+import nodeModule from 'node:module';
 
-const { main, runToExit } = new PartLoader(__dirname).load('./program.js') as typeof Program;
-runToExit(() => main(process.argv.slice(2)));
+// From Node 22 on, this keeps the compiled form of all that is loaded after it.
+(nodeModule as { enableCompileCache?(): void }).enableCompileCache?.();
+
+void Promise.all([import('./call/exit'), import('./call/main')]).then(([{ runToExit }, { main }]) =>
+  runToExit(() => main(process.argv.slice(2))),
+);

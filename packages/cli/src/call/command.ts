@@ -6,12 +6,16 @@ export type OptionTable = Readonly<Record<string, Options>>;
 /** The values of a table's options, by their names as typed, and the words that are not options. */
 export type Arguments<Table extends OptionTable> = InferredOptionTypes<Table> & {
   readonly operands: readonly string[];
+  /** The words after `--`, for a command that has `afterDashes`. Empty if there are none. */
+  readonly '--'?: readonly string[];
 };
 
 export interface Command<Table extends OptionTable = OptionTable> {
   readonly name: string;
   /** As the help shows them, and as they are counted: `DUMP...`, `BEFORE AFTER`, `BINARY [ADDRESS...]`. */
   readonly operands: string;
+  /** What the help calls the words after `--`, such as `COMMAND...`. Without it they are operands. */
+  readonly afterDashes?: string;
   readonly summary: string;
   readonly options: Table;
   /** Whether `-o` may name an .html or .svg file. */

@@ -1,4 +1,4 @@
-// Options that mean the same on every command that takes them.
+// Options that several commands share.
 
 import { METRIC_NAMES, parseRange } from '@ljprof/profile';
 import { type OptionTable, usageError } from './command';
