@@ -1,14 +1,14 @@
 // Numbers host stacks, so that two have one number if they run through the same functions.
 
 import { outcome } from './layout';
-import { Meanings, MEANINGS_END } from './meanings';
+import { AddressCache, ADDRESS_CACHE_END } from './address-cache';
 import { Kind, Table } from './table';
 import { Uleb } from './uleb';
 
 /** A longer host stack is left to the decoder. */
 export const LONGEST_HOST_STACK: u32 = 16 << 10;
 
-const SLOTS: usize = MEANINGS_END;
+const SLOTS: usize = ADDRESS_CACHE_END;
 export const SLOTS_END: usize = SLOTS + 4 * <usize>LONGEST_HOST_STACK;
 
 export class HostStacks {
@@ -36,7 +36,7 @@ export class HostStacks {
     let at = start;
     let slotsEnd = SLOTS;
     for (; at < start + length - 1; slotsEnd += 4) {
-      store<i32>(slotsEnd, Meanings.hostSlot(Uleb.value(at), at === start));
+      store<i32>(slotsEnd, AddressCache.hostSlot(Uleb.value(at), at === start));
       at += Uleb.length(at);
     }
     // A number that ends in a 0 byte is not the terminator that it seemed.

@@ -12,6 +12,6 @@ export {
   TAPE_BYTES,
   WINDOW,
 } from './layout';
-export { forgetLuaAddress, forgetTraces } from './meanings';
+export { forgetLuaAddress, forgetTraces } from './address-cache';
 export { forgetSamples, matchSamples, startMemo, takeSample } from './memo';
 export { readSymbols, symbolColumnAt } from './symbol-reader';

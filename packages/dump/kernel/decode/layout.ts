@@ -37,14 +37,14 @@ export const BATCH: usize = LEADS + 512;
 export const BATCH_BYTES: usize = 32 << 10;
 
 /** What addresses mean, and the key of the sample that is being read. */
-export const MEANINGS: usize = BATCH + BATCH_BYTES;
-const MEANINGS_BYTES: usize = 2 << 20;
+export const ADDRESS_CACHE: usize = BATCH + BATCH_BYTES;
+const ADDRESS_CACHE_BYTES: usize = 2 << 20;
 
 /** `Pattern`s, and then the table that finds them. */
-export const PATTERNS: usize = MEANINGS + MEANINGS_BYTES;
+export const PATTERNS: usize = ADDRESS_CACHE + ADDRESS_CACHE_BYTES;
 const PATTERNS_BYTES: usize = 1 << 20;
 
-/** `NewSample`s. After the usual room comes enough for one with two stacks of the greatest depth. */
+/** `DecodedSample`s. After the usual room comes enough for one with two stacks of the greatest depth. */
 export const NEW_SAMPLES: usize = PATTERNS + PATTERNS_BYTES;
 export const USUAL_NEW_BYTES: usize = 64 << 10;
 const MOST_NEW_BYTES: usize = 2 * USUAL_NEW_BYTES + (4 << 20);

@@ -2,7 +2,7 @@
 
 import { HostStacks } from './host-stacks';
 import { BATCH, BATCH_BYTES, outcome, USUAL_NEW_BYTES, WINDOW } from './layout';
-import { Meanings } from './meanings';
+import { AddressCache } from './address-cache';
 import { addNewSample } from './new-samples';
 import { KEY, SampleKey } from './sample-key';
 import { Kind, Table } from './table';
@@ -69,13 +69,13 @@ export function takeSample(position: u32, end: u32): void {
 /** Call it when a C symbol changes. The batch must be empty. */
 export function forgetSamples(): void {
   Table.clear();
-  Meanings.forgetRanges();
+  AddressCache.forgetRanges();
 }
 
 /** Call it at the start of each recording. */
 export function startMemo(hasAddresses: bool): void {
   HostStacks.hasAddresses = hasAddresses;
   outcome.samples = outcome.newBytes = outcome.hasHostFrames = 0;
-  Meanings.forgetLua();
+  AddressCache.forgetLua();
   forgetSamples();
 }

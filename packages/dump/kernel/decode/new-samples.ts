@@ -1,11 +1,11 @@
-import { C_FUNCTION, LUA_FRAME, NewSample, TRACE } from '../shared/samples';
+import { C_FUNCTION, LUA_FRAME, DecodedSample, TRACE } from '../shared/samples';
 import { NEW_SAMPLES, outcome } from './layout';
-import { Meanings } from './meanings';
+import { AddressCache } from './address-cache';
 import { LUA_STACK_END } from './sample-key';
 import { Uleb } from './uleb';
 
 /** Returns where the frame ends. */
-function addLuaFrame(sample: NewSample, kind: u32, start: usize): usize {
+function addLuaFrame(sample: DecodedSample, kind: u32, start: usize): usize {
   const frame = sample.frame(sample.luaDepth++);
   const end = start + Uleb.length(start);
   frame.kind = <u16>kind;
@@ -13,11 +13,11 @@ function addLuaFrame(sample: NewSample, kind: u32, start: usize): usize {
   frame.id = <i32>frame.address;
   if (kind !== LUA_FRAME) return end;
   const line = Uleb.line(end);
-  frame.id = Uleb.fitsWord(start) ? Meanings.lua(start, line) : Meanings.askForLua(start, line);
+  frame.id = Uleb.fitsWord(start) ? AddressCache.lua(start, line) : AddressCache.askForLua(start, line);
   return end + Uleb.length(end);
 }
 
-function addStacks(sample: NewSample, start: usize): void {
+function addStacks(sample: DecodedSample, start: usize): void {
   let at = start;
   if (sample.state - 1 < C_FUNCTION) {
     while (<u32>load<u8>(at) !== LUA_STACK_END) at = addLuaFrame(sample, load<u8>(at), at + 1);
@@ -26,21 +26,21 @@ function addStacks(sample: NewSample, start: usize): void {
   for (; load<u8>(at) !== 0; at += Uleb.length(at)) {
     const frame = sample.frame(sample.luaDepth + sample.hostDepth++);
     frame.address = Uleb.value(at);
-    frame.id = Meanings.hostSlot(frame.address, sample.hostDepth === 1);
+    frame.id = AddressCache.hostSlot(frame.address, sample.hostDepth === 1);
     outcome.hasHostFrames = 1;
   }
 }
 
 /** Adds the frames of the sample at an address to the batch. It must be whole and sound. */
 export function addNewSample(start: usize, number: u32): void {
-  const sample = changetype<NewSample>(NEW_SAMPLES + outcome.newBytes);
+  const sample = changetype<DecodedSample>(NEW_SAMPLES + outcome.newBytes);
   sample.number = number;
   sample.state = load<u8>(start);
   sample.luaDepth = sample.hostDepth = 0;
   if (sample.state === TRACE) {
     sample.luaDepth = 1;
     addLuaFrame(sample, LUA_FRAME, start + 1 + Uleb.length(start + 1));
-    sample.frame(0).id = Meanings.trace(Uleb.line(start + 1));
+    sample.frame(0).id = AddressCache.traceFrame(Uleb.line(start + 1));
   } else {
     addStacks(sample, start + 1);
   }

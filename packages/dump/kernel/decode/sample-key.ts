@@ -4,7 +4,7 @@
 import { BUILTIN_FRAME, C_FRAME, C_FUNCTION, INTERP, LUA_FRAME, TRACE } from '../shared/samples';
 import { HostStacks, LONGEST_HOST_STACK, SLOTS_END } from './host-stacks';
 import { outcome } from './layout';
-import { Meanings } from './meanings';
+import { AddressCache } from './address-cache';
 import { Uleb } from './uleb';
 
 export const LUA_STACK_END: u32 = 0x80;
@@ -44,7 +44,7 @@ export class SampleKey {
           at += Uleb.length(at);
           if (at > limit) return 0;
           if (outcome.hasLongNumber) return 0;
-          store<u32>(end, (Meanings.lua(number, line) << 2) | kind);
+          store<u32>(end, (AddressCache.lua(number, line) << 2) | kind);
         } else {
           if (kind - C_FRAME > BUILTIN_FRAME - C_FRAME || at > limit) return 0;
           // The whole address, since it matters whether a C function has a symbol of its own.
@@ -71,8 +71,8 @@ export class SampleKey {
     const lineAt = addressAt + Uleb.length(addressAt);
     const end = lineAt + Uleb.length(lineAt);
     if (outcome.hasLongNumber || !Uleb.fitsWord(addressAt) || !isBorneOut(end, limit)) return 0;
-    store<u32>(KEY, (Meanings.lua(addressAt, Uleb.line(lineAt)) << 4) | TRACE);
-    store<u32>(KEY, Meanings.trace(Uleb.line(numberAt)), 4);
+    store<u32>(KEY, (AddressCache.lua(addressAt, Uleb.line(lineAt)) << 4) | TRACE);
+    store<u32>(KEY, AddressCache.traceFrame(Uleb.line(numberAt)), 4);
     SampleKey.length = 8;
     return end;
   }

@@ -1,6 +1,6 @@
 // Joins samples' stacks and counts them, in AssemblyScript. src/aggregate/cpu/stack-joiner.ts is its TypeScript side.
 
-import { C_FRAME, C_FUNCTION, INTERP, NewSample, TRACE } from '../shared/samples';
+import { C_FRAME, C_FUNCTION, INTERP, DecodedSample, TRACE } from '../shared/samples';
 import { Column } from './column';
 import { Pairs } from './pairs';
 import { Placement } from './placement';
@@ -69,7 +69,7 @@ function labelsOfPlaced(state: u32): i32 {
   return mayBeSwitch ? labels | Label.StaleUnlessModeL : labels;
 }
 
-function tallyOf(sample: NewSample): i32 {
+function tallyOf(sample: DecodedSample): i32 {
   if (sample.state === TRACE)
     return tallies.intern(Stacks.ofTrace(sample), (<i32>TRACE) | Label.LacksCallers);
   Sample.load(sample);
@@ -80,8 +80,8 @@ function tallyOf(sample: NewSample): i32 {
 /** Counts a batch, and turns each of its numbers into a tally. */
 export function countBatch(newBytes: i32, count: i32): void {
   const numbers = input.start + newBytes;
-  for (let at = input.start; at < numbers; at = changetype<NewSample>(at).end) {
-    const sample = changetype<NewSample>(at);
+  for (let at = input.start; at < numbers; at = changetype<DecodedSample>(at).end) {
+    const sample = changetype<DecodedSample>(at);
     tallyOfNumber.makeRoom(sample.number + 1);
     tallyOfNumber[sample.number] = tallyOf(sample);
   }

@@ -1,4 +1,4 @@
-import { BUILTIN_FRAME, C_FRAME, NewSample, NO_SLOT, StackFrame } from '../shared/samples';
+import { BUILTIN_FRAME, C_FRAME, DecodedSample, NO_SLOT, StackFrame } from '../shared/samples';
 import { Answers } from './answers';
 import { BuiltinTrait, Role } from './roles';
 
@@ -10,7 +10,7 @@ export class Sample {
   static luaDepth: i32 = 0;
   static hostDepth: i32 = 0;
 
-  static load(sample: NewSample): void {
+  static load(sample: DecodedSample): void {
     Sample.luaDepth = sample.luaDepth;
     Sample.hostDepth = sample.hostDepth;
     outermostLua = changetype<usize>(sample.frame(sample.luaDepth - 1));

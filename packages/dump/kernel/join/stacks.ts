@@ -1,4 +1,4 @@
-import { C_FRAME, LUA_FRAME, NewSample, TRACE } from '../shared/samples';
+import { C_FRAME, LUA_FRAME, DecodedSample, TRACE } from '../shared/samples';
 import { Answers } from './answers';
 import { frameOfHostAddress } from './host';
 import { Pairs } from './pairs';
@@ -17,7 +17,7 @@ export class Stacks {
   static tellsAddressesApart: bool = false;
   static keepsInterpreter: bool = false;
 
-  static ofTrace(sample: NewSample): i32 {
+  static ofTrace(sample: DecodedSample): i32 {
     const root = extend(NO_STACK, Answers.stateFrame(TRACE));
     return extend(extend(root, sample.frame(1).id), sample.frame(0).id);
   }

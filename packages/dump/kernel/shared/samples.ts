@@ -29,7 +29,7 @@ export class StackFrame {
  * innermost first. A trace has two Lua frames: itself, and its function.
  */
 @unmanaged
-export class NewSample {
+export class DecodedSample {
   /** What the batch calls it, and the samples like it. */
   number: u32;
   state: u32;
@@ -38,7 +38,7 @@ export class NewSample {
 
   @inline frame(index: i32): StackFrame {
     return changetype<StackFrame>(
-      changetype<usize>(this) + offsetof<NewSample>() + index * offsetof<StackFrame>(),
+      changetype<usize>(this) + offsetof<DecodedSample>() + index * offsetof<StackFrame>(),
     );
   }
 

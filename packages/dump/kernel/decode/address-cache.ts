@@ -1,11 +1,11 @@
 // Recent answers of the host, so that it is asked about an address only once in a while.
 
 import { findSymbol, identifyLua, identifyTrace } from './host';
-import { MEANINGS, outcome } from './layout';
+import { ADDRESS_CACHE, outcome } from './layout';
 import { Uleb } from './uleb';
 
 @unmanaged
-class LuaMeaning {
+class LuaEntry {
   /** Those of its address. */
   digits: u64;
   line: u32;
@@ -14,7 +14,7 @@ class LuaMeaning {
 }
 
 @unmanaged
-class TraceMeaning {
+class TraceEntry {
   number: u32;
   /** Plus one, likewise. */
   identity: u32;
@@ -39,31 +39,31 @@ const PAIR_COUNT: u32 = 1 << 14;
 const GRANULE_BITS: u64 = 6;
 const LONGEST_REACH: u64 = 1 << 30;
 
-const LUA: usize = MEANINGS;
-const TRACES: usize = LUA + (offsetof<LuaMeaning>() << LUA_BITS);
-const PAIRS: usize = TRACES + TRACE_COUNT * offsetof<TraceMeaning>();
+const LUA: usize = ADDRESS_CACHE;
+const TRACES: usize = LUA + (offsetof<LuaEntry>() << LUA_BITS);
+const PAIRS: usize = TRACES + TRACE_COUNT * offsetof<TraceEntry>();
 const PAIR_BYTES = <u32>(2 * offsetof<Range>());
 /** The addresses of the pairs that are in use. */
 const USED_PAIRS: usize = PAIRS + PAIR_COUNT * PAIR_BYTES;
-export const MEANINGS_END: usize = USED_PAIRS + 4 * PAIR_COUNT;
+export const ADDRESS_CACHE_END: usize = USED_PAIRS + 4 * PAIR_COUNT;
 
 let usedPairsEnd = USED_PAIRS;
 let knowsTraces = false;
 
-export class Meanings {
-  @inline static luaEntry(digits: u64): LuaMeaning {
+export class AddressCache {
+  @inline static luaEntry(digits: u64): LuaEntry {
     const index = <u32>((digits * 0x9e3779b97f4a7c15) >> (64 - LUA_BITS));
-    return changetype<LuaMeaning>(LUA + index * offsetof<LuaMeaning>());
+    return changetype<LuaEntry>(LUA + index * offsetof<LuaEntry>());
   }
 
   /** Of the address at `at`, which must fit a word. */
   @inline static lua(at: usize, line: u32): u32 {
     const digits = Uleb.digits(at);
-    const entry = Meanings.luaEntry(digits);
+    const entry = AddressCache.luaEntry(digits);
     if (entry.digits !== digits) entry.identity = 0;
     if (entry.line !== line) entry.identity = 0;
     if (entry.identity === 0) {
-      entry.identity = Meanings.askForLua(at, line) + 1;
+      entry.identity = AddressCache.askForLua(at, line) + 1;
       entry.digits = digits;
       entry.line = line;
     }
@@ -75,9 +75,9 @@ export class Meanings {
     return identifyLua(<i32>address, <i32>(address >> 32), line);
   }
 
-  static trace(number: u32): u32 {
-    const place = TRACES + (number & (TRACE_COUNT - 1)) * offsetof<TraceMeaning>();
-    const entry = changetype<TraceMeaning>(place);
+  static traceFrame(number: u32): u32 {
+    const place = TRACES + (number & (TRACE_COUNT - 1)) * offsetof<TraceEntry>();
+    const entry = changetype<TraceEntry>(place);
     if (entry.number !== number || entry.identity === 0) {
       entry.identity = identifyTrace(number) + 1;
       entry.number = number;
@@ -88,7 +88,7 @@ export class Meanings {
 
   /** Every frame but the innermost is a return address, which belongs to the byte before it. */
   @inline static hostSlot(address: u64, isInnermost: bool): i32 {
-    return Meanings.rangeOf(address - <u64>!isInnermost).slot;
+    return AddressCache.rangeOf(address - <u64>!isInnermost).slot;
   }
 
   @inline static rangeOf(address: u64): Range {
@@ -97,7 +97,7 @@ export class Meanings {
       (((<u32>(address >> GRANULE_BITS)) ^ (<u32>(address >> 20))) & (PAIR_COUNT - 1)) * PAIR_BYTES;
     const second = changetype<Range>(pair + offsetof<Range>());
     if (changetype<Range>(pair).has(address)) return changetype<Range>(pair);
-    return second.has(address) ? second : Meanings.askForRange(address, pair);
+    return second.has(address) ? second : AddressCache.askForRange(address, pair);
   }
 
   static askForRange(address: u64, pair: usize): Range {
@@ -133,5 +133,5 @@ export function forgetTraces(): void {
 /** A trace is named after its function, so those are forgotten too. */
 export function forgetLuaAddress(low: u32, high: u32): void {
   forgetTraces();
-  Meanings.luaEntry(Uleb.digitsOf(((<u64>high) << 32) | (<u64>low))).identity = 0;
+  AddressCache.luaEntry(Uleb.digitsOf(((<u64>high) << 32) | (<u64>low))).identity = 0;
 }
