@@ -15,7 +15,7 @@ process.chdir(fileURLToPath(new URL('..', import.meta.url)));
 const KERNELS = {
   'dump/kernel/decode': {
     user: 'dump/src/decode/window',
-    builds: { KERNEL: ['--initialMemory', '384'] },
+    builds: { KERNEL: ['--initialMemory', '448'] },
   },
   'dump/kernel/order': { user: 'dump/src/symtab' },
   'dump/kernel/join': {

@@ -4,6 +4,7 @@ import { dumpBytes, ROOT } from './support/files';
 import { seededRandom } from './support/random';
 
 const { findLeaks, readProfile, topFunctions } = createRequire(__filename)(ROOT);
+const SECTOR = 512;
 const BLOCK = 4096;
 const ROUNDS = 21;
 
@@ -46,6 +47,35 @@ test.each(['tarantool/cpu-shop', 'tarantool/cpu-null-frames', 'tarantool/mem-sho
     expect(kept.sort()[ROUNDS >> 1]).toBeGreaterThan(0.95);
   },
 );
+
+test.each(['tarantool/cpu-shop', 'tarantool/cpu-leaf', 'luajit/cpu-jit', 'luajit/cpu-leaf'])(
+  'a zeroed sector of %s is noticed, and adds no sample in any state',
+  async (name) => {
+    const bytes = dumpBytes(name);
+    const [whole] = (await readProfile(bytes)).dumps;
+    const start = streamStartOf(bytes);
+    // They go from the first event to the end mark, and only some begin where a disk's sectors do.
+    const step = Math.ceil((bytes.length - start) / ROUNDS);
+    const places = Array.from({ length: ROUNDS }, (_, round) => start + round * step);
+    const aligned = places
+      .map((at) => (at + SECTOR - 1) & -SECTOR)
+      .filter((at) => at < bytes.length);
+    for (const at of new Set([...places, ...aligned, bytes.length - 200])) {
+      const copy = Buffer.from(bytes).fill(0, at, Math.min(at + SECTOR, bytes.length));
+      const { dumps, warnings } = await readProfile(copy);
+      const gains = Object.entries(dumps[0].vmstate).filter(
+        ([state, count]) => count > (whole.vmstate[state] ?? 0),
+      );
+      expect([at, gains, warnings[0]?.code]).toEqual([at, [], 'damaged']);
+    }
+  },
+);
+
+test('a zeroed sector that leaves well-formed samples is an error under strict', async () => {
+  const bytes = Buffer.from(dumpBytes('tarantool/cpu-shop')).fill(0, 2_176_000, 2_176_000 + SECTOR);
+  expect((await readProfile(bytes)).dumps[0].samples).toBeLessThan(2479);
+  await expect(readProfile(bytes, { strict: true })).rejects.toMatchObject({ code: 'damaged' });
+});
 
 test('lost frees do not turn into leaks', async () => {
   for await (const profile of spoiled(dumpBytes('tarantool/mem-no-leak'), zeroBlock))

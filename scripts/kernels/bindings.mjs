@@ -6,12 +6,11 @@ const isOurs = ({ internalName }) => !internalName.startsWith('~lib/');
 const block = (head, lines) =>
   `export ${head} {\n${lines.map((line) => `  ${line}\n`).join('')}}\n`;
 
-/** Indices into a Float64Array for an `f64`, and into an Int32Array for the rest. */
+/** Indices into a Float64Array for an `f64`, and into an Int32Array for the rest. A narrow field is in the low bits. */
 function indicesOf({ name, type, memoryOffset }) {
   const field = pascalCase(name);
   if (type.isFloatValue && type.byteSize === 8) return [`${field} = ${memoryOffset / 8},`];
-  if (type.byteSize === 4) return [`${field} = ${memoryOffset / 4},`];
-  if (type.byteSize < 4) return [];
+  if (type.byteSize <= 4) return memoryOffset % 4 ? [] : [`${field} = ${memoryOffset / 4},`];
   return [`${field}Low = ${memoryOffset / 4},`, `${field}High = ${memoryOffset / 4 + 1},`];
 }
 

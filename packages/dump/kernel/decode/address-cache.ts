@@ -6,7 +6,7 @@ import { Uleb } from './uleb';
 
 @unmanaged
 class LuaEntry {
-  /** Those of its address. */
+  /** Its address, as `Uleb.digits` gives it. */
   digits: u64;
   line: u32;
   /** Plus one, so that 0 marks an empty entry. */
@@ -56,22 +56,30 @@ export class AddressCache {
     return changetype<LuaEntry>(LUA + index * offsetof<LuaEntry>());
   }
 
-  /** Of the address at `at`, which must fit a word. */
-  @inline static lua(at: usize, line: u32): u32 {
+  /** The same as `luaFrame`, for an address that is still encoded, and fits a word. */
+  @inline static luaFrameAt(at: usize, line: u32): u32 {
     const digits = Uleb.digits(at);
     const entry = AddressCache.luaEntry(digits);
     if (entry.digits !== digits) entry.identity = 0;
     if (entry.line !== line) entry.identity = 0;
     if (entry.identity === 0) {
-      entry.identity = AddressCache.askForLua(at, line) + 1;
+      entry.identity = AddressCache.askForLua(Uleb.joinDigits(digits), line) + 1;
       entry.digits = digits;
       entry.line = line;
     }
     return entry.identity - 1;
   }
 
-  static askForLua(at: usize, line: u32): u32 {
-    const address = Uleb.value(at);
+  static luaFrame(address: u64, line: u32): u32 {
+    const digits = Uleb.digitsOf(address);
+    const entry = AddressCache.luaEntry(digits);
+    const isKnown = entry.identity !== 0 && entry.digits === digits && entry.line === line;
+    return isKnown && address >> 56 === 0
+      ? entry.identity - 1
+      : AddressCache.askForLua(address, line);
+  }
+
+  static askForLua(address: u64, line: u32): u32 {
     return identifyLua(<i32>address, <i32>(address >> 32), line);
   }
 

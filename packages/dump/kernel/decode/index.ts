@@ -8,10 +8,12 @@ export {
   NEW_SAMPLES,
   OUTCOME,
   PATTERNS,
+  SAMPLE,
   TAPE,
   TAPE_BYTES,
   WINDOW,
 } from './layout';
 export { forgetLuaAddress, forgetTraces } from './address-cache';
 export { forgetSamples, matchSamples, startMemo, takeSample } from './memo';
+export { readSample } from './sample-reader';
 export { readSymbols, symbolColumnAt } from './symbol-reader';

@@ -1,6 +1,8 @@
 // The kernel's memory. Every part has a fixed size but the window, which comes last and can grow.
 // A page costs nothing until it is written.
 
+import { StackFrame } from '../shared/samples';
+
 /** What a call has to say beyond its result. */
 @unmanaged
 export class Outcome {
@@ -9,7 +11,7 @@ export class Outcome {
   /** How far reading went. Past the window's end, it means that this event is not whole. */
   position: u32;
   hasLongNumber: u32;
-  /** Whether that event has an address or a size that no process has. */
+  /** Whether that event has a number that no profiler writes. */
   isImpossible: u32;
   /** The addresses that belong to the symbol which `findSymbol` last found, inclusive. */
   symbolFirst: u64;
@@ -44,10 +46,17 @@ const ADDRESS_CACHE_BYTES: usize = 2 << 20;
 export const PATTERNS: usize = ADDRESS_CACHE + ADDRESS_CACHE_BYTES;
 const PATTERNS_BYTES: usize = 1 << 20;
 
-/** `DecodedSample`s. After the usual room comes enough for one with two stacks of the greatest depth. */
-export const NEW_SAMPLES: usize = PATTERNS + PATTERNS_BYTES;
+/** Of one stack. It is `MAX_STACK_DEPTH` in src/decode/limits.ts. */
+export const MOST_FRAMES: i32 = 1 << 17;
+const LARGEST_SAMPLE: usize = (2 * <usize>MOST_FRAMES + 4) * offsetof<StackFrame>();
+
+/** The `DecodedSample` that the decoder last asked for. */
+export const SAMPLE: usize = PATTERNS + PATTERNS_BYTES;
+
+/** The batch's `DecodedSample`s. It is full past the usual size, and has room for one more then. */
+export const NEW_SAMPLES: usize = SAMPLE + LARGEST_SAMPLE;
 export const USUAL_NEW_BYTES: usize = 64 << 10;
-const MOST_NEW_BYTES: usize = 2 * USUAL_NEW_BYTES + (4 << 20);
+const MOST_NEW_BYTES: usize = USUAL_NEW_BYTES + LARGEST_SAMPLE;
 
 export const MEMO: usize = NEW_SAMPLES + MOST_NEW_BYTES;
 export const MEMO_BYTES: usize = 8 << 20;

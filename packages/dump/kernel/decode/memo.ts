@@ -3,8 +3,8 @@
 import { HostStacks } from './host-stacks';
 import { BATCH, BATCH_BYTES, outcome, USUAL_NEW_BYTES, WINDOW } from './layout';
 import { AddressCache } from './address-cache';
-import { addNewSample } from './new-samples';
 import { KEY, SampleKey } from './sample-key';
+import { addNewSample } from './sample-reader';
 import { Kind, Table } from './table';
 
 /** More than a sample's key, host bytes and host functions take together. */
@@ -25,10 +25,10 @@ function addToBatch(number: u32): void {
 }
 
 /** Gives a number to the sample whose key was last read. */
-function remember(start: usize): u32 {
+function remember(start: usize, limit: usize): u32 {
   const number = Table.count + 1;
   Table.set(Kind.Sample, KEY, SampleKey.length, number);
-  addNewSample(start, number);
+  addNewSample(start, limit, number);
   return number;
 }
 
@@ -45,7 +45,7 @@ export function matchSamples(position: u32, end: u32, isWary: bool): bool {
     if (next === 0) break;
     const known = Table.get(Kind.Sample, KEY, SampleKey.length);
     if (known === 0 && isWary) break;
-    addToBatch(known !== 0 ? known : remember(at));
+    addToBatch(known !== 0 ? known : remember(at, limit));
     outcome.state = load<u8>(at);
     at = next;
   }
@@ -59,9 +59,9 @@ export function takeSample(position: u32, end: u32): void {
   outcome.hasLongNumber = 0;
   if (SampleKey.read(start, WINDOW + end) !== 0) {
     const known = Table.get(Kind.Sample, KEY, SampleKey.length);
-    addToBatch(known !== 0 ? known : remember(start));
+    addToBatch(known !== 0 ? known : remember(start, WINDOW + end));
   } else {
-    addNewSample(start, ++Table.count);
+    addNewSample(start, WINDOW + end, ++Table.count);
     addToBatch(Table.count);
   }
 }

@@ -1,13 +1,20 @@
 // A sample's key is its state, what each Lua frame means, and its host stack's number. Samples with one key count alike,
 // whatever their addresses, and a key stays right when a Lua address is used again.
 
-import { BUILTIN_FRAME, C_FRAME, C_FUNCTION, INTERP, LUA_FRAME, TRACE } from '../shared/samples';
+import {
+  BUILTIN_FRAME,
+  C_FRAME,
+  C_FUNCTION,
+  INTERP,
+  LUA_FRAME,
+  LUA_STACK_END,
+  TRACE,
+} from '../shared/samples';
 import { HostStacks, LONGEST_HOST_STACK, SLOTS_END } from './host-stacks';
 import { outcome } from './layout';
 import { AddressCache } from './address-cache';
 import { Uleb } from './uleb';
 
-export const LUA_STACK_END: u32 = 0x80;
 const LAST_HEADER: u8 = 12;
 
 export const KEY: usize = SLOTS_END;
@@ -44,7 +51,7 @@ export class SampleKey {
           at += Uleb.length(at);
           if (at > limit) return 0;
           if (outcome.hasLongNumber) return 0;
-          store<u32>(end, (AddressCache.lua(number, line) << 2) | kind);
+          store<u32>(end, (AddressCache.luaFrameAt(number, line) << 2) | kind);
         } else {
           if (kind - C_FRAME > BUILTIN_FRAME - C_FRAME || at > limit) return 0;
           // The whole address, since it matters whether a C function has a symbol of its own.
@@ -71,7 +78,7 @@ export class SampleKey {
     const lineAt = addressAt + Uleb.length(addressAt);
     const end = lineAt + Uleb.length(lineAt);
     if (outcome.hasLongNumber || !Uleb.fitsWord(addressAt) || !isBorneOut(end, limit)) return 0;
-    store<u32>(KEY, (AddressCache.lua(addressAt, Uleb.line(lineAt)) << 4) | TRACE);
+    store<u32>(KEY, (AddressCache.luaFrameAt(addressAt, Uleb.line(lineAt)) << 4) | TRACE);
     store<u32>(KEY, AddressCache.traceFrame(Uleb.line(numberAt)), 4);
     SampleKey.length = 8;
     return end;

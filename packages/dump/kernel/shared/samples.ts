@@ -8,6 +8,7 @@ export const TRACE: u32 = 9;
 export const LUA_FRAME: u32 = 1;
 export const C_FRAME: u32 = 2;
 export const BUILTIN_FRAME: u32 = 3;
+export const LUA_STACK_END: u32 = 0x80;
 
 /** The slot of an address that is in no function is this or lower. */
 export const NO_SLOT: i32 = -1;
@@ -25,7 +26,7 @@ export class StackFrame {
 }
 
 /**
- * A sample that is like none before it. Its Lua frames follow, and then its host frames, each
+ * The header of a sample. Its Lua frames follow, and then its host frames, each
  * innermost first. A trace has two Lua frames: itself, and its function.
  */
 @unmanaged

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { LjprofError } from '@ljprof/base';
 import { arbitraryDump, split } from '../../../../test/support/arbitrary-dumps';
 import { encode, FORMATS, MEMPROF, SYSPROF } from '../../../../test/support/encoder';
-import { Decoder } from '../events/event-decoder';
+import { Decoder, PatientDecoder } from '../events/event-decoder';
 
 function decode(...chunks) {
   const decoder = new Decoder({ name: 'dump.bin' });
@@ -146,6 +146,44 @@ describe('damage in the middle', () => {
   test('mode L may have any number of empty samples in a row', () => {
     const { bytes } = encode(SYSPROF, [], Array(5000).fill({ type: 'sample', state: 'INTERP' }));
     expect(decode(bytes).events).toHaveLength(5000);
+  });
+
+  describe('a run of zeros', () => {
+    const empty = (count) => Array(count).fill({ type: 'sample', state: 'INTERP' });
+    const busy = (count, host) => Array(count).fill({ type: 'sample', state: 'GC', host });
+    const read = (...parts) => {
+      const { bytes } = encode(SYSPROF, [], parts.flat());
+      const { events, warnings } = decode(bytes);
+      const patient = new PatientDecoder({ name: 'dump.bin' });
+      const inChunks = [
+        ...split(bytes, [61]).flatMap((chunk) => patient.push(chunk)),
+        ...patient.end(),
+      ];
+      expect([inChunks, patient.warnings]).toEqual([events, warnings]);
+      return [events.filter(({ vmstate }) => vmstate === 'INTERP').length, warnings.length];
+    };
+
+    test.each([16, 100, 256])('of %i empty samples is a hole among host stacks', (count) => {
+      expect(read(busy(1000, [0x400123]), empty(count), busy(50, [0x400123]))).toEqual([0, 1]);
+    });
+
+    test('is samples among host stacks that are often empty', () => {
+      const often = [5, 10, 30].flatMap((count) => [...busy(1000, [0x400123]), ...empty(count)]);
+      expect(read(often)).toEqual([45, 0]);
+    });
+
+    test.each([256, 2048])('of %i empty samples, whole sectors, is a hole in mode L', (count) => {
+      expect(read(busy(3000), empty(2), busy(50), empty(count), busy(50))).toEqual([2, 1]);
+    });
+
+    test('is samples in mode L where the others are as long', () => {
+      expect(read(busy(3000), empty(200), busy(50), empty(256), busy(50))).toEqual([456, 0]);
+    });
+
+    test('is samples in mode L where Lua only stopped for a while', () => {
+      expect(read(busy(3000), empty(1000), busy(50))).toEqual([1000, 0]);
+      expect(read(busy(3000), empty(1000))).toEqual([1000, 0]);
+    });
   });
 
   test('a recording after a damaged one is still read', () => {

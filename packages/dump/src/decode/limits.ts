@@ -11,6 +11,3 @@ export const MAX_STACK_DEPTH = 131_072;
 
 /** The bytes of a ULEB128 number: enough for 64 bits. */
 export const MAX_NUMBER_BYTES = 10;
-
-/** Zeros in a row, in a dump that has host stacks. More is a hole in the file, not samples. */
-export const MAX_ZERO_RUN = 512;

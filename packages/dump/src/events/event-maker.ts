@@ -1,7 +1,7 @@
 import { NOT_FOUND, VM_STATES } from '@ljprof/base';
 import { type HeapEvents, HeapEventType, Source } from '../decode/memprof/heap-events';
 import type { MemprofSink, SysprofSink } from '../decode/sinks';
-import { LuaFrameKind, type RawStack, type Sample, State } from '../decode/sysprof/sample';
+import { LuaFrameKind, type Sample, State } from '../decode/sysprof/sample';
 import { hexAddress } from '../symtab/address';
 import { builtinName } from '../symtab/builtins';
 import { describeChunk } from '../symtab/chunk-name';
@@ -37,20 +37,20 @@ export class EventMaker implements SysprofSink, MemprofSink {
     // Every event was given as it came.
   }
 
-  sample({ offset, state, lua, host, traceNumber }: Sample): void {
-    const { natives } = this.symtab;
+  sample(sample: Sample): void {
+    const { offset, state, luaDepth, hostDepth } = sample;
     const event: SampleEvent = {
       type: 'sample',
       offset,
       vmstate: VM_STATES[state],
-      lua: Array.from({ length: lua.depth }, (_, frame) => this.luaFrame(lua, frame)),
-      host: Array.from({ length: host.depth }, (_, frame) => {
-        const low = host.low[frame];
-        const high = host.high[frame];
-        return this.native(natives.findHostFrame(low, high, frame), low, high);
+      lua: Array.from({ length: luaDepth }, (_, frame) => this.luaFrame(sample, frame)),
+      host: Array.from({ length: hostDepth }, (_, frame) => {
+        const low = sample.low(luaDepth + frame);
+        const high = sample.high(luaDepth + frame);
+        return this.native(this.symtab.natives.findHostFrame(low, high, frame), low, high);
       }),
     };
-    this.emit(state === State.Trace ? { ...event, trace: this.trace(traceNumber) } : event);
+    this.emit(state === State.Trace ? { ...event, trace: this.trace(sample.traceNumber) } : event);
   }
 
   events(events: HeapEvents): void {
@@ -85,10 +85,11 @@ export class EventMaker implements SysprofSink, MemprofSink {
     }
   }
 
-  private luaFrame({ kind, low, high, line }: RawStack, frame: number): SampleEvent['lua'][number] {
-    if (kind[frame] === LuaFrameKind.Lua) return this.lua(low[frame], high[frame], line[frame]);
-    if (kind[frame] === LuaFrameKind.C) return this.cFunction(low[frame], high[frame]);
-    return { kind: 'builtin', id: low[frame] >>> 0, name: builtinName(low[frame] >>> 0) };
+  private luaFrame(sample: Sample, frame: number): SampleEvent['lua'][number] {
+    const [low, high, lineOrId] = [sample.low(frame), sample.high(frame), sample.lineOrId(frame)];
+    if (sample.kind(frame) === LuaFrameKind.Lua) return this.lua(low, high, lineOrId);
+    if (sample.kind(frame) === LuaFrameKind.C) return this.cFunction(low, high);
+    return { kind: 'builtin', id: lineOrId >>> 0, name: builtinName(lineOrId >>> 0) };
   }
 
   private lua(low: number, high: number, line: number): LuaLocation {

@@ -40,6 +40,13 @@ export class Probe {
     return this.window.bytes[this.position++];
   }
 
+  /** Passes over up to `most` zeros, and counts them. */
+  skipZeros(most: number): number {
+    const start = this.position;
+    this.position = this.window.endOfZeros(start, start + most);
+    return this.position - start;
+  }
+
   /** NaN for one that is not written in its shortest form. It is exact up to 2^53. */
   number(): number {
     let value = 0;

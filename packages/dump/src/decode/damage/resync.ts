@@ -12,14 +12,6 @@ const SKIP_SHIFT = 6;
 /** No sound event starts with this many zeros. */
 const HOLE_BYTES = 128;
 
-/** A crash may leave gigabytes of zeros, and only their last few need a look. */
-function passHole(window: ByteWindow): void {
-  const { view, position, end } = window;
-  let at = position;
-  while (at + 4 <= end && view.getInt32(at) === 0) at += 4;
-  window.position = Math.max(position, at - HOLE_BYTES);
-}
-
 /** Where to go on if a run of sound events starts at the probe's position. */
 function tryRun(probe: Probe, part: PartDecoder, window: ByteWindow): number {
   let resume = UNSOUND;
@@ -46,7 +38,8 @@ function tryRun(probe: Probe, part: PartDecoder, window: ByteWindow): number {
 export function findSoundEvents(window: ByteWindow, part: PartDecoder): boolean {
   const probe = new Probe(window);
   while (window.position < window.end) {
-    passHole(window);
+    // A crash may leave gigabytes of zeros, and only their last few need a look.
+    window.position = Math.max(window.position, window.endOfZeros(window.position) - HOLE_BYTES);
     probe.position = window.position;
     const resume = tryRun(probe, part, window);
     if (resume === UNDECIDED) return false;

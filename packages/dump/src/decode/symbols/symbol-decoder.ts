@@ -10,8 +10,6 @@ import { SymbolColumn } from '../window/kernel.generated';
 import { SymbolRuns } from './symbol-runs';
 
 const LONG_NAME = 256;
-/** A dump that is shorter than this was not written by a profiler, and may have any names. */
-const TRUSTED_BYTES = 4096;
 
 /**
  * Reads symbols into the symtab, for the leading table and for both streams. Each `read` method
@@ -60,10 +58,10 @@ export class SymbolDecoder {
   readLua(): boolean {
     const { window } = this;
     const { lua } = this.symtab;
-    const low = window.readAddress();
+    const low = window.readNumber();
     const { high } = window;
     if (!this.readName(lua.chunks.byteLength)) return false;
-    const line = window.readInteger();
+    const line = window.readNumber();
     if (window.isPastEnd) return false;
 
     const slot = lua.define(low, high, window.view, this.nameStart, this.nameLength, line);
@@ -103,7 +101,7 @@ export class SymbolDecoder {
     const { window } = this;
     const { natives } = this.symtab;
     if (this.runs?.isLong && this.listener && this.defineManyNatives(this.listener)) return true;
-    const low = window.readAddress();
+    const low = window.readNumber();
     const { high } = window;
     const repeat =
       window.isPastEnd || this.runs?.isInRun
@@ -129,11 +127,11 @@ export class SymbolDecoder {
   /** Version 2 of the symbol table also has the address of the trace's machine code. */
   readTrace(hasMachineCode: boolean): boolean {
     const { window } = this;
-    const number = window.readInteger();
-    if (hasMachineCode) window.readAddress();
-    const low = window.readAddress();
+    const number = window.readNumber();
+    if (hasMachineCode) window.readNumber();
+    const low = window.readNumber();
     const { high } = window;
-    const line = window.readInteger();
+    const line = window.readNumber();
     if (window.isPastEnd) return false;
 
     this.symtab.traces.define(number, low, high, line);
@@ -196,7 +194,7 @@ export class SymbolDecoder {
       length > LONG_NAME && !looksLikeName(window.bytes, this.nameStart, Math.min(end, window.end));
     const endsInZeros =
       end <= window.end && window.bytes[end - 1] === 0 && window.bytes[end - 2] === 0;
-    if ((isGarbage || endsInZeros) && window.origin + window.position > TRUSTED_BYTES)
+    if ((isGarbage || endsInZeros) && window.isInRealDump)
       throw new Fault("a symbol's name is not text");
     window.position = end;
     return !window.isPastEnd;

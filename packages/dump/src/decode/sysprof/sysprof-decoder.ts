@@ -1,21 +1,12 @@
 import { NOT_FOUND } from '@ljprof/base';
-import type { Probe } from '../damage/probe';
-import { MAX_STACK_DEPTH, MAX_ZERO_RUN } from '../limits';
+import { Probe } from '../damage/probe';
 import { END_MARK, type PartDecoder } from '../part-decoder';
 import type { SysprofSink } from '../sinks';
 import type { SymbolDecoder } from '../symbols/symbol-decoder';
-import { type ByteWindow, Fault, FinalFault, headerFault, hexByte } from '../window/byte-window';
-import {
-  C_SYMBOL,
-  LUA_STACK_END,
-  LUA_SYMBOL,
-  LuaFrameKind,
-  type RawStack,
-  Sample,
-  State,
-  TRACE_SYMBOL,
-} from './sample';
-import { isSoundEvent } from './sound-event';
+import { type ByteWindow, Fault, headerFault } from '../window/byte-window';
+import { C_SYMBOL, LUA_SYMBOL, LuaFrameKind, Sample, State, TRACE_SYMBOL } from './sample';
+import { isSoundEvent, isStray } from './sound-event';
+import { LONGEST_RUN, SHORTEST_HOLE, ZeroRuns } from './zero-runs';
 
 /** What a 0 is, where a header should be. */
 const enum Zero {
@@ -27,10 +18,14 @@ const enum Zero {
 /** sysprof's stream, `ljp` 1 and 2. */
 export class SysprofDecoder implements PartDecoder {
   nullHostFrames = 0;
-  private readonly sample = new Sample();
+  private readonly sample: Sample;
+  private readonly zeroRuns = new ZeroRuns();
+  /** The offset in the input where the last run of zeros that was taken for samples ends. */
+  private zerosEnd = 0;
   private isAfterHostStack = false;
   private hasHostFrames = false;
   private hasGap = false;
+  private readonly streamStart: number;
 
   constructor(
     private readonly window: ByteWindow,
@@ -38,7 +33,10 @@ export class SysprofDecoder implements PartDecoder {
     private readonly version: number,
     private readonly sink: SysprofSink,
     private readonly isEager: boolean,
-  ) {}
+  ) {
+    this.sample = new Sample(window);
+    this.streamStart = window.origin + window.position;
+  }
 
   decode(): void {
     const { window } = this;
@@ -54,7 +52,7 @@ export class SysprofDecoder implements PartDecoder {
   }
 
   isSound(probe: Probe): boolean {
-    return isSoundEvent(probe, this.version, this.symbols.symtab.natives);
+    return isSoundEvent(probe, this.sample, this.version, this.symbols.symtab.natives);
   }
 
   mayEndAt(position: number): boolean {
@@ -69,6 +67,7 @@ export class SysprofDecoder implements PartDecoder {
 
   private readEvent(header: number): boolean {
     if (header >= END_MARK) return false;
+    if (header === State.Interp && !this.checkZeros(this.window.eventStart, false)) return false;
     if (header === State.Interp && this.isAfterHostStack) {
       const zero = this.classifyZero();
       if (zero === Zero.Undecided) return false;
@@ -78,7 +77,7 @@ export class SysprofDecoder implements PartDecoder {
         return true;
       }
     }
-    const isWhole = header <= State.Trace ? this.readSample(header) : this.readSymbol(header);
+    const isWhole = header <= State.Trace ? this.readSample() : this.readSymbol(header);
     if (isWhole) this.isAfterHostStack = header < State.Trace;
     return isWhole;
   }
@@ -106,11 +105,8 @@ export class SysprofDecoder implements PartDecoder {
    */
   private classifyZero(): Zero {
     const { bytes, end, isLast, position } = this.window;
-    const furthest = Math.min(end, position + (this.hasHostFrames ? MAX_ZERO_RUN : 2));
-    let next = position;
-    while (next < furthest && bytes[next] === 0) next++;
+    const next = this.window.endOfZeros(position, position + 2);
     const moreZeros = next - position;
-    if (moreZeros === MAX_ZERO_RUN) throw new Fault('the events give way to a run of zeros');
     // What follows `next` tells an end mark from an address that starts like one.
     const mayBeEnd = bytes[next] === END_MARK && this.window.isBlankAfter(next);
     if (!isLast && (next >= end || mayBeEnd)) return Zero.Undecided;
@@ -120,117 +116,104 @@ export class SysprofDecoder implements PartDecoder {
     return isBeforeHeader === (moreZeros === 1) ? Zero.Header : Zero.NullFrame;
   }
 
-  private readSample(state: number): boolean {
+  private readSample(): boolean {
     const { window, sample, sink } = this;
-    sample.lua.depth = sample.host.depth = 0;
-    if (state === State.Trace) {
-      sample.traceNumber = window.readInteger();
-      this.readLuaFrame(LuaFrameKind.Lua);
-    } else {
-      if (state >= State.LuaFunction && state <= State.CFunction) this.readLuaStack();
-      this.readHostStack();
-    }
-    if (window.isPastEnd || !this.isBorneOut()) return false;
-    if (this.hasGap) this.checkDefinitions(state);
+    const makesSense = sample.read(window.eventStart);
+    window.position = sample.end;
+    if (!makesSense) throw sample.describeFault();
+    if (window.isPastEnd) return false;
+    const isBeforeZero = window.position < window.end && window.bytes[window.position] === 0;
+    if (!(isBeforeZero ? this.checkZerosAfterSample() : this.checkNextHeader())) return false;
+    if (this.hasGap) this.checkDefinitions();
 
-    sample.state = state;
-    sample.offset = window.origin + window.eventStart;
-    if (sample.host.depth > 0) this.hasHostFrames = true;
+    if (sample.hostDepth > 0) this.hasHostFrames = true;
     sink.memo?.takeJudged();
     sink.sample?.(sample);
     return true;
   }
 
   /**
-   * Damage that begins inside a sample may end it early, and shows only in what follows. Returns
-   * false while that has not come.
+   * Damage that begins inside a sample may end it early, and shows only in what follows. This and
+   * the next two throw a `Fault` if it does, and return false if more bytes are needed to tell.
    */
-  private isBorneOut(): boolean {
-    const { bytes, position, end, isLast } = this.window;
-    const next = bytes[position];
-    if (position < end && next > 0 && next <= TRACE_SYMBOL) return true;
-    let after = position;
-    while (after < Math.min(end, position + MAX_ZERO_RUN + 1) && bytes[after] === 0) after++;
-    if (after > position + MAX_ZERO_RUN) {
-      if (this.hasHostFrames) throw new Fault('the events give way to a run of zeros');
-      return true;
-    }
-    if (after === end) return isLast || this.isEager;
-    if (next === END_MARK && this.window.mayBeLastByte(position)) return this.isEager;
-    const isBadHeader =
-      after === position && !(next === END_MARK && this.window.isBlankAfter(position));
-    if (isBadHeader && this.sample.host.depth > 0 && !this.isWhollyKnown()) throw headerFault(next);
+  private checkNextHeader(): boolean {
+    const { window } = this;
+    const { position, end, isLast } = window;
+    if (position === end) return isLast || this.isEager;
+    const next = window.bytes[position];
+    if (next === END_MARK && window.isBlankAfter(position)) return isLast || this.isEager;
+    if (next > TRACE_SYMBOL && this.hasStrayFrame()) throw headerFault(next);
     return true;
   }
 
-  /** Whether every host address lies in a function, as those of garbage do not. */
-  private isWhollyKnown(): boolean {
-    const { natives } = this.symbols.symtab;
-    const { low, high, depth } = this.sample.host;
-    for (let frame = 0; frame < depth && natives.size > 0; frame++) {
-      if (
-        natives.ownerAmong(natives.floor(low[frame], high[frame]), low[frame], high[frame]) ===
-        NOT_FOUND
-      )
-        return false;
+  private checkZerosAfterSample(): boolean {
+    const { window, sample } = this;
+    const isDecided = this.checkZeros(window.position, sample.isImpossible);
+    // A look at the event after the zeros has overwritten it.
+    if (sample.end !== window.position) sample.read(window.eventStart);
+    return isDecided || this.isEager;
+  }
+
+  private checkZeros(start: number, followsBrokenEvent: boolean): boolean {
+    const { window, zeroRuns, hasHostFrames } = this;
+    if (window.origin + start < this.zerosEnd) return true;
+    const isRealDump = window.isInRealDump;
+    const limit = hasHostFrames ? zeroRuns.limitAmongHostStacks(isRealDump) : LONGEST_RUN;
+    const end = window.endOfZeros(start, start + limit);
+    const length = end - start;
+    let isHole = length === limit;
+    if (!isHole && end === window.end && !window.isLast) return false;
+    if (!isHole && length >= (isRealDump ? SHORTEST_HOLE : zeroRuns.limitAmongHostStacks(false))) {
+      const isWholeAfter = hasHostFrames || this.isWholeEventAfterZeros(start, end);
+      if (isWholeAfter === undefined) return false;
+      const cutsEvent = followsBrokenEvent || !isWholeAfter;
+      const endsFile = end === window.end && window.origin + start > this.streamStart;
+      isHole = hasHostFrames ? cutsEvent : zeroRuns.isHoleInModeL({ length, cutsEvent, endsFile });
     }
+    if (isHole) throw new Fault('the events give way to a run of zeros');
+    zeroRuns.accept(length);
+    this.zerosEnd = window.origin + end;
     return true;
+  }
+
+  /** Takes the zeros for empty samples, with no null frame among them. Undefined until it can tell. */
+  private isWholeEventAfterZeros(start: number, end: number): boolean | undefined {
+    const { window } = this;
+    const isOdd = (end - start) % 2 === 1;
+    if (end === window.end) return true;
+    if (window.bytes[end] === END_MARK && window.isBlankAfter(end))
+      return window.isLast ? !isOdd : undefined;
+    // An odd zero must be the header of a sample with host frames.
+    if (isOdd !== window.bytes[end] > TRACE_SYMBOL) return false;
+    const probe = new Probe(window);
+    probe.position = end - Number(isOdd);
+    const isSound = this.isSound(probe);
+    if (probe.isPastEnd) return window.isLast || undefined;
+    return isSound && !(isOdd && this.hasStrayFrame());
+  }
+
+  private hasStrayFrame(): boolean {
+    const { sample, symbols } = this;
+    for (let frame = 0; frame < sample.hostDepth; frame++) {
+      if (isStray(sample, frame, symbols.symtab.natives)) return true;
+    }
+    return false;
   }
 
   /** A sample says where its functions start, which shows if their definitions were replaced in a gap. */
-  private checkDefinitions(state: number): void {
+  private checkDefinitions(): void {
+    const { sample } = this;
     const { lua, traces } = this.symbols.symtab;
-    const { kind, low, high, line, depth } = this.sample.lua;
-    for (let frame = 0; frame < depth; frame++) {
-      const slot = kind[frame] === LuaFrameKind.Lua ? lua.find(low[frame], high[frame]) : NOT_FOUND;
-      if (slot !== NOT_FOUND && lua.firstLine(slot) !== line[frame]) this.symbols.forgetLua(slot);
+    const slotOf = (frame: number): number => lua.find(sample.low(frame), sample.high(frame));
+    for (let frame = 0; frame < sample.luaDepth; frame++) {
+      const slot = sample.kind(frame) === LuaFrameKind.Lua ? slotOf(frame) : NOT_FOUND;
+      if (slot !== NOT_FOUND && lua.firstLine(slot) !== sample.lineOrId(frame))
+        this.symbols.forgetLua(slot);
     }
-    const trace = state === State.Trace ? traces.find(this.sample.traceNumber) : NOT_FOUND;
-    if (trace !== NOT_FOUND && traces.functionOf(trace) !== lua.find(low[0], high[0])) {
+    const trace = sample.state === State.Trace ? traces.find(sample.traceNumber) : NOT_FOUND;
+    if (trace !== NOT_FOUND && traces.functionOf(trace) !== slotOf(0)) {
       traces.forget(trace);
       this.sink.traceChanged?.();
     }
   }
-
-  private readLuaStack(): void {
-    const { window } = this;
-    for (let kind = window.readByte(); kind !== LUA_STACK_END; kind = window.readByte()) {
-      if (window.isPastEnd) return;
-      if (kind < LuaFrameKind.Lua || kind > LuaFrameKind.Builtin) {
-        throw new Fault(`${hexByte(kind)} is not the header of a Lua frame`);
-      }
-      this.readLuaFrame(kind);
-    }
-  }
-
-  private readLuaFrame(kind: LuaFrameKind): void {
-    const { window } = this;
-    const stack = this.sample.lua;
-    if (stack.depth === stack.room) makeRoom(stack, 'Lua');
-    const frame = stack.depth++;
-    stack.kind[frame] = kind;
-    stack.low[frame] = kind === LuaFrameKind.Builtin ? window.readInteger() : window.readAddress();
-    stack.high[frame] = window.high;
-    if (kind === LuaFrameKind.Lua) stack.line[frame] = window.readInteger();
-  }
-
-  private readHostStack(): void {
-    const { window } = this;
-    const stack = this.sample.host;
-    while (window.bytes[window.position] !== 0) {
-      if (stack.depth === stack.room) makeRoom(stack, 'host');
-      stack.low[stack.depth] = window.readAddress();
-      stack.high[stack.depth++] = window.high;
-    }
-    window.position++;
-  }
-}
-
-function makeRoom(stack: RawStack, which: 'Lua' | 'host'): void {
-  if (stack.depth >= MAX_STACK_DEPTH) {
-    // A Lua stack that long is a loop in the profiler. Any bytes but zeros can pass for a host stack.
-    const Kind = which === 'Lua' ? FinalFault : Fault;
-    throw new Kind(`a ${which} stack runs on past ${MAX_STACK_DEPTH} frames`, 'over-limit');
-  }
-  stack.grow();
 }

@@ -5,7 +5,6 @@ import { Kernel } from './kernel';
 const PADDING = 128;
 const BLANKS = [0x0a, 0x0d, 0x20];
 const MOST_BLANKS = 16;
-const CONTINUATION_BITS = 0x80808080 | 0;
 
 /** Bytes that make no sense where they stand. The decoder turns it into an error or a warning. */
 export class Fault extends Error {
@@ -28,13 +27,6 @@ export function headerFault(header: number): Fault {
   return new Fault(`${hexByte(header)} is not the header of an event`);
 }
 
-/** The 28 bits that four bytes of a ULEB128 number hold. */
-function payloadOf(word: number): number {
-  return (
-    (word & 0x7f) | ((word >> 1) & 0x3f80) | ((word >> 2) & 0x1fc000) | ((word >> 3) & 0xfe00000)
-  );
-}
-
 /** The input that is not decoded yet, and a position in it. */
 export class ByteWindow {
   /** The bytes lie in its memory. */
@@ -52,11 +44,16 @@ export class ByteWindow {
   filled = 0;
   /** The offset in the input of `bytes[0]`. */
   origin = 0;
-  /** The high half of the last number that `readAddress` read. */
+  /** The high half of the last number that was read. */
   high = 0;
 
   get isPastEnd(): boolean {
     return this.position > this.end;
+  }
+
+  /** A profiler's symbol table alone is longer than this. A shorter dump is made by hand, and may hold anything. */
+  get isInRealDump(): boolean {
+    return this.origin + this.position > 4096;
   }
 
   /** Whether nothing has come after a position but the line end that an editor or a shell may add. */
@@ -68,6 +65,15 @@ export class ByteWindow {
   /** Whether only the bytes to come can tell if the recording ends at a position. */
   mayBeLastByte(position: number): boolean {
     return !this.isLast && this.isBlankAfter(position);
+  }
+
+  /** The first position from `from` on that has no 0, but at most `limit` or the window's end. */
+  endOfZeros(from: number, limit = this.end): number {
+    const end = Math.min(limit, this.end);
+    let at = from;
+    while (at + 4 <= end && this.view.getInt32(at) === 0) at += 4;
+    while (at < end && this.bytes[at] === 0) at++;
+    return at;
   }
 
   /** Drops what is before `position`, and adds a chunk. */
@@ -91,46 +97,14 @@ export class ByteWindow {
     return this.bytes[this.position++];
   }
 
-  /** A number of up to 64 bits: returns its low half, and leaves its high half in `high`. */
-  readAddress(): number {
-    const first = this.view.getInt32(this.position, true);
-    const second = this.view.getInt32(this.position + 4, true);
-    const endMarks = ~second & CONTINUATION_BITS;
-    // Nearly every address takes five to eight bytes, and those are decoded without a loop.
-    if ((first & CONTINUATION_BITS) !== CONTINUATION_BITS || endMarks === 0)
-      return this.readAnyNumber();
-    const usedBits = endMarks ^ (endMarks - 1);
-    const upper = payloadOf(second & usedBits);
-    this.position += 8 - (Math.clz32(usedBits) >> 3);
-    this.high = upper >> 4;
-    return payloadOf(first) | (upper << 28);
-  }
-
-  /** A line, a trace number or a builtin's id. LuaJIT's are 32-bit, so the rest is dropped. */
-  readInteger(): number {
-    const first = this.bytes[this.position];
-    if (first < 0x80) {
-      this.position += 1;
-      return first;
-    }
-    const second = this.bytes[this.position + 1];
-    if (second >= 0x80) return this.readAnyNumber();
-    this.position += 2;
-    return (first & 0x7f) | (second << 7);
-  }
-
   /** A count of bytes, exact up to 2^53. */
   readSize(): number {
-    const first = this.bytes[this.position];
-    if (first < 0x80) {
-      this.position += 1;
-      return first;
-    }
-    const low = this.readAnyNumber();
+    const low = this.readNumber();
     return (low >>> 0) + (this.high >>> 0) * 2 ** 32;
   }
 
-  private readAnyNumber(): number {
+  /** A ULEB128 number of up to 64 bits: returns its low half, and leaves its high half in `high`. */
+  readNumber(): number {
     let low = 0;
     let high = 0;
     for (let shift = 0; ; shift += 7) {

@@ -23,6 +23,7 @@ export class Kernel {
   batch!: Int32Array;
   patterns!: Int32Array;
   patternDoubles!: Float64Array;
+  sample!: Int32Array;
   newSamples!: Uint8Array;
   tape!: Uint8Array;
   window!: Uint8Array;
@@ -51,8 +52,8 @@ export class Kernel {
 
   /** The window keeps its bytes. */
   growWindow(length: number): void {
-    const { memory, OUTCOME, BATCH, BATCH_BYTES, PATTERNS, NEW_SAMPLES, TAPE, TAPE_BYTES, WINDOW } =
-      this.exports;
+    const { memory, OUTCOME, BATCH, BATCH_BYTES, PATTERNS } = this.exports;
+    const { SAMPLE, NEW_SAMPLES, TAPE, TAPE_BYTES, WINDOW } = this.exports;
     const missing = WINDOW.value + length - memory.buffer.byteLength;
     if (missing > 0) memory.grow(Math.ceil(missing / PAGE_BYTES));
     const { buffer } = memory;
@@ -60,6 +61,7 @@ export class Kernel {
     this.batch = new Int32Array(buffer, BATCH.value, BATCH_BYTES.value / 4);
     this.patterns = new Int32Array(buffer, PATTERNS.value);
     this.patternDoubles = new Float64Array(buffer, PATTERNS.value);
+    this.sample = new Int32Array(buffer, SAMPLE.value);
     this.newSamples = new Uint8Array(buffer, NEW_SAMPLES.value);
     this.tape = new Uint8Array(buffer, TAPE.value, TAPE_BYTES.value);
     this.window = new Uint8Array(buffer, WINDOW.value);

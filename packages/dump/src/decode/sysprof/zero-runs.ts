@@ -1,0 +1,51 @@
+const SECTOR = 512;
+/** The event that a hole begins in takes up to this many of its zeros for its own fields. */
+const TAKEN_ZEROS = 4;
+/** A shorter run of zeros is never a hole. */
+export const SHORTEST_HOLE = 8;
+/** A run is buffered until it ends. This many zeros are two hours of empty samples at 1 ms. */
+export const LONGEST_RUN = 16 * 2 ** 20;
+
+/** A run of zeros that starts where an event should. */
+export interface ZeroRun {
+  readonly length: number;
+  /** Whether the event before it, or the one after it, is broken. */
+  readonly cutsEvent: boolean;
+  /** Whether other events came before it, and nothing comes after it, not even the end mark. */
+  readonly endsFile: boolean;
+}
+
+/**
+ * Two zeros are an `INTERP` sample with no host frames, so a zeroed sector reads as 256 samples.
+ * This tells such a hole from real samples, by the recording's earlier runs of zeros.
+ */
+export class ZeroRuns {
+  private longest = 0;
+
+  /** Real dumps seldom have even two empty samples in a row. */
+  private get unusualLength(): number {
+    return Math.max(32, 4 * this.longest);
+  }
+
+  /** The length from which a run is a hole among host stacks, where an empty sample is rare. */
+  limitAmongHostStacks(isRealDump: boolean): number {
+    return Math.min(SECTOR - TAKEN_ZEROS, Math.max(isRealDump ? 0 : 128, this.unusualLength));
+  }
+
+  /**
+   * Mode L has empty samples for as long as no Lua runs. So a run that is far longer than the others
+   * must also look like damage: it ends the file, or its length is that of whole sectors.
+   */
+  isHoleInModeL({ length, cutsEvent, endsFile }: ZeroRun): boolean {
+    if (cutsEvent || length >= LONGEST_RUN) return true;
+    if (length < this.unusualLength) return false;
+    // Real empty samples may lie beside the sectors.
+    const beside = 2 * TAKEN_ZEROS + Math.min(this.longest, 16);
+    const zeros = length + TAKEN_ZEROS;
+    return endsFile || (zeros >= SECTOR && zeros % SECTOR <= beside);
+  }
+
+  accept(length: number): void {
+    this.longest = Math.max(this.longest, length);
+  }
+}
