@@ -3,6 +3,8 @@ export const HEAD_SIZE = 1024;
 
 /** The first member of a `.ljprof` recording. */
 export const MANIFEST_NAME = 'manifest.json';
+/** What tells a recording's manifest from another program's file of that name. */
+export const MANIFEST_MARK = /"format"\s*:\s*"ljprof/;
 
 /**
  * - `recording` is the tar archive inside a `.ljprof` file, and `samples` is what the agent writes.
@@ -74,7 +76,7 @@ export function kindOfFile(firstBytes: Uint8Array): FileKind {
   if (startsWith('\x28\xb5') || (head[0] >> 4 === 5 && text.startsWith('\x2a\x4d\x18', 1)))
     return 'zstd';
   if (isTarHeader(head)) {
-    const isManifest = /"format"\s*:\s*"ljprof/.test(text.slice(TAR_BLOCK_SIZE));
+    const isManifest = MANIFEST_MARK.test(text.slice(TAR_BLOCK_SIZE));
     return isManifest && startsWith(`${MANIFEST_NAME}\0`) ? 'recording' : 'tar';
   }
   if (startsWith('ljprof samples ', '\xef\xbb\xbfljprof samples ')) return 'samples';

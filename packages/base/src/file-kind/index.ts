@@ -1,2 +1,9 @@
-export { type FileKind, HEAD_SIZE, isTarHeader, kindOfFile, MANIFEST_NAME } from './file-kind';
+export {
+  type FileKind,
+  HEAD_SIZE,
+  isTarHeader,
+  kindOfFile,
+  MANIFEST_MARK,
+  MANIFEST_NAME,
+} from './file-kind';
 export { findLateDump, foreignFileError } from './foreign-file';

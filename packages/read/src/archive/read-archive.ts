@@ -1,31 +1,29 @@
-import { LjprofError, printable } from '@ljprof/base';
+import { LjprofError } from '@ljprof/base';
 import type { Profile } from '@ljprof/profile';
 import type { Chunks } from '../bytes/chunks';
-import type { InputContext } from '../input/context';
+import type { ReadContext } from '../input/context';
 import type { StoredInput } from '../input/input';
 import { combine } from '../many/combine';
 import { Gathering } from '../many/gathering';
-import { type Member, TarReader } from './tar';
+import { readOpenRecording } from '../recording/read-recording';
+import { entriesOf } from './entries';
+import { TarReader } from './tar';
 
-/** As in a folder, hidden files are leftovers: macOS adds one for each file. */
-function isInput({ type, name }: Member): boolean {
-  return type === 'file' && !/(?:^|\/)\.[^/]*$/.test(name);
-}
-
-/** Sums the files of a tar archive, as those of a folder are summed. */
+/** Sums the files and the unpacked recordings of a tar archive, as those of a folder are summed. */
 export async function readArchive(
-  chunks: Chunks,
+  bytes: Chunks,
   source: string,
-  context: InputContext,
+  context: ReadContext,
   readMember: (member: StoredInput) => Promise<Profile>,
 ): Promise<Profile> {
-  const archive = new TarReader(chunks, source);
+  const archive = new TarReader(bytes, source);
   const gathering = new Gathering(context);
   let count = 0;
-  for await (const member of archive.members()) {
-    if (!isInput(member)) continue;
-    const name = `${source}/${printable(member.name.replace(/^\.?\//, ''))}`;
-    const read = (): Promise<Profile> => readMember({ name, chunks: member.chunks });
+  for await (const { name, chunks, recording } of entriesOf(archive, source)) {
+    const read = (): Promise<Profile> =>
+      recording
+        ? readOpenRecording(recording.open(chunks), name, context)
+        : readMember({ name, chunks });
     if ((await gathering.add(count++, name, read)).failure?.isFatal) break;
   }
   if (count === 0) {

@@ -21,6 +21,8 @@ const isZeros = (block: Uint8Array): boolean => block.every((byte) => byte === 0
 export class TarReader {
   /** Where the archive is cut or damaged. Whole only after the last member. */
   readonly warnings: Warning[] = [];
+  /** Whether it ended without its end mark. */
+  isCut = false;
   private readonly reader: ByteReader;
   private endOfMember = 0;
   private lastName = '';
@@ -46,11 +48,6 @@ export class TarReader {
       this.endOfMember = reader.offset + size;
       yield { name, type, size, chunks: reader.upTo(this.endOfMember) };
     }
-  }
-
-  /** Whether the input ended inside the last member that was given. Ask once its chunks are read. */
-  get isInsideMember(): boolean {
-    return this.reader.offset < this.endOfMember;
   }
 
   /** Passes the rest of a member, and any zeros: they end an archive, but `cat` may have added another. */
@@ -102,7 +99,8 @@ export class TarReader {
   }
 
   private noteCut(offset: number): void {
-    const place = `${this.isInsideMember ? 'inside' : 'after'} ${printable(this.lastName)}`;
+    this.isCut = true;
+    const place = `${this.reader.offset < this.endOfMember ? 'inside' : 'after'} ${printable(this.lastName)}`;
     const message = `the archive is cut short ${this.lastName ? place : 'before its first file'}; any later files are missing`;
     this.warnings.push({ code: 'cut', message, offset, source: this.source });
   }

@@ -1,55 +1,31 @@
-import { formatBytes, LjprofError, MANIFEST_NAME, type Warning } from '@ljprof/base';
-import { type Member, TarReader } from '../archive/tar';
-import { type Chunks, drain } from '../bytes/chunks';
-import { MOST_MANIFEST_BYTES, MOST_SOURCE_BYTES } from './limits';
-import { DATA_MEMBERS, type Manifest, parseManifest } from './manifest';
+import { LjprofError } from '@ljprof/base';
+import { type Entry, entriesOf } from '../archive/entries';
+import { TarReader } from '../archive/tar';
+import type { Chunks } from '../bytes/chunks';
+import type { OpenRecording } from './recording-parts';
 
-export interface OpenRecording {
-  readonly manifest: Manifest;
-  /** By `Frame.file`. */
-  readonly sources: ReadonlyMap<string, string>;
-  /** The dump, or the agent's samples. */
-  readonly data: Chunks;
-  /** Where the archive is damaged before its data. */
-  readonly warnings: readonly Warning[];
-}
-
-async function textOf({ chunks }: Member): Promise<string> {
-  const decoder = new TextDecoder();
-  let text = '';
-  for await (const chunk of chunks) text += decoder.decode(chunk, { stream: true });
-  return text + decoder.decode();
-}
-
-/** Reads a `.ljprof` archive up to its data, which is its last member. */
+/** Opens a `.ljprof` archive, and ignores the members that are not a recording's. */
 export async function openRecording(chunks: Chunks, source: string): Promise<OpenRecording> {
   const archive = new TarReader(chunks, source);
-  const sources = new Map<string, string>();
-  let manifest: Manifest | undefined;
-  let fileOfMember = new Map<string, string>();
-  let sourceBytes = 0;
+  const entries = entriesOf(archive, source);
+  let entry: Entry | void;
+  do entry = (await entries.next()).value;
+  while (entry && !entry.recording);
+  if (!entry?.recording)
+    throw new LjprofError('damaged', "the recording's manifest is damaged; copy it again", {
+      source,
+    });
 
-  for await (const member of archive.members()) {
-    const file = fileOfMember.get(member.name);
-    if (!manifest && member.name === MANIFEST_NAME) {
-      if (member.size > MOST_MANIFEST_BYTES) {
-        const message = `its manifest is past the limit of ${formatBytes(MOST_MANIFEST_BYTES)}`;
-        throw new LjprofError('over-limit', message, { source });
-      }
-      manifest = parseManifest(await textOf(member), source);
-      fileOfMember = new Map(manifest.sources.map((entry) => [entry.member, entry.file]));
-    } else if (manifest && member.name === DATA_MEMBERS[manifest.engine]) {
-      // The rest is read too, since the checksum of the compression is at its end.
-      const data = async function* (): Chunks {
-        yield* member.chunks;
-        await drain(chunks);
-      };
-      return { manifest, sources, data: data(), warnings: archive.warnings };
-    } else if (file !== undefined && (sourceBytes += member.size) <= MOST_SOURCE_BYTES) {
-      sources.set(file, await textOf(member));
+  const opened = entry.recording.open(entry.chunks);
+  const warnings = [...archive.warnings, ...opened.warnings];
+  async function* data(): Chunks {
+    yield* opened.data;
+    // The rest is read too, since the checksum of the compression is at its end.
+    for await (const { name, recording } of entries) {
+      const message =
+        'skipped: a second recording follows the first; give each as a file of its own';
+      if (recording) warnings.push({ code: 'skipped', message, source: name });
     }
   }
-  const isCut = archive.warnings.at(-1)?.code === 'cut';
-  const message = `the recording ${isCut ? 'is cut short before its data' : 'has no data'}; copy it again`;
-  throw new LjprofError(isCut ? 'cut' : 'damaged', message, { source });
+  return { ...opened, data: data(), warnings };
 }

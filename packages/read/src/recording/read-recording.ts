@@ -5,6 +5,7 @@ import type { Namer, ReadContext } from '../input/context';
 import { readDump } from '../read-dump';
 import { describeProfile } from './describe';
 import { openRecording } from './open-recording';
+import type { OpenRecording } from './recording-parts';
 import { type Samples, SamplesReader } from './samples/samples-reader';
 
 async function readSamples(chunks: Chunks, name: string, { order }: ReadContext): Promise<Samples> {
@@ -30,7 +31,14 @@ export async function readRecording(
   name: string,
   context: ReadContext,
 ): Promise<Profile> {
-  const { manifest, sources, data, warnings } = await openRecording(chunks, name);
+  return readOpenRecording(await openRecording(chunks, name), name, context);
+}
+
+export async function readOpenRecording(
+  { manifest, sources, data, warnings }: OpenRecording,
+  name: string,
+  context: ReadContext,
+): Promise<Profile> {
   const nameFrames: Namer = (profile, symbols) =>
     context.nameFrames(nameFromTexts(profile, sources, name), symbols);
   const profile =
