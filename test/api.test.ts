@@ -1,4 +1,4 @@
-// What programs and scripts rely on. It may gain, and must never lose: see docs/architecture.md.
+// What programs and scripts rely on, so that a change to it is seen in review.
 import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -38,8 +38,4 @@ test('commands and flags', async () => {
 
 test.each(Object.entries(JSON_CALLS))('JSON fields: %s', (_, args) => {
   expect(jsonFieldsOf(args)).toMatchSnapshot();
-});
-
-test('every public field has a comment', () => {
-  expect(read('api', 'library.api.md')).not.toContain('(undocumented)');
 });

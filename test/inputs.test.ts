@@ -112,6 +112,16 @@ describe('version 1 recordings', () => {
     expect(output(['leaks', pathOf('memory')])).toMatch(/suspect[^]*-- LEAK/);
   });
 
+  test('keep their bytes and blocks', () => {
+    expect(JSON.parse(output(['report', pathOf('memory'), '--json'])).totals).toMatchObject({
+      alloc_space: 301154560,
+      alloc_objects: 174409,
+      inuse_space: 12841250,
+      inuse_objects: 34398,
+      peak_space: 17603062,
+    });
+  });
+
   test.each(['\r\n', '\r', '  \n\n'])(
     "the agent's samples may end their lines with %j",
     async (end) => {

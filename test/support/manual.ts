@@ -55,7 +55,7 @@ export function manualFolder() {
     language === 'sh'
       ? execute('bash', '-ec', code)
       : execute('node', '--input-type=module', '-e', code);
-  return { cwd, execute, runBlock };
+  return { execute, runBlock };
 }
 
 /** Each block of code, with the `text` block that directly follows it, which is its output. */

@@ -1,4 +1,4 @@
-// The public library. Whatever is exported here is kept working in every later release.
+// The public library.
 
 export { type ErrorCode, LjprofError, type VmState, type Warning } from '@ljprof/base';
 export {
