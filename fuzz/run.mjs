@@ -1,5 +1,6 @@
 // npm run fuzz -- [TARGET...] [--cases N] [--seed N] [--first N]
 // A case may give a result or an LjprofError. Anything else, a hang or too much memory is a fault.
+import { execFileSync } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
@@ -28,11 +29,21 @@ const names =
     ? positionals
     : readdirSync('fuzz/targets').map((file) => file.replace('.ts', ''));
 const { dependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
+execFileSync(process.execPath, ['scripts/build-kernels.mjs', '--checked'], { stdio: 'inherit' });
 await build({
   input: ['fuzz/worker.ts', ...names.map((name) => `fuzz/targets/${name}.ts`)],
   platform: 'node',
   moduleTypes: { '.lua': 'text' },
   external: (id) => id.split('/')[0] in dependencies,
+  plugins: [
+    {
+      name: 'checked-kernels',
+      resolveId(id, importer) {
+        if (!id.endsWith('/kernel.generated')) return null;
+        return this.resolve(id.replace(/kernel\.generated$/, 'checked-$&'), importer);
+      },
+    },
+  ],
   output: { dir: '.cache/fuzz', format: 'cjs', exports: 'named', dynamicImportInCjs: false },
 });
 

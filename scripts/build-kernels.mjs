@@ -1,6 +1,7 @@
 // Compiles each folder of packages/*/kernel from AssemblyScript to WebAssembly, which becomes the
 // text of a kernel.generated.ts, beside its records' layouts and the types of its functions.
-// Kernels whose sources have not changed are left as they are.
+// Kernels whose sources have not changed are left as they are. With `--checked`, it writes
+// checked-kernel.generated.ts instead, where a failed assertion traps. Tests and the fuzzer use that.
 import { createHash } from 'node:crypto';
 import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
@@ -31,8 +32,13 @@ const KERNELS = {
   },
   'profile/kernel/bursts': { user: 'profile/src/analysis/time/bursts' },
 };
-const FLAGS =
-  '-O3 --runtime stub --noAssert --uncheckedBehavior always --use abort= --enable simd'.split(' ');
+const isChecked = process.argv.includes('--checked');
+const FILE = `${isChecked ? 'checked-' : ''}kernel.generated.ts`;
+const FLAGS = [
+  '--runtime stub --use abort= --enable simd',
+  // `--debug` keeps the names of functions, for a trap's stack trace.
+  isChecked ? '-O1 --debug --uncheckedBehavior never' : '-O3 --noAssert --uncheckedBehavior always',
+].flatMap((flags) => flags.split(' '));
 
 function headingOf(folder) {
   const sources = [folder, 'packages/dump/kernel/shared'].flatMap((each) =>
@@ -67,7 +73,7 @@ async function compile(folder, flags) {
 }
 
 for (const [kernel, { user, builds = { KERNEL: [] } }] of Object.entries(KERNELS)) {
-  const [folder, target] = [`packages/${kernel}`, `packages/${user}/kernel.generated.ts`];
+  const [folder, target] = [`packages/${kernel}`, `packages/${user}/${FILE}`];
   const heading = headingOf(folder);
   if (existsSync(target) && readFileSync(target, 'utf8').startsWith(heading)) continue;
   let text = heading;

@@ -111,6 +111,7 @@ export class AddressCache {
   static askForRange(address: u64, pair: usize): Range {
     const range = changetype<Range>(pair);
     if (range.length === 0) {
+      assert(usedPairsEnd < ADDRESS_CACHE_END);
       store<usize>(usedPairsEnd, pair);
       usedPairsEnd += 4;
     }

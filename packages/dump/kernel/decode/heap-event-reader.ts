@@ -90,6 +90,7 @@ function addEvent(leadLength: usize, addressAt: usize, action: u32, hasFailed: b
   const sizeAt = addressAt + Uleb.length(addressAt);
   const end = sizeAt + Uleb.length(sizeAt);
   const event = nextEvent;
+  assert(changetype<usize>(event) <= BATCH_END);
   event.address = Uleb.value(addressAt);
   event.start = <u32>(start - WINDOW);
   event.pattern = outcome.nextPattern;

@@ -36,6 +36,7 @@ export class HostStacks {
     let at = start;
     let slotsEnd = SLOTS;
     for (; at < start + length - 1; slotsEnd += 4) {
+      assert(slotsEnd < SLOTS_END);
       store<i32>(slotsEnd, AddressCache.hostSlot(Uleb.value(at), at === start));
       at += Uleb.length(at);
     }

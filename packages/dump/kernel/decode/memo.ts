@@ -21,6 +21,7 @@ function isFull(): bool {
 }
 
 function addToBatch(number: u32): void {
+  assert(outcome.samples < <u32>BATCH_BYTES / 4);
   store<u32>(BATCH + 4 * outcome.samples++, number);
 }
 

@@ -11,7 +11,7 @@ import {
   TRACE,
 } from '../shared/samples';
 import { HostStacks, LONGEST_HOST_STACK, SLOTS_END } from './host-stacks';
-import { outcome } from './layout';
+import { outcome, PATTERNS } from './layout';
 import { AddressCache } from './address-cache';
 import { Uleb } from './uleb';
 
@@ -68,6 +68,7 @@ export class SampleKey {
     if (!isBorneOut(sampleEnd, limit) || sampleEnd - at > <usize>LONGEST_HOST_STACK) return 0;
     const host = HostStacks.identify(at, <u32>(sampleEnd - at));
     if (host === 0) return 0;
+    assert(end <= PATTERNS);
     store<u32>(KEY, (host << 4) | state);
     SampleKey.length = <u32>(end - KEY);
     return sampleEnd;

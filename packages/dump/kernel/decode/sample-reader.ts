@@ -9,7 +9,7 @@ import {
   TRACE,
 } from '../shared/samples';
 import { AddressCache } from './address-cache';
-import { MOST_FRAMES, NEW_SAMPLES, outcome, SAMPLE, WINDOW } from './layout';
+import { MEMO, MOST_FRAMES, NEW_SAMPLES, outcome, SAMPLE, WINDOW } from './layout';
 import { Uleb } from './uleb';
 
 export const enum SampleFault {
@@ -85,7 +85,8 @@ export function readSample(position: u32, end: u32): SampleFault {
 /** Adds a whole and sound sample to the batch, with its addresses resolved. */
 export function addNewSample(start: usize, limit: usize, number: u32): void {
   const sample = changetype<DecodedSample>(NEW_SAMPLES + outcome.newBytes);
-  decode(sample, start, limit);
+  const fault = decode(sample, start, limit);
+  assert(fault === SampleFault.None && at <= limit && sample.end <= MEMO);
   sample.number = number;
   for (let index = 0; index < sample.luaDepth; index++) {
     const frame = sample.frame(index);

@@ -92,6 +92,7 @@ export class Table {
     entry.hash = hash;
     entry.length = length;
     entry.cell = cell;
+    assert(entry.next <= ENTRIES_LIMIT);
     memory.copy(entry.bytes, start, length);
     store<Entry>(cell, entry);
     entriesEnd = entry.next;

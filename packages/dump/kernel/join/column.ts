@@ -17,10 +17,12 @@ export class Column<T> {
   }
 
   @inline @operator('[]') get(index: i32): T {
+    assert(<u32>index < <u32>this.capacity);
     return load<T>(this.start + index * sizeof<T>());
   }
 
   @inline @operator('[]=') set(index: i32, value: T): void {
+    assert(<u32>index < <u32>this.capacity);
     store<T>(this.start + index * sizeof<T>(), value);
   }
 

@@ -22,10 +22,12 @@ export class Sample {
   }
 
   @inline static lua(index: i32): StackFrame {
+    assert(<u32>index < <u32>Sample.luaDepth);
     return changetype<StackFrame>(outermostLua - index * offsetof<StackFrame>());
   }
 
   @inline static host(index: i32): StackFrame {
+    assert(<u32>index < <u32>Sample.hostDepth);
     return changetype<StackFrame>(outermostHost - index * offsetof<StackFrame>());
   }
 

@@ -33,6 +33,7 @@ export class Pattern {
   isVoid: u32;
 
   @inline static at(patterns: usize, number: u32): Pattern {
+    assert(number < MOST_PATTERNS);
     return changetype<Pattern>(patterns + number * offsetof<Pattern>());
   }
 }
@@ -47,6 +48,7 @@ export class HeapEvent {
   start: u32;
 
   @inline static at(batch: usize, index: u32): HeapEvent {
+    assert(index <= BATCH_SIZE);
     return changetype<HeapEvent>(batch + index * offsetof<HeapEvent>());
   }
 

@@ -14,6 +14,7 @@ const SPARE = memory.data(64 * 4, 4);
 let end: u64 = __heap_base;
 
 function spareListFor(bytes: usize): usize {
+  assert(popcnt(bytes) === 1 || bytes >> ctz(bytes) === 3);
   return SPARE + 4 * (2 * ctz(bytes) + popcnt(bytes) - 1);
 }
 
@@ -57,6 +58,7 @@ export function takeWritten(bytes: usize): usize {
 }
 
 export function giveBack(address: usize, bytes: usize): void {
+  assert(address >= __heap_base && <u64>address + <u64>bytes <= end);
   const list = spareListFor(bytes);
   store<usize>(address, load<usize>(list));
   store<usize>(list, address);
