@@ -18,14 +18,17 @@ const shared = {
   roots: ['<rootDir>/packages', '<rootDir>/test'],
   transform: {
     '\\.lua$': '<rootDir>/test/support/lua-transform.cjs',
-    '\\.ts$|modern-tar/.*\\.js$': [
+    '\\.ts$|(modern-tar|@exodus/bytes)/.*\\.js$': [
       '@swc/jest',
       { jsc: { target: 'es2023', transform: { useDefineForClassFields: false } } },
     ],
   },
-  // It is only an ES module, which Node can require and jest cannot.
-  transformIgnorePatterns: ['/node_modules/(?!modern-tar/)'],
-  moduleNameMapper: { '^modern-tar$': '<rootDir>/node_modules/modern-tar/dist/web/index.js' },
+  // They are only ES modules, which Node can require and jest cannot.
+  transformIgnorePatterns: ['/node_modules/(?!modern-tar/|@exodus/bytes/)'],
+  moduleNameMapper: {
+    '^modern-tar$': '<rootDir>/node_modules/modern-tar/dist/web/index.js',
+    '^(.*)/kernel\\.generated$': '$1/checked-kernel.generated',
+  },
   // Globals are slow to reach from inside jest's sandbox, and the hot loops use these.
   sandboxInjectedGlobals: ['Math', 'Number', 'BigInt'],
 } satisfies Config;
@@ -39,6 +42,7 @@ export default {
     },
     { ...shared, displayName: 'slow', testMatch: SLOW_SUITES },
   ],
+  globalSetup: '<rootDir>/test/support/build-checked-kernels.cjs',
   // Jest would leave one core idle, which is half of a machine with two.
   maxWorkers: '100%',
   testTimeout: 120_000,
