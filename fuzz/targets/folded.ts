@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import type { Profile } from '@ljprof/profile';
 import { writeFolded } from '../../packages/formats/src/lines/folded';
 import { FoldedReader } from '../../packages/read/src/folded/reader';
-import { looksLikeFolded } from '../../packages/read/src/folded/syntax';
+import { firstLines, looksLikeFolded } from '../../packages/read/src/folded/syntax';
 
 const CPU = `main;app.lua:3;string.rep 12
 main;M.run (a\\x3Bb.lua:7);[trace] a\\x3Bb.lua:9 3
@@ -35,12 +35,12 @@ export default {
   seeds: (): Uint8Array[] => [
     ...[CPU, MEMORY, STOCK].map((text) => Buffer.from(text)),
     Buffer.from(`\ufeff${STOCK.replaceAll('\n', '\r\n\r\n')}`),
-    Buffer.from(`\ufeff${CPU}`, 'utf16le'),
+    Buffer.from('@0x55c8;init.lua:0;main;work 5\nCompiled 3\nC code 2\n'),
     readFileSync('test-data/luajit/cpu-sandwich.stock.txt'),
   ],
 
   run(input: Uint8Array): void {
-    looksLikeFolded(input);
+    looksLikeFolded(firstLines(input));
     const text = fold(read(input, input.length));
     if (fold(read(input, 1 + (input.length % 61))) !== text) {
       throw new Error('the result depends on where the chunks end');

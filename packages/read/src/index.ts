@@ -4,7 +4,6 @@ export { type Decompressors, PORTABLE_DECOMPRESSORS } from './compression/decomp
 export { cutData } from './compression/faults';
 export { ZstdDecoder } from './compression/zstd-decoder';
 export { dumpChunksOf } from './dump-chunks';
-export { FoldedReader, looksLikeFolded } from './folded/reader';
 export type { ReadContext, ReadSettings } from './input/context';
 export { Input, type StoredInput } from './input/input';
 export { withInput } from './input/with-input';

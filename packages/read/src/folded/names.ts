@@ -5,7 +5,6 @@ import {
   INTERNAL_FRAME,
   isEntry,
   LUA_BUILTINS,
-  luaBuiltinName,
   NO_LINE,
   Role,
   roleOfName,
@@ -33,12 +32,6 @@ function placeIn(name: string): Pick<Frame, 'file' | 'line' | 'functionName'> | 
   return place && opening > 0 ? { ...place, functionName: name.slice(0, opening) } : place;
 }
 
-/** Release 0.1.0 wrote a builtin that is written in Lua as `[string "remove" 0fdb9215fd]:4294967295`. */
-function withBuiltinNamed(name: string): string {
-  if (!name.endsWith(`:${NO_LINE}`)) return name;
-  return name.replace(/\[string "(\w+)" \w+\]:\d+$/, (old, chunk) => luaBuiltinName(chunk) ?? old);
-}
-
 /** OpenResty's stapxx tools write `builtin#21`, `C:name`, `@/srv/app.lua:3`, and for a trace `T:@/srv/app.lua:7`. */
 function stapxxFrame(text: string): Frame | undefined {
   if (/^builtin#\d+$/.test(text)) return { kind: 'builtin', name: text };
@@ -53,7 +46,7 @@ function stapxxFrame(text: string): Frame | undefined {
 
 /** The frame that we write as `text`. */
 export function ownFrame(text: string): Frame {
-  const name = withBuiltinNamed(ensurePrintable(text.replaceAll('\\x3B', ';')));
+  const name = ensurePrintable(text.replaceAll('\\x3B', ';'));
   const foreign = stapxxFrame(name);
   if (foreign) return foreign;
   if (name.startsWith(TRACE_PREFIX)) {

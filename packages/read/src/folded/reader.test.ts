@@ -1,9 +1,11 @@
 import fc from 'fast-check';
 import { describeChunk } from '@ljprof/dump';
+import { split, streamOf } from '../../../../test/support/arbitrary-dumps';
 import { stackLines } from '../../../../test/support/text-profile';
 import { MAX_LINE_LENGTH } from './lines';
+import { readFolded } from './read-folded';
 import { FoldedReader, MAX_DEPTH } from './reader';
-import { looksLikeFolded } from './syntax';
+import { firstLines, looksLikeFolded } from './syntax';
 
 /** Reuses one buffer for every chunk, as a file's reader does. */
 function read(text, options = {}, chunkSize = 1 << 20) {
@@ -34,10 +36,10 @@ describe('spellings', () => {
     ['blank lines and a comment', `\n# build 42\n \t\n${plain.replaceAll('\n', '\n\n')}`],
     ['stray spaces', '  main;дом.lua:3 \t 12 \nmain;operator new\u00a05\t\n'],
     ['a repeated stack', 'main;дом.lua:3 2\nmain;operator new 5\nmain;дом.lua:3 1e1\n'],
-  ])('%s', (_, text) => {
-    expect(looksLikeFolded(Buffer.from(text))).toBe(true);
+  ])('%s', async (_, text) => {
     for (const chunkSize of [1, 2, 3, 1000]) {
-      const profile = read(text, {}, chunkSize);
+      const chunks = streamOf(split(Buffer.from(text), [chunkSize]));
+      const profile = await readFolded(chunks, 'old.txt', { nameFrames: async (same) => same });
       expect(stackLines(profile)).toEqual(['main;operator new 5', 'main;дом.lua:3 12']);
       expect(profile.warnings).toEqual([]);
     }
@@ -168,7 +170,7 @@ describe('looksLikeFolded', () => {
     'a;b 1\nnoise\na;c 2\n',
     'f;'.repeat(32 * 1024),
   ])('accepts text %#', (text) => {
-    expect(looksLikeFolded(Buffer.from(text))).toBe(true);
+    expect(looksLikeFolded(firstLines(Buffer.from(text)))).toBe(true);
   });
 
   test.each([
@@ -184,7 +186,7 @@ describe('looksLikeFolded', () => {
     '\x7fELF\x02\x01\0\0;a 1\n',
     'x'.repeat(64 * 1024),
   ])('refuses text %#', (text) => {
-    expect(looksLikeFolded(Buffer.from(text))).toBe(false);
+    expect(looksLikeFolded(firstLines(Buffer.from(text)))).toBe(false);
   });
 });
 
@@ -212,6 +214,39 @@ describe('text that other tools write', () => {
     expect(profile.values.samples.reduce((a, b) => a + b)).toBe(98);
     expect(kinds(profile)).toEqual(expect.arrayContaining(['lua place', 'lua hash']));
   });
+
+  test.each([
+    [
+      'states after their stack',
+      'app.lua:0;f 5\nCompiled 3\nC code 2\napp.lua:0;g 1\nCompiled 1\n',
+    ],
+    [
+      'zones before their stacks',
+      'my zone 5\n@0x55c8;app.lua:0;f 5\n(none) 1\n@0x55c8;app.lua:0;g 1\n',
+    ],
+  ])("jit.p's %s are not counted", (_, text) => {
+    expect(stackLines(read(text)).map((line) => line.split(';').at(-1))).toEqual(['f 5', 'g 1']);
+  });
+
+  test.each([
+    'init.lua:0;main;work 27',
+    '@0x557d7acba2c0;app/init.lua:0;main;work 27',
+    'init.lua:0;main;__index;_helper;work 27',
+    '(command line):0;main;work 27',
+    'builtin/box/console.lua:12;main;work 27',
+  ])("jit.p's bare names are Lua functions: %s", (text) => {
+    const bare = read(text).frames.filter(({ name }) => /^\w+$/.test(name));
+    expect(bare.map(({ kind }) => kind)).toEqual(bare.map(() => 'lua'));
+    expect(bare.at(-1).name).toBe('work');
+  });
+
+  test.each([
+    'main;init.lua:0;work 27',
+    'init.lua:0;work 27\n[gc] 1',
+    'init.lua:0;lbox_insert;work 27',
+  ])('bare names are native in other text: %s', (text) =>
+    expect(kinds(read(text))).toContain('native work'),
+  );
 
   test("the frames of OpenResty's stapxx get their kinds and files", () => {
     const { frames } = read(

@@ -8,23 +8,22 @@ import {
   type Profile,
   StackBuilder,
 } from '@ljprof/profile';
-import { hasCurrentLines, isFromJitP, jitPFrame } from './jit-p';
+import { asJitP } from './jit-p';
 import { LineSplitter, MAX_LINE_LENGTH } from './lines';
 import { ownFrame, stockFrame } from './names';
 import { hasMemoryLayout, toProfileTables, type WrittenStacks } from './stacks';
-import { Subtotals } from './subtotals';
 import { type FoldedLine, isFiller, parseLine, TOO_LARGE } from './syntax';
-export { looksLikeFolded } from './syntax';
 
 /** Frames in a line, which holds a Lua stack and a host stack. */
 export const MAX_DEPTH = 2 * MAX_STACK_DEPTH;
 
 const MOST_DECIMALS = 9;
+const TOTAL_ROW = /^(?:grand )?(?:total|sum):?$/i;
 const TOO_LONG = `is longer than ${MAX_LINE_LENGTH >> 20} MiB`;
 const TOO_DEEP = `has more than ${MAX_DEPTH} frames`;
 
 /**
- * Reads folded text, ours or the stock parser's. The text does not say what it counts. That is
+ * Reads folded text in UTF-8. The text does not say what it counts. That is
  * `metric` if given; else `alloc_space` if its stacks are laid out as our memory profiles are; else
  * `samples`.
  */
@@ -36,7 +35,9 @@ export class FoldedReader {
   private readonly stacks = new StackBuilder();
   private counts = new Float64Array(64);
   private stackless = 0;
-  private readonly subtotals = new Subtotals();
+  private sum = 0;
+  /** The last line, if it adds up all those before it, as a spreadsheet's closing row does. */
+  private totalRow?: { readonly stack: number; readonly count: number };
   /** The most that a count has had after its point. */
   private decimals = 0;
   private lineNumber = 0;
@@ -60,22 +61,14 @@ export class FoldedReader {
       const message = `neither a dump nor readable folded text: line ${line} ${fault}`;
       throw new LjprofError(code, message, { source: this.name });
     }
-    const { subtotals } = this;
-    const splitLines = subtotals.splitLines();
-    const total = subtotals.totalRow();
-    for (const { stack, count } of total ? [total] : splitLines) this.counts[stack] -= count;
+    if (this.totalRow) this.counts[this.totalRow.stack] -= this.totalRow.count;
     const factor = this.scaleToWholeNumbers();
-    const sums = new Set((total ? [total] : splitLines).map(({ text }) => text));
-    const code = this.frames.filter(
-      (frame): frame is Frame => frame !== undefined && !sums.has(frame.name),
-    );
-    const isJitP = isFromJitP(code, splitLines.length > 0);
-    const written: WrittenStacks = {
-      frames: isJitP ? this.frames.map((frame) => frame && jitPFrame(frame)) : this.frames,
+    const literal: WrittenStacks = {
+      frames: this.frames,
       stacks: this.stacks.finish(),
       counts: this.counts.subarray(0, this.stacks.size),
-      hasCurrentLines: isJitP && hasCurrentLines(code),
     };
+    const written = asJitP(literal) ?? literal;
     const metric = this.options.metric ?? (hasMemoryLayout(written) ? 'alloc_space' : 'samples');
     const warnings = this.warnings(metric, endedLines, factor);
     return {
@@ -106,7 +99,9 @@ export class FoldedReader {
     this.counts[stack] += count;
     while (this.decimals < MOST_DECIMALS && Number(count.toFixed(this.decimals)) !== count)
       this.decimals++;
-    this.subtotals.add({ text, stack, count });
+    const isTotal = TOTAL_ROW.test(text) && Math.abs(count - this.sum) < 1e-9 * count;
+    this.totalRow = isTotal ? { stack, count } : undefined;
+    this.sum += count;
     if (text === '') this.stackless += count;
   }
 

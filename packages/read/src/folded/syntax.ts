@@ -11,7 +11,7 @@ export interface FoldedLine {
 /** Text that was pasted from a page may have a space that does not break. */
 const SPACES = [' ', '\t', '\u00a0'];
 const COUNT = /^(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?$/i;
-/** How much of an input `looksLikeFolded` is given, unless the input is shorter. */
+/** So many of an input's first bytes tell whether it is folded text. */
 export const HEAD_LENGTH = 64 * 1024;
 
 function splitLastWord(text: string): [rest: string, word: string] {
@@ -25,7 +25,7 @@ export function isFiller(line: string): boolean {
 }
 
 /** Why a line is not read. */
-export const NOT_FOLDED = 'is not a stack and a count, such as "main;work 12"';
+const NOT_FOLDED = 'is not a stack and a count, such as "main;work 12"';
 export const TOO_LARGE = 'has a count past 2^53, which is more than can be added exactly';
 const MAYBE_GROUPS =
   'ends in two numbers, which may be one count in groups of digits; write it with no space';
@@ -45,49 +45,34 @@ export function parseLine(line: string): FoldedLine | string {
   return { stack, count, stock: /:0x[\da-f]+(?:;|$)/.test(stack) };
 }
 
-/** Prose may end in a number too: a stack has frames joined by `;`, or is plainly one frame. */
-function isPlainlyStack({ stack, stock }: FoldedLine): boolean {
-  return (
-    stock ||
-    /\S;\S|^[A-Za-z_][\w.$@]*(?:::\S+)?$|\S:(?:\d+\)?|0x[\da-f]+)$|^\[[a-z ]+\]|^[A-Za-z_][\w.-]* \d+$/.test(
-      stack,
-    )
-  );
-}
-
-/** The whole lines at the start of an input, and the one that its head cuts short, if that is the only one. */
-function firstLines(head: Uint8Array): { lines: string[]; isCut: boolean } {
+/** The lines of an input's head. The last is left out if it may be cut, unless it is the only one. */
+export function firstLines(head: Uint8Array): string[] {
   const lines: string[] = [];
   const splitter = new LineSplitter((line = '') => {
     if (!isFiller(line)) lines.push(line);
   });
   splitter.push(head);
-  const wholeLines = lines.length;
-  splitter.end();
-  // The last line may be cut, by the end of the head or of the file.
-  if (lines.length > wholeLines && wholeLines > 0) lines.pop();
-  return { lines, isCut: lines.length > wholeLines && head.length >= HEAD_LENGTH };
+  if (lines.length === 0) splitter.end();
+  return lines;
 }
 
-/** Whether an input that starts with these bytes is folded text: most of its lines must be. */
-export function looksLikeFolded(head: Uint8Array): boolean {
-  const { lines, isCut } = firstLines(head);
-  if (isCut) return /^[^;\p{Cc}]+;[^;\p{Cc}]+;\P{Cc}*$/u.test(lines[0]);
+/** Prose may end in a number too. A stack has a `;`, or is a symbol, a place or a name in brackets. */
+const PLAIN_STACK =
+  /\S;\S|;$|^[A-Za-z_][\w.$@-]*(?:::\S+| \d+)?$|\S:(?:\d+\)?|0x[\da-f]+)$|^\[[a-z ]+\]/;
+
+/** Whether at least half of an input's first lines end in a count, and one is plainly a stack. */
+export function looksLikeFolded(lines: readonly string[]): boolean {
   if (lines[0]?.includes('\0')) return false;
-  const parsed = lines.flatMap((line) => {
-    const result = parseLine(line);
-    if (typeof result !== 'string') return result;
-    // It is folded text, and reading it will say what is wrong with the line.
-    return result === NOT_FOLDED
-      ? []
-      : { stack: splitLastWord(line.trimEnd())[0], count: 0, stock: false };
-  });
-  return parsed.length * 2 >= lines.length && parsed.some(isPlainlyStack);
+  // One deep stack may fill the whole head.
+  if (lines[0]?.length > HEAD_LENGTH / 4 && /^[^;\p{Cc}]+;[^;\p{Cc}]+;/u.test(lines[0]))
+    return true;
+  const counted = lines.filter((line) => parseLine(line) !== NOT_FOLDED);
+  const isPlain = (line: string): boolean => PLAIN_STACK.test(splitLastWord(line.trim())[0]);
+  return counted.length * 2 >= lines.length && counted.some(isPlain);
 }
 
 /** What other text an input is, if it is of a kind that people take for folded stacks. */
-export function describeLookalike(head: Uint8Array): string | undefined {
-  const { lines } = firstLines(head);
+export function describeLookalike(lines: readonly string[]): string | undefined {
   if (/^(?:ALLOCATIONS|HEAP SUMMARY:)\s*$/.test(lines[0] ?? ''))
     return "this is the stock memprof parser's text, which has lost most of what the dump held; give the dump itself";
   const hasTwoCounts = (line: string): boolean => /\S\s\d+\s+\d+\s*$/.test(line.slice(-80));
