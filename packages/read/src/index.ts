@@ -1,5 +1,5 @@
 export { type Chunks, chunksOf, orAbort, slices } from './bytes/chunks';
-export { Turns } from './bytes/turns';
+export { ThreadSharer } from './bytes/thread-sharer';
 export { type Decompressors, PORTABLE_DECOMPRESSORS } from './compression/decompressors';
 export { cutData } from './compression/faults';
 export { ZstdDecoder } from './compression/zstd-decoder';

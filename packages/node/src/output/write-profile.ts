@@ -1,7 +1,7 @@
 import { LjprofError, printable } from '@ljprof/base';
 import type { WriterOptions } from '@ljprof/formats';
 import type { Profile } from '@ljprof/profile';
-import { Turns } from '@ljprof/read';
+import { ThreadSharer } from '@ljprof/read';
 import { pathOf } from '../input/source';
 import { type Format, FORMATS } from './output-formats';
 import { batched } from './pieces';
@@ -29,10 +29,10 @@ export async function* formatProfile(
     );
   }
   const { load, isGzipped } = FORMATS[options.format];
-  const turns = new Turns(options.signal);
+  const sharer = new ThreadSharer(options.signal);
   const chunks = batched((await load())(profile, options));
   for await (const chunk of isGzipped ? await gzipped(chunks) : chunks) {
-    await turns.share();
+    await sharer.pauseIfDue();
     if (chunk.length > 0) yield chunk;
   }
 }

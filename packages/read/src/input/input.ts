@@ -1,7 +1,7 @@
 import { HEAD_SIZE, kindOfFile, LjprofError, type Warning } from '@ljprof/base';
 import type { Chunks } from '../bytes/chunks';
 import { peek, type Peeked } from '../bytes/peek';
-import { Turns } from '../bytes/turns';
+import { ThreadSharer } from '../bytes/thread-sharer';
 import { type Compression, PORTABLE_DECOMPRESSORS } from '../compression/decompressors';
 import type { InputContext } from './context';
 
@@ -95,12 +95,12 @@ export class Input {
     const { decompressors = PORTABLE_DECOMPRESSORS, signal, isCommand } = this.context;
     const { decompressJoined } = await import('../compression/joined');
     // A few bytes can give gigabytes, with no read of the source in between.
-    const turns = new Turns(signal);
+    const sharer = new ThreadSharer(signal);
     let offset = 0;
     const onFault = (error: LjprofError): void => this.noteFault({ error, layer, offset });
     const decompress = decompressors[compression];
     for await (const chunk of decompressJoined(packed, compression, decompress, onFault)) {
-      if (!isCommand) await turns.share();
+      if (!isCommand) await sharer.pauseIfDue();
       offset += chunk.length;
       yield chunk;
     }
