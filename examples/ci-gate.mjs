@@ -14,7 +14,14 @@ const before = await readProfiles(beforePath, { strict: true });
 const after = await readProfiles(afterPath, { strict: true });
 await writeProfile(after, 'diff.html', { format: 'html', baseline: before });
 
-for (const change of diffProfiles(before, after).changes) {
+const { changes, sumBefore, sumAfter } = diffProfiles(before, after);
+// Nor should it pass because a benchmark crashed before its first sample.
+if (sumBefore === 0 || sumAfter === 0) {
+  console.error('One side is empty, so there is nothing to judge.');
+  process.exit(1);
+}
+
+for (const change of changes) {
   const growth = 100 * (change.after - change.before);
   if (change.noise || growth <= 0) continue;
   const fails = growth > Number(points);

@@ -9,7 +9,7 @@ import './build-zstd.mjs';
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
 
 /** Nearly every call needs these, and Node takes 0.02 s to find and read their files. */
-const BUNDLED = ['avl', 'yargs'];
+const BUNDLED = ['avl', 'diff', 'yargs'];
 
 const { bin, dependencies, version } = JSON.parse(readFileSync('package.json', 'utf8'));
 const commands = Object.keys(bin);

@@ -110,7 +110,7 @@ test('under --strict, a gate with nothing to compare fails', () => {
     '5',
     '--strict',
   ]);
-  expect([status, stderr]).toEqual([1, expect.stringMatching(/error: .*this side is empty/)]);
+  expect([status, stderr]).toEqual([1, expect.stringMatching(/error: .*the after side is empty/)]);
 });
 
 test('folded text among dumps is named', () => {

@@ -124,12 +124,69 @@ test.each([
   [empty, after],
   [after, empty],
   [empty, empty],
-])('an empty side is said, with no NaN (%#)', (...sides) => {
+])('an empty side is said, with no NaN, and fails the gate (%#)', (...sides) => {
   const picture = join(scratch, 'empty.svg');
   const { status, stdout, stderr } = run(['diff', ...sides, '--fail-above', '1', '-o', picture]);
-  expect([status, stderr]).toEqual([0, expect.stringContaining('no shares to compare')]);
+  expect([status, stderr]).toEqual([
+    1,
+    expect.stringMatching(/cannot judge: the \w+ side is empty/),
+  ]);
   expect(stdout).toMatch(/empty/);
   expect(stdout + readFileSync(picture, 'utf8')).not.toMatch(/NaN|Infinity/);
+});
+
+describe('a gate that cannot judge', () => {
+  const gate = (...args) => runHere(...args, '--fail-above', '5');
+
+  test('does not pass on amounts either, nor on an empty file', () => {
+    expect(gate(after, empty, '--absolute').status).toBe(1);
+    expect(gate(folded('nothing', ''), young).status).toBe(1);
+    expect(runHere(after, empty).status).toBe(0);
+  });
+
+  test('does not pass for want of what damage took, but fails on what is left', () => {
+    const killed = dumpPath('tarantool/cpu-killed');
+    expect(gate(killed, killed)).toMatchObject({
+      status: 1,
+      stderr: expect.stringContaining('could not be read'),
+    });
+    const torn = (name, a) => folded(name, `main;a ${a}\nmain;b 497\nmain;b;c\nmain;legacy;c 3\n`);
+    expect(gate(old, torn('same', 500)).status).toBe(1);
+    expect(gate(old, torn('worse', 1400)).status).toBe(3);
+    mkdirSync(join(scratch, 'lossy'));
+    copyFileSync(join(scratch, old), join(scratch, 'lossy', 'a'));
+    writeFileSync(join(scratch, 'lossy', 'b'), Buffer.alloc(64));
+    expect(gate(old, 'lossy').status).toBe(1);
+  });
+
+  test('gives no figure for a side that could not be measured', () => {
+    const sides = ['tarantool/mem-symbol-flood', 'tarantool/mem-leak'].map(dumpPath);
+    const { status, stderr } = gate(...sides, '--metric', 'survived_space', '-o', 'short.svg');
+    expect([status, stderr]).toEqual([1, expect.stringContaining('before side is too short')]);
+    const picture = readFileSync(join(scratch, 'short.svg'), 'utf8');
+    expect(picture).toMatch(/not conclusive → [\d.]+ KiB/);
+    expect(picture).not.toMatch(/[\dB%] → [\d.]+( [KM]?i?B|%)| pt\b/);
+  });
+});
+
+describe('a release with five leaks', () => {
+  const sides = ['tarantool/mem-no-leak', 'tarantool/mem-leaks-mixed'].map(dumpPath);
+  const real = (metric) => json(...sides, '--metric', metric).changes.filter(({ noise }) => !noise);
+
+  test('fails the gate, though one large table is most of the baseline', () => {
+    const gate = run(['diff', ...sides, '--metric', 'survived_space', '--fail-above', '5']);
+    expect(gate.status).toBe(3);
+    const { suspects } = JSON.parse(output(['leaks', sides[1], '--json']));
+    expect(real('survived_space').map(({ name }) => name)).toEqual(
+      expect.arrayContaining(suspects.map(({ name }) => name)),
+    );
+  });
+
+  test('shows a new site of many blocks, and no change that is too small to matter', () => {
+    const changes = real('alloc_space');
+    expect(changes.map(({ name }) => name)).toContain('[trace] desk/faults.lua:41');
+    expect(changes.filter(({ before, after }) => Math.abs(after - before) < 0.001)).toEqual([]);
+  });
 });
 
 test('-o draws by the extension and still prints the table, or else takes the text', () => {

@@ -33,15 +33,12 @@ test('sides that differ only by a prefix say so', () => {
   ]);
 });
 
-test('a builtin written in Lua has its name, in a dump and in an old baseline', () => {
+test('a builtin written in Lua has its name', () => {
   const line = 2 ** 32 - 1;
   const symbols = [{ type: 'lua', address: 0x40000, chunk: 'remove', line }];
   const sample = { type: 'sample', state: 'LFUNC', lua: [{ lua: 0x40000, line }], host: [] };
-  for (const input of [
-    encode(SYSPROF, symbols, [sample]).bytes,
-    `[string "remove" 0fdb9215fd]:${line} 1\n`,
-  ])
-    expect(output(['folded', '-'], { input })).toBe('table.remove 1\n');
+  const input = encode(SYSPROF, symbols, [sample]).bytes;
+  expect(output(['folded', '-'], { input })).toBe('table.remove 1\n');
 });
 
 test("a trace's site is named like any other", () => {

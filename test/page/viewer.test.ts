@@ -4,6 +4,7 @@ import { pathToFileURL } from 'node:url';
 import { launch } from 'puppeteer-core';
 import { output, run } from '../support/command';
 import { dumpPath, scratchFolder, testData } from '../support/files';
+import { recordingsIn } from '../support/recordings';
 import { describeWith, findTool } from '../support/tools';
 import { useBrowser } from './browser';
 
@@ -42,6 +43,32 @@ describeWith(['chromium'], 'the page that opens dumps', () => {
     await expectSame(await opened([BEFORE, AFTER]), ['flamegraph', BEFORE, AFTER]);
     const compared = await choose(await opened(BEFORE), AFTER, 'Files to compare');
     await expectSame(compared, ['diff', BEFORE, AFTER]);
+  });
+
+  test('matches code that moved to other lines and folders, and shows each side its own text', async () => {
+    const { cpu } = recordingsIn(folder);
+    const price = ['function M.price(item)', '  return item.cost * rate(item)', 'end'];
+    const legacy = ['function M.legacy(cart)', '  return recount(cart)', 'end'];
+    const [old, young] = [41, 42].map((release) => `/srv/${release}/app.lua`);
+    const sides = [
+      cpu('41.ljprof', { [old]: [...price, ...legacy] }, [
+        [old, 1, 2, 500],
+        [old, 4, 5, 500],
+      ]),
+      cpu('42.ljprof', { [young]: ['', '', '', ...price] }, [[young, 4, 5, 500]]),
+    ].map((name) => join(folder, name));
+    const reader = await choose(await opened(sides[0]), sides[1], 'Files to compare');
+    const table = JSON.stringify(await reader.table('Functions'));
+    expect(table).toContain('M.price (/srv/42/app.lua:4)');
+    expect(table).not.toContain('app.lua:1');
+    await reader.page.getByRole('gridcell', { name: 'M.legacy' }).first().click();
+    expect(await reader.page.locator('.source [aria-current=true]').textContent()).toMatch(
+      /50\.0 pt.*M\.legacy/,
+    );
+    await expectSame(await choose(await opened(sides[0]), sides[1], 'Files to compare'), [
+      'diff',
+      ...sides,
+    ]);
   });
 
   test('takes names and source from a folder, and saves an ordinary page', async () => {

@@ -39,6 +39,7 @@ export {
   type Metric,
   type Profile,
   type ProfileDiff,
+  type Rate,
   type Suspect,
   type SysprofInfo,
   topFunctions,

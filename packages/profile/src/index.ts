@@ -1,11 +1,12 @@
 export {
   cannotMeasure,
+  commonInterval,
   compareProfiles,
   type Comparison,
   type DiffOptions,
   type Side,
 } from './analysis/diff/comparison';
-export { buildDiffTree, type DiffSide } from './analysis/diff/diff-tree';
+export { commonMetric, type DiffSide } from './analysis/diff/diff-tree';
 export {
   type Change,
   changesAbove,
@@ -13,7 +14,8 @@ export {
   listChanges,
   type ProfileDiff,
 } from './analysis/diff/diff';
-export { differingPrefixes } from './analysis/diff/prefixes';
+export { differingPrefixes } from './analysis/diff/align/prefixes';
+export type { Rate } from './analysis/diff/rates';
 export type { Pair } from './analysis/diff/noise';
 export * from './analysis/leaks';
 export {
@@ -41,6 +43,8 @@ export { RowBuilder } from './model/row-builder';
 export { depthsOf, NO_STACK, StackBuilder } from './model/stack-builder';
 export type { FilterOptions, FrameView } from './transform/filter/filter-options';
 export { filterProfile } from './transform/filter/filter';
+export { type PartialSum, settleTexts } from './transform/merge/frame-texts';
+export { weighSamples } from './transform/merge/weigh-samples';
 export { ProfileMerger } from './transform/merge/merge';
 export { LEFT_OUT, shortenStacks } from './transform/shorten';
 export { samplesWithCallers, samplesWithoutCallers } from './analysis/callers';

@@ -1,15 +1,14 @@
 import { LjprofError, printable } from '@ljprof/base';
-import { diffTable, growthText } from '@ljprof/formats';
+import { diffTable } from '@ljprof/formats';
 import {
-  changesAbove,
   diffProfiles,
   mapValues,
   type Profile,
   type ProfileDiff,
+  type Side,
 } from '@ljprof/profile';
 import { listNotices } from '@ljprof/views';
 import { defineCommand, usageError } from '../call/command';
-import { PAST_THRESHOLD } from '../call/exit';
 import {
   checkNumber,
   checkRange,
@@ -19,30 +18,14 @@ import {
   PROFILE_OPTIONS,
   TOP_OPTION,
 } from '../call/options';
+import { judgeDiff, tooShort } from '../gate/diff-gate';
 import { applyFilters, type LoadArguments, readOperands } from '../input/load';
 import { despiteClosedPipe, emitJson, emitProfile, emitText, outputStyle } from '../output/output';
 import { pictureFormat } from '../output/output-guard';
 import { checkPictureCall, PICTURE_OPTIONS, pictureOptions } from '../output/picture';
-import { complain, note, warn } from '../terminal/messages';
+import { warn } from '../terminal/messages';
 
 const KIND_NAMES = { cpu: 'a CPU profile', memory: 'a memory profile' };
-
-/** Says what passed the threshold, and returns whether any of it is beyond noise. */
-function tripsGate(diff: ProfileDiff, points: number): boolean {
-  const above = diff.inconclusive ? [] : changesAbove(diff, points);
-  const [largest] = above;
-  if (largest === undefined) return false;
-  const real = above.filter(({ noise }) => !noise);
-  for (const { name, before, after } of real) {
-    complain(`${name} grew past --fail-above ${points}: ${growthText(diff, after - before)}`);
-  }
-  if (real.length === 0 && diff.sumBefore > 0) {
-    note(
-      `${largest.name} grew past --fail-above ${points}, but within noise; record for longer to tell`,
-    );
-  }
-  return real.length > 0;
-}
 
 function emptyBaseline({ source: name = '' }: LjprofError, { kind, values }: Profile): Profile {
   const none = new Int32Array(0);
@@ -94,23 +77,12 @@ async function loadSides(
   return sides;
 }
 
-/** Warns of a side that gives nothing to compare, or under `strict` fails. */
-function checkSides(
-  diff: ProfileDiff,
-  [before, after]: readonly string[],
-  { isGate, strict }: { isGate: boolean; strict?: boolean },
-): void {
-  const object = (code: 'empty' | 'inconclusive', source: string, message: string): void => {
-    if (strict) throw new LjprofError(code, message, { source });
-    warn({ source, message });
-  };
+/** Warns of a side that could not measure the metric, or under `strict` fails. */
+function checkConclusive(diff: ProfileDiff, names: Record<Side, string>, strict?: boolean): void {
   for (const side of diff.inconclusive ?? []) {
-    const message = `the ${side} side is too short to tell a leak from garbage; \`ljprof leaks\` says how to record`;
-    object('inconclusive', { before, after }[side], message);
-  }
-  if (isGate && !diff.absolute && !diff.inconclusive && diff.sumBefore * diff.sumAfter === 0) {
-    const message = 'this side is empty, so --fail-above has no shares to compare';
-    object('empty', diff.sumBefore === 0 ? before : after, message);
+    const [source, message] = [names[side], tooShort(side)];
+    if (strict) throw new LjprofError('inconclusive', message, { source });
+    warn({ source, message });
   }
 }
 
@@ -126,7 +98,8 @@ export const diff = defineCommand({
     },
     'fail-above': {
       type: 'string',
-      describe: 'Exit with 3 if a self share grew by more than this many points, and beyond noise',
+      describe:
+        'Exit with 3 if a self share grew by more than this many points, and beyond noise; with 1 if that cannot be judged',
       coerce: (text: string) =>
         checkNumber(
           'fail-above',
@@ -179,7 +152,8 @@ export const diff = defineCommand({
     }
     const result = diffProfiles(before, after, { metric: args.metric, absolute });
     const points = args['fail-above'];
-    checkSides(result, [first, second], { isGate: points !== undefined, strict: args.strict });
+    const names = { before: first, after: second };
+    if (points === undefined) checkConclusive(result, names, args.strict);
 
     const comparing = { baseline: before, absolute, metric: result.metric };
     const notices = listNotices(after, comparing);
@@ -213,6 +187,6 @@ export const diff = defineCommand({
           text,
         );
     await despiteClosedPipe(written);
-    return points !== undefined && tripsGate(result, points) ? PAST_THRESHOLD : 0;
+    return points === undefined ? 0 : judgeDiff(result, { before, after }, names, points);
   },
 });

@@ -158,7 +158,7 @@ export interface Profile {
   readonly dumps: readonly DumpInfo[];
   /** Every input that went in, of any format. */
   readonly inputs?: readonly InputInfo[];
-  /** Milliseconds between samples, where a recording or an option says, and all inputs agree. */
+  /** The milliseconds that a sample stands for, if a recording or an option says so of every input. */
   readonly interval?: number;
   /** When recording began, in milliseconds since 1970. A dump does not say. */
   readonly startTime?: number;

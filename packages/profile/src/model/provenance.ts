@@ -41,6 +41,8 @@ export interface InputInfo {
   readonly serverVersion?: string;
   /** Milliseconds between its samples. */
   readonly interval?: number;
+  /** For how many milliseconds it was recorded. */
+  readonly duration?: number;
   /** How many requests the server took over iproto while it was recorded. */
   readonly requests?: number;
   /** The memory of the process when the recording began and when it ended. */

@@ -1,5 +1,11 @@
 import { LjprofError, type Warning } from '@ljprof/base';
-import { type Profile, ProfileMerger } from '@ljprof/profile';
+import {
+  type PartialSum,
+  type Profile,
+  ProfileMerger,
+  settleTexts,
+  weighSamples,
+} from '@ljprof/profile';
 import { someNames, warningsOfSum } from './short-recordings';
 import type { Failure, Gathered, Outcome } from './gathering';
 
@@ -40,17 +46,28 @@ function textWarnings(outcomes: readonly Outcome[]): Warning[] {
   ];
 }
 
+function add([first, ...others]: readonly PartialSum[]): PartialSum {
+  if (others.length === 0) return first;
+  const merger = new ProfileMerger(first);
+  for (const sum of others) merger.add(sum);
+  return merger.partialSum();
+}
+
+/** Those of one interval are added first, so that rounding does not depend on how threads shared them. */
+function addWeighed(sums: readonly PartialSum[]): Profile {
+  const intervals = [...new Set(sums.map(({ interval }) => interval))];
+  const finest = Math.min(...intervals.map((interval) => interval ?? Infinity));
+  const weighed = intervals.map((each) =>
+    weighSamples(add(sums.filter(({ interval }) => interval === each)), finest),
+  );
+  return settleTexts(add(weighed));
+}
+
 /** The sum of what was gathered. If only one input could be read, its own profile is the result. */
 export function combine(parts: readonly Gathered[]): Profile {
   const outcomes = parts.flatMap((part) => part.outcomes).sort((a, b) => a.index - b.index);
   checkOutcomes(outcomes);
-  const [first, ...others] = parts.flatMap(({ profile }) => profile ?? []);
-  let sum = first;
-  if (others.length > 0) {
-    const merger = new ProfileMerger(first);
-    for (const profile of others) merger.add(profile);
-    sum = merger.finish();
-  }
+  const sum = addWeighed(parts.flatMap(({ sums }) => sums));
   const isSum = outcomes.filter(({ failure }) => !failure).length > 1;
   const warnings = isSum ? warningsOfSum(sum) : sum.warnings;
   return {

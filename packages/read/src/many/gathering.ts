@@ -1,5 +1,11 @@
 import { type ErrorCode, LjprofError } from '@ljprof/base';
-import { inputsOf, type Profile, type ProfileKind, ProfileMerger } from '@ljprof/profile';
+import {
+  inputsOf,
+  type PartialSum,
+  type Profile,
+  type ProfileKind,
+  ProfileMerger,
+} from '@ljprof/profile';
 import type { InputContext } from '../input/context';
 
 /** An `LjprofError` as plain data, since an error loses its class and fields between threads. */
@@ -26,8 +32,8 @@ export interface Outcome {
 /** Plain data, so that a thread can send it. */
 export interface Gathered {
   readonly outcomes: readonly Outcome[];
-  /** The sum of those that were read. If that was one, it is as it was read. */
-  readonly profile?: Profile;
+  /** For each sampling interval, the sum of those that were read. A lone one is as it was read. */
+  readonly sums: readonly PartialSum[];
 }
 
 /** These lie in the options, and so would recur with every input. */
@@ -36,7 +42,7 @@ const FATAL_CODES: readonly ErrorCode[] = ['bad-option', 'bad-binary'];
 /** Reads inputs one at a time, and keeps only their sum. */
 export class Gathering {
   private readonly outcomes: Outcome[] = [];
-  private sum?: Profile | ProfileMerger;
+  private readonly sums = new Map<number | undefined, Profile | ProfileMerger>();
   private kind?: ProfileKind;
 
   constructor(private readonly context: InputContext) {}
@@ -57,16 +63,20 @@ export class Gathering {
   }
 
   finish(): Gathered {
-    const { outcomes, sum } = this;
-    return { outcomes, profile: sum instanceof ProfileMerger ? sum.finish() : sum };
+    const sums = Array.from(this.sums.values(), (sum) =>
+      sum instanceof ProfileMerger ? sum.partialSum() : sum,
+    );
+    return { outcomes: this.outcomes, sums };
   }
 
   /** One of the other kind is left out here, and is the error of the whole. */
   private addProfile(profile: Profile): void {
     if (profile.kind !== (this.kind ??= profile.kind)) return;
-    if (this.sum === undefined) return void (this.sum = profile);
-    if (!(this.sum instanceof ProfileMerger)) this.sum = new ProfileMerger(this.sum);
-    this.sum.add(profile);
+    const sum = this.sums.get(profile.interval);
+    if (sum === undefined) return void this.sums.set(profile.interval, profile);
+    const merger = sum instanceof ProfileMerger ? sum : new ProfileMerger(sum);
+    this.sums.set(profile.interval, merger);
+    merger.add(profile);
   }
 
   private failureOf({ code, message, source, offset }: LjprofError, name: string): Failure {

@@ -50,6 +50,7 @@ export function describeProfile(profile: Profile, about: Description, name: stri
     instance,
     serverVersion,
     interval,
+    duration,
     requests: about.requests,
     memory: about.memory,
   };

@@ -20,8 +20,12 @@ function captionOf({ graph, shown }: Store): string {
   return `${measureOf(graph)} ${where}`;
 }
 
+/** In a comparison, code that only the baseline has brings its own text, which is empty if it has none. */
 function textOf({ profile, baseline }: Store, { file = '', source }: Frame): string | undefined {
-  return source ?? profile.sources?.get(file) ?? baseline?.sources?.get(file);
+  const isBaselines = (): boolean => !profile.frames.some((frame) => frame.file === file);
+  const text =
+    source ?? profile.sources?.get(file) ?? (isBaselines() ? baseline?.sources?.get(file) : '');
+  return text || undefined;
 }
 
 function amountsAt(lines: Map<number, Amounts>, line: number): Amounts {

@@ -4,7 +4,11 @@ import { intervalOf } from '@ljprof/views';
 import type { Choices } from './view';
 
 /** What both sides of a comparison have. */
-export function choicesOf(profile: Profile, baseline: Profile | undefined): Choices {
+export function choicesOf(
+  profile: Profile,
+  baseline: Profile | undefined,
+  absolute?: boolean,
+): Choices {
   const sides = baseline ? [profile, baseline] : [profile];
   const hasStates = sides.every(({ rows }) => rows.state || rows.stack.length === 0);
   const states = new Set(sides.flatMap(({ rows }) => [...new Set(rows.state)]));
@@ -15,6 +19,6 @@ export function choicesOf(profile: Profile, baseline: Profile | undefined): Choi
     canEstimate:
       !isEstimated &&
       sides.some((side) => side.rows.callers && samplesWithCallers(side, 'unknown') > 0),
-    canShowTime: intervalOf(profile, { baseline }) !== undefined,
+    canShowTime: intervalOf(profile, { baseline, absolute }) !== undefined,
   };
 }

@@ -73,7 +73,7 @@ export class Store {
   ) {
     this.profile = unpackProfile(data.profile);
     this.baseline = data.baseline ? unpackProfile(data.baseline) : undefined;
-    this.choices = choicesOf(this.profile, this.baseline);
+    this.choices = choicesOf(this.profile, this.baseline, data.absolute);
     this.history = new ViewHistory(defaultView(data), this.choices, signal, (view) =>
       this.show(view, true),
     );

@@ -1,5 +1,5 @@
 // How a box or a function differs between the two sides of a comparison.
-import type { Pair } from '@ljprof/profile';
+import type { Pair, Side } from '@ljprof/profile';
 import type { Change } from '../labels/palette';
 import { valueText } from '../labels/values';
 import type { Amounts, FunctionAmounts } from './amounts';
@@ -13,6 +13,9 @@ const LARGE_FACTOR = 1.5;
 
 /** A change that needs a second decimal to show. */
 const SMALL_SHARE = 0.0005;
+
+/** Stands for the figure of a side that could not measure the metric. */
+export const NO_FIGURE = 'not conclusive';
 
 export function sidesOf(amounts: Amounts, column: Column): Pair {
   return { before: amounts[`${column}Before`], after: amounts[column] };
@@ -41,6 +44,10 @@ export function isConclusive({ before }: Graph): boolean {
   return before?.comparison.inconclusive.length === 0;
 }
 
+export function isMeasured({ before }: Graph, side: Side): boolean {
+  return !before?.comparison.inconclusive.includes(side);
+}
+
 /** Whether the box's own code changed: beyond noise here, or as a part of its function's change. */
 export function hasOwnChange(graph: Graph, box: FunctionAmounts): boolean {
   if (box.self + box.selfBefore === 0) return false;
@@ -64,8 +71,9 @@ export function changeOf(graph: Graph, box: FunctionAmounts): Change {
   return before >= after * LARGE_FACTOR ? 'shrank-much' : 'shrank';
 }
 
-/** `+8.3 pt`, `−1.20 MiB` or `0`. */
+/** `+8.3 pt`, `−1.20 MiB` or `0`; a dash if a side has no figure. */
 export function changeText(graph: Graph, amounts: Amounts, column: Column): string {
+  if (!isConclusive(graph)) return '–';
   const growth = growthOf(graph, amounts, column);
   const size = Math.abs(growth);
   const text = graph.before?.absolute

@@ -1,6 +1,7 @@
 import type { Unit } from '@ljprof/base';
 import {
   chooseMetric,
+  commonInterval,
   compareProfiles,
   type Comparison,
   type DiffSide,
@@ -145,12 +146,11 @@ function plainGraph(profile: Profile, options: WriterOptions): Graph {
 /** The milliseconds that a sample stands for, if that is known and the same on both sides. */
 export function intervalOf(
   profile: Profile,
-  { interval, baseline }: WriterOptions,
+  { interval, baseline, absolute }: WriterOptions,
 ): number | undefined {
   if (profile.kind !== 'cpu') return undefined;
-  return (
-    interval ?? (baseline && baseline.interval !== profile.interval ? undefined : profile.interval)
-  );
+  if (!baseline || baseline.interval === profile.interval) return interval ?? profile.interval;
+  return (absolute ? commonInterval(baseline, profile) : undefined) ?? interval;
 }
 
 export function buildGraph(profile: Profile, options: WriterOptions): Graph {

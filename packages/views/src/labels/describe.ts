@@ -16,7 +16,9 @@ import {
   type Column,
   hasOwnChange,
   isConclusive,
+  isMeasured,
   isNoise,
+  NO_FIGURE,
   sidesOf,
 } from '../graph/change';
 import { amountsOfFunction } from '../graph/function-amounts';
@@ -70,6 +72,10 @@ export function figureOf(graph: Graph, box: Box): string {
   return hasOwnChange(graph, box) && self !== total ? `self ${self}` : total;
 }
 
+function fromTo(graph: Graph, before: string, after: string): string {
+  return `${isMeasured(graph, 'before') ? before : NO_FIGURE} → ${isMeasured(graph, 'after') ? after : NO_FIGURE}`;
+}
+
 /** `165 samples, 6.7%`; in a comparison, `6.7% → 15.0%`. */
 export function shareOf(graph: Graph, amounts: Amounts, column: Column = 'total'): string {
   const { before, after } = graph;
@@ -78,8 +84,8 @@ export function shareOf(graph: Graph, amounts: Amounts, column: Column = 'total'
   const [amount, share] = [amountText(graph, value.after), formatShare(value.after, after.sum)];
   if (!before) return `${sign}${amount}, ${share}`;
   return before.absolute
-    ? `${valueText(graph, value.before)} → ${sign}${amount}`
-    : `${formatShare(value.before, before.sum)} → ${sign}${share}`;
+    ? fromTo(graph, valueText(graph, value.before), sign + amount)
+    : fromTo(graph, formatShare(value.before, before.sum), sign + share);
 }
 
 /** What the graph's values are: `Allocated bytes`, `CPU samples` or `CPU time`. */
@@ -93,7 +99,8 @@ export function summaryOf(graph: Graph): string {
   const sum = valueText(graph, after.sum);
   if (before) {
     const basis = before.absolute ? 'amounts' : 'shares';
-    return `${measureOf(graph)}: ${valueText(graph, before.sum)} → ${sum}, compared as ${basis}`;
+    const sums = `${measureOf(graph)}: ${fromTo(graph, valueText(graph, before.sum), sum)}`;
+    return isConclusive(graph) ? `${sums}, compared as ${basis}` : sums;
   }
   const samples = interval
     ? `, from ${amountText({ unit: graph.unit }, after.sum)} of ${interval} ms`
@@ -124,7 +131,7 @@ function factOf(graph: Graph, amounts: Amounts, column: Column): string {
   const { before, after } = graph;
   const share = shareOf(graph, amounts, column);
   if (!before || amounts[column] + amounts[`${column}Before`] === 0) return share;
-  if (!isConclusive(graph)) return `${share} (not conclusive)`;
+  if (!isConclusive(graph)) return share;
   const noise = isNoise(graph, amounts, column) && before.sum > 0 && after.sum > 0;
   return `${share} (${changeText(graph, amounts, column)}${noise ? ', within noise' : ''})`;
 }
@@ -140,7 +147,7 @@ export function factsOf(graph: Graph, amounts: FunctionAmounts): [string, string
   if (isCpu) facts.push(['Self', factOf(graph, amounts, 'self')]);
   if (traced > 0) facts.push(['In its traces', `${amountText(graph, traced)} of the self`]);
   if (graph.before && !graph.before.absolute) {
-    facts.push(['Amount', `${valueText(graph, totalBefore)} → ${amountText(graph, total)}`]);
+    facts.push(['Amount', fromTo(graph, valueText(graph, totalBefore), amountText(graph, total))]);
   }
   const whole = amountsOfFunction(graph, amounts.frame);
   if (whole.total > total || whole.totalBefore > totalBefore) {

@@ -21,7 +21,10 @@ export function titleOf(profile: Profile, { title, baseline }: WriterOptions): s
 /** Why a graph has no boxes. `profile` is as it was before any of the page's filters. */
 export function emptyMessageOf(profile: Profile, { metric, before }: Graph): string {
   const { kind, rows } = profile;
-  if (before) return 'Both profiles are empty.';
+  if (before)
+    return before.comparison.inconclusive.length > 0
+      ? 'Not conclusive.'
+      : 'Both profiles are empty.';
   if (rows.stack.length === 0) {
     return `This profile is empty: it has no ${kind === 'cpu' ? 'samples' : 'allocations'}.`;
   }

@@ -3,6 +3,7 @@ import { ensurePrintable, formatCount, formatShare, type Warning } from '@ljprof
 import {
   cannotMeasure,
   chooseMetric,
+  commonInterval,
   differingPrefixes,
   hasSymbolFlood,
   inputsOf,
@@ -121,10 +122,12 @@ function intervalsOf(profile: Profile): number[] {
 
 function intervals(profile: Profile): string | false {
   const all = intervalsOf(profile).sort((a, b) => a - b);
-  return (
-    all.length > 1 &&
-    `The recordings were sampled at different intervals (${all.join(', ')} ms), so their samples do not weigh the same.`
-  );
+  if (all.length < 2) return false;
+  const rest =
+    profile.interval === undefined
+      ? ' An input that does not say its interval is taken at that one; see --interval.'
+      : '';
+  return `The recordings were sampled at different intervals (${all.join(', ')} ms), so their samples are weighed, and counted as samples of ${all[0]} ms.${rest}`;
 }
 
 function otherWarnings(profile: Profile): string[] {
@@ -160,7 +163,7 @@ function bySide(before: string[], after: string[]): string[] {
 function unequalIntervals(before: Profile, after: Profile): string[] {
   if (!before.interval || !after.interval || before.interval === after.interval) return [];
   return [
-    `The sides were sampled every ${before.interval} ms and ${after.interval} ms, so their counts do not compare; their shares do.`,
+    `The sides were sampled every ${before.interval} ms and ${after.interval} ms, so their samples are weighed, and counted as samples of ${commonInterval(before, after)} ms.`,
   ];
 }
 
@@ -172,7 +175,7 @@ function prefixHint(before: Profile, after: Profile): string[] {
       `--strip-prefix ${/^[\w./-]+$/.test(prefix) ? prefix : `'${prefix.replaceAll("'", `'\\''`)}'`}`,
   );
   return [
-    `The sides have the same files under different folders, so their functions seem new and gone. To match them, add ${flags.join(' ')}`,
+    `The sides have files of the same names under different folders, and no source shows that they are the same, so their functions seem new and gone. To match them, add ${flags.join(' ')}`,
   ];
 }
 

@@ -1,9 +1,9 @@
 // What the HTML writer hands to the page: the Profile itself, so that the page filters it, compares
 // it and judges it with the same code as the command line.
 import {
-  buildDiffTree,
   type Burst,
   chooseMetric,
+  commonMetric,
   findBursts,
   groupFunctions,
   type Metric,
@@ -95,9 +95,7 @@ export function* pageDataInSteps(profile: Profile, options: WriterOptions): Step
   yield PAUSE;
   return {
     title: titleOf(profile, options),
-    metric: baseline
-      ? buildDiffTree(baseline, profile, metric).metric
-      : chooseMetric(profile, metric),
+    metric: baseline ? commonMetric(baseline, profile, metric) : chooseMetric(profile, metric),
     inverted,
     time,
     absolute,

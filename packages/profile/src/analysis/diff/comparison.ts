@@ -1,10 +1,14 @@
+import { inputsOf } from '../../model/inputs';
 import { METRICS, sumOf } from '../../model/metrics';
 import type { Metric, Profile } from '../../model/profile';
+import { weighSamples } from '../../transform/merge/weigh-samples';
 import { isConclusive } from '../leaks';
 import { totalsOf } from '../tree/call-tree';
-import { buildDiffTree, type DiffSide, type DiffTree } from './diff-tree';
+import { alignNames } from './align/align-names';
+import { buildDiffTree, commonMetric, type DiffSide, type DiffTree } from './diff-tree';
 import { lumpSizes } from './lumps';
-import { amountEvidence, evidenceNeeded, type Pair, shareEvidence } from './noise';
+import { evidenceNeeded, type Pair, shareEvidence, shareGrowth, unevenness } from './noise';
+import { type Rate, ratesOf } from './rates';
 
 /** What `diffProfiles` compares. */
 export interface DiffOptions {
@@ -23,9 +27,11 @@ export interface Comparison extends DiffTree {
   readonly absolute: boolean;
   /** The sides that could not measure the metric. With any, no change counts. */
   readonly inconclusive: readonly Side[];
+  /** The change in the whole, as far as both sides know their time and their requests. */
+  readonly rates: readonly Rate[];
   /** Both sides' values, each times the size of the blocks that it came in: its room for chance. */
   readonly spread: DiffSide;
-  /** Whether chance can explain a change. `lump` is the value's `spread` for each unit of it. */
+  /** Whether a change is within chance, or too small to matter. `lump` is the value's `spread` for each unit of it. */
   isNoise(value: Pair, lump: number): boolean;
 }
 
@@ -34,8 +40,27 @@ export function cannotMeasure(profile: Profile, metric: Metric): boolean {
   return metric.startsWith('survived_') && !isConclusive(profile);
 }
 
-function spreadOf(tree: DiffTree, profiles: readonly Profile[]): DiffSide {
-  const lumps = tree.functions.map(lumpSizes(profiles, tree.metric));
+/** A change in a share of less than a tenth of a point is too small to matter, however certain. */
+const LEAST_GROWTH = 0.001;
+
+const eachSide = (valueOf: (side: Side) => number): Pair => ({
+  before: valueOf('before'),
+  after: valueOf('after'),
+});
+
+/** How many of a profile's samples one that was really taken may count for. */
+function sampleWeight(profile: Profile): number {
+  const intervals = inputsOf(profile).flatMap(({ interval }) => interval ?? []);
+  const { interval = intervals.reduce((a, b) => Math.min(a, b), Infinity) } = profile;
+  return intervals.reduce((most, each) => Math.max(most, each / interval), 1);
+}
+
+/** The milliseconds in which both sides' samples are counted when amounts are compared. */
+export function commonInterval(before: Profile, after: Profile): number | undefined {
+  return before.interval && after.interval && Math.min(before.interval, after.interval);
+}
+
+function spreadOf(tree: DiffTree, lumps: readonly number[]): DiffSide {
   const self = new Float64Array(tree.function.length);
   for (let node = 0; node < self.length; node++)
     self[node] = (tree.after.self[node] + tree.before.self[node]) * lumps[tree.function[node]];
@@ -49,33 +74,69 @@ function countFunctionsWith(tree: DiffTree, self: Float64Array): number {
   return sumOf(hasAny);
 }
 
+function countLumps(tree: DiffTree, { self }: DiffSide, lumps: readonly number[]): number {
+  let count = 0;
+  for (let node = 0; node < self.length; node++) count += self[node] / lumps[tree.function[node]];
+  return count;
+}
+
 export function compareProfiles(
-  before: Profile,
-  after: Profile,
-  { metric, absolute = false }: DiffOptions = {},
+  earlier: Profile,
+  later: Profile,
+  { metric: wanted, absolute = false }: DiffOptions = {},
 ): Comparison {
-  const tree = buildDiffTree(before, after, metric);
-  const spread = spreadOf(tree, [before, after]);
-  const whole = { before: tree.before.sum, after: tree.after.sum };
+  const metric = commonMetric(earlier, later, wanted);
+  const interval = absolute ? commonInterval(earlier, later) : undefined;
+  const weighed = (side: Profile): Profile => (interval ? weighSamples(side, interval) : side);
+  const sides = alignNames(weighed(earlier), weighed(later));
+  const tree = buildDiffTree(sides.before, sides.after, metric);
+  const lumps = tree.functions.map(lumpSizes(sides.before, sides.after, metric));
+  const spread = spreadOf(tree, lumps);
   const inconclusive = (['before', 'after'] as const).filter((side) =>
-    cannotMeasure({ before, after }[side], tree.metric),
+    cannotMeasure(sides[side], metric),
   );
   const needed = evidenceNeeded(countFunctionsWith(tree, spread.self));
 
-  function evidence(value: Pair, lump: number): number {
-    if (inconclusive.length > 0 || value.before + value.after === 0) return 0;
-    if (absolute && METRICS[tree.metric].kind === 'cpu') return amountEvidence(value);
-    // memprof records every block, so the same work gives the same amounts, and any change is real.
-    if (absolute) return value.before === value.after ? 0 : Infinity;
+  // Chance works on the samples that were taken, and not on what they count for.
+  const weight = eachSide((side) => sampleWeight(sides[side]));
+  const taken = (value: Pair): Pair => eachSide((side) => value[side] / weight[side]);
+  const whole = eachSide((side) => tree[side].sum);
+  const wholeLumps = eachSide((side) => countLumps(tree, tree[side], lumps));
+
+  function evidenceOfShare(value: Pair, lump: number): number {
+    const growth = shareGrowth(value, whole);
+    if (!(Math.abs(growth) >= LEAST_GROWTH)) return 0;
     const pooled = value.before + value.after;
     const rest = whole.before + whole.after - pooled;
     const otherLump = rest > 0 ? Math.max(1, (spread.sum - lump * pooled) / rest) : 1;
-    return shareEvidence(value, whole, lump, otherLump);
+    const evidence = shareEvidence(taken(value), taken(whole), lump, otherLump);
+    if (otherLump <= lump) return evidence;
+    // One large table elsewhere leaves every share of the bytes to chance. Counted in lumps it is
+    // one among many, and a site that changed among those has evidence of its own.
+    const ownLumps = eachSide((side) => Math.min(value[side] / lump, wholeLumps[side]));
+    const isSameWay = growth * shareGrowth(ownLumps, wholeLumps) > 0;
+    return Math.max(evidence, isSameWay ? shareEvidence(ownLumps, wholeLumps) : 0);
   }
+
+  function evidence(value: Pair, lump: number): number {
+    if (inconclusive.length > 0 || value.before + value.after === 0) return 0;
+    if (!absolute) return evidenceOfShare(value, lump);
+    if (METRICS[metric].kind === 'cpu')
+      return unevenness(taken(value), taken({ before: 1, after: 1 }));
+    // memprof records every block, so the same work gives the same amounts, and any change is real.
+    return value.before === value.after ? 0 : Infinity;
+  }
+
+  const rates = ratesOf(sides, metric, whole, (exposure) => {
+    const expected = eachSide((side) => exposure[side] / (sides[side].interval ?? 1));
+    const lump = spread.sum / (whole.before + whole.after);
+    return unevenness(taken(whole), taken(expected)) / lump <= evidenceNeeded(1);
+  });
   return {
     ...tree,
     absolute,
     inconclusive,
+    rates,
     spread,
     isNoise: (value, lump) => !(evidence(value, lump) > needed),
   };

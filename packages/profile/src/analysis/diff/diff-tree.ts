@@ -4,9 +4,6 @@ import { chooseMetric, metricsOf } from '../../model/metrics';
 import type { Metric, Profile } from '../../model/profile';
 import { NO_STACK } from '../../model/stack-builder';
 import { buildCallTree, type CallTree } from '../tree/call-tree';
-import { alignNames } from './align-names';
-import { updateBaseline } from './old-baselines';
-import { withFilesOf } from './prefixes';
 
 /** One profile's values for each node of a `DiffTree`; 0 where it lacks that stack. */
 export type DiffSide = Pick<CallTree, 'self' | 'total' | 'sum'>;
@@ -25,7 +22,7 @@ export interface DiffTree extends Omit<CallTree, keyof DiffSide> {
 const KIND_NAMES = { cpu: 'CPU', memory: 'memory' };
 
 /** The metric that was asked for, or the first that both sides have. */
-function commonMetric(before: Profile, after: Profile, metric?: Metric): Metric {
+export function commonMetric(before: Profile, after: Profile, metric?: Metric): Metric {
   if (before.kind !== after.kind) {
     const [first, second] = [before, after].map(({ kind }) => KIND_NAMES[kind]);
     throw new LjprofError(
@@ -73,12 +70,10 @@ class Cursor {
   }
 }
 
+/** Frames are matched by their names, as they are. */
 export function buildDiffTree(before: Profile, after: Profile, metric?: Metric): DiffTree {
   const chosen = commonMetric(before, after, metric);
-  const beforeTree = buildCallTree(
-    alignNames(withFilesOf(updateBaseline(before, after), after), after),
-    chosen,
-  );
+  const beforeTree = buildCallTree(before, chosen);
   const afterTree = buildCallTree(after, chosen);
   const functions = groupFunctions([...beforeTree.functions, ...afterTree.functions]);
   const left = new Cursor(beforeTree, functions.ofFrame);

@@ -88,6 +88,12 @@ describe('bytes', () => {
     expect(realNames(diff(1))).toEqual([]);
   });
 
+  test('show a site whose blocks grew, whatever one large table elsewhere does', () => {
+    const before = memoryProfile({ ...steady, table: [4e7, 1] });
+    const diff = diffProfiles(before, memoryProfile({ ...steady, a: [12e6, 4e4] }));
+    expect(realNames(diff)).toEqual(['a']);
+  });
+
   test('are exact as amounts', () => {
     const after = memoryProfile({ ...steady, c: [2e6, 1] });
     expect(realNames(diffProfiles(memoryProfile(steady), after, { absolute: true }))).toEqual([

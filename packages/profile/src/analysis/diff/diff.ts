@@ -2,6 +2,7 @@ import { compareText } from '../../model/functions';
 import type { FrameKind, Metric, Profile } from '../../model/profile';
 import { sumByFunction } from '../tree/function-sums';
 import { type Comparison, compareProfiles, type DiffOptions, type Side } from './comparison';
+import type { Rate } from './rates';
 
 /** One function or site. Its values are shares from 0 to 1, or amounts in an absolute diff. */
 export interface Change {
@@ -17,7 +18,7 @@ export interface Change {
   readonly totalBefore: number;
   /** The same in the later profile. 0 means that it vanished. */
   readonly totalAfter: number;
-  /** Whether chance can explain the difference between `before` and `after`. */
+  /** Whether the difference between `before` and `after` is within chance, or too small to matter. */
   readonly noise: boolean;
 }
 
@@ -31,6 +32,8 @@ export interface ProfileDiff {
   readonly sumBefore: number;
   /** The amount in the whole of the later one. */
   readonly sumAfter: number;
+  /** The whole for each second and for each request, where both sides are recordings that know them. */
+  readonly rates?: readonly Rate[];
   /** Every function of either side, by the growth of its self value, greatest first. */
   readonly changes: readonly Change[];
   /**
@@ -59,7 +62,7 @@ export function diffProfiles(
 }
 
 export function listChanges(comparison: Comparison): ProfileDiff {
-  const { metric, absolute, inconclusive, functions } = comparison;
+  const { metric, absolute, inconclusive, rates, functions } = comparison;
   const [before, after, spread] = [comparison.before, comparison.after, comparison.spread].map(
     (nodes) => sumByFunction(comparison, nodes),
   );
@@ -80,7 +83,14 @@ export function listChanges(comparison: Comparison): ProfileDiff {
     };
   });
   changes.sort(byGrowth);
-  const diff = { metric, absolute, sumBefore, sumAfter, changes };
+  const diff = {
+    metric,
+    absolute,
+    sumBefore,
+    sumAfter,
+    ...(rates.length > 0 && { rates }),
+    changes,
+  };
   return inconclusive.length > 0 ? { ...diff, inconclusive } : diff;
 }
 

@@ -1,4 +1,5 @@
 import type { Frame, Metric, Profile } from '../../model/profile';
+import { evidenceNeeded, type Pair, shareEvidence, shareGrowth } from './noise';
 
 /** The columns whose ratio is a site's mean block size. The peak has no count of its own. */
 const BYTES_AND_BLOCKS: Partial<Record<Metric, readonly [Metric, Metric]>> = {
@@ -23,15 +24,44 @@ function unevenSquares({ rows, values }: Profile, row: number): number {
 
 const keyOf = (frame: Frame): string => `${frame.kind} ${frame.name}`;
 
+interface Site {
+  readonly bytes: { before: number; after: number };
+  readonly blocks: { before: number; after: number };
+  squares: number;
+}
+
+const noSite = (): Site => ({
+  bytes: { before: 0, after: 0 },
+  blocks: { before: 0, after: 0 },
+  squares: 0,
+});
+
+const sum = ({ before, after }: Pair): number => before + after;
+
+/** From -1, for a share that vanished, to 1, for one that appeared. */
+function relativeGrowth(value: Pair, whole: Pair): number {
+  return shareGrowth(value, whole) / (value.before / whole.before + value.after / whole.after);
+}
+
+function suspectsOf({ leaks, frames }: Profile): Set<string> {
+  return new Set(leaks?.suspects.map(({ frame }) => keyOf(frames[frame])));
+}
+
 /**
  * For each site, the size of the block that a typical one of its bytes lies in. It is 1 where the
  * metric is a count, and where no profile knows the site's blocks, as folded text does not.
  */
-export function lumpSizes(profiles: readonly Profile[], metric: Metric): (site: Frame) => number {
+export function lumpSizes(
+  before: Profile,
+  after: Profile,
+  metric: Metric,
+): (site: Frame) => number {
   const [bytesMetric, blocksMetric] = BYTES_AND_BLOCKS[metric] ?? [];
   if (bytesMetric === undefined || blocksMetric === undefined) return () => 1;
-  const sites = new Map<string, { bytes: number; squares: number }>();
-  for (const profile of profiles) {
+  const sites = new Map<string, Site>();
+  const whole = noSite();
+  for (const side of ['before', 'after'] as const) {
+    const profile = { before, after }[side];
     const { values, frames, stacks, rows } = profile;
     const bytes = values[bytesMetric];
     const blocks = values[blocksMetric];
@@ -39,16 +69,34 @@ export function lumpSizes(profiles: readonly Profile[], metric: Metric): (site: 
     values[metric]?.forEach((value, row) => {
       if (value === 0) return;
       const key = keyOf(frames[stacks.frame[rows.stack[row]]]);
-      const site = sites.get(key) ?? { bytes: 0, squares: 0 };
-      site.bytes += value;
+      const site = sites.get(key) ?? noSite();
+      const meanSize = bytes[row] / Math.max(blocks[row], 1);
+      for (const each of [site, whole]) {
+        each.bytes[side] += value;
+        each.blocks[side] += value / meanSize;
+      }
       // The big blocks are taken to be among those that the metric counts, as far as they fit.
-      const evenSquares = (value * bytes[row]) / Math.max(blocks[row], 1);
-      site.squares += Math.min(value ** 2, evenSquares + unevenSquares(profile, row));
+      site.squares += Math.min(value ** 2, value * meanSize + unevenSquares(profile, row));
       sites.set(key, site);
     });
   }
+
+  const needed = evidenceNeeded(sites.size);
+  /** If the number of its blocks changed as its bytes did, no few large ones made the change. */
+  const isBorneOutByBlocks = ({ bytes, blocks }: Site): boolean =>
+    shareEvidence(blocks, whole.blocks) > needed &&
+    relativeGrowth(blocks, whole.blocks) / relativeGrowth(bytes, whole.bytes) >= 0.5;
+  const [earlier, later] = [before, after].map(suspectsOf);
+  const knowsLeaks = metric === 'survived_space' && before.leaks && after.leaks;
+
   return (frame) => {
-    const site = sites.get(keyOf(frame));
-    return site === undefined ? 1 : Math.max(1, site.squares / site.bytes);
+    const key = keyOf(frame);
+    const site = sites.get(key);
+    if (site === undefined) return 1;
+    const lump = site.squares / sum(site.bytes);
+    // A table or a string that leaks is one block, but it was seen to grow again and again.
+    const isNewLeak = knowsLeaks && later.has(key) && !earlier.has(key);
+    const even = isNewLeak ? whole : isBorneOutByBlocks(site) ? site : undefined;
+    return Math.max(1, even ? Math.min(lump, sum(even.bytes) / sum(even.blocks)) : lump);
   };
 }

@@ -26,16 +26,11 @@ function surprise(seen: number, expected: number): number {
 }
 
 /** The log-likelihood ratio against `value` being divided between the sides as `exposure` is. */
-function unevenness(value: Pair, exposure: Pair): number {
+export function unevenness(value: Pair, exposure: Pair): number {
   const rate = (value.before + value.after) / (exposure.before + exposure.after);
   return (
     surprise(value.before, rate * exposure.before) + surprise(value.after, rate * exposure.after)
   );
-}
-
-/** The evidence that a count of samples changed, in two recordings of the same work. */
-export function amountEvidence(value: Pair): number {
-  return unevenness(value, { before: 1, after: 1 });
 }
 
 /**
@@ -49,4 +44,9 @@ export function shareEvidence(value: Pair, whole: Pair, lump = 1, otherLump = 1)
   const share = (value.before + value.after) / (whole.before + whole.after);
   const dispersion = (1 - share) * lump + share * otherLump;
   return (unevenness(value, whole) + unevenness(rest, whole)) / dispersion;
+}
+
+/** The growth of a share. */
+export function shareGrowth(value: Pair, whole: Pair): number {
+  return value.after / whole.after - value.before / whole.before;
 }

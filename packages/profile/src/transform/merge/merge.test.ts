@@ -2,11 +2,13 @@ import fc from 'fast-check';
 import { stackLines, textProfile } from '../../../../../test/support/text-profile';
 import { ProfileMerger } from './merge';
 
-function merge(first, ...others) {
+function mergerOf(first, ...others) {
   const merger = new ProfileMerger(first);
   for (const profile of others) merger.add(profile);
-  return merger.finish();
+  return merger;
 }
+
+const merge = (...profiles) => mergerOf(...profiles).finish();
 
 const withoutStates = (profile) => ({ ...profile, rows: { stack: profile.rows.stack } });
 
@@ -18,7 +20,10 @@ test('sums the stacks, and keeps states apart', () => {
 });
 
 test('the result depends on neither order nor grouping', () => {
-  const stack = fc.array(fc.constantFrom('a', 'b', 'x.lua:1'), { minLength: 1, maxLength: 4 });
+  const stack = fc.array(fc.constantFrom('a', 'b', 'x.lua:1', 'x.lua:2'), {
+    minLength: 1,
+    maxLength: 4,
+  });
   const line = fc
     .tuple(stack, fc.nat(9), fc.constantFrom('GC', 'LFUNC'))
     .map(([names, count, state]) => `${names.join(';')} ${count} ${state}`);
@@ -27,13 +32,13 @@ test('the result depends on neither order nor grouping', () => {
     ...(dice === 0 ? withoutStates(textProfile(...lines)) : textProfile(...lines)),
     dumps: [{ name: a, bytes: dice }],
     warnings: [{ code: 'cut', message: b, source: a }],
-    sources: new Map([[a, b]]),
+    sources: new Map([['x.lua', `${a}\n${b}`.replace('r', '')]]),
   }));
-  const text = (merged) => JSON.stringify({ ...merged, sources: [...merged.sources] });
+  const text = (merged) => JSON.stringify({ ...merged, sources: [...(merged.sources ?? [])] });
   const property = fc.property(profile, profile, profile, (a, b, c) => {
     const expected = text(merge(a, b, c));
     expect(text(merge(c, b, a))).toBe(expected);
-    expect(text(merge(b, merge(c, a)))).toBe(expected);
+    expect(text(merge(b, mergerOf(c, a).partialSum()))).toBe(expected);
   });
   fc.assert(property, { seed: 2 });
 });

@@ -5,10 +5,10 @@ import { addFindings, type LeakFindings, renumberFindings } from '../../model/le
 import { metricsOf } from '../../model/metrics';
 import type { Frame, Metric, Profile, ProfileKind } from '../../model/profile';
 import type { AppliedFilter, InputInfo } from '../../model/provenance';
-import { unifyFiles } from '../rename-files';
 import { Restacker } from '../restack/restacker';
 import { sortedBy, sortTables } from './canonical';
 import { CommonClock } from './common-clock';
+import { FrameTexts, type PartialSum, settleTexts, textsOf } from './frame-texts';
 
 /** A frame's fields that mean something only in the process that was recorded. */
 const RUN_SPECIFIC: ReadonlySet<string> = new Set<keyof Frame>([
@@ -29,12 +29,13 @@ const byName = (info: DumpInfo | InputInfo): string => `${info.name}\0${JSON.str
  * Sums profiles of one kind, and holds on to none of them. The result is the same whatever their
  * order, and whether or not some were merged before. It has the metrics that all of them have, VM
  * states if all have them, an order if all have a clock, and no `heap`, which describes one process.
+ * Samples are added as they are: `weighSamples` first brings them to one interval.
  */
 export class ProfileMerger {
   private readonly frames = new Numbering<string>();
   private readonly sum: Restacker;
   private readonly clock = new CommonClock();
-  private readonly sources = new Map<string, string>();
+  private readonly texts = new FrameTexts();
   private readonly findings: LeakFindings[] = [];
   private readonly dumps: DumpInfo[] = [];
   private readonly inputs: InputInfo[] = [];
@@ -43,29 +44,30 @@ export class ProfileMerger {
   private readonly kind: ProfileKind;
   private metrics: readonly Metric[];
 
-  constructor(first: Profile) {
+  constructor(first: PartialSum) {
     this.kind = first.kind;
     this.metrics = metricsOf(first);
     this.sum = new Restacker([], this.metrics);
     this.add(first);
   }
 
-  add(profile: Profile): void {
+  add(profile: PartialSum): void {
     const shared = this.metrics.filter((metric) => profile.values[metric] !== undefined);
     if (profile.kind !== this.kind || shared.length === 0) {
       throw new LjprofError('mixed-kinds', 'cannot merge profiles that have no metric in common');
     }
     this.sum.rows.keepMetrics((this.metrics = shared));
-    const frameOf = profile.frames.map((frame) => this.frames.of(lastingPart(frame)));
+    // A function is one frame for as long as its code is the same, whatever else changed in its file.
+    const texts = textsOf(profile);
+    const frameOf = profile.frames.map((frame, at) =>
+      this.frames.of(`${lastingPart(frame)}\n${texts[at]?.digest ?? ''}`),
+    );
+    texts.forEach((each, at) => each && this.texts.offer(frameOf[at], each.recorded));
     const rows = this.sum.add(profile, {
       extend: (caller, stack, make) => make.child(caller, frameOf[profile.stacks.frame[stack]]),
     });
     this.clock.add(profile, rows);
     if (profile.leaks) this.findings.push(renumberFindings(profile.leaks, (at) => frameOf[at]));
-    for (const [file, text] of profile.sources ?? []) {
-      // The texts differ only if the file changed meanwhile. Either will do, but not by its turn.
-      if (text <= (this.sources.get(file) ?? text)) this.sources.set(file, text);
-    }
     for (const dump of profile.dumps) this.dumps.push(dump);
     for (const input of inputsOf(profile)) this.inputs.push(input);
     for (const filter of profile.filters ?? []) this.filters.set(JSON.stringify(filter), filter);
@@ -75,28 +77,33 @@ export class ProfileMerger {
   }
 
   finish(): Profile {
-    const { kind, findings, sources, filters } = this;
-    const sorted = sortedBy(this.frames.values.entries(), ([, json]) => json);
+    return settleTexts(this.partialSum());
+  }
+
+  /** The sum, to be added to another. */
+  partialSum(): PartialSum {
+    const { kind, findings, filters } = this;
+    const sorted = sortedBy(this.frames.values.entries(), ([, key]) => key);
     const frameRank = new Int32Array(sorted.length);
     sorted.forEach(([frame], rank) => (frameRank[frame] = rank));
     const { tables, rowOf } = sortTables(
       { kind, ...this.sum.finish(), dumps: [], warnings: [] },
-      sorted.map(([, json]) => JSON.parse(json) as Frame),
+      sorted.map(([, key]) => JSON.parse(key.slice(0, key.indexOf('\n'))) as Frame),
       frameRank,
     );
     const renumbered = findings.map((each) => renumberFindings(each, (at) => frameRank[at]));
     const valuesByKey = <T>(map: Map<string, T>): T[] =>
       sortedBy(map, ([key]) => key).map(([, value]) => value);
-    return unifyFiles({
+    return {
       kind,
       ...tables,
       ...this.clock.finish(rowOf),
       ...(findings.length > 0 && { leaks: addFindings(renumbered) }),
-      ...(sources.size > 0 && { sources: new Map(sortedBy(sources, ([file]) => file)) }),
+      texts: this.texts.ofFrames(sorted.map(([frame]) => frame)),
       dumps: sortedBy(this.dumps, byName),
       inputs: sortedBy(this.inputs, byName),
       ...(filters.size > 0 && { filters: valuesByKey(filters) }),
       warnings: valuesByKey(this.warnings),
-    });
+    };
   }
 }

@@ -1,6 +1,5 @@
 // What to call a function that has no name of its own, from its place in the source. A name must
-// not hold ` (`, which starts the place in a frame's name. A change of spelling needs a rule in
-// profile's align-names.ts, so that stored baselines still match.
+// not hold ` (`, which starts the place in a frame's name.
 import type { CallExpression, Expression, Node, TableCallExpression } from 'luaparse';
 
 /** What a node's place in the source says of a function that it is or holds. */

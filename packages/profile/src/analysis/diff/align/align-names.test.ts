@@ -1,7 +1,7 @@
-import { stackLines } from '../../../../../test/support/text-profile';
-import { FoldedReader } from '../../../../read/src/folded/reader';
+import { stackLines } from '../../../../../../test/support/text-profile';
+import { FoldedReader } from '../../../../../read/src/folded/reader';
 import { alignNames } from './align-names';
-import { diffProfiles } from './diff';
+import { diffProfiles } from '../diff';
 
 function read(lines, metric?) {
   const reader = new FoldedReader('text', { metric });
@@ -10,7 +10,7 @@ function read(lines, metric?) {
 }
 
 const aligned = (before, after, metric?) =>
-  stackLines(alignNames(read(before, metric), read(after, metric)));
+  stackLines(alignNames(read(before, metric), read(after, metric)).before);
 
 test('a function that moved is no change, even to where another was, and its traces follow', () => {
   const before = ['f (a.lua:1);[trace] a.lua:3 700', 'f (a.lua:1);g (a.lua:6) 300'];
@@ -18,6 +18,30 @@ test('a function that moved is no change, even to where another was, and its tra
   expect(aligned(before, after)).toEqual(after);
   const { changes } = diffProfiles(read(before), read(after));
   expect(changes.map((change) => change.after - change.before)).toEqual([0, 0, 0]);
+});
+
+test('a function that another has moved onto is not added to it', () => {
+  const before = ['f (a.lua:4) 3', 'closure (a.lua:9) 7'];
+  expect(aligned(before, ['f (a.lua:9) 6', 'closure (a.lua:14) 7'])).toEqual([
+    'closure (a.lua:14) 7',
+    'f (a.lua:9) 3',
+  ]);
+  expect(aligned(['f (a.lua:4) 3', 'a.lua:9 7'], ['f (a.lua:9) 6'])).toEqual([
+    'a.lua:9 7',
+    'f (a.lua:9) 3',
+  ]);
+});
+
+test('namesakes that all moved by as many lines are matched without their text', () => {
+  const after = ['closure (a.lua:2) 1', 'closure (a.lua:3) 9'];
+  expect(aligned(['closure (a.lua:1) 1', 'closure (a.lua:2) 9'], after)).toEqual(after);
+});
+
+test('text with no trace sample does not differ from itself with one', () => {
+  const lines = ['main (a.lua:1);[trace] a.lua:2 600', 'g (a.lua:9) 400'];
+  const more = [...lines, '[callers unknown];g (a.lua:9);[trace] a.lua:10 1'];
+  expect(aligned(lines, more)).toEqual(lines.toSorted());
+  expect(diffProfiles(read(lines), read(more)).changes.every(({ noise }) => noise)).toBe(true);
 });
 
 test.each([undefined, 'alloc_space'])(
