@@ -204,7 +204,12 @@ describe('intervals', () => {
 
 describe('the whole', () => {
   const served = (name, scale, about) =>
-    cpu(name, { [APP]: old }, places({ 1: 100 * scale, 4: 400 * scale }), about);
+    cpu(
+      name,
+      { [APP]: old },
+      places({ 1: Math.round(100 * scale), 4: Math.round(400 * scale) }),
+      about,
+    );
   const verdict = (...args) =>
     output(['diff', ...args], { cwd })
       .split('\n\n')
@@ -228,6 +233,12 @@ describe('the whole', () => {
     expect(rates(served('long', 2, { duration: 40_000 }))).toEqual([
       { per: 'second', before: 250, after: 250, noise: true },
     ]);
+  });
+
+  test('is measured by a timer, while a part of it is left to chance', () => {
+    const slower = served('slower', 1.1, {});
+    expect(verdict(usual, slower)).toMatch(/^CPU for each second grew by 10%/);
+    expect(verdict(usual, slower, '--focus', 'route')).toMatch(/200 ms to 220 ms, within noise/);
   });
 
   test('of a range is for its own seconds, and for no request', () => {

@@ -43,6 +43,9 @@ export function cannotMeasure(profile: Profile, metric: Metric): boolean {
 /** A change in a share of less than a tenth of a point is too small to matter, however certain. */
 const LEAST_GROWTH = 0.001;
 
+/** The filters that keep samples by what they hit. */
+const CHOOSING_FILTERS = ['focus', 'ignore', 'state'];
+
 const eachSide = (valueOf: (side: Side) => number): Pair => ({
   before: valueOf('before'),
   after: valueOf('after'),
@@ -58,6 +61,11 @@ function sampleWeight(profile: Profile): number {
 /** The milliseconds in which both sides' samples are counted when amounts are compared. */
 export function commonInterval(before: Profile, after: Profile): number | undefined {
   return before.interval && after.interval && Math.min(before.interval, after.interval);
+}
+
+/** Chance picks what a sample hits, but a timer sets how many there are: their sum is right to within one. */
+function hasAllSamples({ kind, filters = [] }: Profile): boolean {
+  return kind === 'cpu' && !filters.some(({ option }) => CHOOSING_FILTERS.includes(option));
 }
 
 function spreadOf(tree: DiffTree, lumps: readonly number[]): DiffSide {
@@ -129,6 +137,13 @@ export function compareProfiles(
 
   const rates = ratesOf(sides, metric, whole, (exposure) => {
     const expected = eachSide((side) => exposure[side] / (sides[side].interval ?? 1));
+    if (Object.values(sides).every(hasAllSamples)) {
+      const rate = eachSide((side) => whole[side] / expected[side]);
+      const step = eachSide(
+        (side) => (weight[side] * inputsOf(sides[side]).length) / expected[side],
+      );
+      return Math.abs(rate.after - rate.before) <= step.before + step.after;
+    }
     const lump = spread.sum / (whole.before + whole.after);
     return unevenness(taken(whole), taken(expected)) / lump <= evidenceNeeded(1);
   });
