@@ -82,6 +82,7 @@ test("dumps with a recording's names, beside another program's manifest, are pla
 
 test.each([
   [/lacks 1 of the 1 Lua files/, 'cpu/samples.txt cpu/manifest.json'],
+  [/too long after the data/, 'cpu/manifest.json cpu/samples.txt copy cpu/sources'],
   [/without the recording's manifest\.json/, 'cpu/samples.txt cpu/sources'],
   [/manifest comes after its data.*pack it again/, 'cpu/samples.txt copy cpu/manifest.json'],
 ])('what cannot be used is named: %s', async (message, members) => {

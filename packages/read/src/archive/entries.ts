@@ -46,6 +46,7 @@ interface Data extends Entry {
 export async function* entriesOf(archive: TarReader, source: string): AsyncGenerator<Entry, void> {
   /** By folder, those that have not been given yet. */
   const recordings = new Map<string, RecordingParts>();
+  const givenNames = new Set<string>();
   const givenWithoutManifest = new Set<RecordingParts>();
   const nameOf = (path: string): string => (path ? `${source}/${printable(path)}` : source);
   let held: Data | undefined;
@@ -57,6 +58,7 @@ export async function* entriesOf(archive: TarReader, source: string): AsyncGener
       return { name, chunks };
     }
     recordings.delete(recording.name);
+    givenNames.add(recording.name);
     sourceBytes -= recording.sourceBytes;
     return { name: recording.name, chunks, recording };
   }
@@ -106,7 +108,7 @@ export async function* entriesOf(archive: TarReader, source: string): AsyncGener
       const { isCut } = archive;
       const fault = isCut ? 'is cut short before its data' : 'has no data';
       recording.fail(isCut ? 'cut' : 'damaged', `the recording ${fault}; copy it again`);
-    } else if (recording.texts.size > 0) {
+    } else if (recording.texts.size > 0 && !givenNames.has(recording.name)) {
       recording.fail(
         'damaged',
         `its Lua files cannot be used without the recording's ${MANIFEST_NAME}`,
