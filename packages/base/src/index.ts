@@ -5,6 +5,8 @@ export { Numbering } from './containers/numbering';
 export { NOT_FOUND, PairIndex } from './containers/pair-index';
 export { type ErrorCode, LjprofError } from './errors';
 export * from './file-kind';
+export { blankLua, blankLuaStart, withPlainLineEnds } from './secrets/blank-lua';
+export { maskFiberName } from './secrets/fiber-name';
 export { bytesOfBase64 } from './text/base64';
 export {
   formatAmount,

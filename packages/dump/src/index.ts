@@ -28,6 +28,8 @@ export type {
   SymbolEvent,
   TraceLocation,
 } from './events/events';
+export { chunkNameEdits } from './rewrite/chunk-name-edits';
+export { type Edit, edited, editedSize } from './rewrite/edits';
 export { BUILTINS, LUA_BUILTINS, luaBuiltinName, NO_LINE } from './symtab/builtins';
-export { type Chunk, describeChunk } from './symtab/chunk-name';
+export { blankChunkName, type Chunk, describeChunk } from './symtab/chunk-name';
 export type { NativeSymbol } from './symtab/native-symbols';

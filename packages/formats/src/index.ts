@@ -9,7 +9,7 @@ export * from './report/memory';
 export { bar } from './text/charts';
 export { textStyle, type TextStyle } from './text/style';
 export type { Writer, WriterOptions } from './writer';
-export { eventLines } from './lines/event-json';
+export { blankedEvent, eventLines } from './lines/event-json';
 export { loadWriter } from './load-writers';
 export * from './report/source';
 export { groupSection } from './report/group-section';

@@ -14,3 +14,4 @@ export { readInput } from './read-input';
 export { unescapeText } from './recording/escapes';
 export { MOST_SOURCE_BYTES, MOST_SOURCES } from './recording/limits';
 export { DATA_MEMBERS, type Description, formatManifest } from './recording/manifest';
+export { definitionEdits } from './recording/samples/definition-edits';

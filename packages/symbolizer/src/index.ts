@@ -1,3 +1,4 @@
+export { blankLua } from '@ljprof/base';
 export { inFile } from './bytes/limits';
 export { type ByteSource, readExactly } from './bytes/pages';
 export { demangleProfile } from './demangle/demangle-profile';
@@ -14,6 +15,8 @@ export {
   TOO_LARGE,
 } from './lua/find/source-root';
 export { nameFromRoots, nameFromTexts } from './lua/name-lua-frames';
+export { excerpt, isExcerptOf, type LineRange } from './lua/share/excerpt';
+export { sourceSharer, withoutSecrets } from './lua/share/share';
 export { Binary } from './native/binary';
 export type { DumpSymbol } from './native/dump-symbols';
 export { NativeNamer } from './native/native-namer';

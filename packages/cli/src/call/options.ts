@@ -51,6 +51,13 @@ export const OUTPUT_OPTION = {
   output: { alias: 'o', type: 'string', describe: 'Write to this file, or - for standard output' },
 } as const satisfies OptionTable;
 
+export const FULL_SOURCE_OPTION = {
+  'full-source': {
+    type: 'boolean',
+    describe: 'Write Lua source whole, with its strings and comments, which may be secrets',
+  },
+} as const satisfies OptionTable;
+
 export const JSON_OPTION = {
   json: { type: 'boolean', describe: 'Print JSON' },
 } as const satisfies OptionTable;

@@ -12,6 +12,7 @@ import { defineCommand, usageError } from '../call/command';
 import {
   checkNumber,
   checkRange,
+  FULL_SOURCE_OPTION,
   JSON_OPTION,
   METRIC_OPTION,
   OUTPUT_OPTION,
@@ -119,6 +120,7 @@ export const diff = defineCommand({
     },
     title: { type: 'string', describe: 'The heading; by default the names of the two sides' },
     ...PICTURE_OPTIONS,
+    ...FULL_SOURCE_OPTION,
     ...TOP_OPTION,
     ...METRIC_OPTION,
     ...JSON_OPTION,

@@ -1,7 +1,7 @@
 import type { Warning } from '@ljprof/base';
 import { readEventBatches } from '@ljprof/node';
 import { defineCommand } from '../call/command';
-import { OUTPUT_OPTION, STRICT_OPTION } from '../call/options';
+import { FULL_SOURCE_OPTION, OUTPUT_OPTION, STRICT_OPTION } from '../call/options';
 import { sourceOf } from '../input/source-operand';
 import { emitFrom, isStandardOutput } from '../output/output';
 import { warn } from '../terminal/messages';
@@ -13,11 +13,12 @@ export const events = defineCommand({
   summary: 'Print each event as recorded, one JSON object a line',
   options: {
     symbols: { type: 'boolean', describe: 'Print symbol definitions too' },
+    ...FULL_SOURCE_OPTION,
     ...OUTPUT_OPTION,
     ...STRICT_OPTION,
   },
   async run(args) {
-    const { eventLines } = await import('../output/event-lines');
+    const { blankedEvent, eventLines } = await import('../output/event-lines');
     const source = sourceOf(args.operands[0]);
     const warnings: Warning[] = [];
     await withProgress((onProgress) =>
@@ -30,7 +31,9 @@ export const events = defineCommand({
           onProgress: isStandardOutput(args) ? undefined : onProgress,
           onWarning: (warning) => warnings.push(warning),
         });
-        for await (const batch of batches) if (batch.length > 0) yield eventLines(batch);
+        const isBlanked = args.symbols && !args['full-source'];
+        for await (const batch of batches)
+          if (batch.length > 0) yield eventLines(isBlanked ? batch.map(blankedEvent) : batch);
       }, args),
     );
     warnings.forEach(warn);

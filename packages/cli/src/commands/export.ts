@@ -1,6 +1,6 @@
 import { whyNoOrder } from '@ljprof/profile';
 import { defineCommand } from '../call/command';
-import { METRIC_OPTION, OUTPUT_OPTION, PROFILE_OPTIONS } from '../call/options';
+import { FULL_SOURCE_OPTION, METRIC_OPTION, OUTPUT_OPTION, PROFILE_OPTIONS } from '../call/options';
 import { loadProfile } from '../input/load';
 import { emitProfile } from '../output/output';
 import { note } from '../terminal/messages';
@@ -18,6 +18,7 @@ export const exportCommand = defineCommand({
     },
     ...OUTPUT_OPTION,
     ...METRIC_OPTION,
+    ...FULL_SOURCE_OPTION,
     ...PROFILE_OPTIONS,
   },
   examples: [

@@ -1,7 +1,7 @@
 import { extname } from 'node:path';
 import { printable } from '@ljprof/base';
 import { defineCommand, usageError } from '../call/command';
-import { METRIC_OPTION, PROFILE_OPTIONS } from '../call/options';
+import { FULL_SOURCE_OPTION, METRIC_OPTION, PROFILE_OPTIONS } from '../call/options';
 import { loadProfile } from '../input/load';
 import { emitProfile } from '../output/output';
 import { pictureFormat } from '../output/output-guard';
@@ -36,6 +36,7 @@ export const flamegraph = defineCommand({
     title: { type: 'string', describe: "The heading; by default the dump's name" },
     ...PICTURE_OPTIONS,
     ...METRIC_OPTION,
+    ...FULL_SOURCE_OPTION,
     ...PROFILE_OPTIONS,
   },
   examples: [

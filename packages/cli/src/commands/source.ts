@@ -1,6 +1,13 @@
 import { sourceListing } from '@ljprof/formats';
+import { hasLuaFile, reachedFrames } from '@ljprof/profile';
 import { defineCommand, usageError } from '../call/command';
-import { METRIC_OPTION, OUTPUT_OPTION, PROFILE_OPTIONS, TOP_OPTION } from '../call/options';
+import {
+  FULL_SOURCE_OPTION,
+  METRIC_OPTION,
+  OUTPUT_OPTION,
+  PROFILE_OPTIONS,
+  TOP_OPTION,
+} from '../call/options';
 import { loadProfile } from '../input/load';
 import { emitText, outputStyle } from '../output/output';
 
@@ -14,6 +21,7 @@ export const source = defineCommand({
     top: { ...TOP_OPTION.top, describe: `How many functions to show; ${DEFAULT_TOP} by default` },
     ...METRIC_OPTION,
     ...OUTPUT_OPTION,
+    ...FULL_SOURCE_OPTION,
     ...PROFILE_OPTIONS,
   },
   examples: [
@@ -23,7 +31,8 @@ export const source = defineCommand({
   async run(args) {
     // The suspects of a memory profile come first, so every metric is read.
     const profile = await loadProfile(args.operands, args, { order: false });
-    if (!args['source-root']?.length && !profile.sources?.size && profile.rows.stack.length > 0) {
+    const hasLua = reachedFrames(profile).some((index) => hasLuaFile(profile.frames[index]));
+    if (hasLua && !args['source-root']?.length && !profile.sources?.size) {
       throw usageError('source needs --source-root DIR, the folder of your Lua files');
     }
     const listing = sourceListing(profile, args.top ?? DEFAULT_TOP, outputStyle(args), args.metric);

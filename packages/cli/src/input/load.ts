@@ -1,5 +1,5 @@
 import type { VmState } from '@ljprof/base';
-import { readProfiles } from '@ljprof/node';
+import { readProfiles, shareable } from '@ljprof/node';
 import {
   cannotMeasure,
   chooseMetric,
@@ -10,6 +10,7 @@ import {
 import { tooShortText } from '@ljprof/views';
 import type { Arguments } from '../call/command';
 import type { PROFILE_OPTIONS } from '../call/options';
+import { isStandardOutput } from '../output/output';
 import { warn } from '../terminal/messages';
 import { withProgress } from '../terminal/progress';
 import { guardHeap } from './heap-guard';
@@ -18,6 +19,8 @@ import { sourceOf } from './source-operand';
 export type LoadArguments = Partial<Omit<Arguments<typeof PROFILE_OPTIONS>, 'by'>> & {
   readonly metric?: Metric;
   readonly collected?: boolean;
+  readonly output?: string;
+  readonly 'full-source'?: boolean;
   /** `report` also takes `file` and `module`, which group its totals and leave the stacks alone. */
   readonly by?: string;
 };
@@ -84,7 +87,7 @@ export function applyFilters(profile: Profile, args: LoadArguments): Profile {
   });
 }
 
-/** Reads and filters, and prints the warnings. */
+/** Reads and filters, and prints the warnings. A report that goes to a file quotes only blanked source. */
 export async function loadProfile(
   operands: readonly string[],
   args: LoadArguments,
@@ -93,5 +96,6 @@ export async function loadProfile(
   const profile = applyFilters(await readOperands(operands, args, options), args);
   profile.warnings.forEach(warn);
   if (args.metric && cannotMeasure(profile, args.metric)) warn({ message: tooShortText(profile) });
-  return profile;
+  const isBlanked = profile.sources?.size && !isStandardOutput(args) && !args['full-source'];
+  return isBlanked ? shareable(profile) : profile;
 }

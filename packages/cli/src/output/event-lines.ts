@@ -1,2 +1,2 @@
 // A module of its own, so that only `events` loads and compiles the serializer.
-export { eventLines } from '@ljprof/formats';
+export { blankedEvent, eventLines } from '@ljprof/formats';

@@ -18,6 +18,7 @@ export interface OutputArguments {
   readonly output?: string;
   readonly operands: readonly string[];
   readonly binary?: readonly string[];
+  readonly 'full-source'?: boolean;
 }
 
 const INTERRUPTS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
@@ -74,7 +75,10 @@ export async function emitProfile(
       `${options.format} is binary, and is not written to a terminal; name a file with -o`,
     );
   }
-  return emitFrom(() => formatProfile(profile, options), args);
+  return emitFrom(
+    () => formatProfile(profile, { ...options, fullSource: args['full-source'] }),
+    args,
+  );
 }
 
 /** A reader that has had enough, as `head` does, must not turn a failed gate into a pass. */

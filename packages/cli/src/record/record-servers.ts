@@ -1,5 +1,5 @@
 import { LjprofError, printable } from '@ljprof/base';
-import { recordServer, type ServerOptions, writeToFile } from '@ljprof/node';
+import { recordServer, type ServerOptions, writeRecording } from '@ljprof/node';
 import type { Address } from '@ljprof/remote';
 import { note, warn } from '../terminal/messages';
 import { ProgressLine } from './progress-line';
@@ -44,7 +44,7 @@ export async function recordServers(
         const onProgress: ServerOptions['onProgress'] = (progress) => line.update(server, progress);
         const all = { ...options, ...asking, password, output, signal, onProgress };
         return recordServer(address, all, async (archive, warnings) => {
-          await writeToFile(archive, output);
+          await writeRecording(archive, output);
           return warnings;
         });
       }),

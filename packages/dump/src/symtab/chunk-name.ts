@@ -1,4 +1,4 @@
-import { printableBytes } from '@ljprof/base';
+import { blankLuaStart, printableBytes } from '@ljprof/base';
 
 /** Stands for a function or a file that the dump does not name. */
 export const UNKNOWN = '[unknown]';
@@ -6,7 +6,7 @@ export const UNKNOWN = '[unknown]';
 export interface Chunk {
   /** The chunk name less its `@` or `=`, or a short stand-in for a chunk loaded from a string. */
   readonly file: string;
-  /** The text of a chunk loaded from a string. */
+  /** The text of a chunk loaded from a string, as it was recorded. */
   readonly source?: string;
 }
 
@@ -18,7 +18,10 @@ const USUAL_REACH = 28;
 const LONGEST_REACH = 256;
 
 const FIRST_CHARACTERS = new RegExp(`^.{0,${PREVIEW_LENGTH}}`, 'su');
+/** It cannot be a chunk's text: it is a name that lacks its `=`, as those of the builtins in Lua do. */
+const ONE_WORD = /^[\w.]+$/;
 const utf8 = new TextDecoder();
+const encoder = new TextEncoder();
 
 const fiveDigits = (bits: number): string => (0x100000 | bits).toString(16).slice(1);
 
@@ -44,12 +47,40 @@ function preview(source: string, reach = USUAL_REACH): string {
   return reach < Math.min(source.length, LONGEST_REACH) ? preview(source, LONGEST_REACH) : start;
 }
 
-/** `name` is `@path`, `=name`, or the whole text of a chunk that was loaded from a string. */
+const isText = (name: Uint8Array): boolean => name[0] !== AT_SIGN && name[0] !== EQUALS_SIGN;
+
+/** The text as `blankLuaStart` gives it, and as bytes. Bytes that need no blanking stay, even if they are not UTF-8. */
+function blanked(
+  name: Uint8Array,
+  source: string,
+): { text: string; isWhole: boolean; bytes: Uint8Array } {
+  const { text, isWhole } = blankLuaStart(source);
+  return { text, isWhole, bytes: text === source ? name : encoder.encode(text) };
+}
+
+const withoutText = (bytes: Uint8Array): string => `[string ${digest(bytes)}]`;
+
+/**
+ * `name` is `@path`, `=name`, or the whole text of a chunk that was loaded from a string. A text is
+ * called by what is left of it when it is blanked, so its strings and comments make no difference.
+ */
 export function describeChunk(name: Uint8Array): Chunk {
-  if (name[0] === AT_SIGN || name[0] === EQUALS_SIGN) {
-    return { file: printableBytes(name.subarray(1)) };
-  }
+  if (!isText(name)) return { file: printableBytes(name.subarray(1)) };
   const source = utf8.decode(name);
+  const { text, isWhole, bytes } = blanked(name, source);
+  if (!isWhole) return { file: withoutText(bytes), source };
   // A join gives one flat string, where a template would keep all its pieces.
-  return { file: ['[string "', preview(source), '" ', digest(name), ']'].join(''), source };
+  return { file: ['[string "', preview(text), '" ', digest(bytes), ']'].join(''), source };
+}
+
+/**
+ * A chunk name that can go into a file, and that `describeChunk` calls the same. Without `keepsText`,
+ * or where the text is not Lua, only its digest is left. The agent's `blank.chunk_name` does the same.
+ */
+export function blankChunkName(name: Uint8Array, keepsText = true): Uint8Array {
+  if (!isText(name)) return name;
+  const source = utf8.decode(name);
+  const { isWhole, bytes } = blanked(name, source);
+  if (isWhole && (keepsText || ONE_WORD.test(source))) return bytes;
+  return encoder.encode(`=${withoutText(bytes)}`);
 }

@@ -1,4 +1,5 @@
-import type { DumpEvent } from '@ljprof/dump';
+import { originalBytes, printableBytes } from '@ljprof/base';
+import { blankChunkName, type DumpEvent } from '@ljprof/dump';
 import compile, { type ObjectSchema } from 'fast-json-stringify';
 
 const text = { type: 'string' } as const;
@@ -40,6 +41,12 @@ const event: ObjectSchema = {
 };
 
 const stringify = compile(event);
+
+/** The event, with any text in the chunk name that it defines blanked. */
+export function blankedEvent(each: DumpEvent): DumpEvent {
+  if (each.type !== 'symbol' || each.kind !== 'lua') return each;
+  return { ...each, name: printableBytes(blankChunkName(originalBytes(each.name ?? ''))) };
+}
 
 /** One JSON object a line. */
 export function eventLines(events: readonly DumpEvent[]): string {

@@ -8,14 +8,16 @@ interface OutputFormat {
   load(): Promise<Writer>;
   /** The output is gzipped, and so is not for a terminal. */
   readonly isGzipped?: boolean;
+  /** The output has Lua source in it, and not only names. */
+  readonly holdsSource?: boolean;
 }
 
 export const FORMATS: Readonly<Record<Format, OutputFormat>> = {
   folded: { load: loadWriter.folded },
   svg: { load: loadWriter.svg },
-  html: { load: async () => (await import('./page')).writePage },
+  html: { load: async () => (await import('./page')).writePage, holdsSource: true },
   pprof: { load: loadWriter.pprof, isGzipped: true },
   speedscope: { load: loadWriter.speedscope },
-  firefox: { load: loadWriter.firefox },
+  firefox: { load: loadWriter.firefox, holdsSource: true },
   chrome: { load: loadWriter.chrome },
 };

@@ -6,6 +6,9 @@ import type { Pieces } from './pieces';
 
 const MOST_LINKS = 40;
 
+/** A recording holds a server's code, so only its owner may read it. */
+export const RECORDING_MODE = 0o600;
+
 /** The file that a path names, through any links, even if it does not exist yet. */
 async function followLinks(path: string): Promise<string> {
   for (let links = 0; links < MOST_LINKS; links++) {
@@ -18,12 +21,14 @@ async function followLinks(path: string): Promise<string> {
 
 /**
  * Writes beside the file and then renames, so that there is never half a file, and a failure or an
- * abort leaves the old one as it was. A device or a pipe is written directly.
+ * abort leaves the old one as it was. A device or a pipe is written directly. Without a `mode`, a file
+ * keeps the one that it had.
  */
 export async function writeToFile(
   pieces: Pieces,
   path: string,
   signal?: AbortSignal,
+  mode?: number,
 ): Promise<void> {
   const orFail = <T>(step: Promise<T>): Promise<T> =>
     step.catch((error) => Promise.reject(writeError(error, path)));
@@ -49,13 +54,18 @@ export async function writeToFile(
     dirname(target),
     `.ljprof-${process.pid}-${Math.random().toString(36).slice(2)}.tmp`,
   );
-  const file = await orFail(files.open(temporary, 'wx', old?.mode));
+  mode ??= old?.mode;
+  const file = await orFail(files.open(temporary, 'wx', mode));
   try {
     await writeAndClose(file);
-    if (old) await orFail(files.chmod(temporary, old.mode));
+    if (mode !== undefined) await orFail(files.chmod(temporary, mode));
     await orFail(files.rename(temporary, target));
   } catch (error) {
     await files.rm(temporary, { force: true });
     throw error;
   }
+}
+
+export function writeRecording(archive: Pieces, path: string): Promise<void> {
+  return writeToFile(archive, path, undefined, RECORDING_MODE);
 }

@@ -5,6 +5,7 @@ import { ThreadSharer } from '@ljprof/read';
 import { pathOf } from '../input/source';
 import { type Format, FORMATS } from './output-formats';
 import { batched } from './pieces';
+import { shareable } from './shareable';
 import { writeToFile } from './to-file';
 import { type OutputStream, writeToStream } from './to-stream';
 
@@ -12,6 +13,8 @@ import { type OutputStream, writeToStream } from './to-stream';
 export interface WriteOptions extends WriterOptions {
   /** Which kind of output. */
   readonly format: Format;
+  /** Keep whole Lua files, with their strings and comments, in the formats that hold source. */
+  readonly fullSource?: boolean;
   /** Stops the work, which then rejects with the signal's reason. */
   readonly signal?: AbortSignal;
 }
@@ -28,7 +31,11 @@ export async function* formatProfile(
       `"${printable(String(options.format))}" is not a format; use ${known}`,
     );
   }
-  const { load, isGzipped } = FORMATS[options.format];
+  const { load, isGzipped, holdsSource } = FORMATS[options.format];
+  if (holdsSource && !options.fullSource) {
+    profile = await shareable(profile);
+    options = { ...options, baseline: options.baseline && (await shareable(options.baseline)) };
+  }
   const sharer = new ThreadSharer(options.signal);
   const chunks = batched((await load())(profile, options));
   for await (const chunk of isGzipped ? await gzipped(chunks) : chunks) {

@@ -4,28 +4,33 @@ import { createGzip } from 'node:zlib';
 import { MANIFEST_NAME } from '@ljprof/base';
 import { DATA_MEMBERS, type Description, formatManifest } from '@ljprof/read';
 import { createTarPacker } from 'modern-tar';
-import type { Spool } from './spool';
+import { RECORDING_MODE } from '../output/to-file';
+import { type RecordedData, scrubData, type SourceOptions } from './scrub-data';
 
 /** The user is waiting, and a dump shrinks little more at the default level. */
 const GZIP_LEVEL = 3;
 
 type Bytes = Iterable<Uint8Array> | AsyncIterable<Uint8Array>;
 
-/** `sources` are by `Frame.file`. Their names are the server's, so no member is named after one. */
+/** `sources` are what `fetchSources` gives. Their names are the server's, so no member is named after one. */
 export function archiveOf(
   description: Description,
   sources: ReadonlyMap<string, Uint8Array>,
-  data: Spool,
+  recorded: RecordedData,
+  options: SourceOptions = {},
 ): AsyncIterable<Uint8Array> {
   const { readable, controller } = createTarPacker();
   const mtime = new Date();
   async function add(name: string, size: number, bytes: Bytes): Promise<void> {
-    const writer = controller.add({ name, size, type: 'file', mode: 0o644, mtime }).getWriter();
+    const writer = controller
+      .add({ name, size, type: 'file', mode: RECORDING_MODE, mtime })
+      .getWriter();
     for await (const piece of bytes) await writer.write(piece);
     await writer.close();
   }
 
   async function addAll(): Promise<void> {
+    const data = await scrubData(description.engine, recorded, options);
     const members = Array.from(sources, ([file, text], index) => ({
       file,
       member: `sources/${index + 1}.lua`,

@@ -1,6 +1,6 @@
 import type { Profile } from '@ljprof/profile';
 import { parseAddress } from '@ljprof/remote';
-import { writeToFile } from '../output/to-file';
+import { writeRecording } from '../output/to-file';
 import { readProfile } from '../reading/read-profile';
 import { checkRecordOptions, type RecordOptions } from './options';
 
@@ -16,7 +16,7 @@ export async function recordProfile(
   const { recordServer } = await import('./record-server');
   const { output } = options;
   return recordServer(parseAddress(address), options, async (archive, warnings) => {
-    if (output !== undefined) await writeToFile(archive, output);
+    if (output !== undefined) await writeRecording(archive, output);
     const profile = await readProfile(output ?? archive);
     return { ...profile, warnings: [...warnings, ...profile.warnings] };
   });

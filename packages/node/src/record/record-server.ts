@@ -99,7 +99,7 @@ export async function recordServer<Result>(
         },
         (piece) => data.add(piece),
       );
-      if (options.sources !== false && !captured.loss) sources = await fetchSources(session, data);
+      if (!captured.loss) sources = await fetchSources(session, data, options);
     } finally {
       await session.close();
       wire.close();
@@ -111,7 +111,10 @@ export async function recordServer<Result>(
     const warnings = loss
       ? [{ code: 'cut', message: `${loss}; what had arrived is kept`, source: label }]
       : [];
-    return await use(archiveOf(describe(address, mode, captured), sources, data), warnings);
+    return await use(
+      archiveOf(describe(address, mode, captured), sources, data, options),
+      warnings,
+    );
   } finally {
     wire.close();
     await data.close();

@@ -20,3 +20,12 @@ export function unescapeBytes(text: string): Uint8Array {
 export function unescapeText(text: string): string {
   return printableBytes(unescapeBytes(text));
 }
+
+/** A space at the end is escaped too, since a reader trims lines. */
+export function escapeBytes(bytes: Uint8Array): string {
+  const escape = (byte: number): string =>
+    byte < 0x20 || byte > 0x7e || byte === PERCENT
+      ? `%${byte.toString(16).toUpperCase().padStart(2, '0')}`
+      : String.fromCharCode(byte);
+  return Array.from(bytes, escape).join('').replace(/ $/, '%20');
+}

@@ -1,4 +1,4 @@
-import type { Warning } from '@ljprof/base';
+import { blankLua, type Warning } from '@ljprof/base';
 import { type Frame, type Profile, unifyFiles } from '@ljprof/profile';
 import { prefixStripper } from '../strip-prefixes';
 import { type Chunk, chunksOf, fit, nameChunk } from './chunks';
@@ -6,6 +6,7 @@ import { type Choice, chooseFiles } from './find/choose-files';
 import { FileFinder } from './find/file-finder';
 import { type SourceRoot, TOO_LARGE } from './find/source-root';
 import type { LuaSource } from './parse/lua-source';
+import { isExcerptOf } from './share/excerpt';
 import { sourceWarnings, unusedTextWarning } from './source-warnings';
 
 /** A profile whose chunks are being named. */
@@ -29,6 +30,13 @@ class Draft {
   name(chunk: Chunk, source: LuaSource): void {
     this.sources.set(chunk.file, source.text);
     nameChunk(this.frames, chunk, source, this.profile.kind);
+  }
+
+  /** A recording has only an excerpt of a file, which gives way to the whole of the same version. */
+  complete({ file }: Chunk, { text, blanked = '' }: LuaSource): void {
+    const recorded = this.sources.get(file);
+    if (recorded !== undefined && isExcerptOf(blankLua(recorded) ?? recorded, blanked))
+      this.sources.set(file, text);
   }
 
   finish(): Profile {
@@ -92,7 +100,9 @@ export function nameFromRoots(
     for (const index of chunk.indices) {
       draft.frames[index] = { ...draft.frames[index], sourcePath: file?.sourcePath };
     }
-    if (!chunk.keepsNames && typeof file?.source === 'object') draft.name(chunk, file.source);
+    if (typeof file?.source !== 'object') continue;
+    if (chunk.keepsNames) draft.complete(chunk, file.source);
+    else draft.name(chunk, file.source);
   }
   // Where some names came with the input, the roots need not hold anything.
   const unnamed = choices.filter(({ chunk }) => !chunk.keepsNames);

@@ -1,4 +1,5 @@
-import { type OpenerAssets, type PageData, writePageData } from '@ljprof/views';
+import { withoutSecrets } from '@ljprof/symbolizer';
+import { type OpenerAssets, type PageData, withProfiles, writePageData } from '@ljprof/views';
 import { mount } from '../mount';
 import { clearLink } from '../state/history';
 import { button, html } from '../widgets/dom';
@@ -138,7 +139,11 @@ export class Opener {
       this.link('compared', 'Compare with…', 'What is open now becomes the before side'),
       this.link('sources', 'Source…', 'A folder of Lua source, for names and lines'),
       button(
-        { class: 'link', title: 'As an ordinary page, with the profile in it' },
+        {
+          class: 'link',
+          title:
+            'As an ordinary page, with the profile in it, and no strings or comments of the source',
+        },
         () => this.save(page),
         'Save',
       ),
@@ -148,7 +153,9 @@ export class Opener {
 
   private save(page: PageData): void {
     const url = URL.createObjectURL(
-      new Blob([...writePageData(page, this.assets)], { type: 'text/html' }),
+      new Blob([...writePageData(withProfiles(page, withoutSecrets), this.assets)], {
+        type: 'text/html',
+      }),
     );
     html('a', {
       href: url,

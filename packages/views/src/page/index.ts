@@ -5,6 +5,7 @@ export {
   pageDataInSteps,
   pageDataOf,
   unpackProfile,
+  withProfiles,
 } from './page-data';
 export { type OpenerAssets, openerPage, type PageAssets, writePageData } from './page-html';
 export { PAUSE } from './steps';

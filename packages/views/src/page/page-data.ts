@@ -107,6 +107,17 @@ export function* pageDataInSteps(profile: Profile, options: WriterOptions): Step
   };
 }
 
+/** The same page, of what `change` makes of each of its profiles. */
+export function withProfiles(data: PageData, change: (profile: Profile) => Profile): PageData {
+  const repack = (packed: Packed): Packed =>
+    finished(packProfileInSteps(change(unpackProfile(packed))));
+  return {
+    ...data,
+    profile: repack(data.profile),
+    baseline: data.baseline && repack(data.baseline),
+  };
+}
+
 export function pageDataOf(profile: Profile, options: WriterOptions): PageData {
   return finished(pageDataInSteps(profile, options));
 }

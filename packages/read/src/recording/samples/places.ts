@@ -1,4 +1,4 @@
-import type { VmState } from '@ljprof/base';
+import { maskFiberName, type VmState } from '@ljprof/base';
 import { type Chunk, describeChunk, STANDARD_NAMING } from '@ljprof/dump';
 import {
   type Frame,
@@ -59,7 +59,7 @@ export class Places {
   /** False if the definition makes no sense, or its number is taken. */
   define(kind: string, id: string, text: string): boolean {
     if (kind === 'chunk') return add(this.chunks, id, describeChunk(unescapeBytes(text)));
-    if (kind === 'fiber') return add(this.fibers, id, unescapeText(text));
+    if (kind === 'fiber') return add(this.fibers, id, maskFiberName(unescapeText(text)));
     const frame: Frame | undefined =
       kind === 'builtin' ? { kind, name: unescapeText(text) } : this.luaFrame(text);
     if (!frame?.name || id === LEFT_OUT_ID) return false;

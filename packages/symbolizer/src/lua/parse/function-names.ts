@@ -33,9 +33,7 @@ function shortened(name: string): string {
 
 function keyText(key: Expression): string {
   if (key.type === 'Identifier') return `[${key.name}]`;
-  if (key.type !== 'StringLiteral' && key.type !== 'NumericLiteral') return '[…]';
-  const word = /^['"]([A-Za-z_]\w*)['"]$/.exec(key.raw);
-  return word ? `.${word[1]}` : `[${key.raw}]`;
+  return key.type === 'NumericLiteral' ? `[${key.raw}]` : '[…]';
 }
 
 /** `M.items[kind]:get`, with the arguments of calls left out. */
@@ -63,13 +61,6 @@ function childNodes(node: Node): Node[] {
     .filter((value): value is Node => typeof value?.type === 'string');
 }
 
-/** The table or the C type that a metatable is for. */
-function subjectOf(first: Expression): string | undefined {
-  if (first.type === 'StringLiteral')
-    return /(\w+)\W*$/.exec(first.raw.slice(-MAX_NAME_LENGTH))?.[1];
-  return pathText(first);
-}
-
 function partsOfCall(call: CallExpression | TableCallExpression, visit: Visit): Visit[] {
   const { target, owner } = visit;
   const values = [call.arguments].flat();
@@ -85,7 +76,7 @@ function partsOfCall(call: CallExpression | TableCallExpression, visit: Visit): 
     if (makes && makes.length > MAX_NAME_LENGTH) makes = undefined;
   }
   const isMetatable = receiver !== undefined && TAKES_METATABLE.test(receiver) && values.length > 1;
-  const table = target ?? visit.table ?? (isMetatable ? subjectOf(values[0]) : undefined);
+  const table = target ?? visit.table ?? (isMetatable ? pathText(values[0]) : undefined);
   return [
     { node: call.base, owner },
     ...values.map((node) => ({ node, receiver, makes, table, owner })),

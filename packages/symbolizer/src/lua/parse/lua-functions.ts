@@ -10,16 +10,12 @@ export interface LuaFunction {
   readonly lastLine: number;
 }
 
-/** From the word `function` to the `(` of the parameters, with any comments between them. */
-const HEAD = /(?:--\[(=*)\[[^]*?\]\1\]|--.*|[^(-]+)*/y;
-
 function describe(node: FunctionDeclaration, name: string, text: string): LuaFunction {
   const { loc, range } = node as Required<FunctionDeclaration> & { range: [number, number] };
-  HEAD.lastIndex = range[0];
   const isStatement = node.identifier !== null && !node.isLocal;
   const headLines = isStatement
     ? 0
-    : (HEAD.exec(text) as RegExpExecArray)[0].split('\n').length - 1;
+    : text.slice(range[0], text.indexOf('(', range[0])).split('\n').length - 1;
   return {
     name: printable(name),
     recordedLine: loc.start.line + headLines,
@@ -30,7 +26,6 @@ function describe(node: FunctionDeclaration, name: string, text: string): LuaFun
 /** Respells, at the same length, what LuaJIT takes and luaparse does not. */
 function forLuaparse(text: string): string {
   return text
-    .replace(/^#.*/, (shebang) => ' '.repeat(shebang.length))
     .replace(/\bbreak(\s*);/g, 'break$1 ')
     .replace(/\b0b(?=[01]+(?:u?ll|llu|i)?\b)/gi, '0x')
     .replace(/\b(\d+|0x[\da-f]+)llu\b/gi, '$1ull')
@@ -54,7 +49,7 @@ function pruner(): (node: Node) => void {
 }
 
 /**
- * The functions of a chunk whose lines end in `\n`, in the order of the source. Text that is not
+ * The functions of a blanked chunk, in the order of the source. Text that is not
  * Lua gives the line where it stops being so, or 0 if it nests too deeply to tell.
  */
 export function findLuaFunctions(text: string): LuaFunction[] | { badLine: number } {

@@ -10,8 +10,8 @@ test.each([
   ['function Queue:push() end', 'Queue:push'],
   ['local x, run = 1, function() end', 'run'],
   ['M.run = M.run or function() end', 'M.run'],
-  ["M['run'] = function() end", 'M.run'],
-  ["routes['/a b'] = function() end", "routes['/a b']"],
+  ["M['run'] = function() end", 'M[…]'],
+  ["routes['/a b'] = function() end", 'routes[…]'],
   ['handlers[kind] = function() end', 'handlers[kind]'],
   ['local M = { on = { open = function() end } }', 'M.on.open'],
   ['local steps = { 1, function() end }', 'steps[2]'],
@@ -19,7 +19,7 @@ test.each([
   ['setmetatable({}, { __index = function() end })', '__index'],
   ['local T = setmetatable({}, { __index = function() end })', 'T.__index'],
   ['return setmetatable(M, { __call = function() end })', 'M.__call'],
-  ["ffi.metatype('struct ibuf', { __gc = function() end })", 'ibuf.__gc'],
+  ["ffi.metatype('struct ibuf', { __gc = function() end })", '__gc'],
   ['ffi.metatype(tuple_t, { __index = { len = function() end } })', 'tuple_t.__index.len'],
   ['local mt = { __index = function() end }', 'mt.__index'],
   ['local Queue = class { put = function() end }', 'Queue.put'],
@@ -34,7 +34,7 @@ test.each([
   ['run { function() end }', 'callback of run'],
   ['return function() end', 'closure'],
   ['local function счёт() end', 'счёт'],
-  ['t["\x1b[31m"] = function() end', 't["\\x1B[31m"]'],
+  ['t\u202e = function() end', 't\\xE2\\x80\\xAE'],
   ['local a, b = function() end, function() end', 'a or b'],
 ])('%s is named %s', (text, name) => {
   expect(nameAt(text)).toBe(name);

@@ -1,3 +1,4 @@
+import { blankLuaStart, withPlainLineEnds } from '@ljprof/base';
 import type { Frame } from '@ljprof/profile';
 import { findLuaFunctions, type LuaFunction } from './lua-functions';
 
@@ -9,28 +10,33 @@ export interface FunctionPlace {
 }
 
 const MAX_ALTERNATIVES = 3;
-const NO_CODE = /^\s*(?:--[^\]]*)?$/;
 
 /** The text of a chunk, and where its functions are. */
 export class LuaSource {
   /** With `\n` for each of the line ends that Lua counts. */
   readonly text: string;
-  /** For each line, from 0, whether it holds more than space and a comment. */
+  /** As `blankLua` gives it, if it parses. Names come from this, so that none holds a string. */
+  readonly blanked?: string;
+  /** For each line, from 0, whether it holds more than space and comments. */
   private readonly hasCode: Uint8Array;
   private readonly byLine = new Map<number, LuaFunction[]>();
   private readonly syntaxFault?: string;
   private holders?: Int32Array;
 
   constructor(text: string) {
-    this.text = text.replace(/^\ufeff/, '').replace(/\r\n?|\n\r/g, '\n');
-    const lines = this.text.replace(/\n$/, '').split('\n');
-    this.hasCode = Uint8Array.from(lines, (line) => Number(!NO_CODE.test(line)));
-    const functions = findLuaFunctions(this.text);
+    this.text = withPlainLineEnds(text);
+    const { text: blanked, isWhole } = blankLuaStart(text);
+    const lines = blanked.split('\n');
+    const badLine = lines.length;
+    if (this.text.endsWith('\n')) lines.pop();
+    this.hasCode = Uint8Array.from(lines, (line) => Number(line.trim() !== ''));
+    const functions = isWhole ? findLuaFunctions(blanked) : { badLine };
     if ('badLine' in functions) {
       const where = functions.badLine > 0 ? ` at line ${functions.badLine}` : '';
       this.syntaxFault = `it does not parse as Lua${where}`;
       return;
     }
+    this.blanked = blanked;
     for (const found of functions) {
       const onLine = this.byLine.get(found.recordedLine);
       if (onLine) onLine.push(found);
@@ -53,7 +59,10 @@ export class LuaSource {
   }
 
   /** A dump cannot tell apart the functions that start on one line, so they share their names. */
-  functionOf({ line = 0, functionLine: recorded }: Frame): FunctionPlace | undefined {
+  functionOf({
+    line = 0,
+    functionLine: recorded,
+  }: Pick<Frame, 'line' | 'functionLine'>): FunctionPlace | undefined {
     const firstLine = recorded ?? this.holderOf(line);
     if (firstLine === 0) return { name: 'main chunk', firstLine, lastLine: this.hasCode.length };
     const candidates = this.byLine.get(firstLine)?.filter(({ lastLine }) => line <= lastLine);
