@@ -26,6 +26,21 @@ function importRules(name) {
   };
 }
 
+/** The rules that need types. Tests have none, and the kernels' compiler has no promises. */
+function promiseRules(project, files, ignores = []) {
+  return {
+    files,
+    ignores: ['**/*.test.ts', ...ignores],
+    languageOptions: { parserOptions: { project, tsconfigRootDir: import.meta.dirname } },
+    rules: {
+      '@typescript-eslint/await-thenable': 'error',
+      '@typescript-eslint/no-floating-promises': 'error',
+      '@typescript-eslint/no-misused-promises': 'error',
+      '@typescript-eslint/return-await': ['error', 'error-handling-correctness-only'],
+    },
+  };
+}
+
 export default [
   { ignores: ['dist/', '.cache/', 'coverage/', 'api/', '**/*.generated.ts'] },
   js.configs.recommended,
@@ -41,4 +56,6 @@ export default [
     rules: { 'no-loss-of-precision': 'off', '@typescript-eslint/consistent-type-imports': 'off' },
   },
   ...PACKAGES.map(importRules),
+  promiseRules('tsconfig.json', ['packages/*/src/**/*.ts'], ['packages/viewer/**']),
+  promiseRules('tsconfig.browser.json', ['packages/viewer/src/**/*.ts']),
 ];
