@@ -29,7 +29,10 @@ export async function fetchSources(
 ): Promise<Map<string, Uint8Array>> {
   const sources = new Map<string, Uint8Array>();
   if (options.sources === false) return sources;
-  const timer = setInterval(() => session.poll(false, 0).catch(() => undefined), KEEP_ALIVE_MS);
+  const timer = setInterval(
+    () => void session.poll(false, 0).catch(() => undefined),
+    KEEP_ALIVE_MS,
+  );
   try {
     const profile = await plainProfile(data, session.label);
     const share = sourceSharer(profile);
