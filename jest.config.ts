@@ -17,7 +17,6 @@ const SLOW_SUITES = [
 const shared = {
   roots: ['<rootDir>/packages', '<rootDir>/test'],
   transform: {
-    '\\.lua$': '<rootDir>/test/support/lua-transform.cjs',
     '\\.ts$|(modern-tar|@exodus/bytes)/.*\\.js$': [
       '@swc/jest',
       { jsc: { target: 'es2023', transform: { useDefineForClassFields: false } } },

@@ -3,6 +3,7 @@ import { chmodSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { fileURLToPath } from 'node:url';
 import { build } from 'rolldown';
+import './build-agent.mjs';
 import './build-kernels.mjs';
 import './build-zstd.mjs';
 
@@ -27,7 +28,6 @@ const { output } = await build({
   external: (id) => external.some((name) => `${id}/`.startsWith(`${name}/`)),
   // Its ES module finds its own folder with `import.meta`, which CommonJS lacks.
   resolve: { alias: { 'yargs/yargs': createRequire(import.meta.url).resolve('yargs/yargs') } },
-  moduleTypes: { '.lua': 'text' },
   transform: { define: { LJPROF_VERSION: JSON.stringify(version) } },
   optimization: { inlineConst: { mode: 'all' } },
   output: {

@@ -6,6 +6,7 @@ import { greet, Session, Wire } from '../../packages/remote/src/tarantool';
 import { checkText } from '../check-output';
 
 const STATUS = {
+  engine: 'sampler',
   server: 'Tarantool 3.2.1',
   instance: 'a%1B',
   startTime: 1,

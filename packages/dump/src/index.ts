@@ -32,4 +32,4 @@ export { chunkNameEdits } from './rewrite/chunk-name-edits';
 export { type Edit, edited, editedSize } from './rewrite/edits';
 export { BUILTINS, LUA_BUILTINS, luaBuiltinName, NO_LINE } from './symtab/builtins';
 export { blankChunkName, type Chunk, describeChunk } from './symtab/chunk-name';
-export type { NativeSymbol } from './symtab/native-symbols';
+export { type NativeSymbol, NativeSymbols } from './symtab/native-symbols';

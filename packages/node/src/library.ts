@@ -59,5 +59,5 @@ export {
   pushProfile,
   type PushResult,
 } from '@ljprof/remote';
-export type { RecordMode, RecordOptions, RecordProgress } from './record/options';
+export type { ProcessTarget, RecordMode, RecordOptions, RecordProgress } from './record/options';
 export { recordProfile } from './record/record-profile';

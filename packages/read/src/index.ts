@@ -11,7 +11,13 @@ export { combine } from './many/combine';
 export { type Gathered, Gathering } from './many/gathering';
 export { readDump } from './read-dump';
 export { readInput } from './read-input';
-export { unescapeText } from './recording/escapes';
-export { MOST_SOURCE_BYTES, MOST_SOURCES } from './recording/limits';
-export { DATA_MEMBERS, type Description, formatManifest } from './recording/manifest';
+export { unescapeBytes, unescapeText } from './recording/escapes';
+export { MOST_LINE_LENGTH, MOST_SOURCE_BYTES, MOST_SOURCES } from './recording/limits';
+export {
+  DATA_MEMBERS,
+  type Description,
+  formatManifest,
+  hasSamples,
+  memoryOf,
+} from './recording/manifest';
 export { definitionEdits } from './recording/samples/definition-edits';

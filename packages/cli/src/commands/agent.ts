@@ -1,4 +1,4 @@
-import { AGENT_SOURCE } from '@ljprof/remote';
+import { AGENT_SOURCE } from '@ljprof/agent';
 import { defineCommand } from '../call/command';
 import { OUTPUT_OPTION } from '../call/options';
 import { emitText } from '../output/output';

@@ -3,23 +3,29 @@ import { parseAddress } from '@ljprof/remote';
 import { defineCommand, usageError } from '../call/command';
 import { checkNumber, checkSize, JSON_OPTION, TOP_OPTION } from '../call/options';
 import { destinationsOf } from '../record/destinations';
-import { recordServers } from '../record/record-servers';
+import { recordTargets } from '../record/record-targets';
 import { leaks } from './leaks';
 import { report } from './report';
 
 export const record = defineCommand({
   name: 'record',
-  operands: 'ADDRESS...',
-  summary: 'Record a running Tarantool, and show where the time or the memory went',
+  operands: '[ADDRESS...]',
+  afterDashes: 'COMMAND...',
+  summary: 'Record a running Tarantool or LuaJIT, and show where the time or the memory went',
   options: {
     output: {
       alias: 'o',
       type: 'string',
       describe: 'The .ljprof file to write, or a folder; by default a new file in this one',
     },
+    pid: {
+      type: 'number',
+      describe: 'Record this process of this machine, even if it answers nothing',
+      coerce: checkNumber('pid', 'a process id', (value) => Number.isInteger(value) && value > 0),
+    },
     seconds: {
       type: 'number',
-      describe: 'How long to record: 30, or with --memory at most 300',
+      describe: 'How long to record; by default 30, and a command to its end',
       coerce: checkNumber('seconds', 'a number of seconds above 0', (value) => value > 0),
     },
     interval: {
@@ -29,11 +35,15 @@ export const record = defineCommand({
     },
     native: {
       type: 'boolean',
-      describe: 'Take native stacks too, with sysprof, which can crash the server',
+      describe: 'Fail, if there can be no native frames',
+    },
+    'in-process': {
+      type: 'boolean',
+      describe: 'Sample with jit.profile inside the server, and not from outside',
     },
     memory: {
       type: 'boolean',
-      describe: 'Record allocations until leaks can be told from garbage',
+      describe: 'Record allocations; without --seconds, until leaks can be told from garbage',
     },
     collect: {
       type: 'boolean',
@@ -49,6 +59,10 @@ export const record = defineCommand({
       coerce: checkSize('max-size'),
     },
     'no-sources': { type: 'boolean', describe: 'Leave the Lua source out of the recording' },
+    'full-source': {
+      type: 'boolean',
+      describe: 'Keep the string literals and comments of the Lua source',
+    },
     yes: { type: 'boolean', describe: 'Accept a risk to the server without being asked' },
     strict: { type: 'boolean', describe: 'Fail if any server gives no whole recording' },
     ...TOP_OPTION,
@@ -56,6 +70,8 @@ export const record = defineCommand({
   },
   examples: [
     ['record app.control', 'CPU for 30 s, then the report'],
+    ['record --pid 4711', 'A process of this machine, even one that is stuck'],
+    ['record -- tarantool bench.lua', 'A program, from its start to its end'],
     ['record ops@db1:3301 --memory', 'Allocations, then the leaks'],
     ['record db1:3301 db2:3301 -o cluster/', 'Several at once, then the merged report'],
   ],
@@ -66,6 +82,15 @@ export const record = defineCommand({
     const addresses = args.operands.map(parseAddress);
     // Otherwise `ps` would show it for as long as the recording runs.
     if (addresses.some(({ password }) => password)) process.title = 'ljprof record';
+    const targets = [
+      ...addresses,
+      ...(args.pid === undefined ? [] : [{ pid: args.pid }]),
+      ...(args['--']?.length ? [{ command: args['--'] }] : []),
+    ];
+    if (targets.length === 0)
+      throw usageError('record needs an address, --pid, or a command after --');
+    if (targets.length > 1 && args['--']?.length)
+      throw usageError('a command after -- is recorded alone, with no address and no --pid');
     const mode = args.memory ? 'memory' : args.native ? 'native' : 'cpu';
     const options = {
       mode,
@@ -76,11 +101,15 @@ export const record = defineCommand({
       strict,
       maxSize: args['max-size'],
       sources: !args['no-sources'],
+      fullSource: args['full-source'],
+      inProcess: args['in-process'],
       acceptRisk: args.yes,
     } as const;
-    checkRecordOptions(options);
-    const paths = destinationsOf(addresses, mode, args.output);
-    const operands = await recordServers(addresses, paths, options);
-    return (args.memory ? leaks : report).run({ operands, top, json, strict } as never);
+    for (const target of targets) checkRecordOptions(options, target);
+    const destinations = destinationsOf(targets, mode, args.output);
+    const { paths, hasProgramFailed } = await recordTargets(targets, destinations, options);
+    const shown = { operands: paths, top, json, strict } as never;
+    const status = await (args.memory ? leaks : report).run(shown);
+    return hasProgramFailed ? 1 : status;
   },
 });

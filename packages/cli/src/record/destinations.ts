@@ -2,7 +2,7 @@
 import { existsSync, mkdirSync, statSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { printable } from '@ljprof/base';
-import { writeError } from '@ljprof/node';
+import { type ProcessTarget, writeError } from '@ljprof/node';
 import type { Address } from '@ljprof/remote';
 import { usageError } from '../call/command';
 
@@ -14,22 +14,24 @@ function timeStamp(): string {
 }
 
 /** Tarantool 3 calls every console `tarantool.control`, in a folder that is named after its instance. */
-function stemOf({ label }: Address): string {
+function stemOf(target: Address | ProcessTarget): string {
+  const label =
+    'label' in target ? target.label : 'pid' in target ? `pid-${target.pid}` : target.command[0];
   const name = basename(label.replace(/\/tarantool\.(control|iproto)$/, ''));
   const stem = name.replace(/\.(control|iproto|sock(et)?)$/, '').replace(/[^\w.-]+/g, '-');
   return stem.replace(/^[.-]+/, '').slice(0, 100) || 'tarantool';
 }
 
-/** A file for each address. `output` is a file, or a folder, which is made if need be. */
+/** A file for each target. `output` is a file, or a folder, which is made if need be. */
 export function destinationsOf(
-  addresses: readonly Address[],
+  targets: readonly (Address | ProcessTarget)[],
   mode: string,
   output = '.',
 ): string[] {
   if (output === '-') throw usageError('record prints the report, so -o takes a file or a folder');
   const isFolder =
     output.endsWith('/') || statSync(output, { throwIfNoEntry: false })?.isDirectory();
-  if (!isFolder && addresses.length === 1) return [output];
+  if (!isFolder && targets.length === 1) return [output];
   if (!isFolder && output.endsWith('.ljprof'))
     throw usageError(`each server gets a file, so -o takes a folder, not ${printable(output)}`);
   try {
@@ -40,8 +42,8 @@ export function destinationsOf(
 
   const stamp = timeStamp();
   const paths: string[] = [];
-  for (const address of addresses) {
-    const start = join(output, `${stemOf(address)}-${mode}-${stamp}`);
+  for (const target of targets) {
+    const start = join(output, `${stemOf(target)}-${mode}-${stamp}`);
     let path = `${start}.ljprof`;
     for (let copy = 2; paths.includes(path) || existsSync(path); copy++)
       path = `${start}-${copy}.ljprof`;

@@ -11,6 +11,9 @@ function describe(all: readonly RecordProgress[]): string {
     all.reduce((total, each) => total + of(each), 0);
   const size = formatBytes(sum(({ bytes }) => bytes));
   const { elapsed, left, cyclesLeft } = all.reduce((a, b) => (b.left > a.left ? b : a));
+  const stuck = all.find(({ silence }) => silence);
+  if (stuck)
+    return `${stuck.address} has not answered for ${seconds(stuck.silence ?? 0)}; ${left > 0 ? `${seconds(left)} left` : 'waiting for it'}`;
   if (left === 0)
     return `Fetching ${formatBytes(sum(({ fetchedBytes }) => fetchedBytes))} of ${size}`;
   if (cyclesLeft === undefined)
@@ -23,22 +26,32 @@ function describe(all: readonly RecordProgress[]): string {
 export class ProgressLine {
   private readonly latest = new Map<number, RecordProgress>();
 
+  private readonly isLive: boolean;
+
+  constructor(hasTerminal: boolean) {
+    this.isLive = hasTerminal && hasLiveLine();
+  }
+
   update(server: number, progress: RecordProgress): void {
     if (!this.latest.has(server)) {
       const { address, elapsed, left, cyclesLeft } = progress;
       const time = seconds(elapsed + left);
       const until =
-        cyclesLeft === undefined
-          ? `for ${time}`
-          : `until leaks can be told from garbage, for at most ${time}`;
+        left === Infinity
+          ? 'to its end'
+          : cyclesLeft === undefined
+            ? `for ${time}`
+            : `until leaks can be told from garbage, for at most ${time}`;
       this.clear();
       note(`recording ${address} ${until}; Ctrl-C stops early and keeps what there is`);
     }
+    if (progress.silence && !this.latest.get(server)?.silence && !this.isLive)
+      note(`${progress.address} does not answer, and may be stuck; waiting for it`);
     this.latest.set(server, progress);
-    if (hasLiveLine()) drawLine(describe([...this.latest.values()]));
+    if (this.isLive) drawLine(describe([...this.latest.values()]));
   }
 
   clear(): void {
-    if (hasLiveLine()) clearLine();
+    if (this.isLive) clearLine();
   }
 }

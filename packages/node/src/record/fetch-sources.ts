@@ -5,12 +5,9 @@ import type { Session } from '@ljprof/remote';
 import { sourceSharer } from '@ljprof/symbolizer';
 import type { RecordedData, SourceOptions } from './scrub-data';
 
-/** The server gives up on a client that is silent, as it is while it reads a large dump. */
-const KEEP_ALIVE_MS = 2000;
-
-function plainProfile(data: RecordedData, name: string): Promise<Profile> {
+function plainProfile(data: RecordedData): Promise<Profile> {
   return readInput(
-    { name, chunks: data.chunks() },
+    { name: 'the recording', chunks: data.chunks() },
     { order: false, liveBlocks: false, nameFrames: async (unnamed) => unnamed },
   );
 }
@@ -23,22 +20,18 @@ function filesOf(profile: Profile): string[] {
 
 /** What a recording keeps of each Lua file in the data, by `Frame.file`, as far as the server gives them. */
 export async function fetchSources(
-  session: Session,
+  server: Pick<Session, 'source'>,
   data: RecordedData,
   options: SourceOptions = {},
 ): Promise<Map<string, Uint8Array>> {
   const sources = new Map<string, Uint8Array>();
   if (options.sources === false) return sources;
-  const timer = setInterval(
-    () => void session.poll(false, 0).catch(() => undefined),
-    KEEP_ALIVE_MS,
-  );
   try {
-    const profile = await plainProfile(data, session.label);
+    const profile = await plainProfile(data);
     const share = sourceSharer(profile);
     let room = MOST_SOURCE_BYTES;
     for (const file of filesOf(profile)) {
-      const whole = await session.source(file);
+      const whole = await server.source(file);
       const text = options.fullSource
         ? whole
         : Buffer.from(share(file, new TextDecoder().decode(whole)) ?? '');
@@ -47,8 +40,6 @@ export async function fetchSources(
   } catch (error) {
     // The data is worth keeping without them.
     if (!(error instanceof LjprofError)) throw error;
-  } finally {
-    clearInterval(timer);
   }
   return sources;
 }

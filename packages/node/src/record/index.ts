@@ -1,2 +1,3 @@
-export { checkRecordOptions, type RecordProgress } from './options';
-export { recordServer, type ServerOptions } from './record-server';
+export { checkRecordOptions, type ProcessTarget, type RecordProgress } from './options';
+export { recordTarget, type TargetOptions } from './record';
+export { saveRecording } from './save';

@@ -1,7 +1,16 @@
 import { LjprofError, printable } from '@ljprof/base';
+import { type Address, DEFAULT_MAX_SIZE } from '@ljprof/remote';
 
-/** `cpu` takes Lua stacks with `jit.profile`, `native` uses sysprof, and `memory` memprof. */
+/**
+ * `cpu` samples stacks from outside the process, or else with `jit.profile` inside it. `native` is the same, but
+ * fails if it cannot have native frames. `memory` records allocations with memprof.
+ */
 export type RecordMode = 'cpu' | 'native' | 'memory';
+
+/** A process of this machine, or a program to run with its arguments, which keeps this process's standard streams. */
+export type ProcessTarget = { readonly pid: number } | { readonly command: readonly string[] };
+
+export const DEFAULTS = { seconds: 30, interval: 10, maxSize: DEFAULT_MAX_SIZE } as const;
 
 /** How far the recording of one server has come. */
 export interface RecordProgress {
@@ -9,7 +18,7 @@ export interface RecordProgress {
   readonly address: string;
   /** Milliseconds recorded so far. */
   readonly elapsed: number;
-  /** The most milliseconds that are left; 0 once the profiler has stopped. */
+  /** The most milliseconds that are left; 0 once the profiler has stopped, and `Infinity` for a command. */
   readonly left: number;
   /** What the server has recorded so far. */
   readonly bytes: number;
@@ -17,13 +26,20 @@ export interface RecordProgress {
   readonly fetchedBytes: number;
   /** For `memory`: how many more cycles of the collector it takes to tell a leak from garbage. */
   readonly cyclesLeft?: number;
+  /** For how many milliseconds the server has not answered, if it seems stuck. */
+  readonly silence?: number;
 }
 
 /** What to record, and how. */
 export interface RecordOptions {
   /** `cpu` by default. */
   readonly mode?: RecordMode;
-  /** How long to record: 30 by default. For `memory` it is the upper bound, and 300 by default. */
+  /** Sample with `jit.profile`, even where the sampler could run. */
+  readonly inProcess?: boolean;
+  /**
+   * How long to record: 30 by default, and a command to its end. Without it, `memory` stops once leaks can be told
+   * from garbage, or after 300.
+   */
   readonly seconds?: number;
   /** Milliseconds between samples; 10 by default. */
   readonly interval?: number;
@@ -33,11 +49,13 @@ export interface RecordOptions {
   readonly maxSize?: number;
   /** Set it to false to leave the Lua source out. */
   readonly sources?: boolean;
+  /** Keep the string literals and comments of the Lua source, which are otherwise blanked. */
+  readonly fullSource?: boolean;
   /** Who logs in to a binary port, unless the address says. */
   readonly user?: string;
   /** That user's password, unless the address has one. A function is called only if one is needed. */
   readonly password?: string | ((user: string, address: string) => Promise<string>);
-  /** Accepts a risk to the server: that of sysprof, or of memprof where its symbol flood cannot be stopped. */
+  /** Accepts a risk to the server: a long pause for `collect`, or memprof with a symbol flood that cannot be stopped. */
   readonly acceptRisk?: boolean;
   /** The `.ljprof` file to keep. Without it, only the profile is given. */
   readonly output?: string;
@@ -55,7 +73,7 @@ const LIMITS = {
   maxSize: [2 ** 40, 'bytes'],
 } as const;
 
-export function checkRecordOptions(options: RecordOptions): void {
+export function checkRecordOptions(options: RecordOptions, target: Address | ProcessTarget): void {
   const refuse = (message: string): never => {
     throw new LjprofError('bad-option', message);
   };
@@ -72,4 +90,13 @@ export function checkRecordOptions(options: RecordOptions): void {
   if (mode === 'memory' && interval !== undefined)
     refuse('a memory recording has every allocation, and so no interval');
   if (mode !== 'memory' && collect) refuse('only a memory recording can end with a collection');
+  if (options.inProcess && mode !== 'cpu')
+    refuse(`a ${mode} recording cannot be taken with jit.profile, in the process`);
+  if ('label' in target) return;
+  if (mode === 'memory') refuse("a memory recording needs the server's address");
+  if ('pid' in target && !(Number.isInteger(target.pid) && target.pid > 0))
+    refuse('a process id is a whole number above 0');
+  if ('pid' in target && options.inProcess)
+    refuse("recording in the process needs the server's address");
+  if ('command' in target && !target.command[0]) refuse('the command is empty');
 }

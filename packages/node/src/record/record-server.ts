@@ -1,7 +1,7 @@
-import { tmpdir } from 'node:os';
-import { basename, dirname } from 'node:path';
-import { LjprofError, type Warning } from '@ljprof/base';
-import type { Engine } from '@ljprof/profile';
+// Records a server through its console or its binary port.
+
+import { basename } from 'node:path';
+import { LjprofError } from '@ljprof/base';
 import { type Description, orAbort } from '@ljprof/read';
 import {
   type Address,
@@ -9,25 +9,25 @@ import {
   type Captured,
   greet,
   type Login,
+  NoGreeting,
+  recordFailure,
   Session,
   type Status,
   Wire,
 } from '@ljprof/remote';
-import { archiveOf } from './archive';
 import { fetchSources } from './fetch-sources';
-import type { RecordMode, RecordOptions, RecordProgress } from './options';
-import { Spool } from './spool';
+import { findListener } from './find-listener';
+import type { RecordOptions, RecordProgress } from './options';
+import type { TargetOptions } from './record';
+import { recordProcess } from './record-process';
+import { SourceLines } from './source-lines';
+import type { Spool } from './spool';
+import type { Take } from './take';
 
-const ENGINES: Readonly<Record<RecordMode, Engine>> = {
-  cpu: 'jit.profile',
-  native: 'sysprof',
-  memory: 'memprof',
-};
-
-export interface ServerOptions extends RecordOptions {
-  /** Asked before sysprof starts, unless the risk is accepted already. */
-  readonly confirm?: (risk: string) => Promise<boolean>;
-}
+/** How long a server gets for its greeting before we look for its process. */
+const FIRST_GREETING_SECONDS = 2;
+/** How much silence we still wait for once the recording is asked to stop. */
+const STOPPING_SECONDS = 3;
 
 async function loginOf(address: Address, options: RecordOptions): Promise<Login | undefined> {
   const user = address.user ?? options.user;
@@ -39,7 +39,12 @@ async function loginOf(address: Address, options: RecordOptions): Promise<Login 
   };
 }
 
-function progressOf(address: string, status: Status, fetchedBytes: number): RecordProgress {
+function progressOf(
+  address: string,
+  status: Status,
+  fetchedBytes: number,
+  silence: number,
+): RecordProgress {
   const { elapsed, seconds, reason, size, cycles = 0, cyclesNeeded } = status;
   return {
     address,
@@ -48,75 +53,130 @@ function progressOf(address: string, status: Status, fetchedBytes: number): Reco
     bytes: size,
     fetchedBytes,
     ...(cyclesNeeded && { cyclesLeft: Math.max(0, cyclesNeeded - cycles) }),
+    ...(silence > 0 && { silence }),
   };
 }
 
-function describe({ label }: Address, mode: RecordMode, { status, loss }: Captured): Description {
+function describe({ label }: Address, { status, loss }: Captured): Description {
+  const { engine, startTime, cpuTime, requests, memory, errors, firstError } = status;
   return {
-    engine: ENGINES[mode],
+    engine,
     serverVersion: status.server,
     instance: status.instance ?? basename(label),
-    startTime: status.startTime,
+    startTime,
     duration: status.elapsed,
-    interval: mode === 'memory' ? undefined : status.interval,
-    cpuTime: status.cpuTime,
+    interval: engine === 'memprof' ? undefined : status.interval,
+    cpuTime,
+    requests,
+    memory,
+    errors,
+    firstError,
     stoppedBy: loss ? 'link' : status.reason,
     collected: (status.collected && !loss) || undefined,
   };
 }
 
-function lossText({ message }: LjprofError, label: string, mode: RecordMode): string {
-  const crash = mode === 'native' ? '; sysprof may have crashed it' : '';
-  return message.slice(`${label}: `.length) + crash;
+async function recordSession(
+  address: Address,
+  wire: Wire,
+  session: Session,
+  options: TargetOptions,
+  data: Spool,
+): Promise<Take> {
+  const { label } = address;
+  const { mode = 'cpu', onProgress } = options;
+  const lines = new SourceLines();
+  const captured = await capture(
+    session,
+    wire,
+    {
+      ...options,
+      mode,
+      max_size: options.maxSize,
+      force: options.acceptRisk,
+      in_process: options.inProcess,
+      full_source: options.fullSource,
+      onStatus: (...status) => onProgress?.(progressOf(label, ...status)),
+    },
+    (piece) => data.add(mode === 'memory' ? piece : lines.pass(piece)),
+  );
+  const loss = captured.loss?.message.slice(`${label}: `.length);
+  if (loss && data.size === 0) throw recordFailure(label, `${loss}; nothing had arrived`);
+  const server = captured.status.engine === 'sampler' ? lines : session;
+  return {
+    description: describe(address, captured),
+    sources: await fetchSources(server, data, options),
+    warnings: loss
+      ? [{ code: 'cut', message: `${loss}; what had arrived is kept`, source: label }]
+      : [],
+  };
 }
 
-/** Records one server, and gives the bytes of the `.ljprof` file to `use`. */
-export async function recordServer<Result>(
+async function recordConnected(
   address: Address,
-  options: ServerOptions,
-  use: (archive: AsyncIterable<Uint8Array>, warnings: Warning[]) => Promise<Result>,
-): Promise<Result> {
-  const { mode = 'cpu', output, signal, onProgress } = options;
-  const { label } = address;
-  signal?.throwIfAborted();
-  // Before the server is touched, so that a folder that cannot be written costs it nothing.
-  const data = await Spool.open(output ? dirname(output) : tmpdir(), output ?? tmpdir());
-  const wire = Wire.connect(address);
+  options: TargetOptions,
+  data: Spool,
+  wire: Wire,
+  greetingSeconds?: number,
+): Promise<Take> {
+  const { signal } = options;
+  const hurry = (): void => wire.hurry(STOPPING_SECONDS);
+  signal?.addEventListener('abort', hurry);
   try {
-    const greeted = greet(wire, () => loginOf(address, options));
-    const session = new Session(await orAbort(greeted, signal), label);
-    let captured: Captured;
-    let sources = new Map<string, Uint8Array>();
-    try {
-      captured = await capture(
-        session,
-        {
-          ...options,
-          mode,
-          max_size: options.maxSize,
-          force: options.acceptRisk,
-          onStatus: (status, fetched) => onProgress?.(progressOf(label, status, fetched)),
-        },
-        (piece) => data.add(piece),
-      );
-      if (!captured.loss) sources = await fetchSources(session, data, options);
-    } finally {
-      await session.close();
-      wire.close();
-    }
-
-    const loss = captured.loss && lossText(captured.loss, label, mode);
-    if (loss && data.size === 0)
-      throw new LjprofError('record-failed', `${loss}; nothing had arrived`, { source: label });
-    const warnings = loss
-      ? [{ code: 'cut', message: `${loss}; what had arrived is kept`, source: label }]
-      : [];
-    return await use(
-      archiveOf(describe(address, mode, captured), sources, data, options),
-      warnings,
-    );
+    const greeted = greet(wire, () => loginOf(address, options), greetingSeconds);
+    const session = new Session(await orAbort(greeted, signal), address.label);
+    return await recordSession(address, wire, session, options, data).finally(() => {
+      hurry();
+      return session.close();
+    });
   } finally {
+    signal?.removeEventListener('abort', hurry);
     wire.close();
-    await data.close();
   }
+}
+
+/** A server of this machine that does not greet is recorded by its process. */
+async function recordStuck(
+  address: Address,
+  pid: number,
+  options: TargetOptions,
+  data: Spool,
+): Promise<Take> {
+  const { label: source } = address;
+  const take = await recordProcess({ pid }, options, data).catch((error: unknown) => {
+    if (!(error instanceof LjprofError)) throw error;
+    throw recordFailure(
+      source,
+      `it gave no greeting, so its thread may be stuck; ${error.message}`,
+    );
+  });
+  const message = `it gave no greeting, so its thread may be stuck; its process, ${pid}, was recorded`;
+  return {
+    ...take,
+    description: { ...take.description, instance: basename(source) },
+    warnings: [{ code: 'no-greeting', message, source }, ...take.warnings],
+  };
+}
+
+export async function recordServer(
+  address: Address,
+  options: TargetOptions,
+  data: Spool,
+): Promise<Take> {
+  const wire = Wire.connect(address);
+  const canSample = options.mode !== 'memory' && !options.inProcess;
+  if (!canSample) return recordConnected(address, options, data, wire);
+  try {
+    return await recordConnected(address, options, data, wire, FIRST_GREETING_SECONDS);
+  } catch (error) {
+    if (
+      !(error instanceof NoGreeting) &&
+      (wire.wasConnected || wire.silence < FIRST_GREETING_SECONDS)
+    )
+      throw error;
+  }
+  const pid = wire.isLocal ? await findListener(address.target) : undefined;
+  return pid === undefined
+    ? recordConnected(address, options, data, Wire.connect(address))
+    : recordStuck(address, pid, options, data);
 }

@@ -1,7 +1,7 @@
 // Takes the text of evaluated chunks, and the addresses in fibers' names, out of a recording's data.
 import { blankChunkName, chunkNameEdits, type Edit, edited, editedSize } from '@ljprof/dump';
 import type { Engine } from '@ljprof/profile';
-import { type Chunks, definitionEdits } from '@ljprof/read';
+import { type Chunks, definitionEdits, hasSamples } from '@ljprof/read';
 
 /** Bytes that can be read more than once. */
 export interface RecordedData {
@@ -41,7 +41,7 @@ async function editsOf(
   options: SourceOptions,
 ): Promise<Edit[]> {
   const rename = chunkRenamer(options);
-  if (engine === 'jit.profile') return definitionEdits(data.chunks(), rename);
+  if (hasSamples(engine)) return definitionEdits(data.chunks(), rename);
   const keepsAll = options.fullSource && options.sources !== false;
   return keepsAll ? [] : chunkNameEdits(data.chunks(), data.size, rename);
 }

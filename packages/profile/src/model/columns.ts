@@ -16,6 +16,7 @@ export const MISSING_LABELS: { readonly [Name in LabelColumn]: RowLabels[Name] }
   callers: 'recorded',
   line: 0,
   fiber: '',
+  request: '',
   instance: '',
 };
 

@@ -81,6 +81,8 @@ export interface RowTable {
   readonly line?: readonly number[];
   /** The name of the running fiber, or `''`. Only `jit.profile` records it. */
   readonly fiber?: readonly string[];
+  /** The request that the fiber served, such as `[call] checkout`, or `''`. Only the sampler records it. */
+  readonly request?: readonly string[];
   /** The name of the recorded server, or `''`. Only a `.ljprof` recording has it. */
   readonly instance?: readonly string[];
   /**

@@ -1,5 +1,5 @@
 /** What took the samples, or followed the allocations, of a `.ljprof` recording. */
-export type Engine = 'jit.profile' | 'sysprof' | 'memprof';
+export type Engine = 'sampler' | 'jit.profile' | 'sysprof' | 'memprof';
 
 /** A stretch for which one fiber was seen to hold the thread, so that no other could run. */
 export interface FiberTurn {
@@ -25,6 +25,21 @@ export interface ProcessMemory {
   readonly fibers?: number;
 }
 
+/** What the threads of one name used, beside the main thread. */
+export interface ThreadTime {
+  /** As the kernel has it, such as `iproto` or `wal`. */
+  readonly name: string;
+  /** Milliseconds of CPU. */
+  readonly cpu: number;
+}
+
+/** How the sampler held the main thread: how often, and for how many milliseconds each time. */
+export interface Pauses {
+  readonly count: number;
+  readonly median: number;
+  readonly percentile99: number;
+}
+
 /** A file or stream that went into a profile. */
 export interface InputInfo {
   /** The file's name, or a stand-in such as `<stdin>`. */
@@ -47,7 +62,11 @@ export interface InputInfo {
   readonly requests?: number;
   /** The memory of the process when the recording began and when it ended. */
   readonly memory?: { readonly start: ProcessMemory; readonly end: ProcessMemory };
-  /** The longest turns of its fibers, longest first. Only `jit.profile` records them. */
+  /** The other threads of the process, busiest first. Only the sampler records them. */
+  readonly threads?: readonly ThreadTime[];
+  /** Only the sampler has them. */
+  readonly pauses?: Pauses;
+  /** The longest turns of its fibers, longest first. Only a CPU recording has them. */
   readonly turns?: readonly FiberTurn[];
 }
 

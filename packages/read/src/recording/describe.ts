@@ -1,4 +1,4 @@
-import type { Warning } from '@ljprof/base';
+import { formatPlural, type Warning } from '@ljprof/base';
 import { type InputInfo, isComplete, type Profile, totalOf } from '@ljprof/profile';
 import type { Description } from './manifest';
 
@@ -12,7 +12,10 @@ const EARLY_STOPS: Readonly<Record<string, string>> = {
   backlog: 'the samples were not fetched from the server in time',
   replaced: 'someone else stopped or replaced the profiler',
   link: 'the connection to the server was lost',
-  failed: 'the agent failed, or its fiber was cancelled',
+  silence: 'the server heard nothing from ljprof for 5 s',
+  killed: 'the sampler was killed, as it is if it is suspended while it holds the thread',
+  cancelled: "the agent's fiber was cancelled",
+  failed: 'the agent failed',
 };
 
 /** The timer fires no faster than the kernel ticks, whatever was asked for. */
@@ -32,12 +35,23 @@ export function describeProfile(profile: Profile, about: Description, name: stri
 
   let interval: number | undefined;
   if (profile.kind === 'cpu') {
-    interval = complete ? trueInterval(about, totalOf(profile)) : about.interval;
+    interval =
+      complete && engine !== 'sampler' ? trueInterval(about, totalOf(profile)) : about.interval;
     if (interval !== about.interval) {
       const message = `the server gave a sample for each ${interval} ms of CPU, not the ${about.interval} ms asked for; times follow that`;
       warn('coarse-timer', message);
     }
   }
+  if (about.fallback)
+    warn(
+      'in-process',
+      `${about.fallback}. So the samples are from jit.profile, which has no native frames or requests, and cannot place all time`,
+    );
+  if (about.errors)
+    warn(
+      'agent-errors',
+      `the agent caught ${formatPlural(about.errors, 'error')} in its own work; the first was: ${about.firstError}`,
+    );
   if (Object.hasOwn(EARLY_STOPS, stoppedBy))
     warn('stopped-early', `the recording ended early: ${EARLY_STOPS[stoppedBy]}`);
 

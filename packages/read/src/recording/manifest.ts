@@ -2,13 +2,17 @@
 
 import { ensurePrintable, LjprofError, MANIFEST_NAME } from '@ljprof/base';
 import type { Engine, InputInfo, ProcessMemory } from '@ljprof/profile';
-import { MOST_SOURCES, newerVersion } from './limits';
+import { FORMAT_VERSION, MOST_SOURCES, newerVersion } from './limits';
 
 export const DATA_MEMBERS: Readonly<Record<Engine, string>> = {
+  sampler: 'samples.txt',
   'jit.profile': 'samples.txt',
   sysprof: 'sysprof.bin',
   memprof: 'memprof.bin',
 };
+
+export const hasSamples = (engine: Engine): boolean =>
+  DATA_MEMBERS[engine] === DATA_MEMBERS.sampler;
 
 /** What a recording says of itself, apart from its data. */
 export interface Description extends Pick<InputInfo, 'requests' | 'memory'> {
@@ -25,6 +29,11 @@ export interface Description extends Pick<InputInfo, 'requests' | 'memory'> {
   readonly cpuTime?: number;
   /** Why the recording ended. */
   readonly stoppedBy?: string;
+  /** How many errors the agent caught in its own work, and the first. */
+  readonly errors?: number;
+  readonly firstError?: string;
+  /** Why the samples were taken in the process, though that was not asked for. */
+  readonly fallback?: string;
   /** Whether a memory recording ends with two full collections. */
   readonly collected?: boolean;
 }
@@ -41,7 +50,13 @@ const MOST_TEXT_LENGTH = 1000;
 export function formatManifest({ startTime, ...manifest }: Manifest): string {
   const { sources, ...description } = manifest;
   const start = startTime === undefined ? undefined : new Date(startTime).toISOString();
-  const fields = { format: 'ljprof', version: 1, ...description, startTime: start, sources };
+  const fields = {
+    format: 'ljprof',
+    version: FORMAT_VERSION,
+    ...description,
+    startTime: start,
+    sources,
+  };
   return `${JSON.stringify(fields, null, 2)}\n`;
 }
 
@@ -89,7 +104,7 @@ export function parseManifest(text: string, source: string): Manifest {
   }
   const { version, engine, sources } = fields;
   if (typeof version !== 'number' || version < 1) throw damaged('has no version');
-  if (version > 1) throw newerVersion('the .ljprof format', version, source);
+  if (version > FORMAT_VERSION) throw newerVersion('the .ljprof format', version, source);
   if (typeof engine !== 'string' || !Object.hasOwn(DATA_MEMBERS, engine))
     throw damaged('names no known engine');
 
@@ -103,6 +118,8 @@ export function parseManifest(text: string, source: string): Manifest {
     cpuTime: timeOf(fields.cpuTime),
     requests: timeOf(fields.requests),
     memory: memoryOf(fields.memory),
+    errors: timeOf(fields.errors),
+    firstError: textOf(fields.firstError),
     stoppedBy: textOf(fields.stoppedBy),
     collected: fields.collected === true,
     sources: (Array.isArray(sources) ? sources.slice(0, MOST_SOURCES) : []).filter(

@@ -4,12 +4,17 @@ import type { Chunks } from '../bytes/chunks';
 import type { Namer, ReadContext } from '../input/context';
 import { readDump } from '../read-dump';
 import { describeProfile } from './describe';
+import { type Description, hasSamples } from './manifest';
 import { openRecording } from './open-recording';
 import type { OpenRecording } from './recording-parts';
 import { type Samples, SamplesReader } from './samples/samples-reader';
 
-async function readSamples(chunks: Chunks, name: string, { order }: ReadContext): Promise<Samples> {
-  const reader = new SamplesReader({ name, order });
+async function readSamples(
+  chunks: Chunks,
+  name: string,
+  { order, exactAddresses }: ReadContext,
+): Promise<Samples> {
+  const reader = new SamplesReader({ name, order, exactAddresses });
   for await (const chunk of chunks) reader.push(chunk);
   return reader.end();
 }
@@ -20,9 +25,16 @@ export async function readAgentFile(
   name: string,
   context: ReadContext,
 ): Promise<Profile> {
-  const { profile, about, sources } = await readSamples(chunks, name, context);
-  const named = await context.nameFrames(nameFromTexts(profile, sources, name));
+  const { profile, about, sources, symbols } = await readSamples(chunks, name, context);
+  const named = await context.nameFrames(nameFromTexts(profile, sources, name), symbols);
   return describeProfile(named, about, name);
+}
+
+/** The samples say what the manifest leaves out. And only the sampler knows why it has ended. */
+function bothDescriptions(manifest: Description, samples: Description): Description {
+  const stated = Object.entries(manifest).filter(([, value]) => value !== undefined);
+  const stoppedBy = samples.stoppedBy ?? manifest.stoppedBy;
+  return { ...samples, ...Object.fromEntries(stated), stoppedBy };
 }
 
 /** A `.ljprof` archive. */
@@ -41,14 +53,18 @@ export async function readOpenRecording(
 ): Promise<Profile> {
   const nameFrames: Namer = (profile, symbols) =>
     context.nameFrames(nameFromTexts(profile, sources, name), symbols);
-  const profile =
-    manifest.engine === 'jit.profile'
-      ? await nameFrames((await readSamples(data, name, context)).profile)
-      : await readDump(
-          data,
-          { ...context, name, collected: manifest.collected || context.collected },
-          nameFrames,
-        );
-  const described = describeProfile(profile, manifest, name);
+  let described: Profile;
+  if (hasSamples(manifest.engine)) {
+    const { profile, about, symbols } = await readSamples(data, name, context);
+    described = describeProfile(
+      await nameFrames(profile, symbols),
+      bothDescriptions(manifest, about),
+      name,
+    );
+  } else {
+    const collected = manifest.collected || context.collected;
+    const profile = await readDump(data, { ...context, name, collected }, nameFrames);
+    described = describeProfile(profile, manifest, name);
+  }
   return { ...described, warnings: [...warnings, ...described.warnings] };
 }

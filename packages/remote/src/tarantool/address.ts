@@ -11,6 +11,8 @@ export interface Address {
 
 const UNIX = 'unix/:';
 const PLAINLY_A_PATH = /^(\.{0,2}\/|unix\/:)/;
+const SCHEME = /^(tcp|unix):\/\//i;
+const QUERY = /\?(\w+=[^/@]*|[^@]*transport=[^@]*)$/;
 const HOST_AND_PORT = /^(?:(?:\[([^\]]+)\]|([^:/[\]]+)):)?(\d+)$/;
 const MOST_PORTS = 65535;
 
@@ -18,7 +20,7 @@ const MOST_PORTS = 65535;
 function notAnAddress(): LjprofError {
   return new LjprofError(
     'bad-option',
-    "an address is a socket's path, unix/:PATH, HOST:PORT or PORT, with an optional USER@ before it",
+    "an address is a socket's path, unix/:PATH, unix://PATH, HOST:PORT, tcp://HOST:PORT or PORT, with an optional USER@ before it",
   );
 }
 
@@ -41,9 +43,34 @@ function endOfLogin(text: string): number {
   return beforePath >= 0 ? beforePath : text.lastIndexOf('@');
 }
 
-export function parseAddress(text: string): Address {
+/** The parameters of a URI that ask for what ljprof cannot do. */
+function checkQuery(query: string): void {
+  const parameters = new URLSearchParams(query);
+  const [transport, authType] = [parameters.get('transport'), parameters.get('auth_type')];
+  const unsupported =
+    transport !== null && transport !== 'plain'
+      ? `transport=${printable(transport)}: ljprof does not speak TLS`
+      : authType !== null && authType !== 'chap-sha1'
+        ? `auth_type=${printable(authType)}: ljprof logs in only with chap-sha1`
+        : undefined;
+  if (unsupported)
+    throw new LjprofError(
+      'bad-option',
+      `the address has ${unsupported}; on the server's machine, give its console's socket or --pid`,
+    );
+}
+
+/** Takes what Tarantool and `tt` do. */
+export function parseAddress(uri: string): Address {
+  const [scheme = '', name = ''] = SCHEME.exec(uri) ?? [];
+  const [query = ''] = QUERY.exec(uri) ?? [];
+  checkQuery(query);
+  const text = uri.slice(scheme.length, uri.length - query.length);
   const at = endOfLogin(text);
   const place = text.slice(at + 1);
   const [, user, password] = /^([^:]*)(?::(.*))?$/s.exec(text.slice(0, Math.max(at, 0))) ?? [];
-  return { target: targetOf(place), label: printable(place), user: user || undefined, password };
+  const isPath = name.toLowerCase() === 'unix' && !place.startsWith(UNIX);
+  const target = targetOf(isPath ? UNIX + place : scheme ? place.replace(/\/$/, '') : place);
+  if (name.toLowerCase() === 'tcp' && 'path' in target) throw notAnAddress();
+  return { target, label: printable(place), user: user || undefined, password };
 }

@@ -3,27 +3,34 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { formatBytes, type LjprofError } from '@ljprof/base';
 import { recordFailure } from './failure';
+import { readPastServer } from './sampler-file';
 import type { AgentOptions, Refusal, Session } from './session';
 import type { Status } from './status';
+import type { Wire } from './wire';
 
 const POLL_MS = 250;
 /** Each request allocates, which a memory recording would show. */
-const MEMORY_POLL_MS = 500;
+const MEMORY_POLL_MS = 1000;
 /** A server takes a moment to see that the last client has died. */
 const BUSY_RETRY_MS = 200;
 /** How long past its own limit, or after its end, a server may take to stop the profiler. */
-const GRACE_MS = 3000;
-/** A server notices its size limit late, but never by this much. */
-const MOST_EXCESS_BYTES = 2 * 2 ** 30;
+const GRACE_MS = 6000;
+/** How long after the recording's end a server that is stuck may take to come back. */
+const STUCK_SECONDS = 600;
+/** After this much silence a server counts as stuck. */
+const SILENT_SECONDS = 2;
+/** A server notices its size limit up to one cycle of its collector late, but never by this much. */
+const MOST_EXCESS_BYTES = 64 * 2 ** 30;
 
 export const DEFAULT_MAX_SIZE = 512 * 2 ** 20;
 
 export interface CaptureOptions extends AgentOptions {
   /** Stops the recording early. What there is, is kept. */
   readonly signal?: AbortSignal;
-  /** Asked before sysprof starts, unless `force` is set. */
+  /** Asked before anything that is a risk to the server, unless `force` is set. */
   readonly confirm?: (risk: string) => Promise<boolean>;
-  readonly onStatus?: (status: Status, fetchedBytes: number) => void;
+  /** `silence` is for how many milliseconds the server has seemed stuck, or 0. */
+  readonly onStatus?: (status: Status, fetchedBytes: number, silence: number) => void;
 }
 
 export interface Captured {
@@ -33,28 +40,30 @@ export interface Captured {
 }
 
 function refusalError(label: string, { refusal, message }: Refusal, mode: string): LjprofError {
-  const instead =
-    mode === 'native'
-      ? 'record without --native, for Lua stacks from jit.profile'
-      : 'record the CPU instead, where --state gc shows what keeps the collector busy';
-  if (refusal === 'unavailable' && mode !== 'cpu')
-    return recordFailure(label, `${message}; ${instead}`);
-  if (refusal !== 'risky') return recordFailure(label, message);
-  return recordFailure(label, `${message}; nothing was recorded, and --yes accepts that risk`);
+  const advice: Record<string, string> = {
+    denied: '; or record without --native, for Lua stacks alone',
+    risky: '; nothing was recorded, and --yes accepts that risk',
+    unavailable:
+      mode === 'memory'
+        ? '; record the CPU instead, where --state gc shows what keeps the collector busy'
+        : '',
+  };
+  return recordFailure(label, message + (Object.hasOwn(advice, refusal) ? advice[refusal] : ''));
 }
 
 async function start(session: Session, options: CaptureOptions): Promise<Status> {
-  const { mode, seconds, interval, max_size, collect, confirm, signal } = options;
+  const { mode, seconds, interval, max_size, collect, in_process, sources, full_source } = options;
+  const asked = { mode, seconds, interval, max_size, collect, in_process, sources, full_source };
   const open = (force?: boolean): Promise<Status | Refusal> => {
-    signal?.throwIfAborted();
-    return session.open({ mode, seconds, interval, max_size, collect, force });
+    options.signal?.throwIfAborted();
+    return session.open({ ...asked, force });
   };
   const isRefused = (reply: Status | Refusal, code: string): reply is Refusal =>
     'refusal' in reply && reply.refusal === code;
 
   let reply = await open(options.force);
   if (isRefused(reply, 'busy')) reply = await sleep(BUSY_RETRY_MS).then(() => open(options.force));
-  if (mode === 'native' && isRefused(reply, 'risky') && (await confirm?.(reply.message)))
+  if (isRefused(reply, 'risky') && (await options.confirm?.(reply.message)))
     reply = await open(true);
   if ('refusal' in reply) throw refusalError(session.label, reply, mode);
   return reply;
@@ -63,41 +72,58 @@ async function start(session: Session, options: CaptureOptions): Promise<Status>
 /** Gives the data to `keep` piece by piece. A link that drops midway is a `loss`, and no failure. */
 export async function capture(
   session: Session,
+  wire: Wire,
   options: CaptureOptions,
   keep: (piece: Uint8Array) => Promise<void>,
 ): Promise<Captured> {
   const { signal, onStatus, max_size: maxSize = DEFAULT_MAX_SIZE } = options;
   const pause = options.mode === 'memory' ? MEMORY_POLL_MS : POLL_MS;
   let status = await start(session, options);
-  const deadline = performance.now() + 1000 * (options.seconds ?? status.seconds) + GRACE_MS;
-  let stoppingSince: number | undefined;
+  const started = performance.now() - status.elapsed;
+  const end = started + 1000 * status.seconds;
   let fetched = 0;
-  const lost = (message: string): Captured => ({
-    status,
-    loss: recordFailure(session.label, message),
-  });
 
-  onStatus?.(status, fetched);
-  for (let hasMore = false; ;) {
+  /** Waits for a poll. If the server is stuck at the end, the samples may be within reach without it. */
+  async function poll(): Promise<Awaited<ReturnType<Session['poll']>>> {
+    wire.patience = Math.max(0, end - performance.now()) / 1000 + STUCK_SECONDS;
+    const reply = session.poll(signal?.aborted === true || performance.now() > end + GRACE_MS);
+    for (;;) {
+      const answer = await Promise.race([reply, sleep(POLL_MS, undefined, { ref: false })]);
+      if (answer) return answer;
+      if (wire.silence < SILENT_SECONDS) continue;
+      const elapsed = status.reason ? status.elapsed : Math.min(performance.now(), end) - started;
+      onStatus?.({ ...status, elapsed }, fetched, 1000 * wire.silence);
+      const rest =
+        wire.isLocal && (await readPastServer(status, session.token, fetched, signal?.aborted));
+      if (!rest) continue;
+      reply.catch(() => undefined);
+      wire.close();
+      const reason = signal?.aborted ? 'request' : 'time';
+      const last = { ...status, elapsed: Math.round(elapsed), reason, finished: true };
+      return { status: last, piece: rest, hasMore: false };
+    }
+  }
+
+  onStatus?.(status, fetched, 0);
+  for (let hasMore = false, stopping = 0; ;) {
     if (!hasMore) {
-      const left = 1000 * status.seconds - status.elapsed;
-      const wait = stoppingSince === undefined ? Math.max(10, Math.min(pause, left)) : 10;
+      const wait = stopping > 0 ? 10 : Math.max(10, Math.min(pause, end - performance.now()));
       await sleep(wait, undefined, signal?.aborted ? {} : { signal }).catch(() => undefined);
     }
-    const stop = signal?.aborted === true || performance.now() > deadline;
-    const reply = await session.poll(stop).catch((error: LjprofError) => error);
+    const reply = await poll().catch((error: LjprofError) => error);
     if (reply instanceof Error) return { status, loss: reply };
     ({ status, hasMore } = reply);
     await keep(reply.piece);
     fetched += reply.piece.length;
-    onStatus?.(status, fetched);
+    onStatus?.(status, fetched, 0);
 
-    if (fetched > maxSize + MOST_EXCESS_BYTES)
-      return lost(`it sent ${formatBytes(fetched)}, far more than was asked for`);
-    if (hasMore) continue;
-    if (status.finished) return { status };
-    if (stop || status.reason) stoppingSince ??= performance.now();
-    if (stoppingSince !== undefined && performance.now() > stoppingSince + GRACE_MS)
-      return lost('another profiler was started on top of this one, which stops when that does');
+    if (status.finished && !hasMore) return { status };
+    if (!hasMore && (status.reason || signal?.aborted || performance.now() > end + GRACE_MS))
+      stopping += 10;
+    const fault =
+      fetched > maxSize + MOST_EXCESS_BYTES
+        ? `it sent ${formatBytes(fetched)}, far more than was asked for`
+        : stopping > GRACE_MS && 'the server did not stop the profiler';
+    if (fault) return { status, loss: recordFailure(session.label, fault) };
   }
 }

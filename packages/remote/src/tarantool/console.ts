@@ -1,7 +1,7 @@
 // The admin console: one line of Lua in, and YAML out.
 
 import { quoted, recordFailure } from './failure';
-import { type Protocol, REPLY_SECONDS } from './protocol';
+import type { Protocol } from './protocol';
 import type { Wire } from './wire';
 
 const END_OF_REPLY = '\n...\n';
@@ -21,7 +21,7 @@ async function exchange(wire: Wire, line: string): Promise<string> {
   const reply = await wire.receive((received) => {
     const end = received.indexOf(END_OF_REPLY);
     return end < 0 ? undefined : end + END_OF_REPLY.length;
-  }, REPLY_SECONDS);
+  });
   return reply.toString('utf8', 0, reply.length - END_OF_REPLY.length);
 }
 

@@ -1,7 +1,7 @@
 export { type Address, parseAddress } from './address';
-export { capture, type Captured, type CaptureOptions } from './capture';
-export { greet } from './greeting';
-export { default as AGENT_SOURCE } from './lua/agent.lua';
+export { capture, type Captured, type CaptureOptions, DEFAULT_MAX_SIZE } from './capture';
+export { greet, NoGreeting } from './greeting';
+export { recordFailure } from './failure';
 export { Session } from './session';
 export type { Status } from './status';
 export { Wire } from './wire';

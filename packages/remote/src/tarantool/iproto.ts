@@ -4,10 +4,10 @@ import { createHash } from 'node:crypto';
 import { type LjprofError, printable } from '@ljprof/base';
 import { decodeMulti, encode } from '@msgpack/msgpack';
 import { quoted, recordFailure } from './failure';
-import { type Protocol, REPLY_SECONDS } from './protocol';
+import type { Protocol } from './protocol';
 import { MOST_REPLY_BYTES, type Wire } from './wire';
 
-const Request = { Auth: 7, Eval: 8 } as const;
+const Request = { Auth: 7, Eval: 8, Id: 73 } as const;
 const Key = {
   Code: 0,
   Tuple: 0x21,
@@ -15,6 +15,9 @@ const Key = {
   Expression: 0x27,
   Data: 0x30,
   Error: 0x31,
+  Version: 0x54,
+  Features: 0x55,
+  AuthType: 0x5b,
 } as const;
 const ERROR_BIT = 0x8000;
 const ACCESS_DENIED = 42;
@@ -56,7 +59,7 @@ function decodeReply(wire: Wire, packet: Uint8Array): Fields[] {
 }
 
 interface Reply {
-  readonly data?: unknown;
+  readonly body?: Fields;
   readonly error?: { readonly code: number; readonly message: string };
 }
 
@@ -74,11 +77,11 @@ async function exchange(wire: Wire, request: number, fields: Fields): Promise<Re
     if (received[0] !== UINT32) throw notIproto(wire);
     if (received.readUInt32BE(1) > MOST_REPLY_BYTES) throw wire.tooLarge();
     return LENGTH_SIZE + received.readUInt32BE(1);
-  }, REPLY_SECONDS);
+  });
   const [header, body] = decodeReply(wire, reply.subarray(LENGTH_SIZE));
   const code = header?.[Key.Code];
   if (typeof code !== 'number') throw notIproto(wire);
-  if ((code & ERROR_BIT) === 0) return { data: body?.[Key.Data] };
+  if ((code & ERROR_BIT) === 0) return { body };
   const words = body?.[Key.Error];
   const message = words instanceof Uint8Array ? quoted(Buffer.from(words).toString()) : 'an error';
   return { error: { code: code & ~ERROR_BIT, message } };
@@ -95,13 +98,26 @@ function scramble(password: string, salt: Uint8Array): Uint8Array {
   return hashed.map((byte, at) => byte ^ mask[at]);
 }
 
+/** The way of logging in that the server prefers. Before 2.11 it does not say. */
+async function authTypeOf(wire: Wire): Promise<string | undefined> {
+  const asked = exchange(wire, Request.Id, { [Key.Version]: 1, [Key.Features]: [] });
+  const type = (await asked.catch(() => undefined))?.body?.[Key.AuthType];
+  return type instanceof Uint8Array ? quoted(Buffer.from(type).toString()) : undefined;
+}
+
 async function logIn(wire: Wire, salt: Uint8Array, { user, password }: Login): Promise<void> {
   const { error } = await exchange(wire, Request.Auth, {
     [Key.User]: user,
     [Key.Tuple]: ['chap-sha1', scramble(password, salt)],
   });
   if (!error) return;
-  const advice = password === '' ? '; give the password in LJPROF_PASSWORD' : '';
+  const type = (await authTypeOf(wire)) ?? 'chap-sha1';
+  const advice =
+    type !== 'chap-sha1'
+      ? `; the server logs users in with ${type}, and ljprof only with chap-sha1, so use its console or --pid`
+      : password === ''
+        ? '; give the password in LJPROF_PASSWORD'
+        : '';
   throw recordFailure(wire.label, `cannot log in as ${printable(user)}: ${error.message}${advice}`);
 }
 
@@ -111,7 +127,7 @@ export async function openIproto(wire: Wire, salt: Uint8Array, login?: Login): P
   return {
     pieceSize: 512 * 1024,
     async evaluate(code, argument) {
-      const { data, error } = await exchange(wire, Request.Eval, {
+      const { body, error } = await exchange(wire, Request.Eval, {
         [Key.Expression]: code,
         [Key.Tuple]: [argument],
       });
@@ -120,6 +136,7 @@ export async function openIproto(wire: Wire, salt: Uint8Array, login?: Login): P
           wire.label,
           error.message + (error.code === ACCESS_DENIED ? advice : ''),
         );
+      const data = body?.[Key.Data];
       const [first, second] = Array.isArray(data) ? data : [];
       if (!(first instanceof Uint8Array && second instanceof Uint8Array)) throw notIproto(wire);
       return [first, second];

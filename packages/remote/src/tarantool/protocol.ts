@@ -1,6 +1,3 @@
-/** A server whose one thread is busy answers nobody, and that is when it is worth recording. */
-export const REPLY_SECONDS = 120;
-
 /** A way to run Lua in a server. One call must end before the next begins. */
 export interface Protocol {
   /** How much data to ask for at once, so that no reply holds the server's thread for long. */

@@ -1,18 +1,16 @@
 import { randomUUID } from 'node:crypto';
+import { SESSION_SOURCE } from '@ljprof/agent';
 import { originalBytes } from '@ljprof/base';
 import { recordFailure } from './failure';
-import AGENT from './lua/agent.lua';
-import SESSION from './lua/session.lua';
 import type { Protocol } from './protocol';
 import { type Fields, fieldsOf, parseStatus, type Status, textOf } from './status';
 
-/** With the two Lua files, this is all the code that a server is ever sent. All else is JSON. */
+/** With the agent, this is all the code that a server is ever sent. All else is JSON. */
 const DISPATCH = `
   local json = require('json').new()
   local request, serve = json.decode((...)), nil
   if request.name == 'open' then
-    local agent = assert(loadstring(request.agent, '=ljprof/agent'))()
-    serve = assert(loadstring(request.session, '=ljprof/session'))(agent)
+    serve = assert(loadstring(request.agent, '=ljprof/agent'))()
   else
     local attendant = require('fiber').find(request.fiber)
     serve = attendant and attendant.storage[request.token]
@@ -30,9 +28,12 @@ export interface AgentOptions {
   readonly max_size?: number;
   readonly collect?: boolean;
   readonly force?: boolean;
+  readonly in_process?: boolean;
+  readonly sources?: boolean;
+  readonly full_source?: boolean;
 }
 
-/** Why the agent did not start: `busy`, `risky`, `unavailable`, `disk` or `failed`. */
+/** Why the agent did not start: `busy`, `risky`, `denied`, `unavailable`, `disk` or `failed`. */
 export interface Refusal {
   readonly refusal: string;
   readonly message: string;
@@ -40,7 +41,8 @@ export interface Refusal {
 
 /** One recording in one server. Requests may overlap: they are sent in turn. */
 export class Session {
-  private readonly token = randomUUID();
+  /** Only this client knows it. It also names the file that the sampler writes. */
+  readonly token = randomUUID();
   private fiber?: number;
   private last: Promise<unknown> = Promise.resolve();
 
@@ -50,7 +52,11 @@ export class Session {
   ) {}
 
   async open(options: AgentOptions): Promise<Status | Refusal> {
-    const { fields } = await this.ask({ name: 'open', agent: AGENT, session: SESSION, options });
+    const { fields } = await this.ask({
+      name: 'open',
+      agent: SESSION_SOURCE,
+      options: { ...options, token: this.token },
+    });
     if (typeof fields.refusal === 'string')
       return { refusal: fields.refusal, message: textOf(fields.message) ?? 'it was refused' };
     this.fiber = Number(fields.fiber);
@@ -79,7 +85,10 @@ export class Session {
 
   private statusOf(fields: Fields): Status {
     if (fields.refusal === 'gone')
-      throw recordFailure(this.label, 'the server gave the recording up, as ljprof fell silent');
+      throw recordFailure(
+        this.label,
+        'the server no longer has the recording: its fiber was cancelled',
+      );
     const status = parseStatus(fields);
     if (!status) throw recordFailure(this.label, "its reply is not the agent's");
     return status;

@@ -1,8 +1,12 @@
 // What the agent says of its recording. Nothing from a server is used before it is checked here.
 
-import { unescapeText } from '@ljprof/read';
+import type { Engine, InputInfo } from '@ljprof/profile';
+import { memoryOf, unescapeText } from '@ljprof/read';
 
 export interface Status {
+  readonly engine: Engine;
+  /** Why the samples are taken in the process, though that was not asked for. */
+  readonly fallback?: string;
   readonly server: string;
   readonly instance?: string;
   /** By the server's clock, in milliseconds since 1970. */
@@ -17,7 +21,6 @@ export interface Status {
   /** The collector's cycles so far, and how many tell a leak from garbage. */
   readonly cycles?: number;
   readonly cyclesNeeded?: number;
-  readonly mayFlood: boolean;
   /** Why it ended, once it has. */
   readonly reason?: string;
   /** Whether the profiler has stopped, and so written all. */
@@ -25,9 +28,19 @@ export interface Status {
   readonly collected: boolean;
   /** Milliseconds of CPU that the process used while it was recorded. */
   readonly cpuTime?: number;
+  readonly requests?: number;
+  readonly memory?: InputInfo['memory'];
+  /** How many errors the agent has caught in its own work, and the first. */
+  readonly errors?: number;
+  readonly firstError?: string;
+  /** The server's process, and its descriptor of the file that the sampler writes. */
+  readonly pid?: number;
+  readonly descriptor?: number;
 }
 
 export type Fields = Readonly<Record<string, unknown>>;
+
+const ENGINES: readonly Engine[] = ['sampler', 'jit.profile', 'memprof'];
 
 /** The last moment that a `Date` can hold, which is more than any count here. */
 const LARGEST = 8.64e15;
@@ -53,9 +66,12 @@ export function parseStatus(fields: Fields): Status | undefined {
     fields.size,
   ].map(amount);
   const server = textOf(fields.server);
-  if (!server || !seconds || !interval) return undefined;
+  const engine = ENGINES.find((name) => name === fields.engine);
+  if (!engine || !server || !seconds || !interval) return undefined;
   if (startTime === undefined || elapsed === undefined || size === undefined) return undefined;
   return {
+    engine,
+    fallback: textOf(fields.fallback),
     server,
     instance: textOf(fields.instance) || undefined,
     startTime,
@@ -65,10 +81,15 @@ export function parseStatus(fields: Fields): Status | undefined {
     size,
     cycles: amount(fields.cycles),
     cyclesNeeded: amount(fields.cyclesNeeded),
-    mayFlood: fields.mayFlood === true,
     reason: textOf(fields.reason),
     finished: fields.finished === true,
     collected: fields.collected === true,
     cpuTime: amount(fields.cpuTime),
+    requests: amount(fields.requests),
+    memory: memoryOf(fields.memory),
+    errors: amount(fields.errors) || undefined,
+    firstError: textOf(fields.firstError),
+    pid: amount(fields.pid),
+    descriptor: amount(fields.descriptor),
   };
 }

@@ -1,4 +1,4 @@
-import { createConnection } from 'node:net';
+import { createConnection, type Socket } from 'node:net';
 import type { Duplex } from 'node:stream';
 import { formatBytes, type LjprofError } from '@ljprof/base';
 import type { Address } from './address';
@@ -6,6 +6,9 @@ import { recordFailure } from './failure';
 
 /** The largest that the agent sends is a source file of 4 MiB, as base64. */
 export const MOST_REPLY_BYTES = 16 * 2 ** 20;
+
+const STEP_SECONDS = 0.25;
+const KEEP_ALIVE_MS = 15_000;
 
 const CAUSES: Readonly<Record<string, string>> = {
   ENOENT: 'there is no such socket',
@@ -24,6 +27,14 @@ const CAUSES: Readonly<Record<string, string>> = {
 
 /** A connection, read in whole replies. Every failure is an `LjprofError` that names the server. */
 export class Wire {
+  /** How many seconds of silence end a wait. A server whose one thread is busy answers nobody. */
+  patience = 120;
+  /** For how many seconds nothing has come of the reply that is awaited. */
+  silence = 0;
+  wasConnected = false;
+  /** Whether the server is on this machine. */
+  isLocal = false;
+  private mostPatience = Infinity;
   private received: Buffer = Buffer.alloc(0);
   private failure?: LjprofError;
   private wake?: () => void;
@@ -32,7 +43,13 @@ export class Wire {
     private readonly socket: Duplex,
     readonly label: string,
   ) {
+    socket.on('connect', () => {
+      const { remoteAddress = '', localAddress = '' } = socket as Partial<Socket>;
+      this.wasConnected = true;
+      this.isLocal = remoteAddress === localAddress || /^(::ffff:)?127\./.test(remoteAddress);
+    });
     socket.on('data', (chunk: Buffer) => {
+      this.silence = 0;
       this.received = Buffer.concat([this.received, chunk]);
       if (this.received.length > MOST_REPLY_BYTES) this.fail(this.tooLarge());
       this.wake?.();
@@ -45,7 +62,15 @@ export class Wire {
   }
 
   static connect({ target, label }: Address): Wire {
-    return new Wire(createConnection({ ...target, noDelay: true }), label);
+    return new Wire(
+      createConnection({
+        ...target,
+        noDelay: true,
+        keepAlive: true,
+        keepAliveInitialDelay: KEEP_ALIVE_MS,
+      }),
+      label,
+    );
   }
 
   tooLarge(): LjprofError {
@@ -56,13 +81,21 @@ export class Wire {
     if (!this.failure) this.socket.write(bytes);
   }
 
+  /** From now on, a wait ends after at most this much silence. */
+  hurry(seconds: number): void {
+    this.silence = 0;
+    this.mostPatience = seconds;
+  }
+
   /** `lengthOf` gives the length of the reply that the bytes start with, once it can tell. */
-  async receive(
-    lengthOf: (received: Buffer) => number | undefined,
-    seconds: number,
-    silence = `the server did not answer for ${seconds} s`,
-  ): Promise<Buffer> {
-    const timer = setTimeout(() => this.fail(recordFailure(this.label, silence)), seconds * 1000);
+  async receive(lengthOf: (received: Buffer) => number | undefined): Promise<Buffer> {
+    this.silence = 0;
+    // Silence is counted in steps, so that a client that was suspended does not blame the server.
+    const timer = setInterval(() => {
+      this.silence += STEP_SECONDS;
+      if (this.silence >= Math.min(this.patience, this.mostPatience))
+        this.fail(recordFailure(this.label, `the server did not answer for ${this.silence} s`));
+    }, 1000 * STEP_SECONDS);
     try {
       for (;;) {
         const { received } = this;
@@ -75,7 +108,7 @@ export class Wire {
         await new Promise<void>((resolve) => (this.wake = resolve));
       }
     } finally {
-      clearTimeout(timer);
+      clearInterval(timer);
     }
   }
 

@@ -2,6 +2,7 @@ import { maskFiberName, type VmState } from '@ljprof/base';
 import { type Chunk, describeChunk, STANDARD_NAMING } from '@ljprof/dump';
 import {
   type Frame,
+  type FrameKind,
   FrameTable,
   LEFT_OUT,
   NO_STACK,
@@ -11,20 +12,32 @@ import {
 } from '@ljprof/profile';
 import { unescapeBytes, unescapeText } from '../escapes';
 import { MOST_FRAMES_IN_SAMPLE } from '../limits';
+import { NativeFrames } from './native-frames';
 
-/** jit.profile does not tell the compiler's phases apart, nor the interpreter's. */
-const STATES: ReadonlyMap<string, { readonly state: VmState; readonly leaf?: Frame }> = new Map([
-  ['N', { state: 'TRACE' }],
-  ['I', { state: 'LFUNC' }],
-  ['C', { state: 'CFUNC' }],
-  ['G', { state: 'GC', leaf: { kind: 'vm', name: '[gc]' } }],
-  ['J', { state: 'RECORD', leaf: { kind: 'vm', name: '[jit compiler]' } }],
-]);
+/** The compiler's phases are not told apart. Version 2 has the VM's own work among its frames. */
+const STATES: ReadonlyMap<string, { readonly state: VmState; readonly leafInVersion1?: Frame }> =
+  new Map([
+    ['N', { state: 'TRACE' }],
+    ['I', { state: 'LFUNC' }],
+    ['F', { state: 'FFUNC' }],
+    ['C', { state: 'CFUNC' }],
+    ['X', { state: 'EXIT' }],
+    ['G', { state: 'GC', leafInVersion1: { kind: 'vm', name: '[gc]' } }],
+    ['J', { state: 'RECORD', leafInVersion1: { kind: 'vm', name: '[jit compiler]' } }],
+  ]);
+
+const NAMED_KINDS: Readonly<Record<string, FrameKind>> = {
+  builtin: 'builtin',
+  marker: 'vm',
+  request: 'group',
+};
 
 const LEFT_OUT_ID = '0';
 const NO_FIBER_ID = '0';
-const PLACE = /^([A-Z]) (\d+) ([01]) (\d{1,9}) (.+)$/;
-const FUNCTION = /^(\d+) (\d{1,9})$/;
+const PLACE_IN_VERSION_1 =
+  /^(?<letter>[A-Z]) (?<fiber>\d+) (?<held>[01]) (?<line>\d{1,9}) (?<frames>.+)$/;
+const PLACE = /^(?<letter>[A-Z]) (?<fiber>\d+) (?<frames>.+)$/;
+const FUNCTION = /^(\d+) (\d{1,9})(?: (\d{1,9}))?$/;
 const MOST_CACHED_LENGTH = 8 * 2 ** 20;
 
 /** Where a sample was taken. */
@@ -32,6 +45,7 @@ export interface Place {
   readonly row: number;
   /** Undefined outside Lua. */
   readonly fiber?: string;
+  /** Version 1 says here whether the fiber has held the thread since the last sample. */
   readonly held: boolean;
 }
 
@@ -41,11 +55,21 @@ export class Places {
   readonly stacks = new StackBuilder();
   readonly rows = new RowBuilder(['samples']);
   private readonly chunks = new Map<string, Chunk>();
-  private readonly frameIndices = new Map<string, number>();
+  /** For each number: its index in `frames`, and for a Lua function the line that it runs. */
+  private readonly defined = new Map<string, { readonly index: number; readonly line?: number }>();
   private readonly fibers = new Map([[NO_FIBER_ID, '']]);
   private readonly cache = new Map<string, Place>();
   private cachedLength = 0;
   private outsideRow?: number;
+
+  readonly natives: NativeFrames;
+
+  constructor(
+    private readonly version: number,
+    exactAddresses = false,
+  ) {
+    this.natives = new NativeFrames(exactAddresses);
+  }
 
   get outside(): Place {
     this.outsideRow ??= this.rows.row(this.extend(NO_STACK, OUTSIDE_LUA_FRAME), {
@@ -60,10 +84,16 @@ export class Places {
   define(kind: string, id: string, text: string): boolean {
     if (kind === 'chunk') return add(this.chunks, id, describeChunk(unescapeBytes(text)));
     if (kind === 'fiber') return add(this.fibers, id, maskFiberName(unescapeText(text)));
-    const frame: Frame | undefined =
-      kind === 'builtin' ? { kind, name: unescapeText(text) } : this.luaFrame(text);
+    const [, chunkId, first, line = 0] = (kind === 'function' && FUNCTION.exec(text)) || [];
+    const chunk = this.chunks.get(chunkId ?? '');
+    const frame =
+      kind === 'function'
+        ? chunk && STANDARD_NAMING.lua(chunk, Number(first), Number(first))
+        : kind === 'native'
+          ? this.natives.frameAt(text)
+          : { kind: NAMED_KINDS[kind], name: unescapeText(text) };
     if (!frame?.name || id === LEFT_OUT_ID) return false;
-    return add(this.frameIndices, id, this.frames.intern(frame));
+    return add(this.defined, id, { index: this.frames.intern(frame), line: chunk && Number(line) });
   }
 
   /** Undefined if the text makes no sense. */
@@ -82,28 +112,27 @@ export class Places {
     return place;
   }
 
-  private luaFrame(text: string): Frame | undefined {
-    const [, chunkId, line] = FUNCTION.exec(text) ?? [];
-    const chunk = this.chunks.get(chunkId);
-    return chunk && STANDARD_NAMING.lua(chunk, Number(line), Number(line));
-  }
-
   private parse(text: string): Place | undefined {
-    const [, letter, fiberId, held, line, list] = PLACE.exec(text) ?? [];
-    const [meaning, fiber] = [STATES.get(letter), this.fibers.get(fiberId)];
+    const fields = (this.version === 1 ? PLACE_IN_VERSION_1 : PLACE).exec(text)?.groups ?? {};
+    const [meaning, fiber] = [STATES.get(fields.letter), this.fibers.get(fields.fiber)];
     if (!meaning || fiber === undefined) return undefined;
-    const ids = list.split(' ', MOST_FRAMES_IN_SAMPLE + 1);
+    const ids = fields.frames.split(' ', MOST_FRAMES_IN_SAMPLE + 1);
     if (ids.length > MOST_FRAMES_IN_SAMPLE) return undefined;
-    if (!ids.every((id) => id === LEFT_OUT_ID || this.frameIndices.has(id))) return undefined;
+    if (!ids.every((id) => id === LEFT_OUT_ID || this.defined.has(id))) return undefined;
 
-    let stack = NO_STACK;
+    let [stack, line] = [NO_STACK, 0];
+    let request: string | undefined;
     for (const id of ids.reverse()) {
-      const frame = this.frameIndices.get(id) ?? this.frames.intern({ kind: 'vm', name: LEFT_OUT });
-      stack = this.stacks.child(stack, frame);
+      const known = this.defined.get(id);
+      const index = known?.index ?? this.frames.intern({ kind: 'vm', name: LEFT_OUT });
+      if (this.frames.frames[index].kind === 'group') request = this.frames.frames[index].name;
+      line = known?.line ?? line;
+      stack = this.stacks.child(stack, index);
     }
-    if (meaning.leaf) stack = this.extend(stack, meaning.leaf);
-    const row = this.rows.row(stack, { state: meaning.state, line: Number(line), fiber });
-    return { row, fiber, held: held === '1' };
+    if (this.version === 1 && meaning.leafInVersion1)
+      stack = this.extend(stack, meaning.leafInVersion1);
+    const labels = { state: meaning.state, line: Number(fields.line ?? line), fiber, request };
+    return { row: this.rows.row(stack, labels), fiber, held: fields.held === '1' };
   }
 
   private extend(stack: number, frame: Frame): number {

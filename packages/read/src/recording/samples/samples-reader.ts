@@ -1,25 +1,26 @@
-// The text that the agent writes from jit.profile. docs/recording-format.md describes it.
+// The text that the agent and the sampler write. docs/recording-format.md describes it.
 
 import { formatPlural, LjprofError, type Warning } from '@ljprof/base';
+import type { NativeSymbol } from '@ljprof/dump';
 import { OrderRecorder, type Profile } from '@ljprof/profile';
 import { unescapeBytes, unescapeText } from '../escapes';
 import {
+  FORMAT_VERSION,
   MOST_DEFINITIONS,
   MOST_LINE_LENGTH,
   MOST_SOURCE_BYTES,
   MOST_SOURCES,
   newerVersion,
 } from '../limits';
-import { type Description, timeOf } from '../manifest';
+import type { Description } from '../manifest';
+import { Facts } from './facts';
 import { Places } from './places';
 import { ThreadBudget } from './thread-budget';
 import { TurnFinder } from './turns';
 
 const FIRST_LINE = /^ljprof samples (\d+)$/;
-const SAMPLE = /^sample (\d{1,12}) (\d{1,9}) (\d{1,15}) (\d{1,15}) /;
-const DEFINITION = /^(chunk|function|builtin|fiber) (\d{1,9})(?: |$)/;
-const FACT = /^(start|interval|end) (\d{1,16})$/;
-const TEXT = /^(server|instance|source) /;
+const SAMPLE = /^sample (\d{1,12}) (\d{1,9}) (\d{1,15}) (\d{1,15}) (?:(-|\d{1,12}\.\d) )?/;
+const DEFINITION = /^(chunk|function|builtin|marker|request|native|fiber) (\d{1,9})(?: |$)/;
 /** The ticks of one long C call are spread over its time in at most this many entries. */
 const MOST_PIECES = 64;
 
@@ -27,6 +28,8 @@ export interface SamplesOptions {
   readonly name: string;
   /** Set it to false to keep no `order`. */
   readonly order?: boolean;
+  /** Keep a native frame for each address. */
+  readonly exactAddresses?: boolean;
 }
 
 export interface Samples {
@@ -35,20 +38,22 @@ export interface Samples {
   readonly about: Description;
   /** By `Frame.file`. */
   readonly sources: ReadonlyMap<string, string>;
+  /** The native functions that the samples are in. Only the sampler has any. */
+  readonly symbols?: () => Iterable<NativeSymbol>;
 }
 
 export class SamplesReader {
   private readonly decoder = new TextDecoder();
-  private readonly places = new Places();
+  /** The first line gives their version. */
+  private places!: Places;
   private readonly budget = new ThreadBudget();
   private readonly turns = new TurnFinder();
   private readonly order?: OrderRecorder;
-  private readonly facts = new Map<string, number>();
-  private readonly texts = new Map<string, string>();
+  private readonly facts = new Facts();
   private readonly sources = new Map<string, string>();
   private unfinishedLine = '';
   private lineNumber = 0;
-  private hasBegun = false;
+  private lastTurn = '';
   private badLines = 0;
   private firstBadLine = 0;
   private linesAfterEnd = 0;
@@ -74,17 +79,19 @@ export class SamplesReader {
     // Any other line may have lost its end, which in a sample is its outermost callers.
     if (this.unfinishedLine.startsWith('end ')) this.take(this.unfinishedLine);
     const { name } = this.options;
-    if (!this.hasBegun) throw new LjprofError('cut', 'it ends in its first line', { source: name });
+    if (!this.places) throw new LjprofError('cut', 'it ends in its first line', { source: name });
 
     const { frames, stacks, rows } = this.places;
-    const duration = Math.max(this.facts.get('end') ?? 0, this.time + 1);
-    const startTime = timeOf(this.facts.get('start'));
+    const about = this.facts.describe();
+    const duration = Math.max(about.duration ?? 0, this.time + 1);
     const losses = this.losses();
     const measured = rows.finish();
-    const message =
-      'the recording has no samples: the process was idle, or was recorded too briefly';
+    const cause = about.errors
+      ? 'the agent failed'
+      : 'the process was idle, or was recorded too briefly';
+    const message = `the recording has no samples: ${cause}`;
     const isEmpty = measured.rows.stack.length === 0;
-    const turns = this.turns.finish(startTime ?? 0);
+    const turns = this.turns.finish(about.startTime ?? 0);
     return {
       profile: {
         kind: 'cpu',
@@ -93,18 +100,19 @@ export class SamplesReader {
         ...measured,
         order: this.order?.finish((row) => row, { length: duration }),
         dumps: [],
-        inputs: [{ name, format: 'recording', complete: losses.length === 0, turns }],
+        inputs: [
+          {
+            name,
+            format: 'recording',
+            complete: losses.length === 0,
+            turns,
+            ...this.facts.ofSampler(),
+          },
+        ],
         warnings: isEmpty ? [...losses, { code: 'empty', message, source: name }] : losses,
       },
-      about: {
-        engine: 'jit.profile',
-        serverVersion: this.texts.get('server'),
-        instance: this.texts.get('instance'),
-        startTime,
-        duration,
-        interval: this.facts.get('interval') || undefined,
-        cpuTime: this.cpuMicroseconds / 1000,
-      },
+      about: { ...about, duration, cpuTime: this.cpuMicroseconds / 1000 },
+      symbols: about.engine === 'sampler' ? () => this.places.natives.inAddressOrder() : undefined,
       sources: this.sources,
     };
   }
@@ -121,7 +129,7 @@ export class SamplesReader {
       const count = formatPlural(this.linesAfterEnd, 'line');
       lose('damaged', `left out ${count} after the end; give each recording as a file of its own`);
     }
-    if (!this.facts.has('end')) {
+    if (!this.facts.hasEnded) {
       const seconds = (this.time / 1000).toFixed(1);
       lose('cut', `the recording is cut short; the samples of its first ${seconds} s are kept`);
     }
@@ -132,8 +140,8 @@ export class SamplesReader {
     this.lineNumber++;
     const line = text.trimEnd();
     if (line === '') return;
-    if (!this.hasBegun) this.begin(line);
-    else if (this.facts.has('end')) this.linesAfterEnd++;
+    if (!this.places) this.begin(line);
+    else if (this.facts.hasEnded) this.linesAfterEnd++;
     else if (!this.takeSample(line) && !this.takeOther(line) && this.badLines++ === 0)
       this.firstBadLine = this.lineNumber;
   }
@@ -141,10 +149,10 @@ export class SamplesReader {
   private begin(line: string): void {
     const { name: source } = this.options;
     const version = Number(FIRST_LINE.exec(line)?.[1]);
-    if (version > 1) throw newerVersion("the agent's samples", version, source);
-    if (version !== 1)
+    if (version > FORMAT_VERSION) throw newerVersion("the agent's samples", version, source);
+    if (!(version >= 1))
       throw new LjprofError('damaged', 'the samples do not start with their version', { source });
-    this.hasBegun = true;
+    this.places = new Places(version, this.options.exactAddresses);
   }
 
   private takeSample(line: string): boolean {
@@ -155,7 +163,11 @@ export class SamplesReader {
     if (!place) return ticks === 0;
 
     const wall = Math.max(0, time - this.time);
-    const { row, fiber, held } = place;
+    const { row, fiber } = place;
+    // Version 2 says when the event loop last turned.
+    const turn = `${match[5]} ${fiber}`;
+    const held = place.held || (match[5] > '-' && turn === this.lastTurn);
+    this.lastTurn = turn;
     const inLua = this.budget.charge(ticks, fiber !== undefined, own, others, wall * 1000);
     this.time += wall;
     this.cpuMicroseconds += own + others;
@@ -168,7 +180,7 @@ export class SamplesReader {
   /** The ticks fell one after another, up to now, and within the last `span` milliseconds. */
   private count(row: number, ticks: number, span: number): void {
     this.places.rows.add(row, 'samples', ticks);
-    const step = Math.min(this.facts.get('interval') ?? 0, span / ticks);
+    const step = Math.min(this.facts.interval ?? 0, span / ticks);
     const piece = Math.ceil(ticks / MOST_PIECES);
     for (let left = ticks; left > 0; left -= piece) {
       const count = Math.min(piece, left);
@@ -177,19 +189,15 @@ export class SamplesReader {
   }
 
   private takeOther(line: string): boolean {
+    const [word] = line.split(' ', 1);
+    const rest = line.slice(word.length + 1);
+    if (word === 'source') return this.takeSource(rest);
     const [definition, kind, id] = DEFINITION.exec(line) ?? [];
-    if (definition) {
-      if (++this.definitions > MOST_DEFINITIONS)
-        throw this.overLimit('it defines over 2,000,000 chunks, functions and fibers');
-      return this.places.define(kind, id, line.slice(definition.length));
-    }
-    const [, fact, value] = FACT.exec(line) ?? [];
-    if (fact) return timeOf(Number(value)) !== undefined && !!this.facts.set(fact, Number(value));
-    const [start, name] = TEXT.exec(line) ?? [];
-    if (!start) return false;
-    if (name === 'source') return this.takeSource(line.slice(start.length));
-    this.texts.set(name, unescapeText(line.slice(start.length, 3000)));
-    return true;
+    const isNew = definition || word === 'symbol' || this.facts.isNewThread(word, rest);
+    if (isNew && ++this.definitions > MOST_DEFINITIONS)
+      throw this.overLimit('it defines over 2,000,000 chunks, frames, symbols, fibers and threads');
+    if (definition) return this.places.define(kind, id, line.slice(definition.length));
+    return word === 'symbol' ? this.places.natives.define(rest) : this.facts.take(word, rest);
   }
 
   private takeSource(fileAndText: string): boolean {

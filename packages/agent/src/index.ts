@@ -1,0 +1,31 @@
+import { MODULES, USAGE } from './modules.generated';
+
+/** A Lua expression that holds all the modules, and gives what the one named `entry` returns. */
+function expressionOf(entry: string): string {
+  return `(function(modules) return assert(loadstring(modules.loader, '=ljprof/loader'))(modules, '${entry}') end)(${MODULES})`;
+}
+
+export type LuaValue = string | number | boolean | undefined | readonly string[];
+
+/** Every byte of a string is written as a number, so no text can end it. */
+export function luaLiteral(value: LuaValue): string {
+  if (typeof value === 'object') return `{${value.map(luaLiteral).join(', ')}}`;
+  if (typeof value !== 'string') return String(value ?? 'nil');
+  return `'${Array.from(new TextEncoder().encode(value), (byte) => `\\${byte}`).join('')}'`;
+}
+
+export function luaTable(fields: Readonly<Record<string, LuaValue>>): string {
+  const pairs = Object.entries(fields).map(([name, value]) => `${name} = ${luaLiteral(value)}`);
+  return `{${pairs.join(', ')}}`;
+}
+
+/** What `ljprof agent` prints. */
+export const AGENT_SOURCE = `${USAGE}\nreturn ${expressionOf('init')}\n`;
+
+/** Returns the function that opens a session in a server. */
+export const SESSION_SOURCE = `return ${expressionOf('session')}`;
+
+/** The program of a process that samples another. `sampler/main.lua` describes the options. */
+export function samplerScript(options: Readonly<Record<string, LuaValue>>): string {
+  return `${expressionOf('sampler.main')}(${luaTable(options)})\n`;
+}

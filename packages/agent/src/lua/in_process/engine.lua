@@ -1,0 +1,124 @@
+-- Samples with jit.profile, which reports a tick later, on whichever Lua stack runs next. A tick is given to
+-- that stack only where it is known to belong there.
+
+local Samples = require('ljprof.samples')
+local arrival_at = require('ljprof.in_process.arrivals')
+local facts = require('ljprof.facts')
+local new_stack_reader = require('ljprof.in_process.stacks')
+local output = require('ljprof.output')
+local source_of = require('ljprof.sources')
+local timer = require('ljprof.in_process.timer')
+
+local getinfo = debug.getinfo
+
+-- This many intervals of CPU with no tick at all mean that the timer is lost, as it is in a child of fork().
+local SILENT_INTERVALS = 50
+
+return function(recording, options)
+    local system, fiber = recording.system, recording.system.fiber
+    timer.require_idle()
+    local sink = output.sink(recording)
+    local samples = Samples.new(sink.write, options)
+    local stack_of = new_stack_reader(samples)
+    local last_thread, last_process = system.milliseconds('thread'), system.milliseconds('process')
+    local last_turn, has_ticked
+
+    -- Whether this fiber has run all along since the last tick. The loop's clock moves when the loop turns.
+    local function has_run_all_along()
+        local previous, self = last_turn, fiber and fiber.self()
+        last_turn = fiber and ('%d %.9f %d'):format(self:id(), fiber.clock(), self.csw and self:csw() or 0)
+        return previous == last_turn
+    end
+
+    local function frames_of(thread, state)
+        local top, is_same_fiber = getinfo(thread, 0, 'fSl'), has_run_all_along()
+        if not top or top.source:find('^=ljprof/') then
+            return nil
+        elseif state == 'N' then
+            -- Compiled code has no place to stop, so this is where it left off.
+            return stack_of(thread, 0, 0)
+        elseif state == 'G' or state == 'J' or top.linedefined < 0 then
+            return (is_same_fiber or state ~= 'C') and stack_of(thread, 0) or nil
+        end
+        local call_line, is_start = arrival_at(top.func, top.currentline)
+        local caller = is_start and getinfo(thread, 1, 'S')
+        if state == 'I' then
+            -- Newer releases leave this state set while no Lua runs.
+            local may_follow_switch = is_start and not (caller and caller.linedefined >= 0)
+            return (is_same_fiber or not may_follow_switch) and stack_of(thread, 0) or nil
+        elseif not is_same_fiber then
+            return nil
+        elseif caller and caller.linedefined < 0 and not call_line then
+            -- C calls back here, as gsub does, and the tick was its own.
+            return getinfo(thread, 2, '') and stack_of(thread, 1) or nil
+        end
+        return call_line
+                and not (is_start and not (caller and caller.linedefined >= 0) and fiber)
+                and stack_of(thread, 0, call_line)
+            or nil
+    end
+
+    local function sample(thread, ticks, state)
+        local thread_cpu, process_cpu = system.milliseconds('thread'), system.milliseconds('process')
+        local own, frames = thread_cpu - last_thread, frames_of(thread, state)
+        local is_known = frames ~= nil and #frames > 0
+        if is_known and Samples.STATE_MARKERS[state] then
+            table.insert(frames, 1, samples:named_frame('marker', Samples.STATE_MARKERS[state]))
+        end
+        samples:sample({
+            time = recording:elapsed(),
+            ticks = ticks,
+            own = own,
+            others = math.max(0, process_cpu - last_process - own),
+            turn = fiber and math.max(0, fiber.clock() * 1e3 - recording.steady_start) or nil,
+            state = is_known and state or 'C',
+            fiber = is_known and fiber and samples:fiber(fiber.name()) or 0,
+            frames = is_known and frames or { samples:named_frame('marker', '[unattributed]') },
+        })
+        last_thread, last_process, has_ticked = thread_cpu, process_cpu, true
+    end
+
+    samples:begin({
+        engine = 'jit.profile',
+        start_time = recording.start_time,
+        interval = recording.interval,
+        server = facts.version,
+        instance = facts.instance(),
+        fallback = recording.fallback,
+    })
+    local has_ticks, stop = timer.start(recording.interval, function(...)
+        if recording.engine and not recording.reason then
+            recording:attempt(sample, ...)
+            if not recording.is_watched then
+                recording:check_without_yield()
+            end
+        end
+    end)
+
+    -- The watcher wakes often, to take the ticks that fall while no Lua runs before the service's code does.
+    local engine = { name = 'jit.profile', read = sink.read, check_milliseconds = 1 }
+
+    function engine.size()
+        return sink.size
+    end
+
+    function engine.check()
+        return not has_ticks() and 'replaced' or sink.trouble
+    end
+
+    function engine.finish()
+        stop()
+        if not has_ticked and recording.cpu_time > SILENT_INTERVALS * recording.interval then
+            recording:attempt(error, 'the process used CPU, but no tick reached the interpreter', 0)
+        end
+        if recording.path then
+            samples:excerpts(function(file)
+                return source_of(system, file)
+            end)
+        end
+        samples:finish(recording)
+        return true
+    end
+
+    return engine
+end

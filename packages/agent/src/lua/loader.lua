@@ -1,0 +1,39 @@
+-- Loads the modules that the build has joined, each when it is first required. Nothing goes into
+-- `package.loaded`, so all of it is garbage once a recording has ended.
+
+local modules, entry = ...
+local jit = require('jit')
+
+local loaded = {}
+
+-- A script for another process, which calls what the module `name` returns with `arguments`, given as Lua.
+loaded.loader = {
+    script = function(name, arguments)
+        local parts = { 'local modules = {' }
+        for module, text in pairs(modules) do
+            table.insert(parts, ("['%s'] = [===" .. '=[\n%s]===' .. '=],'):format(module, text))
+        end
+        table.insert(
+            parts,
+            ("} loadstring(modules.loader, '=ljprof/loader')(modules, '%s')(%s)"):format(name, arguments)
+        )
+        return table.concat(parts, '\n')
+    end,
+}
+
+local function require_module(full_name)
+    local name = full_name:match('^ljprof%.(.+)')
+    if not name then
+        return require(full_name)
+    elseif not loaded[name] then
+        local chunk = assert(loadstring('local require = ...; ' .. modules[name], '=ljprof/' .. name:gsub('%.', '/')))
+        -- In a server, the agent should take none of the service's traces.
+        if not entry:find('^sampler%.') then
+            jit.off(chunk, true)
+        end
+        loaded[name] = chunk(require_module)
+    end
+    return loaded[name]
+end
+
+return require_module('ljprof.' .. entry)

@@ -1,0 +1,113 @@
+-- Reads another process's memory through a cache of pages. What is read while the thread is stopped stays in the
+-- cache, so that it can be decoded after the thread has been let go. A page that cannot be read is zeros.
+
+local bit, ffi = require('bit'), require('ffi')
+local clear = require('table.clear')
+local C = require('ljprof.sampler.linux').C
+
+local floor = math.floor
+
+local PAGE, PAGES, USER_PAGES, EFAULT = 4096, 768, 2 ^ 35, 14
+
+return function(pid)
+    -- The first page of the store stays zeros.
+    local store = ffi.new('uint8_t[?]', PAGES * PAGE)
+    local words, store_address = ffi.cast('uint32_t *', store), tonumber(ffi.cast('uintptr_t', store))
+    local here, there = ffi.new('sampler_span[1]'), ffi.new('sampler_span[1]')
+    local offsets, used = {}, 1
+    local memory = {}
+
+    local function copy(to, from, size)
+        here[0].address, here[0].size, there[0].address, there[0].size = to, size, from, size
+        return C.sampler_read_memory(pid, here, 1, there, 1, 0)
+    end
+
+    function memory.forget()
+        clear(offsets)
+        used, memory.has_overflowed = 1, false
+    end
+
+    local function fetch(first, count)
+        if used + count > PAGES then
+            memory.forget()
+            memory.has_overflowed = true
+        end
+        local is_possible = first > 0 and first < USER_PAGES
+        local got = is_possible and floor(copy(store_address + used * PAGE, first * PAGE, count * PAGE) / PAGE) or 0
+        for page = 0, got - 1 do
+            offsets[first + page] = offsets[first + page] or (used + page) * PAGE
+        end
+        used, offsets[first] = used + math.max(got, 0), offsets[first] or 0
+        return offsets[first]
+    end
+
+    local function offset_of(address)
+        local page = floor(address / PAGE)
+        return (offsets[page] or fetch(page, 1)) + (address - page * PAGE)
+    end
+
+    -- Takes a range into the cache with one system call.
+    function memory.preload(from, to)
+        local first = floor(from / PAGE)
+        fetch(first, math.max(1, math.min(floor((to - 1) / PAGE) - first + 1, PAGES / 4)))
+    end
+
+    function memory.u8(address)
+        return store[offset_of(address)]
+    end
+
+    function memory.u16(address)
+        return store[offset_of(address)] + 256 * store[offset_of(address + 1)]
+    end
+
+    -- The address must be a multiple of 4.
+    function memory.u32(address)
+        return words[bit.rshift(offset_of(address), 2)]
+    end
+
+    function memory.i32(address)
+        return bit.tobit(memory.u32(address))
+    end
+
+    function memory.unaligned_i32(address)
+        return bit.tobit(memory.u16(address) + 65536 * memory.u16(address + 2))
+    end
+
+    -- Exact for every pointer. A larger value is only known to be large.
+    function memory.u64(address)
+        return memory.u32(address) + memory.u32(address + 4) * 2 ^ 32
+    end
+
+    function memory.double(address)
+        return ffi.cast('double *', store + offset_of(address - address % 8))[0]
+    end
+
+    function memory.text(address, length)
+        local pieces = {}
+        while length > 0 do
+            local size = math.min(length, PAGE - address % PAGE)
+            pieces[#pieces + 1] = ffi.string(store + offset_of(address), size)
+            address, length = address + size, length - size
+        end
+        return table.concat(pieces)
+    end
+
+    -- Reads past the cache, as far as it can.
+    function memory.bytes(address, length)
+        local buffer = ffi.new('uint8_t[?]', length)
+        return ffi.string(buffer, math.max(0, copy(ffi.cast('uintptr_t', buffer), address, length)))
+    end
+
+    function memory.uncached_u64(address)
+        local value = ffi.new('uint64_t[1]')
+        copy(ffi.cast('uintptr_t', value), address, 8)
+        return tonumber(value[0])
+    end
+
+    -- The kernel checks our rights before it looks at the address, and they are those that ptrace needs.
+    function memory.is_readable()
+        return copy(store_address + PAGE, 0, 1) >= 0 or ffi.errno() == EFAULT
+    end
+
+    return memory
+end

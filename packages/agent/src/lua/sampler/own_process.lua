@@ -1,0 +1,60 @@
+-- Makes the sampler's own process harmless to the one that started it.
+
+local ffi = require('ffi')
+local linux = require('ljprof.sampler.linux')
+local system = require('ljprof.system')
+
+local C = linux.C
+
+local SIG_DFL, SIG_IGN, SIG_SETMASK, SIGPIPE, SIGCHLD, SIGCONT, SIGXFSZ = 0, 1, 2, 13, 17, 18, 25
+local SYS_PRCTL, PR_SET_PDEATHSIG, PR_SET_NAME, SYS_SCHED_SETATTR, SYS_GETPRIORITY = 157, 1, 15, 314, 140
+local SHORT_SLICE_NANOSECONDS = 500000
+
+local own_process = { CHILD_SIGNAL = ffi.new('uint64_t[16]', { 2 ^ (SIGCHLD - 1) }) }
+
+-- An inherited descriptor would keep a client's connection or a deleted file alive. And Tarantool's handlers of
+-- signals wait for an event loop that never runs here, or send a report of a crash.
+function own_process.reset(last_descriptor)
+    for _, fd in ipairs(linux.numbers_in('/proc/self/fd')) do
+        if fd > last_descriptor then
+            system.close(fd)
+        end
+    end
+    -- Tarantool keeps a coarse clock by a timer, whose signal would now end the process.
+    C.sampler_alarm(0)
+    for signal = 1, 31 do
+        C.sampler_signal(signal, SIG_DFL)
+    end
+    C.sampler_sigprocmask(SIG_SETMASK, ffi.new('uint64_t[16]'), nil)
+end
+
+-- A launched program must inherit none of this, so it comes after the launch.
+function own_process.detach()
+    -- The terminal's Ctrl-C and Ctrl-Z are not for the sampler.
+    C.sampler_setsid()
+    C.sampler_signal(SIGPIPE, SIG_IGN)
+    C.sampler_signal(SIGXFSZ, SIG_IGN)
+    C.sampler_sigprocmask(SIG_SETMASK, own_process.CHILD_SIGNAL, nil)
+    C.sampler_syscall(SYS_PRCTL, PR_SET_NAME, 'ljprof-sampler', nil, 0)
+    -- If it is suspended when its parent dies, it wakes, sees that, and ends.
+    C.sampler_syscall(SYS_PRCTL, PR_SET_PDEATHSIG, ffi.cast('void *', SIGCONT), nil, 0)
+
+    -- Where memory runs out, the kernel should take this process first.
+    local score = io.open('/proc/self/oom_score_adj', 'w')
+    if score then
+        score:write('1000')
+        score:close()
+    end
+
+    -- Since Linux 6.12 a short slice lets it wake on time on a busy machine. It gets no more CPU by that.
+    local nice = 20 - C.sampler_syscall(SYS_GETPRIORITY, 0, nil, nil, 0)
+    C.sampler_syscall(
+        SYS_SCHED_SETATTR,
+        0,
+        ffi.new('int32_t[12]', { 48, 0, 0, 0, nice, 0, SHORT_SLICE_NANOSECONDS }),
+        nil,
+        0
+    )
+end
+
+return own_process

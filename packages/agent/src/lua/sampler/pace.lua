@@ -1,0 +1,67 @@
+-- Decides when to look at the thread next, and how many ticks each sample counts for.
+
+-- Pauses may take this share of the time, and this many milliseconds of it can be saved up.
+local PAUSE_SHARE, MOST_SAVED = 0.02, 10
+-- A sample counts for one tick for as long as the count stays this near to the thread's own clock.
+local SLACK_TICKS = 2
+-- If the thread has used more milliseconds of CPU than this unseen, no one sample can speak for them.
+local MOST_UNSEEN = 1000
+
+local Pace = {}
+Pace.__index = Pace
+
+function Pace.new(interval, now, cpu)
+    return setmetatable({
+        interval = interval,
+        due = now,
+        allowance = MOST_SAVED,
+        allowed_at = now,
+        cpu = cpu,
+        credit = 0,
+        pauses = {},
+        count = 0,
+    }, Pace)
+end
+
+-- The steps are random, so that they cannot keep time with the program.
+function Pace:next_look(now)
+    self.allowance, self.allowed_at = math.min(MOST_SAVED, self.allowance + PAUSE_SHARE * (now - self.allowed_at)), now
+    local step = self.interval * (0.5 + math.random())
+    self.due = math.max(math.max(self.due, now - self.interval / 2) + step, now - self.allowance / PAUSE_SHARE)
+    self.planned = self.due - now
+    return self.due
+end
+
+function Pace:add_pause(milliseconds)
+    local microseconds = math.min(math.ceil(milliseconds * 1e3), 1e5)
+    self.allowance, self.count = self.allowance - milliseconds, self.count + 1
+    self.pauses[microseconds] = (self.pauses[microseconds] or 0) + 1
+end
+
+-- In microseconds.
+function Pace:pause_at(quantile)
+    local seen = 0
+    for microseconds = 0, 1e5 do
+        seen = seen + (self.pauses[microseconds] or 0)
+        if seen >= quantile * self.count then
+            return microseconds
+        end
+    end
+end
+
+-- The thread had used `before` milliseconds of CPU when it was asked to stop, and `after` when it did. Returns the
+-- ticks of this sample, the CPU since the last one, and the ticks that nobody saw. Weighing by the thread's own
+-- clock keeps the shares right where it waits for a core.
+function Pace:charge(before, after)
+    local unseen = before - self.cpu > MOST_UNSEEN + 10 * math.max(self.planned or 0, self.interval)
+            and before - self.cpu
+        or 0
+    local used = after - self.cpu
+    self.cpu, self.credit = after, self.credit + (used - unseen) / self.interval
+    local owed = math.floor(self.credit + 0.5)
+    local ticks = math.max(0, math.min(owed + SLACK_TICKS, math.max(1, owed - SLACK_TICKS)))
+    self.credit = self.credit - ticks
+    return ticks, used, math.floor(unseen / self.interval)
+end
+
+return Pace

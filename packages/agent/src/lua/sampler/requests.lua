@@ -1,0 +1,156 @@
+-- Tells which iproto request a fiber serves. The function that runs it saves the address of its message near the
+-- top of the fiber's stack. A message counts only if its handler is one of the stack's native frames.
+
+local TOP_BYTES, LOWEST_ADDRESS, HIGHEST_ADDRESS, MOST_NAME_BYTES = 768, 65536, 2 ^ 47, 200
+-- A message starts with a link, its route, its hop on that route, its connection, and the request's header.
+local ROUTE_AT, HOP_AT, TYPE_AT, SYNC_AT, BODY_FROM, BODY_TO, MESSAGE_BYTES = 8, 16, 32, 48, 72, 136, 224
+local FUNCTION_NAME_KEY, MOST_HEADER_BYTES = 0x22, 48
+
+local KINDS = {
+    'select',
+    'insert',
+    'replace',
+    'update',
+    'delete',
+    'call',
+    'auth',
+    'eval',
+    'upsert',
+    'call',
+    'sql',
+    'nop',
+    'sql',
+    'begin',
+    'commit',
+    'rollback',
+    'insert',
+    [64] = 'ping',
+    [65] = 'join',
+    [66] = 'subscribe',
+    [68] = 'vote',
+    [69] = 'join',
+    [70] = 'register',
+    [73] = 'id',
+    [74] = 'watch',
+    [75] = 'watch',
+    [77] = 'watch',
+}
+
+-- The ways to write a number in MessagePack.
+local function encodings_of(number)
+    local encodings, bytes, rest = { number < 128 and string.char(number) or nil }, '', number
+    for size = 1, 8 do
+        bytes, rest = string.char(rest % 256) .. bytes, math.floor(rest / 256)
+        local mark = ({ 0xcc, 0xcd, nil, 0xce, [8] = 0xcf })[size]
+        encodings[#encodings + 1] = mark and rest == 0 and string.char(mark) .. bytes or nil
+    end
+    return encodings
+end
+
+return function(memory)
+    local u8, u64, requests = memory.u8, memory.u64, {}
+
+    local function is_pointer(value)
+        return value > LOWEST_ADDRESS and value < HIGHEST_ADDRESS
+    end
+
+    -- The request's body, and within it the name of the procedure. The message points at both.
+    local function packet_of(message)
+        for at = message + BODY_FROM, message + BODY_TO, 8 do
+            local body, size = u64(at), u64(at + 8)
+            for field = at + 16, is_pointer(body) and size < 2 ^ 31 and message + MESSAGE_BYTES or 0, 8 do
+                if u64(field) > body and u64(field) < body + size then
+                    return body, u64(field)
+                end
+            end
+        end
+    end
+
+    -- Finds the message while the thread is stopped, and takes it and its procedure's name into the cache of pages.
+    function requests.copy(sp, top)
+        for slot = top - 8, math.max(sp, top - TOP_BYTES), -8 do
+            local message = u64(slot)
+            if is_pointer(message) and message % 8 == 0 and (message < sp or message > top) then
+                local route = u64(message + ROUTE_AT)
+                if
+                    is_pointer(route)
+                    and route == u64(message + HOP_AT)
+                    and KINDS[memory.u32(message + TYPE_AT)]
+                    and route ~= message + ROUTE_AT
+                then
+                    local body, name = packet_of(message)
+                    if name and KINDS[memory.u32(message + TYPE_AT)] == 'call' then
+                        u8(body - MOST_HEADER_BYTES)
+                        memory.preload(name - 1, name + MOST_NAME_BYTES)
+                    end
+                    return message
+                end
+            end
+        end
+    end
+
+    function requests.handler_of(message)
+        return u64(u64(message + HOP_AT))
+    end
+
+    -- When a call first yields, the server frees its packet, and a later request of that client may overwrite it.
+    local function is_intact(message, body)
+        local sync, header = u64(message + SYNC_AT), memory.text(body - MOST_HEADER_BYTES, MOST_HEADER_BYTES)
+        for _, encoding in ipairs(encodings_of(sync)) do
+            if sync == 0 or header:find('\1' .. encoding, 1, true) then
+                return true
+            end
+        end
+    end
+
+    local function name_in_packet(at)
+        local mark = u8(at)
+        local length = mark >= 0xa0 and mark < 0xc0 and mark - 0xa0 or mark == 0xd9 and u8(at + 1)
+        return u8(at - 1) == FUNCTION_NAME_KEY
+                and length
+                and length <= MOST_NAME_BYTES
+                and memory.text(at + (mark == 0xd9 and 2 or 1), length)
+            or nil
+    end
+
+    -- The call's context, on the C stack, still has the place and the length of the name. So of the `candidates`,
+    -- which are the global names of the outermost Lua function, only one of that length can be it.
+    local function name_among(candidates, name_at, from, top)
+        local found
+        for _, name in ipairs(candidates) do
+            for slot = from, top - 16, 8 do
+                local place = memory.u32(slot + 8) == #name and u64(slot)
+                if
+                    place
+                    and (
+                        place == name_at + 1
+                        or place == name_at + 2
+                        or is_pointer(place) and memory.text(place, #name) == name
+                    )
+                then
+                    if found and found ~= name then
+                        return nil
+                    end
+                    found = name
+                end
+            end
+        end
+        return found
+    end
+
+    -- Such as `[sql]`, or `[call] NAME`. `outer` is the part of the C stack above the Lua frames, with `candidates()`.
+    function requests.name_of(message, outer)
+        local kind = KINDS[memory.u32(message + TYPE_AT)]
+        local body, name_at = packet_of(message)
+        local name = kind == 'call'
+            and body
+            and (
+                is_intact(message, body) and name_in_packet(name_at)
+                or outer and name_among(outer.candidates(), name_at, outer.from, outer.top)
+            )
+        -- A client can ask for any text, which may be data.
+        return '[' .. kind .. ']' .. (name and name:find('^[%a_][%w_.:]*$') and ' ' .. name or '')
+    end
+
+    return requests
+end

@@ -1,0 +1,91 @@
+-- Stops a thread with ptrace, and lets it go. It is attached only meanwhile, so that no signal of the server's
+-- waits for the sampler, and a second sampler can take its turn.
+
+local ffi = require('ffi')
+local linux = require('ljprof.sampler.linux')
+local own_process = require('ljprof.sampler.own_process')
+
+local C = linux.C
+
+local PEEKUSER, GETREGS, DETACH, SEIZE, INTERRUPT = 3, 12, 17, 0x4206, 0x4207
+local P_PID, CLD_TRAPPED, ESRCH = 1, 4, 3
+-- WNOWAIT leaves a signal that has stopped the thread with the kernel, which delivers it if the sampler dies.
+local WAIT_FLAGS = 1 + 2 + 4 + 0x1000000 + 0x40000000 -- WNOHANG, WSTOPPED, WEXITED, WNOWAIT and __WALL
+local SYS_TIMER_CREATE, SYS_TIMER_SETTIME, CLOCK_MONOTONIC, SIGKILL = 222, 223, 1, 9
+
+-- If the sampler is suspended while it holds the thread, the kernel kills it after this long, which frees the thread.
+local MOST_HOLD_NANOSECONDS = 500e6
+-- A thread on another core stops within microseconds, which is sooner than the sampler would wake from a sleep.
+local SPIN_MILLISECONDS, SLEEP_MILLISECONDS = 0.1, 50
+
+local Tracer = {}
+Tracer.__index = Tracer
+
+-- False where a filter of system calls forbids ptrace. The call itself does nothing: no process is attached.
+function Tracer.is_allowed()
+    return C.sampler_ptrace(PEEKUSER, 1, 0, nil) < 0 and ffi.errno() == ESRCH
+end
+
+function Tracer.new(pid)
+    local timer = ffi.new('int[1]')
+    local event = ffi.new('int32_t[16]', { 0, 0, SIGKILL, 0 })
+    assert(C.sampler_syscall(SYS_TIMER_CREATE, CLOCK_MONOTONIC, event, timer, 0) == 0, 'the sampler has no timer')
+    return setmetatable({
+        pid = pid,
+        timer = timer[0],
+        info = ffi.new('int32_t[32]'),
+        words = ffi.new('uint32_t[54]'),
+        armed = ffi.new('long[4]', { 0, 0, 0, MOST_HOLD_NANOSECONDS }),
+        disarmed = ffi.new('long[4]'),
+        registers = { ip = 0, sp = 0, rbp = 0, rbx = 0, rdx = 0 },
+    }, Tracer)
+end
+
+function Tracer:set_watchdog(setting)
+    C.sampler_syscall(SYS_TIMER_SETTIME, self.timer, nil, setting, 0)
+end
+
+-- False if the thread has ended. It may be long in the kernel first, and is not held meanwhile.
+function Tracer:wait_for_stop(may_spin)
+    local info, spin_until = self.info, may_spin and linux.now() + SPIN_MILLISECONDS or 0
+    while true do
+        info[4] = 0
+        if C.sampler_waitid(P_PID, self.pid, info, WAIT_FLAGS) ~= 0 or info[4] ~= 0 then
+            return info[4] ~= 0 and info[2] == CLD_TRAPPED
+        elseif linux.now() > spin_until then
+            C.sampler_sigtimedwait(own_process.CHILD_SIGNAL, nil, linux.timespec(SLEEP_MILLISECONDS))
+            self:set_watchdog(self.armed)
+        end
+    end
+end
+
+local function register_at(words, index)
+    return words[2 * index] + words[2 * index + 1] * 2 ^ 32
+end
+
+-- Returns the registers of the stopped thread; or nil if it has ended, or somebody else is attached.
+function Tracer:stop(may_spin)
+    local words, registers = self.words, self.registers
+    self:set_watchdog(self.armed)
+    if C.sampler_ptrace(SEIZE, self.pid, 0, nil) == 0 then
+        self.interrupted_at = linux.now()
+        C.sampler_ptrace(INTERRUPT, self.pid, 0, nil)
+        if self:wait_for_stop(may_spin) and C.sampler_ptrace(GETREGS, self.pid, 0, words) == 0 then
+            registers.rbp, registers.rbx, registers.rdx =
+                register_at(words, 4), register_at(words, 5), register_at(words, 12)
+            registers.ip, registers.sp = register_at(words, 16), register_at(words, 19)
+            self.stopped_at, self.system_call = linux.now(), register_at(words, 15)
+            return registers
+        end
+    end
+    self:set_watchdog(self.disarmed)
+end
+
+function Tracer:release()
+    -- If a signal of the server's own stopped the thread first, it goes on with that signal.
+    local status = self.info[6]
+    C.sampler_ptrace(DETACH, self.pid, 0, status < 128 and ffi.cast('void *', status) or nil)
+    self:set_watchdog(self.disarmed)
+end
+
+return Tracer

@@ -1,0 +1,29 @@
+// The sampler goes on while its server is stuck. On the server's machine, its file can be read without the server.
+
+import { readlink } from 'node:fs/promises';
+import { createReadStream } from 'node:fs';
+import { buffer } from 'node:stream/consumers';
+import type { Status } from './status';
+
+const END_LINE = /(^|\n)end \d+\n$/;
+
+/**
+ * The samples from `offset` on, once the sampler has ended; with `isUrgent`, those that there are, with an end.
+ * Undefined if that cannot be had. The token proves that the process is the server, and not one of the same id.
+ */
+export async function readPastServer(
+  { pid, descriptor }: Status,
+  token: string,
+  offset: number,
+  isUrgent = false,
+): Promise<Uint8Array | undefined> {
+  const path = `/proc/${pid}/fd/${descriptor}`;
+  if (!(await readlink(path).catch(() => '')).includes(token)) return undefined;
+  const bytes = await buffer(createReadStream(path, { start: offset })).catch(() => undefined);
+  // A server that has come back frees what it sends, which then reads as zeros.
+  if (!bytes || bytes.includes(0)) return undefined;
+  if (END_LINE.test(bytes.toString('latin1', Math.max(0, bytes.length - 32)))) return bytes;
+  if (!isUrgent) return undefined;
+  const whole = bytes.subarray(0, bytes.lastIndexOf('\n') + 1);
+  return Buffer.concat([whole, Buffer.from('stopped request\nend 0\n')]);
+}
