@@ -2,8 +2,7 @@
 import { mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
-import { beside } from './jobs.mjs';
-import { compare, cost, ljprof, ratio, ROOT, startTable, WORK } from './measure.mjs';
+import { compare, cost, ljprof, ROOT, startTable, WORK } from './measure.mjs';
 
 const RECORDINGS = ['cpu-shop', 'cpu-before', 'cpu-after', 'cpu-null-frames', 'cpu-truth'];
 const FOLDER = join(WORK, 'fleet');
@@ -39,29 +38,10 @@ export default async function run({ runs }) {
   mkdirSync(FOLDER);
   const dumps = RECORDINGS.map(unpack);
   const [few, many] = [cluster(dumps, 20), cluster(dumps, 200)];
-  // The most that two jobs could gain: they share nothing, and nothing is merged.
-  const half = cluster(dumps, 10)(1);
-  const halves = beside(half, half);
-  const jobs = { few1: few(1), few2: few(2), apart: halves, many1: many(1), many2: many(2) };
-  const { few1, few2, apart, many1, many2 } = await compare(jobs, runs);
+  const jobs = { few1: few(1), few2: few(2), many1: many(1), many2: many(2) };
+  const { few1, few2, many1, many2 } = await compare(jobs, runs);
 
-  const headings = [
-    'Dumps',
-    '`--jobs 1`',
-    '`--jobs 2`',
-    'Speed-up',
-    'Cores that one job keeps busy',
-  ];
-  const row = startTable('Merging Tarantool CPU dumps', headings);
-  row(20, cost(few1), cost(few2), ratio(few1.seconds, few2.seconds), few1.busyCores.toFixed(2));
-  row('20, as two commands of 10', '', cost(apart), ratio(few1.seconds, apart.seconds), '');
-  row(
-    200,
-    cost(many1),
-    cost(many2),
-    ratio(many1.seconds, many2.seconds),
-    many1.busyCores.toFixed(2),
-  );
-  const growth = [ratio(many1.megabytes, few1.megabytes), ratio(many2.megabytes, few2.megabytes)];
-  row('Memory, 200 to 20', ...growth, '', '');
+  const row = startTable('Merging Tarantool CPU dumps', ['Dumps', '`--jobs 1`', '`--jobs 2`']);
+  row(20, cost(few1), cost(few2));
+  row(200, cost(many1), cost(many2));
 }

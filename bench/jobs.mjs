@@ -2,19 +2,10 @@
 import assert from 'node:assert/strict';
 import { existsSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
-import { ljprof, ROOT } from './measure.mjs';
+import { ljprof } from './measure.mjs';
 
 const sumOfLastNumbers = (text) =>
   [...text.matchAll(/\s(\d+)$/gm)].reduce((sum, [, value]) => sum + Number(value), 0);
-
-export const bareScan = ({ path }) => ({
-  command: [process.execPath, join(ROOT, 'bench', 'bare-scan.cjs'), path],
-});
-
-export const bareRead = ({ path, megabytes }, ...decoder) => ({
-  command: [process.execPath, join(ROOT, 'bench', 'bare-read.cjs'), path, ...decoder],
-  check: (output) => assert.equal(Math.round(output / 1e6), megabytes),
-});
 
 export const folded = ({ path, total }, ...options) => ({
   command: ljprof('folded', path, ...options),
@@ -33,19 +24,6 @@ export const report = ({ path, kind, total, live }) => ({
 export const leaks = ({ path }) => ({
   command: ljprof('leaks', path, '--json'),
   check: (output) => assert.equal(typeof JSON.parse(output).conclusive, 'boolean'),
-});
-
-/** A job, while another runs on the second core. */
-export const beside = (job, other) => ({
-  ...job,
-  command: [
-    'bash',
-    '-c',
-    `"\${@:1:$0}" >/dev/null & "\${@:$0+1}" && wait $!`,
-    String(other.command.length),
-    ...other.command,
-    ...job.command,
-  ],
 });
 
 /** `peer` is a Tarantool, or a LuaJIT in its source tree, where its tools are. */

@@ -36,7 +36,7 @@ export async function measure({ command, env, feed, drain }) {
   const [outputFile, usageFile] = [join(WORK, 'stdout'), join(WORK, 'usage')];
   const hasTime = process.platform === 'linux' && existsSync(GNU_TIME);
   const [program, ...args] = hasTime
-    ? [GNU_TIME, '-f', '%M %U %S', '-o', usageFile, ...command]
+    ? [GNU_TIME, '-f', '%M', '-o', usageFile, ...command]
     : command;
   const output = openSync(outputFile, 'w');
   const start = performance.now();
@@ -55,14 +55,11 @@ export async function measure({ command, env, feed, drain }) {
     feed?.(child.stdin),
   ]);
   const seconds = (performance.now() - start) / 1000;
-  const [kilobytes, user, system] = stopWatching
-    ? [stopWatching()]
-    : readFileSync(usageFile, 'utf8').split(' ').map(Number);
+  const kilobytes = stopWatching ? stopWatching() : Number(readFileSync(usageFile, 'utf8'));
   if (status !== 0) throw new Error(`${command.join(' ')} exited with ${status}: ${errors}`);
   return {
     seconds,
     megabytes: (kilobytes * 1024) / 1e6,
-    busyCores: (user + system) / seconds,
     output: () => drained ?? readFileSync(outputFile, 'utf8'),
   };
 }
@@ -87,7 +84,7 @@ async function measureChecked(job) {
 }
 
 /**
- * Runs named jobs in alternation, and gives each one's median `{ seconds, megabytes, busyCores }`. A job's
+ * Runs named jobs in alternation, and gives each one's median `{ seconds, megabytes }`. A job's
  * `check(output)` must throw if the answer is wrong, and its `runs` may ask for fewer runs.
  */
 export async function compare(jobs, runs) {
@@ -103,9 +100,7 @@ export async function compare(jobs, runs) {
   return Object.fromEntries(
     entries.map(([name], index) => [
       name,
-      Object.fromEntries(
-        ['seconds', 'megabytes', 'busyCores'].map((field) => [field, middle(index, field)]),
-      ),
+      Object.fromEntries(['seconds', 'megabytes'].map((field) => [field, middle(index, field)])),
     ]),
   );
 }

@@ -32,31 +32,10 @@ function treeProfile(nodes, functions, parentOf, salt = 0) {
 
 const bushy = (node) => (node === 0 ? -1 : Math.floor((node - 1) / 1.6));
 
-/** A floor: the same picture, without the nodes that are narrower than a pixel. */
-function visiblePart(profile) {
-  const { parent, frame } = profile.stacks;
-  const total = profile.values.samples.slice();
-  for (let node = total.length - 1; node > 0; node--) total[parent[node]] += total[node];
-  const kept = [...parent.keys()].filter((node) => total[node] >= total[0] / VIEWPORT.width);
-  const indexOf = new Map(kept.map((node, index) => [node, index]));
-  const samples = Float64Array.from(kept, (node) => total[node]);
-  for (const node of kept.slice(1)) samples[indexOf.get(parent[node])] -= total[node];
-  return {
-    ...profile,
-    stacks: {
-      parent: Int32Array.from(kept, (node) => indexOf.get(parent[node]) ?? -1),
-      frame: Int32Array.from(kept, (node) => frame[node]),
-    },
-    rows: { stack: Int32Array.from(kept.keys()) },
-    values: { samples },
-  };
-}
-
 const CASES = {
   '100 nodes': () => [treeProfile(100, 100, bushy)],
   '200,000 nodes, 5,000 functions': () => [treeProfile(NODES, 5000, bushy)],
   '200,000 nodes, all different functions': () => [treeProfile(NODES, NODES, bushy)],
-  'Its visible nodes alone': () => [visiblePart(treeProfile(NODES, NODES, bushy))],
   '200,000 nodes in one row': () => [treeProfile(NODES, NODES, (node) => (node ? 0 : -1))],
   '200,000 nodes on each side of a diff': () =>
     [0, 1].map((salt) => treeProfile(NODES, 5000, bushy, salt)),
@@ -96,27 +75,6 @@ async function timePage(browser, path) {
   const invert = await page.evaluate(timeAction, 'invert');
   await page.close();
   return { paint, zoom, invert };
-}
-
-/** Runs in an empty page. A floor: making the model's frames, with nothing to parse and nothing to show. */
-function timeFrames(count) {
-  const start = performance.now();
-  const files = Array.from({ length: 500 }, (_, index) => `app/module_${index}.lua`);
-  globalThis.frameList = Array.from({ length: count }, (_, line) => {
-    const file = files[line % files.length];
-    return { kind: 'lua', name: `${file}:${line}`, file, line };
-  });
-  return performance.now() - start;
-}
-
-async function timeBareFrames(browser, runs) {
-  const times = [];
-  while (times.length < runs) {
-    const page = await browser.newPage();
-    times.push(await page.evaluate(timeFrames, NODES));
-    await page.close();
-  }
-  return median(times);
 }
 
 /** From choosing the file to the graph, and the longest that the page went without a timer's tick meanwhile. */
@@ -197,8 +155,6 @@ export default async function run({ runs }) {
       );
       row(name, `${(statSync(path).size / 1e6).toFixed(1)} MB`, ...times);
     }
-    const framesTime = `${Math.round(await timeBareFrames(browser, runs))} ms`;
-    row('Making 200,000 frames, in an empty page', '', framesTime, '', '');
     await openDumps(browser, runs);
   } finally {
     await browser.close();
