@@ -17,21 +17,17 @@ export type ErrorCode =
   | 'push-failed'
   | 'record-failed';
 
-/** Where an error arose. */
 export interface ErrorDetails {
   /** Where the fault lies, in bytes of the uncompressed input. */
   readonly offset?: number;
   /** The name of the file or stream. */
   readonly source?: string;
-  /** The error behind this one. */
   readonly cause?: unknown;
 }
 
 /** Every failure that input, output or an option can cause. Its message is one line, for a person. */
 export class LjprofError extends Error {
-  /** Always `LjprofError`. */
   override readonly name: string = 'LjprofError';
-  /** Why it failed, for programs. */
   readonly code: ErrorCode;
   /** Where the fault lies, in bytes of the uncompressed input. */
   readonly offset?: number;

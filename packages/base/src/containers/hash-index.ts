@@ -2,7 +2,7 @@ import { withRoom } from './growing';
 
 /**
  * Numbers distinct things 0, 1, 2... in the order that they are first seen. Its user keeps them, and
- * it keeps only their hashes: in less memory than a `Map` needs.
+ * it keeps only their hashes, which takes less memory than a `Map`.
  */
 export class HashIndex {
   size = 0;

@@ -1,4 +1,4 @@
-// Recent answers of the host, so that it is asked about an address only once in a while.
+// What the TypeScript side last said of each address, so that it is seldom asked again.
 
 import { findSymbol, identifyLua, identifyTrace } from './host';
 import { ADDRESS_CACHE, outcome } from './layout';
@@ -9,14 +9,14 @@ class LuaEntry {
   /** Its address, as `Uleb.digits` gives it. */
   digits: u64;
   line: u32;
-  /** Plus one, so that 0 marks an empty entry. */
+  /** The profile's frame plus one, so that 0 marks an empty entry. */
   identity: u32;
 }
 
 @unmanaged
 class TraceEntry {
   number: u32;
-  /** Plus one, likewise. */
+  /** The profile's frame plus one, so that 0 marks an empty entry. */
   identity: u32;
 }
 

@@ -19,9 +19,9 @@ export class Outcome {
   /** What is in the batch: the samples' numbers, and the bytes of those that are new. */
   samples: u32;
   newBytes: u32;
-  /** Of the last sample that was matched. */
+  /** The VM state of the last sample that was matched. */
   state: u32;
-  /** Whether any sample of the recording has had some. */
+  /** Whether any sample of the recording has had host frames. */
   hasHostFrames: u32;
   /** The number that the next pattern gets, and how often the numbers have started again. */
   nextPattern: u32;
@@ -38,7 +38,7 @@ export const LEADS: usize = 256;
 export const BATCH: usize = LEADS + 512;
 export const BATCH_BYTES: usize = 32 << 10;
 
-/** What addresses mean, and the key of the sample that is being read. */
+/** The cache of addresses, and the key of the sample that is being read. */
 export const ADDRESS_CACHE: usize = BATCH + BATCH_BYTES;
 const ADDRESS_CACHE_BYTES: usize = 2 << 20;
 
@@ -46,7 +46,7 @@ const ADDRESS_CACHE_BYTES: usize = 2 << 20;
 export const PATTERNS: usize = ADDRESS_CACHE + ADDRESS_CACHE_BYTES;
 const PATTERNS_BYTES: usize = 1 << 20;
 
-/** Of one stack. It is `MAX_STACK_DEPTH` in src/decode/limits.ts. */
+/** The limit for one stack. It is `MAX_STACK_DEPTH` in src/decode/limits.ts. */
 export const MOST_FRAMES: i32 = 1 << 17;
 const LARGEST_SAMPLE: usize = (2 * <usize>MOST_FRAMES + 4) * offsetof<StackFrame>();
 

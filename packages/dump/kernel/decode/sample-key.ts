@@ -1,5 +1,6 @@
 // A sample's key is its state, what each Lua frame means, and its host stack's number. Samples with one key count alike,
-// whatever their addresses, and a key stays right when a Lua address is used again.
+// whatever their addresses, and a key stays right when a Lua address is used again. This is the
+// shortcut for the usual sample; sample-reader.ts has the whole grammar.
 
 import {
   BUILTIN_FRAME,
@@ -27,7 +28,7 @@ function isBorneOut(end: usize, limit: usize): bool {
 }
 
 export class SampleKey {
-  /** In bytes. */
+  /** The bytes of the key that was made last. */
   static length: u32 = 0;
 
   /**

@@ -1,7 +1,7 @@
 import { BATCH, BATCH_BYTES, outcome, WINDOW } from './layout';
 import { Uleb } from './uleb';
 
-/** In the leading table. Of a stream, only C symbols are read here. */
+/** The header in the leading table. From a stream, only C symbols are read here. */
 const LUA_SYMBOL: u8 = 0;
 /** The decoder judges whether a longer name is text. */
 const LONGEST_NAME: u64 = 256;
@@ -12,7 +12,7 @@ export const enum SymbolColumn {
   High,
   NameStart,
   NameLength,
-  /** Of a Lua function. */
+  /** A Lua function's first line. */
   Line,
   Count,
 }

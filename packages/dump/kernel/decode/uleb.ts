@@ -15,7 +15,7 @@ export class Uleb {
     return Uleb.fitsWord(at) ? bits : bits | Uleb.topByte(at);
   }
 
-  /** Of a number whose length is known, and is at most eight. */
+  /** The value of a number whose length is known, and is at most eight. */
   @inline static valueOfLength(at: usize, length: usize): u64 {
     return Uleb.joinDigits(load<u64>(at) & load<u64>(MASKS - length) & ~CONTINUATION_BITS);
   }

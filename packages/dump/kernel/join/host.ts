@@ -2,9 +2,9 @@
 
 export { outOfMemory } from '../shared/host';
 
-/** A `Role`. */
+/** Returns a `Role`. */
 export declare function roleOfSymbol(slot: i32): i32;
-/** `BuiltinTrait`s. */
+/** Returns bits of `BuiltinTrait`. */
 export declare function traitsOfBuiltin(id: i32): i32;
 /** The slot of the C function at an address, doubled, plus one if that symbol starts there. */
 export declare function findFunction(low: i32, high: i32): i32;

@@ -31,14 +31,12 @@ export class Sample {
     return changetype<StackFrame>(outermostHost - index * offsetof<StackFrame>());
   }
 
-  /** Of a Lua frame. */
-  @inline static kind(index: i32): u32 {
-    return Sample.lua(index).kind;
+  @inline static kind(luaIndex: i32): u32 {
+    return Sample.lua(luaIndex).kind;
   }
 
-  /** Of a host frame. */
-  @inline static role(index: i32): i32 {
-    return Sample.host(index).mark;
+  @inline static role(hostIndex: i32): i32 {
+    return Sample.host(hostIndex).mark;
   }
 
   static get isRooted(): bool {

@@ -22,7 +22,7 @@ export class Stacks {
     return extend(extend(root, sample.frame(1).id), sample.frame(0).id);
   }
 
-  /** Of the sample that was last placed. It is `NO_STACK` if there are no frames. */
+  /** The stack of the sample that was last placed. It is `NO_STACK` if there are no frames. */
   static ofPlaced(state: i32): i32 {
     const hostIndex = Placement.hostIndex;
     let stack = NO_STACK;

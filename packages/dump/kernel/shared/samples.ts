@@ -15,11 +15,11 @@ export const NO_SLOT: i32 = -1;
 
 @unmanaged
 export class StackFrame {
-  /** Of a C function or a host frame. */
+  /** A builtin has none. */
   address: u64;
   /** The profile's frame for Lua code, a builtin's id, or the slot of a C symbol. */
   id: i32;
-  /** Of a Lua frame. */
+  /** `LUA_FRAME`, `C_FRAME` or `BUILTIN_FRAME`. A host frame has none. */
   kind: u16;
   /** The joining kernel's: a host frame's `Role`, or whether a C function has a symbol of its own. */
   mark: u16;

@@ -3,7 +3,6 @@ import type { HeapEvents } from './memprof/heap-events';
 import type { Sample } from './sysprof/sample';
 import type { MemoOptions, SampleMemo } from './sysprof/sample-memo';
 
-/** The CPU profiler, or the memory profiler. */
 export type DumpKind = 'sysprof' | 'memprof';
 
 /** One symbol table and its stream of events. A file holds several if they were joined by `cat`. */

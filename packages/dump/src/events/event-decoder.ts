@@ -4,7 +4,6 @@ import type { Recording, SymbolDefinition } from '../decode/sinks';
 import { EventMaker } from './event-maker';
 import type { DumpEvent, DumpFormat, SymbolEvent } from './events';
 
-/** What a `Decoder` gives, and calls its input. */
 export interface DecoderOptions {
   /** The input's name, for errors and warnings. */
   readonly name?: string;

@@ -28,12 +28,11 @@ const LOWEST_CODE = 1 << 16;
  */
 export class NativeSymbols {
   readonly names = new NameColumn();
-  /** Whether damage has cost the leading table some. */
+  /** Whether some symbols of the leading table were lost to damage. */
   hasLostSome = false;
   private vmSlot?: number;
   private readonly addresses = new AddressTree();
 
-  /** How many slots there are. */
   get size(): number {
     return this.addresses.size;
   }
@@ -82,7 +81,7 @@ export class NativeSymbols {
     return this.addresses.floor(low, high);
   }
 
-  /** Takes an address's `floor`, and gives it back if the address is its. Otherwise: `JIT_CODE` or `NOT_FOUND`. */
+  /** Takes an address's `floor`, and returns it if the address lies in that function; otherwise `JIT_CODE` or `NOT_FOUND`. */
   ownerAmong(nearest: number, low: number, high: number): number {
     const distance = nearest === NOT_FOUND ? Infinity : this.distanceFrom(nearest, low, high);
     if (distance <= FINI_REACH || (nearest !== NOT_FOUND && distance <= this.reachOf(nearest)))

@@ -23,7 +23,7 @@ export const enum HeapEventType {
  * reallocation has two: that of its old block, and then that of its new one.
  */
 export class HeapEvents {
-  /** Of records. */
+  /** How many records the batch has. */
   count = 0;
 
   constructor(private readonly window: ByteWindow) {}

@@ -36,7 +36,7 @@ export class SampleMemo {
     return this.window.kernel.outcome[Outcome.HasHostFrames] !== 0;
   }
 
-  /** Of the last sample that `takeMany` took. */
+  /** The VM state of the last sample that `takeMany` took. */
   get lastState(): number {
     return this.window.kernel.outcome[Outcome.State];
   }

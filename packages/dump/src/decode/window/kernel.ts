@@ -17,7 +17,7 @@ let spare: Kernel | undefined;
 /** An instance of the parser's WebAssembly. Growing its window replaces every view of its memory. */
 export class Kernel {
   readonly exports: Exports;
-  /** That of the recording which is being read, if it has a memo. */
+  /** What answers the kernel about addresses, while a sysprof recording is being counted. */
   host?: Host;
   outcome!: Int32Array;
   batch!: Int32Array;
@@ -38,7 +38,7 @@ export class Kernel {
     this.growWindow(PAGE_BYTES);
   }
 
-  /** The last one that was released, or a new one: a new memory is dear to make and to collect. */
+  /** The last one that was released, or a new one: a new memory is slow to make and to collect. */
   static acquire(): Kernel {
     const kernel = spare ?? new Kernel();
     spare = undefined;
