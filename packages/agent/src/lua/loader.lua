@@ -1,5 +1,6 @@
 -- Loads the modules that the build has joined, each when it is first required. Nothing goes into
--- `package.loaded`, so all of it is garbage once a recording has ended.
+-- `package.loaded`, so all of it is garbage once a recording has ended. A finalizer may not call jit.off(), so a module
+-- that is needed to stop a recording must be required before then.
 
 local modules, entry = ...
 local jit = require('jit')

@@ -3,6 +3,7 @@
 
 local blank = require('ljprof.blank')
 local escape = require('ljprof.escape')
+local excerpt = require('ljprof.excerpt')
 
 local MOST_NAME_BYTES, MOST_REMEMBERED_BYTES, MOST_SOURCES = 256 * 1024, 4 * 1024 * 1024, 2000
 
@@ -152,7 +153,7 @@ function Samples:excerpts(source_of)
                 table.insert(touched, part)
             end
             text = blank.source(text)
-            text = text and require('ljprof.excerpt')(text, touched)
+            text = text and excerpt(text, touched)
         end
         if ok and text then
             self:source(file, text)

@@ -2,14 +2,14 @@
 -- that stack only where it is known to belong there.
 
 local Samples = require('ljprof.samples')
-local arrival_at = require('ljprof.in_process.arrivals')
 local facts = require('ljprof.facts')
 local new_stack_reader = require('ljprof.in_process.stacks')
 local output = require('ljprof.output')
+local owner_of = require('ljprof.in_process.owner')
 local source_of = require('ljprof.sources')
 local timer = require('ljprof.in_process.timer')
 
-local getinfo = debug.getinfo
+local MARKERS = setmetatable({ N = '[compiled code]' }, { __index = Samples.STATE_MARKERS })
 
 -- This many intervals of CPU with no tick at all mean that the timer is lost, as it is in a child of fork().
 local SILENT_INTERVALS = 50
@@ -30,40 +30,14 @@ return function(recording, options)
         return previous == last_turn
     end
 
-    local function frames_of(thread, state)
-        local top, is_same_fiber = getinfo(thread, 0, 'fSl'), has_run_all_along()
-        if not top or top.source:find('^=ljprof/') then
-            return nil
-        elseif state == 'N' then
-            -- Compiled code has no place to stop, so this is where it left off.
-            return stack_of(thread, 0, 0)
-        elseif state == 'G' or state == 'J' or top.linedefined < 0 then
-            return (is_same_fiber or state ~= 'C') and stack_of(thread, 0) or nil
-        end
-        local call_line, is_start = arrival_at(top.func, top.currentline)
-        local caller = is_start and getinfo(thread, 1, 'S')
-        if state == 'I' then
-            -- Newer releases leave this state set while no Lua runs.
-            local may_follow_switch = is_start and not (caller and caller.linedefined >= 0)
-            return (is_same_fiber or not may_follow_switch) and stack_of(thread, 0) or nil
-        elseif not is_same_fiber then
-            return nil
-        elseif caller and caller.linedefined < 0 and not call_line then
-            -- C calls back here, as gsub does, and the tick was its own.
-            return getinfo(thread, 2, '') and stack_of(thread, 1) or nil
-        end
-        return call_line
-                and not (is_start and not (caller and caller.linedefined >= 0) and fiber)
-                and stack_of(thread, 0, call_line)
-            or nil
-    end
-
     local function sample(thread, ticks, state)
         local thread_cpu, process_cpu = system.milliseconds('thread'), system.milliseconds('process')
-        local own, frames = thread_cpu - last_thread, frames_of(thread, state)
-        local is_known = frames ~= nil and #frames > 0
-        if is_known and Samples.STATE_MARKERS[state] then
-            table.insert(frames, 1, samples:named_frame('marker', Samples.STATE_MARKERS[state]))
+        local level, line = owner_of(thread, state, has_run_all_along())
+        local frames = level and stack_of(thread, level, line) or {}
+        local is_known, own = #frames > 0, thread_cpu - last_thread
+        frames[1] = frames[1] or samples:named_frame('marker', '[unattributed]')
+        if MARKERS[state] then
+            table.insert(frames, 1, samples:named_frame('marker', MARKERS[state]))
         end
         samples:sample({
             time = recording:elapsed(),
@@ -71,9 +45,9 @@ return function(recording, options)
             own = own,
             others = math.max(0, process_cpu - last_process - own),
             turn = fiber and math.max(0, fiber.clock() * 1e3 - recording.steady_start) or nil,
-            state = is_known and state or 'C',
+            state = (is_known or MARKERS[state]) and state or 'C',
             fiber = is_known and fiber and samples:fiber(fiber.name()) or 0,
-            frames = is_known and frames or { samples:named_frame('marker', '[unattributed]') },
+            frames = frames,
         })
         last_thread, last_process, has_ticked = thread_cpu, process_cpu, true
     end

@@ -1,6 +1,7 @@
 -- Records allocations with memprof.
 
 local ffi, jit = require('ffi'), require('jit')
+local create_output = require('ljprof.output').create
 local disk = require('ljprof.disk')
 local facts = require('ljprof.facts')
 local flood = require('ljprof.memprof.flood')
@@ -8,6 +9,7 @@ local new_dump_file = require('ljprof.memprof.dump_file')
 local new_growth = require('ljprof.memprof.growth')
 local refuse = require('ljprof.failure').refuse
 local risks = require('ljprof.memprof.risks')
+local scrub_dump = require('ljprof.scrub_dump')
 local states = require('ljprof.memprof.state')
 local timer = require('ljprof.in_process.timer')
 
@@ -58,7 +60,7 @@ local function copy_to_path(recording, file, fd, options)
             write(piece)
         end
     else
-        require('ljprof.scrub_dump')(read, write, { no_sources = options.sources == false })
+        scrub_dump(read, write, { no_sources = options.sources == false })
     end
 end
 
@@ -73,7 +75,7 @@ return function(recording, options)
         (', as one cycle of the collector can write that much with a Lua heap of %d MiB'):format(facts.lua_heap() / MIB)
     )
     risks.check(options)
-    local output = recording.path and require('ljprof.output').create(recording)
+    local output = recording.path and create_output(recording)
 
     local areas = jit.os == 'Linux' and jit.arch == 'x64' and states.zeroed_areas()
     local growth, cycles, collected, is_running = new_growth(recording), 0, false, false

@@ -14,6 +14,7 @@
 local Pace = require('ljprof.sampler.pace')
 local Samples = require('ljprof.samples')
 local Tracer = require('ljprof.sampler.tracer')
+local escape = require('ljprof.escape')
 local facts = require('ljprof.facts')
 local failure = require('ljprof.failure')
 local launch = require('ljprof.sampler.launch')
@@ -88,7 +89,7 @@ local function new_run(options, pid, target)
     function run.write_threads()
         for name, milliseconds in pairs(run.threads.others()) do
             if milliseconds > 0 then
-                run.samples:line('thread %d %s', milliseconds * 1e3, require('ljprof.escape')(name))
+                run.samples:line('thread %d %s', milliseconds * 1e3, escape(name))
             end
         end
     end
