@@ -82,6 +82,11 @@ test('lost frees do not turn into leaks', async () => {
     expect(findLeaks(profile).suspects).toEqual([]);
 });
 
+test('a trace whose name was lost is no suspect', async () => {
+  for await (const profile of spoiled(dumpBytes('tarantool/mem-leaks-mixed'), zeroBlock))
+    expect(findLeaks(profile).suspects.filter(({ name }) => name.includes('#'))).toEqual([]);
+});
+
 test('a real leak is still found past a gap', async () => {
   let found = 0;
   for await (const profile of spoiled(dumpBytes('tarantool/mem-leak'), zeroBlock))

@@ -1,9 +1,12 @@
 // On real recordings, every planted leak is a suspect and nothing else is.
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { filterProfile, findLeaks, readProfile } from '../packages/node/src/library';
 import { output, run } from './support/command';
-import { dumpPath } from './support/files';
+import { dumpBytes, dumpPath, scratchFolder, testData } from './support/files';
 
 const pathOf = (name) => dumpPath(`tarantool/mem-${name}`);
+const scratch = scratchFolder();
 const leaksOf = async (name) => findLeaks(await readProfile(pathOf(name)));
 const lineOf = ({ name, likelyCaller = name }) => likelyCaller.replace('[trace] ', '');
 
@@ -16,8 +19,8 @@ test.each([
 ])('mem-%s', async (name, lines) => {
   const { conclusive, suspects } = await leaksOf(name);
   expect(conclusive).toBe(true);
-  expect(new Set(suspects.map(lineOf))).toEqual(
-    new Set(lines.map((line) => `desk/faults.lua:${line}`)),
+  expect(suspects.map(lineOf).sort()).toEqual(
+    lines.map((line) => `desk/faults.lua:${line}`).sort(),
   );
 });
 
@@ -42,8 +45,8 @@ test.each([
   ['leaks-mixed', ['100KiB'], 3],
   ['leaks-mixed', ['100MiB'], 0],
   ['no-leak', ['0'], 0],
-  ['shop', ['0'], 0],
-  ['shop', ['0', '--strict'], 1],
+  ['shop', ['1GiB'], 1],
+  ['no-leak', ['1GiB', '--range', '90%..'], 1],
 ])('mem-%s with --fail-above %s exits with %d', (name, args, status) => {
   expect(run(['leaks', pathOf(name), '--fail-above', ...args]).status).toBe(status);
 });
@@ -58,4 +61,67 @@ test('adjacent ranges of a memory profile add up to the whole, in every metric',
       sum(values),
     ]);
   expect(sum(parts[0].values.alloc_space) / sum(whole.values.alloc_space)).toBeCloseTo(0.333, 1);
+});
+
+test('the suspects of adjacent ranges add up to those of the whole', async () => {
+  for (const name of ['leaks-mixed', 'leak-string', 'leak-late']) {
+    const whole = await readProfile(pathOf(name));
+    const parts = ['..20%', '20%..40%', '40%..85%', '85%..'].flatMap(
+      (range) => findLeaks(filterProfile(whole, { range })).suspects,
+    );
+    for (const suspect of findLeaks(whole).suspects) {
+      const own = parts.filter((part) => part.name === suspect.name);
+      const sum = (field) => own.reduce((total, part) => total + part[field], 0);
+      expect([sum('bytes'), sum('blocks')]).toEqual([suspect.bytes, suspect.blocks]);
+    }
+  }
+});
+
+test.each(['90%..', '5%..5%'])('the range %s has nothing that was judged', (range) => {
+  const { stdout } = run(['leaks', pathOf('no-leak'), '--range', range]);
+  expect(stdout).toMatch(/: not conclusive[^]*the range holds nothing/);
+});
+
+test('a dump that gives compiled code no sites has a suspect all the same', () => {
+  expect(output(['leaks', dumpPath('luajit/mem-2.8.4')])).toMatch(
+    /1 suspect[^]*1\. leak\.lua:8, through \[internal\][^]*does not record where/,
+  );
+});
+
+describe('damage', () => {
+  function zeroed(name, at) {
+    const path = join(scratch, `${name}.bin`);
+    writeFileSync(path, Buffer.from(dumpBytes(`tarantool/mem-${name}`)).fill(0, at, at + 4096));
+    return path;
+  }
+
+  test('that takes a leak does not pass the gate', () => {
+    const { status, stdout } = run(['leaks', zeroed('leak-late', 2_697_728), '--fail-above', '1K']);
+    expect([status, stdout]).toEqual([1, expect.stringMatching(/: not conclusive/)]);
+  });
+
+  test('is named as the cause, and not the length', () => {
+    const { stdout } = run([
+      'leaks',
+      zeroed('shop', dumpBytes('tarantool/mem-shop').length - 50_000),
+    ]);
+    expect(stdout).toMatch(/is damaged/);
+    expect(stdout).not.toMatch(/too short/);
+  });
+});
+
+test('folded text is refused, with no advice that the command rejects', () => {
+  const path = join(scratch, 'memory.folded');
+  writeFileSync(path, output(['folded', pathOf('no-leak')]));
+  const { status, stderr } = run(['leaks', path]);
+  expect([status, stderr]).toEqual([
+    1,
+    expect.stringMatching(/^[^\n]*cannot show what leaks[^\n]*\n$/),
+  ]);
+});
+
+test("a recording's report has nothing of the agent, or of the console that served it", () => {
+  const args = ['report', testData('recordings', 'v1-memory.ljprof'), '--top', '1000'];
+  expect(output(args)).toContain('json_decode');
+  expect(output(args)).not.toMatch(/ljprof\/|console|digest|socket|json_new|\[string/);
 });

@@ -9,9 +9,6 @@ const BYTES_BETWEEN_STEPS = 1024;
  * a finalizer only in the cycle after it died. Sites are lines of `app.lua`.
  */
 export class SimulatedVm {
-  encoder = new Encoder(MEMPROF).open([
-    { type: 'lua', address: 0x1000, chunk: '@app.lua', line: 0 },
-  ]);
   /** Oldest first. Each knows how many sweeps it has outlived. */
   blocks = [];
   freed = [];
@@ -21,12 +18,16 @@ export class SimulatedVm {
   clock = 0;
 
   /** `baseBytes` is the heap from before the recording, which sets the length of a cycle. */
-  constructor(baseBytes) {
+  constructor(baseBytes, symbols = []) {
+    this.encoder = new Encoder(MEMPROF).open([
+      { type: 'lua', address: 0x1000, chunk: '@app.lua', line: 0 },
+      ...symbols,
+    ]);
     this.baseBytes = this.bytes = baseBytes;
     this.threshold = 2 * baseBytes;
   }
 
-  /** A block that lives until its `isDead` is set. */
+  /** A block that lives until its `isDead` is set. With `at`, its site is in one of the other `symbols`. */
   allocate(line, size, properties = {}) {
     if (this.unswept.length === 0 && this.bytes >= this.threshold) this.mark();
     if (this.unswept.length > 0 && (this.debt += size) >= BYTES_BETWEEN_STEPS)
@@ -41,7 +42,7 @@ export class SimulatedVm {
     };
     this.encoder.event({
       type: 'alloc',
-      site: { lua: 0x1000, line },
+      site: block.at ?? { lua: 0x1000, line },
       address: block.address,
       size,
     });

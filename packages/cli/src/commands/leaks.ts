@@ -1,7 +1,7 @@
 import { formatBytes, LjprofError } from '@ljprof/base';
 import { leakReport } from '@ljprof/formats';
-import { findLeaks } from '@ljprof/profile';
-import { howToTellText, tooShortText } from '@ljprof/views';
+import { checkHasLeaks, findLeaks, type Leaks, type Profile, sawEnough } from '@ljprof/profile';
+import { doubtTexts } from '@ljprof/views';
 import { defineCommand } from '../call/command';
 import { PAST_THRESHOLD } from '../call/exit';
 import {
@@ -11,9 +11,27 @@ import {
   PROFILE_OPTIONS,
   TOP_OPTION,
 } from '../call/options';
-import { loadProfile } from '../input/load';
+import { applyFilters, readOperands } from '../input/load';
 import { despiteClosedPipe, emitJson, emitText, outputStyle } from '../output/output';
 import { complain, warn } from '../terminal/messages';
+
+/** Exits with 3 if the suspects hold more than the limit, and passes only where it can tell that they do not. */
+function gate(profile: Profile, { suspects, growth = [] }: Leaks, limit: number): number {
+  const held = suspects.reduce((sum, { bytes }) => sum + bytes, 0);
+  const option = `--fail-above ${formatBytes(limit)}`;
+  if (held > limit) {
+    complain(`the suspects hold ${formatBytes(held)}, which is past ${option}`);
+    return PAST_THRESHOLD;
+  }
+  // What fibers hold is not known.
+  const unplaced = growth.reduce(
+    (sum, { what, amount }) => sum + (what === 'fibers' ? Infinity : amount),
+    0,
+  );
+  if (sawEnough(profile) && held + unplaced <= limit) return 0;
+  const reasons = [...growth.map(({ evidence }) => evidence), ...doubtTexts(profile)];
+  throw new LjprofError('inconclusive', `${option} could not be judged. ${reasons.join(' ')}`);
+}
 
 export const leaks = defineCommand({
   name: 'leaks',
@@ -26,7 +44,8 @@ export const leaks = defineCommand({
     },
     'fail-above': {
       type: 'string',
-      describe: 'Exit with 3 if the suspects hold more than this, such as 1MiB',
+      describe:
+        'Exit with 3 if the suspects hold more than this, such as 1MiB; with 1 if it cannot tell',
       coerce: checkSize('fail-above'),
     },
     ...TOP_OPTION,
@@ -36,15 +55,18 @@ export const leaks = defineCommand({
   },
   examples: [
     ['leaks mem.bin --source-root .', 'The leaking lines, with their functions'],
-    ['leaks soak.ljprof --fail-above 1MiB --strict', 'A gate for CI'],
+    ['leaks soak.ljprof --fail-above 1MiB', 'A gate for CI'],
   ],
   async run(args) {
-    const profile = await loadProfile(args.operands, args, { order: false });
-    const { conclusive, suspects, sites } = findLeaks(profile, args);
+    const whole = await readOperands(args.operands, args, { order: false });
+    checkHasLeaks(whole);
+    const profile = applyFilters(whole, args);
+    profile.warnings.forEach(warn);
+    const found = findLeaks(profile, args);
+    const { conclusive, suspects, growth, sites } = found;
     const limit = args['fail-above'];
-    if (!conclusive && args.strict && limit !== undefined)
-      throw new LjprofError('inconclusive', `${tooShortText(profile)} ${howToTellText(profile)}`);
-    if (!conclusive && (limit !== undefined || args.json)) warn({ message: tooShortText(profile) });
+    if (!conclusive && args.json && limit === undefined)
+      for (const message of doubtTexts(profile)) warn({ message });
 
     const { filters } = profile;
     await despiteClosedPipe(
@@ -53,6 +75,7 @@ export const leaks = defineCommand({
             {
               conclusive,
               suspects: suspects.slice(0, args.top),
+              growth,
               sites: sites.slice(0, args.top),
               filters,
             },
@@ -60,11 +83,6 @@ export const leaks = defineCommand({
           )
         : emitText(leakReport(profile, args.top ?? 10, outputStyle(args), args.collected), args),
     );
-    const held = suspects.reduce((sum, { bytes }) => sum + bytes, 0);
-    if (limit === undefined || held <= limit) return 0;
-    complain(
-      `the suspects hold ${formatBytes(held)}, which is past --fail-above ${formatBytes(limit)}`,
-    );
-    return PAST_THRESHOLD;
+    return limit === undefined ? 0 : gate(profile, found, limit);
   },
 });

@@ -1,5 +1,6 @@
 // Follows the heap through a batch of events.
 import { HeapEvent } from '../shared';
+import { Calls } from './calls';
 import { Collector } from './collector';
 import { FIRST_EVENT, Homes } from './homes';
 import { addUpPatterns, Meaning, Meanings, Role } from './meanings';
@@ -13,7 +14,7 @@ import { ANALYSES } from './variant';
 const CACHED_BLOCKS: f64 = 16384;
 
 let nextPointTime: f64 = 0;
-/** That, or the end of the slice if it comes first. */
+/** That, the end of the slice or the next watch for calls, whichever comes first. */
 let nextPause: f64 = 0;
 
 function pause(): void {
@@ -25,7 +26,8 @@ function pause(): void {
     Slices.moveTo(now);
     Meanings.stamp++;
   }
-  nextPause = min(nextPointTime, Slices.end);
+  if (now >= Calls.next) Calls.watch(now);
+  nextPause = min(min(nextPointTime, Slices.end), Calls.next);
 }
 
 /** All but allocations and the VM's own frees. */

@@ -3,6 +3,7 @@
 import { LiveHeap } from './live-heap';
 import { Regions } from './regions';
 
+export { callCount, CALLS } from './calls';
 export { countAllocations, follow } from './follow';
 export {
   endsWithCollection,
@@ -24,7 +25,14 @@ export {
 } from './meanings';
 export { evidenceTable } from './sites';
 export { sliceLength, startSlices } from './slices';
-export { countReplaced, countSurvivors, isStillLive, PERIODS, startCensus } from './survivors';
+export {
+  countReplaced,
+  countSurvivors,
+  isStillLive,
+  listSpared,
+  PERIODS,
+  startCensus,
+} from './survivors';
 export { settleTallies, tallyCount } from './tallies';
 export { finishTimeline, POINTS } from './timeline';
 export { BATCH, TOTALS } from './totals';

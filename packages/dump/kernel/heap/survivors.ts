@@ -3,7 +3,7 @@ import { take } from '../shared/pool';
 import { Amount } from './amount';
 import { Entry, integerOf, NOTED } from './entry';
 import { doubtCount, Gaps } from './gaps';
-import { grownBlock } from './host';
+import { countedBlock, grownBlock } from './host';
 import { LiveHeap } from './live-heap';
 import { Note } from './note';
 import { Region } from './region';
@@ -109,6 +109,12 @@ export function countSurvivors(first: u32): u32 {
   return end < Regions.slotCount ? end : 0;
 }
 
+/** Of the block that was last read, which that site allocated. */
+function isInCensus(site: u32): bool {
+  const hasGrown = LiveHeap.note !== 0 && changetype<Note>(LiveHeap.note).doublings > 0;
+  return Sites.evidenceOf(site).census !== 0 && !hasGrown && !Gaps.isInDoubt(LiveHeap.birth);
+}
+
 /** After `countSurvivors`, and called as it is. `scale` is that of `Turnover.replacedBytes`. */
 export function countReplaced(scale: f64, first: u32): u32 {
   if (Turnover.frees < FEWEST_BLOCKS) return 0;
@@ -119,10 +125,26 @@ export function countReplaced(scale: f64, first: u32): u32 {
       const entry = Region.listed(index);
       if (entry.birth < 0 || entry.birth > horizon) continue;
       LiveHeap.read(entry);
-      const census = Sites.evidenceOf(Tallies.at(LiveHeap.tally).site).census;
-      const hasGrown = LiveHeap.note !== 0 && changetype<Note>(LiveHeap.note).doublings > 0;
-      if (census === 0 || hasGrown || Gaps.isInDoubt(LiveHeap.birth)) continue;
-      changetype<Census>(census).replacedBytes += Turnover.replacedBytes(LiveHeap.size, scale);
+      const site = Tallies.at(LiveHeap.tally).site;
+      if (!isInCensus(site)) continue;
+      const census = changetype<Census>(Sites.evidenceOf(site).census);
+      census.replacedBytes += Turnover.replacedBytes(LiveHeap.size, scale);
+    }
+  }
+  return end < Regions.slotCount ? end : 0;
+}
+
+/** After `countSurvivors`, and called as it is. Tells of the blocks in the censuses that a sweep has spared. */
+export function listSpared(first: u32): u32 {
+  const end = min(first + SLOTS_IN_A_CALL, Regions.slotCount);
+  for (let slot = first; slot < end; slot++) {
+    const count = Regions.listBlocks(slot);
+    for (let index: u32 = 0; index < count; index++) {
+      const entry = Region.listed(index);
+      if (entry.birth < 0 || entry.birth > nearHorizon) continue;
+      LiveHeap.read(entry);
+      const site = Tallies.at(LiveHeap.tally).site;
+      if (isInCensus(site)) countedBlock(site, LiveHeap.size, entry.birth);
     }
   }
   return end < Regions.slotCount ? end : 0;

@@ -60,8 +60,12 @@ export interface InputInfo {
   readonly duration?: number;
   /** How many requests the server took over iproto while it was recorded. */
   readonly requests?: number;
-  /** The memory of the process when the recording began and when it ended. */
-  readonly memory?: { readonly start: ProcessMemory; readonly end: ProcessMemory };
+  /** The memory of the process when the recording began, when it ended, and at even steps between. */
+  readonly memory?: {
+    readonly start: ProcessMemory;
+    readonly end: ProcessMemory;
+    readonly between?: readonly ProcessMemory[];
+  };
   /** The other threads of the process, busiest first. Only the sampler records them. */
   readonly threads?: readonly ThreadTime[];
   /** Only the sampler has them. */

@@ -14,6 +14,9 @@ export function warningsOfSum({ warnings, leaks }: Profile): Warning[] {
   const short = leaks?.recordings.filter(({ conclusive }) => !conclusive) ?? [];
   const others = warnings.filter(({ code }) => code !== 'inconclusive');
   if (short.length === 0) return others;
-  const message = `too short to tell a leak from garbage, and so left out of survived_space: ${someNames(short)}`;
+  const fault = short.some(({ cause }) => cause === 'damage')
+    ? 'too short or damaged'
+    : 'too short';
+  const message = `${fault} to tell a leak from garbage, and so left out of survived_space: ${someNames(short)}`;
   return [{ code: 'inconclusive', message }, ...others];
 }

@@ -1,5 +1,11 @@
 import { formatPlural, type Warning } from '@ljprof/base';
-import { type InputInfo, isComplete, type Profile, totalOf } from '@ljprof/profile';
+import {
+  findingsWithProcess,
+  type InputInfo,
+  isComplete,
+  type Profile,
+  totalOf,
+} from '@ljprof/profile';
 import type { Description } from './manifest';
 
 /** Fewer say little about the timer. */
@@ -72,6 +78,7 @@ export function describeProfile(profile: Profile, about: Description, name: stri
   return {
     ...profile,
     rows: instance ? { ...rows, instance: Array.from(rows.stack, () => instance) } : rows,
+    ...(profile.leaks && { leaks: findingsWithProcess(profile, about) }),
     inputs: [input],
     interval,
     startTime,

@@ -46,6 +46,7 @@ export interface Manifest extends Description {
 /** Some 270,000 years: the most that a `Date` holds. */
 const LATEST_TIME = 8.64e15;
 const MOST_TEXT_LENGTH = 1000;
+const MOST_READINGS = 1000;
 
 export function formatManifest({ startTime, ...manifest }: Manifest): string {
   const { sources, ...description } = manifest;
@@ -80,8 +81,15 @@ function processMemoryOf(value: unknown): ProcessMemory {
 }
 
 export function memoryOf(value: unknown): InputInfo['memory'] {
-  const { start, end } = Object(value) as Record<string, unknown>;
-  return start && end ? { start: processMemoryOf(start), end: processMemoryOf(end) } : undefined;
+  const { start, end, between } = Object(value) as Record<string, unknown>;
+  if (!start || !end) return undefined;
+  return {
+    start: processMemoryOf(start),
+    end: processMemoryOf(end),
+    between: Array.isArray(between)
+      ? between.slice(0, MOST_READINGS).map(processMemoryOf)
+      : undefined,
+  };
 }
 
 function fieldsOf(text: string): Record<string, unknown> | undefined {

@@ -7,6 +7,7 @@ import { describeProfile } from './describe';
 import { type Description, hasSamples } from './manifest';
 import { openRecording } from './open-recording';
 import type { OpenRecording } from './recording-parts';
+import { withoutOwnSites } from './own-sites';
 import { type Samples, SamplesReader } from './samples/samples-reader';
 
 async function readSamples(
@@ -64,7 +65,7 @@ export async function readOpenRecording(
   } else {
     const collected = manifest.collected || context.collected;
     const profile = await readDump(data, { ...context, name, collected }, nameFrames);
-    described = describeProfile(profile, manifest, name);
+    described = describeProfile(withoutOwnSites(profile), manifest, name);
   }
   return { ...described, warnings: [...warnings, ...described.warnings] };
 }

@@ -8,7 +8,15 @@ import {
   type PlacedSuspect,
   type Profile,
 } from '@ljprof/profile';
-import { howToTellText, leakVerdict, likelyCallerText, resample, trendText } from '@ljprof/views';
+import {
+  doubtTexts,
+  leakVerdict,
+  resample,
+  scopeText,
+  suspectSentences,
+  suspectTitle,
+  trendText,
+} from '@ljprof/views';
 import type { Store } from '../state/store';
 import { changeWatcher, html, setChildren, svg } from '../widgets/dom';
 import { FunctionRows, keepInView, nameCell } from './rows';
@@ -35,13 +43,12 @@ function sparkline({ heap, frames }: Profile, site: Frame): SVGElement {
   return svg('svg', attributes, svg('polyline', { points: line.join(' ') }));
 }
 
-function suspectCell({ name, evidence, note, ...suspect }: PlacedSuspect): HTMLElement {
-  const sentences = [evidence, likelyCallerText(suspect), note].filter(Boolean);
+function suspectCell(suspect: PlacedSuspect): HTMLElement {
   return html(
     'td',
     { class: 'suspect' },
-    html('strong', { class: suspect.young ? undefined : 'growing' }, name),
-    ` ${sentences.join(' ')}`,
+    html('strong', { class: suspect.young ? undefined : 'growing' }, suspectTitle(suspect)),
+    ` ${suspectSentences(suspect).join(' ')}`,
   );
 }
 
@@ -78,8 +85,9 @@ export function leaksPane(store: Store): HTMLElement {
     'Leaks',
     Object.entries(COLUMNS).map(([label, kind]) => html('th', { class: kind }, label)),
   );
-  const [title, advice] = [html('h2'), html('p')];
-  const listing = html('div', { class: 'listing' }, advice, suspectTable, siteTable);
+  const [title, advice] = [html('h2'), html('div')];
+  const scope = html('p');
+  const listing = html('div', { class: 'listing' }, advice, suspectTable, siteTable, scope);
 
   const rangeChanged = changeWatcher();
   const choiceChanged = changeWatcher();
@@ -88,8 +96,11 @@ export function leaksPane(store: Store): HTMLElement {
       const profile = filterProfile(store.profile, { range: store.bounds && store.view.range });
       const leaks = findLeaks(profile);
       setChildren(title, 'Leaks', html('span', {}, leakVerdict(profile, leaks)));
-      advice.hidden = leaks.conclusive;
-      advice.textContent = leaks.conclusive ? '' : howToTellText(profile);
+      const growth = leaks.growth?.map(({ evidence }) => evidence) ?? [];
+      const doubts = leaks.conclusive ? [] : doubtTexts(profile);
+      setChildren(advice, ...[...growth, ...doubts].map((text) => html('p', {}, text)));
+      scope.textContent = scopeText(profile, leaks) ?? '';
+      scope.hidden = scope.textContent === '';
       suspectRows.show(
         placedSuspects(profile).map((suspect) => ({
           frame: suspect.likelyFrame ?? suspect.frame,

@@ -1,2 +1,4 @@
+export { doubtTexts, howToTellText, tooShortText } from './doubts';
 export { resample } from './resample';
-export { howToTellText, leakVerdict, likelyCallerText, tooShortText, trendText } from './wording';
+export { leakVerdict, scopeText } from './verdict';
+export { suspectSentences, suspectTitle, trendText } from './wording';

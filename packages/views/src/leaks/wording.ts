@@ -1,16 +1,6 @@
-// What every output says of leaks.
+// What every output says of a site.
 import { formatPlural } from '@ljprof/base';
-import {
-  hasSymbolFlood,
-  inputsOf,
-  type Leak,
-  type Leaks,
-  longerText,
-  type Profile,
-  type RecordingVerdict,
-  type SiteNote,
-  type Suspect,
-} from '@ljprof/profile';
+import { isInProgram, type Leak, type PlacedSuspect, type SiteNote } from '@ljprof/profile';
 
 const NOTES: Readonly<Record<SiteNote, string>> = {
   slowing: 'slowing',
@@ -25,54 +15,28 @@ export function trendText({ trend, note }: Pick<Leak, 'trend' | 'note'>): string
   return note ? NOTES[note] : trend;
 }
 
-export function likelyCallerText({
-  likelyCaller,
-}: Pick<Suspect, 'likelyCaller'>): string | undefined {
-  return (
-    likelyCaller &&
-    `Likely kept at ${likelyCaller} (inferred: a table grew there right after one of them was born).`
+function companyText(names: readonly string[]): string {
+  const rest = names.length - MOST_NAMES;
+  const more = rest > 0 ? `, and ${formatPlural(rest, 'more site')}` : '';
+  return `That counts the blocks of ${names.slice(0, MOST_NAMES).join(', ')}${more} (inferred: they are born or kept together).`;
+}
+
+/** It leads with the line of the program, which for a block made in C or in `builtin/` is an inferred one. */
+export function suspectTitle({ name, frame, likelyCaller }: PlacedSuspect): string {
+  return likelyCaller && !isInProgram(frame) ? `${likelyCaller}, through ${name}` : name;
+}
+
+function likelyCallerText({ likelyCaller, basis }: PlacedSuspect): string | undefined {
+  if (likelyCaller === undefined) return undefined;
+  return basis === 'table'
+    ? `Likely kept at ${likelyCaller} (inferred: a table grew there right after one of them was born).`
+    : `Likely made for a call at or just after ${likelyCaller} (inferred: that is the program's last allocation before them).`;
+}
+
+/** All that is said of a suspect beneath its title. */
+export function suspectSentences(suspect: PlacedSuspect): string[] {
+  const { evidence, alongWith, note } = suspect;
+  return [evidence, likelyCallerText(suspect), alongWith && companyText(alongWith), note].filter(
+    (text) => text !== undefined,
   );
-}
-
-function shortOnes({ leaks }: Profile): RecordingVerdict[] {
-  return leaks?.recordings.filter(({ conclusive }) => !conclusive) ?? [];
-}
-
-export function tooShortText(profile: Profile): string {
-  const short = shortOnes(profile);
-  const names = [...new Set(short.map(({ name }) => name))];
-  const more = names.length > MOST_NAMES ? ` and ${names.length - MOST_NAMES} more` : '';
-  const sweeps = Math.max(...short.map((recording) => recording.sweeps));
-  const seen = `${short.length > 1 && sweeps > 0 ? 'at most ' : ''}${formatPlural(sweeps, 'sweep')} of the collector`;
-  return `Not conclusive: ${names.slice(0, MOST_NAMES).join(', ')}${more} ${names.length > 1 ? 'are' : 'is'} too short to tell a leak from garbage (${seen} seen).`;
-}
-
-/** With the flood, a longer recording would only stall the server for longer. */
-export function howToTellText(profile: Profile): string {
-  const why = 'A block has outlived the collector only when two whole sweeps have left it alone.';
-  if (hasSymbolFlood(profile))
-    return `${why} Record with \`ljprof record --memory\`, which avoids the flood, and goes on until it can tell.`;
-  const longer = longerText(
-    profile,
-    Math.max(...shortOnes(profile).map(({ moreToRecord = 1 }) => moreToRecord)),
-  );
-  const isByRecord = inputsOf(profile).every(({ format }) => format === 'recording');
-  return isByRecord
-    ? `${why} Record ${longer} (--seconds, --max-size), or end with a full collection (--collect).`
-    : `${why} Record ${longer}, or call collectgarbage() twice just before misc.memprof.stop(); \`ljprof record --memory\` goes on until it can tell.`;
-}
-
-/** The verdict in a few words. It says "no leak" only of what could be judged. */
-export function leakVerdict(profile: Profile, { conclusive, suspects }: Leaks): string {
-  if (suspects.length > 0) return formatPlural(suspects.length, 'suspect');
-  if (!conclusive) return 'not conclusive';
-  const recordings = profile.leaks?.recordings ?? [];
-  if (recordings.length === 0) return 'folded text cannot show what leaks';
-  const judged = Math.round(100 * Math.min(...recordings.map((recording) => recording.judged)));
-  const isFiltered = (profile.filters?.length ?? 0) > 0;
-  const part =
-    judged < 100
-      ? ` in the ${judged}% of ${recordings.length > 1 ? 'each' : 'the'} recording that could be judged`
-      : '';
-  return `no leak${isFiltered ? ' among the sites that the filters leave' : ''}${isFiltered && part ? ',' : ''}${part}`;
 }

@@ -29,7 +29,7 @@ export function emptyMessageOf(profile: Profile, { metric, before }: Graph): str
     return `This profile is empty: it has no ${kind === 'cpu' ? 'samples' : 'allocations'}.`;
   }
   if (cannotMeasure(profile, metric)) {
-    return 'Not conclusive: too short to tell what outlives the collector.';
+    return 'Not conclusive: it cannot tell what outlives the collector.';
   }
   return `${METRICS[metric].label}: none.`;
 }

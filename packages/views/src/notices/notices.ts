@@ -12,7 +12,7 @@ import {
   samplesWithCallers,
   totalOf,
 } from '@ljprof/profile';
-import { tooShortText } from '../leaks/wording';
+import { tooShortText } from '../leaks/doubts';
 import type { WriterOptions } from '../options';
 import { axisName, resolutionText } from './axis';
 

@@ -5,12 +5,13 @@ import {
   chooseMetric,
   commonMetric,
   findBursts,
+  framesOfFindings,
   groupFunctions,
   type Metric,
-  placedSuspects,
   type Profile,
   reachedFrames,
   renumberFindings,
+  shownFindings,
 } from '@ljprof/profile';
 import { titleOf } from '../notices';
 import type { WriterOptions } from '../options';
@@ -42,14 +43,11 @@ const SHOWN_BURSTS = 2;
  * order of their functions, in which they pack best.
  */
 function withReachedFrames(profile: Profile): Profile {
-  const { frames, stacks, heap, leaks, sources } = profile;
-  const shown = new Set(placedSuspects(profile).map(({ name }) => name));
-  const suspects = leaks?.suspects.filter(({ frame }) => shown.has(frames[frame].name)) ?? [];
-  const ofSuspects = suspects.flatMap(({ frame, keeper = frame }) => [frame, keeper]);
-  const reached =
-    suspects.length > 0
-      ? [...new Set([...reachedFrames(profile), ...ofSuspects])]
-      : reachedFrames(profile);
+  const { frames, stacks, heap, sources } = profile;
+  const leaks = shownFindings(profile);
+  const reached = leaks
+    ? [...new Set([...reachedFrames(profile), ...framesOfFindings(leaks)])]
+    : reachedFrames(profile);
   const { ofFrame } = groupFunctions(frames);
   const kept = reached.sort((a, b) => ofFrame[a] - ofFrame[b]);
   const newIndex = new Int32Array(frames.length).fill(GONE);
@@ -72,7 +70,7 @@ function withReachedFrames(profile: Profile): Profile {
         .map((site) => ({ ...site, frame: newIndex[site.frame] }))
         .filter(({ frame }) => frame !== GONE),
     },
-    leaks: leaks && renumberFindings({ ...leaks, suspects }, (frame) => newIndex[frame]),
+    leaks: leaks && renumberFindings(leaks, (frame) => newIndex[frame]),
     sources: sources && new Map([...sources].filter(([file]) => files.has(file))),
   };
 }

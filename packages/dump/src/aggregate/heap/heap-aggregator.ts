@@ -79,7 +79,7 @@ export class HeapAggregator implements MemprofSink {
     squaredSizes.forEach((sum, row) => sum > 0 && (squaredSizes[row] = Math.round(sum / 2 ** 20)));
     const info = this.info(end);
     const order = this.keepsOrder && tallies.order(info.allocatedBytes);
-    const findings = analysis?.finish(options.name, tallies.siteOfRow, values);
+    const findings = analysis?.finish(info, tallies.siteOfRow, values);
     const { stacks, stackOfSite: stack } = stackSites(this.sites, tallies.siteOfRow);
     this.deliver({
       kind: 'memory',

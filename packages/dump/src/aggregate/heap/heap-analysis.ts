@@ -1,17 +1,23 @@
 import {
   compareText,
   type Frame,
+  isInProgram,
+  type MemprofInfo,
   type Metric,
   type Profile,
   type SizeClass,
+  type SuspectSite,
 } from '@ljprof/profile';
+import { BirthOrder } from '../leaks/birth-order';
+import { Callers } from '../leaks/callers';
+import { groupSuspects } from '../leaks/groups';
 import type { GrownBlock } from '../leaks/grown-blocks';
-import { Judge, type Place } from '../leaks/judge-sites';
+import { type Accused, Judge, type Place } from '../leaks/judge-sites';
 import { RisingSizes } from '../leaks/rising-sizes';
-import { judgeSweeps, moreToRecord, type Sweeps } from '../leaks/sweeps';
+import { judgeSweeps, type Sweeps, verdictOn } from '../leaks/sweeps';
 import { type HeapKernel, heapTotalsOf, newHeapKernel } from './kernel';
 import { type KernelHost, TotalsField } from './kernel.generated';
-import { Censuses, grownBlockAt, sweepFactsOf } from './leak-evidence';
+import { callsOf, Censuses, grownBlockAt, sweepFactsOf } from './leak-evidence';
 import { historyOf, rowsByName } from './site-histories';
 import { allocationsBy, finishTimeline } from './timeline';
 
@@ -39,6 +45,7 @@ export class HeapAnalysis {
   private readonly risingSizes = new RisingSizes();
   private readonly grown = new Map<number, GrownBlock[]>();
   private sweeps!: Sweeps;
+  private onCountedBlock?: KernelHost['countedBlock'];
 
   constructor(
     resolveSite: KernelHost['resolveSite'],
@@ -47,8 +54,10 @@ export class HeapAnalysis {
     this.kernel = newHeapKernel(
       {
         resolveSite,
+        isInProgram: (site) => Number(isInProgram(frames[site])),
         sizeRose: (site, size, time) => this.risingSizes.add(site, size, time),
         grownBlock: (note, birth) => this.addGrown(grownBlockAt(this.kernel, note >>> 0, birth)),
+        countedBlock: (site, size, birth) => this.onCountedBlock?.(site, size, birth),
       },
       true,
     );
@@ -69,7 +78,7 @@ export class HeapAnalysis {
   }
 
   finish(
-    name: string,
+    { name, streamVersion }: MemprofInfo,
     siteOfRow: Int32Array,
     values: Profile['values'],
   ): Pick<Profile, 'heap' | 'leaks'> {
@@ -94,10 +103,17 @@ export class HeapAnalysis {
         rise: sites.map((site) => rises.get(site)).find(Boolean),
       };
     });
-    const judge = new Judge(places, frames, sweeps, censuses.periods, (time) =>
-      allocationsBy(points, time),
-    );
+    const judge = new Judge(places, {
+      frames,
+      sweeps,
+      periods: censuses.periods,
+      allocationsBy: (time) => allocationsBy(points, time),
+      hasTraceSites: streamVersion > 1,
+    });
     const judgements = places.map((place) => judge.judge(place));
+    const cases = judgements.flatMap(({ suspect }, at) =>
+      suspect ? { suspect, place: places[at], keeper: judge.keeperOf(places[at]) } : [],
+    );
     const histories = places.flatMap(({ sites, survivedBlocks }, at) => {
       const hasLine = groups[at].isTop || judgements[at].suspect !== undefined;
       return hasLine || survivedBlocks > 0
@@ -106,7 +122,6 @@ export class HeapAnalysis {
     });
 
     const totals = heapTotalsOf(kernel);
-    const { conclusive } = sweeps.verdict;
     return {
       heap: {
         timeline: {
@@ -119,20 +134,39 @@ export class HeapAnalysis {
         leaks: sweeps.verdict,
       },
       leaks: {
-        recordings: [
-          {
-            name,
-            conclusive,
-            sweeps: sweeps.count,
-            judged: sweeps.judged,
-            ...(!conclusive && {
-              moreToRecord: moreToRecord(sweeps, sweeps.doubts.at(-1)?.to ?? 0),
-            }),
-          },
-        ],
-        suspects: judgements.flatMap(({ suspect }) => suspect ?? []),
+        recordings: [verdictOn(name, sweeps)],
+        suspects: this.traceSuspects(cases, evidence),
+        undecided: places
+          .filter((_, at) => judgements[at].isUndecided)
+          .map(({ sites }) => sites[0]),
       },
     };
+  }
+
+  /** Finds the lines that the suspects work for, and which of them are one leak. */
+  private traceSuspects(cases: readonly Accused[], evidence: number): SuspectSite[] {
+    const { kernel, frames } = this;
+    if (cases.length === 0) return [];
+    const ownerless = cases.filter(
+      ({ suspect, keeper }) => !keeper && !isInProgram(frames[suspect.frame]),
+    );
+    const callers = new Callers(
+      callsOf(kernel, evidence),
+      ownerless.flatMap(({ place }) => place.sites),
+    );
+    const birthOrder = new BirthOrder(cases, this.sweeps.now);
+    this.onCountedBlock = (site, size, birth): void => {
+      callers.add(site, birth);
+      birthOrder.add(site, size, birth);
+    };
+    if (cases.length > 1 || ownerless.length > 0) walk(kernel.listSpared);
+    const traced = cases.map((accused) => {
+      const caller = callers.callerOf(accused.place.sites);
+      return caller === undefined
+        ? accused
+        : { ...accused, suspect: { ...accused.suspect, caller } };
+    });
+    return groupSuspects(traced, birthOrder.finish(), frames);
   }
 
   private addGrown(block: GrownBlock): void {

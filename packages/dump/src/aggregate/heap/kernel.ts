@@ -15,8 +15,10 @@ const newAnalysing = kernelMaker<HeapKernel, KernelHost>(ANALYSING_KERNEL);
 
 const IDLE_HOST: KernelHost = {
   resolveSite: () => 0,
+  isInProgram: () => 0,
   sizeRose: () => undefined,
   grownBlock: () => undefined,
+  countedBlock: () => undefined,
   outOfMemory() {
     throw new LjprofError(
       'over-limit',

@@ -1,10 +1,13 @@
 // Reads the kernel's records into the plain data that ../leaks judges.
 import type { Periods } from '../leaks/births';
+import type { Calls } from '../leaks/callers';
 import type { GrownBlock, Growth } from '../leaks/grown-blocks';
 import type { Census } from '../leaks/judge-sites';
 import type { SweepFacts, Sweeps } from '../leaks/sweeps';
 import { type HeapKernel, heapTotalsOf, Records } from './kernel';
 import {
+  CallField,
+  CallSize,
   CensusField,
   CensusSize,
   DoubtField,
@@ -35,6 +38,17 @@ export function sweepFactsOf(kernel: HeapKernel, endsWithCollection: boolean): S
       from: doubts.double(DoubtField.From, at),
       to: doubts.double(DoubtField.To, at),
     })),
+  };
+}
+
+export function callsOf(kernel: HeapKernel, evidenceAddress: number): Calls {
+  const calls = new Records(kernel, kernel.CALLS.value, CallSize.Bytes);
+  const sites = new Records(kernel, evidenceAddress, EvidenceSize.Bytes);
+  const length = kernel.callCount();
+  return {
+    times: new Float64Array(length).map((_, call) => calls.double(CallField.Time, call)),
+    sites: new Int32Array(length).map((_, call) => calls.integer(CallField.Site, call)),
+    watchedBlocks: (site) => sites.integer(EvidenceField.WatchedBlocks, site),
   };
 }
 

@@ -224,3 +224,71 @@ test.each([
   }
   expect(findLeaks(aggregate([vm.stop()])).suspects.map(({ name }) => name)).toEqual(suspects);
 });
+
+describe('one leak is one suspect', () => {
+  const [CONNECT, SPAWN, BUSY] = [11, 21, 31];
+  const library = (line) => ({ lua: 0x2000, line });
+  const inFunction = (line) => ({ lua: 0x1000 + line, line });
+
+  /** `serve` gets a function that allocates at a site, and the number of the request. */
+  function suspectsOf(serve) {
+    const vm = new SimulatedVm(100_000, [
+      { type: 'lua', address: 0x2000, chunk: '@builtin/box/net_box.lua', line: 1 },
+      ...[CONNECT, SPAWN, BUSY].map((line) => ({
+        type: 'lua',
+        address: 0x1000 + line,
+        chunk: '@app.lua',
+        line: line - 1,
+      })),
+    ]);
+    const allocate = (at, isDead = false) => vm.allocate(at.line, 64, { at, isDead });
+    for (let request = 0; request < 400; request++) {
+      serve(allocate, request);
+      for (let count = 0; count < 100; count++) allocate(inFunction(BUSY), true);
+    }
+    return findLeaks(aggregate([vm.stop()])).suspects.map(
+      ({ name, likelyCaller = name, alongWith = [] }) => [likelyCaller, alongWith.length + 1],
+    );
+  }
+
+  test("two leaks of one request, in a library's blocks, each have the program's line", () => {
+    const suspects = suspectsOf((allocate) => {
+      allocate(inFunction(SPAWN), true);
+      for (const line of [1, 2]) allocate(library(line));
+      allocate(inFunction(CONNECT), true);
+      for (const line of [3, 4, 5, 4, 5, 6]) allocate(library(line));
+    });
+    expect(suspects).toEqual([
+      [`app.lua:${CONNECT}`, 4],
+      [`app.lua:${SPAWN}`, 2],
+    ]);
+  });
+
+  test('a busy line is not blamed for what follows it, and leaks at different rates stay apart', () => {
+    const suspects = suspectsOf((allocate, request) => {
+      for (const line of [1, 2, 1]) allocate(library(line));
+      if (request % 5 === 0) allocate(library(3));
+    });
+    expect(suspects).toEqual([
+      ['builtin/box/net_box.lua:1', 2],
+      ['builtin/box/net_box.lua:3', 1],
+    ]);
+  });
+});
+
+test.each([
+  [[0.1], true],
+  [[0.1, 0.55], false],
+])('large bursts at %j of a recording are cleared: %s', (times, conclusive) => {
+  const vm = new SimulatedVm(100_000);
+  for (let step = 0; step < 40_000; step++) {
+    vm.allocate(GARBAGE, 400, { isDead: true });
+    if (times.includes(step / 40_000)) for (let at = 0; at < 500; at++) vm.allocate(LEAK, 200);
+  }
+  const leaks = findLeaks(aggregate([vm.stop()]));
+  expect([leaks.conclusive, leaks.suspects, leaks.growth?.[0].what]).toEqual([
+    conclusive,
+    [],
+    conclusive ? undefined : 'luaHeap',
+  ]);
+});

@@ -89,6 +89,12 @@ function hasStopped(counts: readonly number[]): boolean {
   return last > Math.max(2 * Math.max(0, ...pauses) + 2, counts.length / 20);
 }
 
+/** Whether some later period had about as many births as the first ones, after a silence. */
+function isInBursts(counts: readonly number[]): boolean {
+  const silence = counts.indexOf(0);
+  return silence > 0 && 2 * sum(counts.slice(silence)) >= sum(counts.slice(0, silence));
+}
+
 /** By bytes allocated and by allocations both, since other work can bend either clock. */
 function isSlowing(counts: readonly number[], allocations: readonly number[]): boolean {
   const quarters = partsOf(counts, 4);
@@ -130,6 +136,8 @@ function courseOfSurvivors(births: Births, periods: Periods): Course {
   if (slows && last > 0) return SLOWING;
   if (hasStopped(births.counts.slice(onset))) return LEVELLED;
   if (active.length < FEWEST_PERIODS) return UNKNOWN;
+  // The silence is no longer than those before it, so the next burst may be still to come.
+  if (last === 0 && isInBursts(active)) return UNKNOWN;
   if (last === 0) return LEVELLED;
   // What follows a warm-up must be enough by itself.
   const later = second + third + last + Math.min(first, second);

@@ -1,8 +1,14 @@
 // Brings the evidence on each site together, into its trend and the list of suspects.
-import type { Frame, SiteNote, SuspectSite, Trend } from '@ljprof/profile';
+import {
+  type Frame,
+  isInProgram,
+  type SiteNote,
+  type SuspectSite,
+  type Trend,
+} from '@ljprof/profile';
 import { type Births, type Course, courseOf, type Periods } from './births';
 import { type GrownBlock, growsSteadily, vmPartOf } from './grown-blocks';
-import { areInOneFunction, findKeepers, isInProgram, type Keeper } from './keepers';
+import { areInOneFunction, findKeepers, type Keeper } from './keepers';
 import type { Rise } from './rising-sizes';
 import { moreToRecord, type Sweeps } from './sweeps';
 
@@ -33,10 +39,37 @@ export interface Judgement {
   readonly trend: Trend;
   readonly note?: SiteNote;
   readonly suspect?: SuspectSite;
+  /** Whether it is no suspect, and yet gained too much to be passed over. */
+  readonly isUndecided?: boolean;
+}
+
+/** A suspect, with the sites that it stands for. */
+export interface Accused {
+  readonly suspect: SuspectSite;
+  readonly place: Place;
+  readonly keeper?: Keeper;
+}
+
+/** What is known of the recording as a whole. */
+export interface Circumstances {
+  readonly frames: readonly Frame[];
+  readonly sweeps: Sweeps;
+  readonly periods: Periods;
+  /** The program's allocations up to a time. */
+  readonly allocationsBy: (time: number) => number;
+  /** The first format gives all that traces allocate to `[internal]`. */
+  readonly hasTraceSites: boolean;
 }
 
 /** A site that gives this many blocks a finalizer in each cycle may be what the table of finalizers grew at. */
 const MANY_FINALIZERS = 32;
+/** Code that runs for the first time, and the compiler, keep less than this at one site. */
+const LEAST_UNDECIDED_BYTES = 128 * 1024;
+/** What a final collection spares of the last part of a recording may be only in use just then. */
+const SETTLED_SHARE = 0.75;
+/** The compiler keeps a block of a few KiB for each of at most some thousand traces. */
+const MOST_TRACES = 1000;
+const LEAST_MEAN_TRACE_SIZE = 256;
 
 const sizeOf = (blocks: readonly GrownBlock[]): number =>
   blocks.reduce((sum, { size }) => sum + size, 0);
@@ -47,14 +80,16 @@ export class Judge {
   /** The tables that are told of with the blocks that they keep. */
   private readonly keeping = new Set<GrownBlock>();
 
+  private readonly frames: readonly Frame[];
+  private readonly sweeps: Sweeps;
+
   constructor(
     places: readonly Place[],
-    private readonly frames: readonly Frame[],
-    private readonly sweeps: Sweeps,
-    periods: Periods,
-    /** The program's allocations up to a time. */
-    private readonly allocationsBy: (time: number) => number,
+    private readonly recording: Circumstances,
   ) {
+    const { frames, sweeps, periods } = recording;
+    this.frames = frames;
+    this.sweeps = sweeps;
     this.keepers = findKeepers(
       places.flatMap(({ grown }) => grown),
       frames,
@@ -76,18 +111,45 @@ export class Judge {
       this.asBlocks(place, course) ??
       this.asString(place) ??
       (note ? undefined : this.asTable(place));
-    if (suspect) {
-      // The compiler's own blocks grow too, and no line of the program is to blame for those.
-      const isVms = this.frames[suspect.frame].kind === 'vm' && suspect.keeper === undefined;
-      return { trend: suspect.moreToRecord ? 'unknown' : 'growing', ...(!isVms && { suspect }) };
-    }
+    if (suspect && this.hasLostItsName(suspect)) return { trend: 'unknown', isUndecided: true };
+    if (suspect && this.mayBeTheCompiler(suspect))
+      return { trend: 'unknown', isUndecided: suspect.bytes >= 8 * LEAST_UNDECIDED_BYTES };
+    if (suspect) return { trend: suspect.moreToRecord ? 'unknown' : 'growing', suspect };
     if (place.grown.some((block) => this.keeping.has(block))) return { trend: 'growing' };
     const vmParts = place.grown.filter(
       (block) => vmPartOf(block) && block.birth <= this.sweeps.horizon,
     );
     if (2 * sizeOf(vmParts) > place.survivedBytes)
       return { trend: 'unknown', note: vmPartOf(vmParts[0]) };
-    return { trend: course?.kind === 'levelled' ? 'levelled' : this.trendOfFew(place), note };
+    const trend = course?.kind === 'levelled' ? 'levelled' : this.trendOfFew(place);
+    const isUndecided = trend === 'unknown' && this.settledBytes(place) >= LEAST_UNDECIDED_BYTES;
+    return { trend, note, isUndecided };
+  }
+
+  /**
+   * A gap may take the symbol of a trace or a function. Its blocks then seem to be those of a new site,
+   * whose older ones, which would show a ring or a cache, stand under another name.
+   */
+  private hasLostItsName({ frame }: SuspectSite): boolean {
+    const { kind, file } = this.frames[frame];
+    return this.sweeps.doubts.length > 0 && (kind === 'trace' || kind === 'lua') && !file;
+  }
+
+  /** The compiler's own blocks pile up too, and no line of the program is to blame for those. */
+  private mayBeTheCompiler({ frame, keeper, blocks, bytes }: SuspectSite): boolean {
+    if (this.frames[frame].kind !== 'vm' || keeper !== undefined) return false;
+    const areSmall = bytes / blocks < LEAST_MEAN_TRACE_SIZE;
+    return !areSmall || (this.recording.hasTraceSites && blocks < MOST_TRACES);
+  }
+
+  /** The bytes of the survivors that were not born just before the end. */
+  private settledBytes({ census, grown }: Place): number {
+    const { periods } = this.recording;
+    const { now, horizon } = this.sweeps;
+    const latest = Math.min(horizon, SETTLED_SHARE * now);
+    const counts = census?.counts.filter((_, at) => periods.start[at] * now < latest) ?? [];
+    const tables = grown.filter((block) => !vmPartOf(block) && block.birth < latest);
+    return counts.reduce((a, b) => a + b, 0) * (census?.meanSize ?? 0) + sizeOf(tables);
   }
 
   /** Old blocks that have stopped growing. One that came late may be the first of many, or the only one. */
@@ -96,7 +158,7 @@ export class Judge {
     return survivedBytes > 0 && !census?.survivedBytes && !isRecent ? 'levelled' : 'unknown';
   }
 
-  private keeperOf({ sites }: Place): Keeper | undefined {
+  keeperOf({ sites }: Place): Keeper | undefined {
     const own = sites.map((site) => this.keepers.get(site)).find(Boolean);
     const frame = this.frames[sites[0]];
     if (own || isInProgram(frame)) return own;
@@ -123,6 +185,7 @@ export class Judge {
       bytes: (isYoung ? census.sparedBytes : census.survivedBytes) + sizeOf(own),
       blocks: isYoung ? census.sparedBlocks : place.survivedBlocks - vmBlocks.length,
       from: course.from,
+      to: (isYoung ? this.sweeps.nearHorizon : this.sweeps.horizon) / this.sweeps.now,
       ...(isElsewhere && { keeper: keeper.site }),
       ...(arePointers && { arePointers }),
       ...(isYoung && { moreToRecord: moreToRecord(this.sweeps, course.from * this.sweeps.now) }),
@@ -140,7 +203,9 @@ export class Judge {
       bytes: last.size,
       blocks: 1,
       from,
+      to: 1,
       firstSize: first.size,
+      lastSize: last.size,
     };
   }
 
@@ -155,7 +220,7 @@ export class Judge {
       .filter(({ size }) => size > largestDeadTable)
       .filter((block) => !vmPartOf(block) && !this.keeping.has(block) && !mayBeFinalizers(block))
       .filter((block) =>
-        [(time: number): number => time, this.allocationsBy].some((clock) =>
+        [(time: number): number => time, this.recording.allocationsBy].some((clock) =>
           growsSteadily(block, sweeps, clock),
         ),
       )
@@ -168,6 +233,8 @@ export class Judge {
       bytes: size,
       blocks: 1,
       from: firstTime / sweeps.now,
+      to: 1,
+      lastSize: size,
       doublings,
       ...(firstTime > Math.min(sweeps.horizon, 0.8 * sweeps.now) && {
         moreToRecord: moreToRecord(sweeps, firstTime),

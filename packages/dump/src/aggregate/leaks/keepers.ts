@@ -1,6 +1,6 @@
 // memprof has no stacks, so a block that C or Tarantool's own Lua makes does not say for whom. But
 // the table that keeps such blocks grows at the guilty line, right after one of them is born.
-import type { Frame } from '@ljprof/profile';
+import { type Frame, isInProgram } from '@ljprof/profile';
 import { type GrownBlock, type Growth, isLongInGrowing, vmPartOf } from './grown-blocks';
 import type { Sweeps } from './sweeps';
 
@@ -10,23 +10,24 @@ export interface Keeper {
   readonly site: number;
 }
 
-export function isInProgram({ kind, file }: Frame): boolean {
-  return (kind === 'lua' || kind === 'trace') && file !== undefined && !file.startsWith('builtin/');
-}
-
 export function areInOneFunction(a: Frame, b: Frame): boolean {
   return a.file !== undefined && a.file === b.file && a.functionLine === b.functionLine;
 }
 
 /** The site of the block that was put in a table as it grew, if that is plain. */
-function siteOfKept({ site, witnesses }: Growth, frames: readonly Frame[]): number | undefined {
+function siteOfKept(
+  { site, witnesses }: Growth,
+  { wasRebuilt }: GrownBlock,
+  frames: readonly Frame[],
+): number | undefined {
   const last = frames[witnesses[0].site];
   // A function may make garbage after the block that it returns, but what lies before that function's work is another's.
   const isSameWork = (frame: Frame): boolean => frame === last || areInOneFunction(frame, last);
   const end = witnesses.findIndex((witness) => witness.isLive || !isSameWork(frames[witness.site]));
   if (end < 0 || !isSameWork(frames[witnesses[end].site])) return undefined;
-  // A trace is named by its start, and may have run on into the function of the table.
-  const mayBeForTable = !isInProgram(last) || (last.kind === 'trace' && end === 0);
+  // A trace is named by its start, and may have run on into the function of the table. The key
+  // that a hash part grows for is often its function's argument.
+  const mayBeForTable = !isInProgram(last) || ((last.kind === 'trace' || wasRebuilt) && end === 0);
   return mayBeForTable || areInOneFunction(last, frames[site]) ? witnesses[end].site : undefined;
 }
 
@@ -41,7 +42,7 @@ function claimsOf(
     if (vmPartOf(table) || !isLongInGrowing(table, sweeps)) continue;
     // A block that no sweep has seen may be garbage.
     for (const growth of table.growths.filter(({ time }) => time <= sweeps.nearHorizon)) {
-      const kept = isInProgram(frames[growth.site]) ? siteOfKept(growth, frames) : undefined;
+      const kept = isInProgram(frames[growth.site]) ? siteOfKept(growth, table, frames) : undefined;
       if (kept !== undefined)
         claims.set(kept, [...(claims.get(kept) ?? []), { table, site: growth.site }]);
     }

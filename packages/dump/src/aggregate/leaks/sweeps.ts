@@ -1,10 +1,13 @@
 // How much of a recording the collector has judged. Times are in bytes allocated.
-import type { LeakVerdict } from '@ljprof/profile';
+import {
+  CYCLES_TO_JUDGE,
+  type LeakVerdict,
+  type RecordingVerdict,
+  type Stretch,
+} from '@ljprof/profile';
 
 /** Sweeps that looked at less of the recording than this say little about it. */
 const LEAST_SHARE_JUDGED = 0.1;
-/** Two sweeps after a stretch that is long enough to show a trend. */
-const CYCLES_TO_JUDGE = 4;
 
 export interface SweepFacts {
   /** The recording's length. */
@@ -66,4 +69,31 @@ export function judgeSweeps(facts: SweepFacts): Sweeps {
 export function moreToRecord({ now, cycle }: Sweeps, onset: number): number {
   const needed = Math.max(onset + CYCLES_TO_JUDGE * cycle, 1.5 * onset) - now;
   return now === 0 ? 1 : Math.max(needed, cycle) / now;
+}
+
+/** The births up to the horizon, less those in doubt, as shares of the recording. */
+function judgedStretches({ now, horizon, doubts, verdict }: Sweeps): Stretch[] {
+  if (!verdict.conclusive) return [];
+  if (now === 0) return [{ from: 0, to: 1 }];
+  const starts = [0, ...doubts.map(({ to }) => to)];
+  return starts
+    .map((start, at) => ({
+      from: start / now,
+      to: Math.min(doubts[at]?.from ?? horizon, horizon) / now,
+    }))
+    .filter(({ from, to }) => from < to);
+}
+
+export function verdictOn(name: string, sweeps: Sweeps): RecordingVerdict {
+  const { verdict, count, judged, doubts } = sweeps;
+  // Without its gaps it might have been long enough, and a gap may hide sweeps too.
+  const cause = doubts.length > 0 ? 'damage' : 'sweeps';
+  return {
+    name,
+    conclusive: verdict.conclusive,
+    sweeps: count,
+    judged,
+    stretches: judgedStretches(sweeps),
+    ...(!verdict.conclusive && { cause, moreToRecord: moreToRecord(sweeps, 0) }),
+  };
 }

@@ -1,4 +1,4 @@
-import { findLeaks, listChanges, type Profile } from '@ljprof/profile';
+import { findLeaks, listChanges, placedSuspects, type Profile } from '@ljprof/profile';
 import {
   buildGraph,
   diffVerdict,
@@ -7,7 +7,8 @@ import {
   highlightsOf,
   graphNotices,
   leakVerdict,
-  likelyCallerText,
+  suspectSentences,
+  suspectTitle,
   summaryOf,
   SURFACES,
   titleOf,
@@ -31,10 +32,12 @@ function verdictBands(profile: Profile, { before }: Graph, width: number): Band[
     ];
   if (!profile.leaks) return [];
   const leaks = findLeaks(profile);
-  const suspects = leaks.suspects.slice(0, MOST_SUSPECTS).map((suspect, index) => {
-    const sentences = [suspect.evidence, likelyCallerText(suspect), suspect.note].filter(Boolean);
-    return paragraph(`${index + 1}. ${suspect.name}: ${sentences.join(' ')}`, width);
-  });
+  const suspects = placedSuspects(profile)
+    .slice(0, MOST_SUSPECTS)
+    .map((suspect, index) => {
+      const sentences = suspectSentences(suspect);
+      return paragraph(`${index + 1}. ${suspectTitle(suspect)}: ${sentences.join(' ')}`, width);
+    });
   return [
     paragraph(`Leaks: ${leakVerdict(profile, leaks)}`, width, { isBold: true }),
     ...suspects,

@@ -1,6 +1,6 @@
 import { formatBytes, formatCount, formatPlural } from '@ljprof/base';
-import { findLeaks, type Leak, placedSuspects, type Profile } from '@ljprof/profile';
-import { howToTellText, leakVerdict, resample, trendText } from '@ljprof/views';
+import { findLeaks, isConclusive, type Leak, placedSuspects, type Profile } from '@ljprof/profile';
+import { doubtTexts, leakVerdict, resample, scopeText, trendText } from '@ljprof/views';
 import { sparkline } from '../../text/charts';
 import { paragraph, type TextStyle } from '../../text/style';
 import { type Column, table } from '../../text/table';
@@ -16,7 +16,9 @@ function more(count: number, what: string, style: TextStyle): string {
   return style.dim(`  and ${formatPlural(count, `more ${what}`)}; see --top\n`);
 }
 
-function howFound({ heap }: Profile, collected: boolean): string {
+function howFound({ heap, leaks }: Profile, collected: boolean): string {
+  if (leaks?.recordings.every(({ process, judged }) => process?.collected && judged === 1))
+    return 'The recording ends with two full collections, so all that is still live is listed, and none of it is garbage.';
   if (collected || heap?.leaks.method === 'collection') {
     return 'The recording ends with a full collection, so all that is still live is listed. If that was only one, this includes garbage that has a finalizer, such as tuples.';
   }
@@ -59,6 +61,19 @@ export function leakTable(profile: Profile, sites: readonly Leak[], style: TextS
   );
 }
 
+function* survivorTable(
+  profile: Profile,
+  sites: readonly Leak[],
+  top: number,
+  style: TextStyle,
+): Iterable<string> {
+  const bytes = sites.reduce((sum, site) => sum + site.bytes, 0);
+  const blocks = sites.reduce((sum, site) => sum + site.blocks, 0);
+  const title = `${formatBytes(bytes)} in ${formatPlural(blocks, 'block')} outlived the collector`;
+  yield section(title, leakTable(profile, sites.slice(0, top), style), style);
+  if (sites.length > top) yield more(sites.length - top, 'site', style);
+}
+
 export function* leakReport(
   profile: Profile,
   top: number,
@@ -66,24 +81,20 @@ export function* leakReport(
   collected = false,
 ): Iterable<string> {
   const leaks = findLeaks(profile, { collected });
-  const { conclusive, sites } = leaks;
-  const metric = conclusive ? undefined : 'survived_space';
-  yield reportHeading(profile, leakVerdict(profile, leaks), style, metric);
+  const { conclusive, growth = [], sites } = leaks;
+  yield reportHeading(profile, leakVerdict(profile, leaks), style);
+  for (const { evidence } of growth.slice(0, top)) yield `\n${paragraph(evidence, style)}`;
   const suspects = placedSuspects(profile);
   if (suspects.length > 0) yield `\n${suspectList(profile, suspects.slice(0, top), style)}`;
   if (suspects.length > top) yield `\n${more(suspects.length - top, 'suspect', style)}`;
-  if (!conclusive) {
-    yield `\n${paragraph(howToTellText(profile), style)}`;
-    if (profile.inputs?.[0].format === 'dump')
-      yield `\n${paragraph(IF_COLLECTED, style, style.dim)}`;
-    if (sites.length === 0) return;
-  }
+  for (const text of conclusive ? [] : doubtTexts(profile))
+    yield `\n${paragraph(text, style, style.yellow)}`;
+  if (profile.leaks?.recordings.some(({ cause, process }) => cause === 'sweeps' && !process))
+    yield `\n${paragraph(IF_COLLECTED, style, style.dim)}`;
 
-  const bytes = sites.reduce((sum, site) => sum + site.bytes, 0);
-  const blocks = sites.reduce((sum, site) => sum + site.blocks, 0);
-  if (sites.length === 0) return yield '\nNothing outlived the collector.\n';
-  const title = `${formatBytes(bytes)} in ${formatPlural(blocks, 'block')} outlived the collector`;
-  yield section(title, leakTable(profile, sites.slice(0, top), style), style);
-  if (sites.length > top) yield more(sites.length - top, 'site', style);
-  yield `\n${paragraph(howFound(profile, collected), style, style.dim)}`;
+  if (sites.length > 0) yield* survivorTable(profile, sites, top, style);
+  else if (isConclusive(profile)) yield '\nNothing outlived the collector.\n';
+  const scope = scopeText(profile, leaks);
+  if (scope) yield `\n${paragraph(scope, style)}`;
+  if (sites.length > 0) yield `\n${paragraph(howFound(profile, collected), style, style.dim)}`;
 }

@@ -17,7 +17,7 @@ import {
   type SizeClass,
   totalOf,
 } from '@ljprof/profile';
-import { howToTellText, leakVerdict, tooShortText } from '@ljprof/views';
+import { doubtTexts, leakVerdict } from '@ljprof/views';
 import { bar } from '../../text/charts';
 import { paragraph, type TextStyle } from '../../text/style';
 import { type Column, table } from '../../text/table';
@@ -111,10 +111,11 @@ function sizeTable(sizes: readonly SizeClass[], style: TextStyle): string {
 
 function survivorSection(profile: Profile, top: number, style: TextStyle): string {
   const leaks = findLeaks(profile);
-  const { conclusive, sites } = leaks;
+  const { conclusive, growth = [], sites } = leaks;
   const parts = [
+    ...growth.map(({ evidence }) => paragraph(evidence, style)),
     suspectList(profile, placedSuspects(profile).slice(0, top), style),
-    !conclusive && paragraph(`${tooShortText(profile)} ${howToTellText(profile)}`, style),
+    ...(conclusive ? [] : doubtTexts(profile)).map((text) => paragraph(text, style)),
     sites.length > 0 &&
       `  Outlived the collector (survived_space)\n${leakTable(profile, sites.slice(0, top), style)}`,
   ];
@@ -163,7 +164,8 @@ export function* memoryReport(
     for (const metric of listed.length > 0 ? listed : metrics)
       yield siteSection(profile, metric, top, style);
     if (heap) yield section('Block sizes, of all sites', sizeTable(heap.sizes, style), style);
-    if (metrics.includes('survived_objects')) yield survivorSection(profile, top, style);
+    if (profile.leaks && metrics.includes('survived_objects'))
+      yield survivorSection(profile, top, style);
   }
   for (const note of memoryNotes(profile)) yield `\n${paragraph(note, style, style.dim)}`;
 }

@@ -1,8 +1,8 @@
 import {
   addDumpInfo,
-  findSuspects,
+  findLeaks,
+  type Growth,
   isComplete,
-  isConclusive,
   type Suspect,
   type HeapTimeline,
   type MemprofInfo,
@@ -27,9 +27,10 @@ export interface SiteRow {
 export interface MemorySummary {
   readonly kind: 'memory';
   readonly complete: boolean;
-  /** Whether the recording was long enough for `survived_*`. */
+  /** This and the next two are those of `findLeaks`. */
   readonly conclusive: boolean;
   readonly suspects: readonly Suspect[];
+  readonly growth?: readonly Growth[];
   readonly totals: ByMetric<number>;
   readonly sites: ByMetric<readonly SiteRow[]>;
   readonly sizes?: readonly SizeClass[];
@@ -52,11 +53,13 @@ export function sitesBy(profile: Profile, metric: Metric, top: number): SiteRow[
 
 export function summarizeMemory(profile: Profile, top: number, only?: Metric): MemorySummary {
   const metrics = metricsOf(profile);
+  const leaks = profile.leaks && profile.values.survived_space && findLeaks(profile);
   return {
     kind: 'memory',
     complete: isComplete(profile),
-    conclusive: metrics.includes('survived_objects') && isConclusive(profile),
-    suspects: findSuspects(profile).slice(0, top),
+    conclusive: leaks?.conclusive ?? false,
+    suspects: leaks?.suspects.slice(0, top) ?? [],
+    growth: leaks?.growth,
     totals: Object.fromEntries(metrics.map((metric) => [metric, totalOf(profile, metric)])),
     sites: Object.fromEntries(
       (only ? [only] : metrics).map((metric) => [metric, sitesBy(profile, metric, top)]),

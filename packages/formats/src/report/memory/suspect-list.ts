@@ -1,5 +1,5 @@
 import type { PlacedSuspect, Profile } from '@ljprof/profile';
-import { likelyCallerText } from '@ljprof/views';
+import { suspectSentences, suspectTitle } from '@ljprof/views';
 import { paragraph, type TextStyle } from '../../text/style';
 import { excerptAt } from '../source/excerpt';
 
@@ -19,13 +19,11 @@ export function suspectList(
   const shown = new Set<string>();
   return suspects
     .map((suspect, index) => {
-      const { name, young, evidence, note, frame, likelyFrame = frame } = suspect;
-      const sentences = [evidence, likelyCallerText(suspect), note].flatMap((text) =>
-        text ? paragraph(text, inner) : [],
-      );
+      const { young, frame, likelyFrame = frame } = suspect;
+      const sentences = suspectSentences(suspect).map((text) => paragraph(text, inner));
       const excerpt = shown.has(likelyFrame.name) ? '' : excerptAt(profile, likelyFrame, inner);
       shown.add(likelyFrame.name);
-      const title = `${`${index + 1}.`.padStart(INDENT.length - 1)} ${style.bold((young ? style.yellow : style.red)(name))}`;
+      const title = `${`${index + 1}.`.padStart(INDENT.length - 1)} ${style.bold((young ? style.yellow : style.red)(suspectTitle(suspect)))}`;
       return `${title}\n${indented(sentences.join('') + excerpt)}`;
     })
     .join('\n');

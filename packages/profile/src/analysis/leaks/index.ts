@@ -1,4 +1,13 @@
-export { longerText } from './evidence';
+export { briefRecordings, hasLostEvents, isConclusive, sawEnough } from './doubts';
+export { durationText, longerText } from './evidence';
 export { hasSymbolFlood } from './flood';
-export { findLeaks, isConclusive, type Leak, type LeakOptions, type Leaks } from './leaks';
-export { findSuspects, type PlacedSuspect, placedSuspects, type Suspect } from './suspects';
+export { isInAgent, isInProgram } from './in-program';
+export { checkHasLeaks, findLeaks, type Leak, type LeakOptions, type Leaks } from './leaks';
+export { findingsWithProcess } from './process';
+export {
+  findSuspects,
+  type PlacedSuspect,
+  placedSuspects,
+  shownFindings,
+  type Suspect,
+} from './suspects';

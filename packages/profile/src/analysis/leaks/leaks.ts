@@ -1,7 +1,10 @@
 import { LjprofError } from '@ljprof/base';
 import type { SiteNote, Trend } from '../../model/heap-summary';
+import { inputsOf } from '../../model/inputs';
+import type { Growth } from '../../model/leak-findings';
 import type { Profile } from '../../model/profile';
 import { siteTotals } from '../tree/site-totals';
+import { hasLostEvents, isConclusive, sawEnough, unplacedGrowth } from './doubts';
 import { findSuspects, type Suspect } from './suspects';
 
 /** The live blocks of one site that outlived the collector. */
@@ -20,10 +23,15 @@ export interface Leak {
 
 /** The verdict on a memory profile. */
 export interface Leaks {
-  /** False if the recording, or one of several, is too short to tell a leak from garbage. */
+  /**
+   * Whether there is an answer: suspects, or that nothing leaks. It is false if a recording cannot tell
+   * a leak from garbage; and, with no suspect, if one was too brief or is damaged, or there is `growth`.
+   */
   readonly conclusive: boolean;
   /** In the order in which to look. Empty if nothing is suspected. */
   readonly suspects: readonly Suspect[];
+  /** What grew that no suspect accounts for, if anything did. */
+  readonly growth?: readonly Growth[];
   /** All that outlived the collector, leak or not, largest first. */
   readonly sites: readonly Leak[];
 }
@@ -37,19 +45,25 @@ export interface LeakOptions {
   readonly collected?: boolean;
 }
 
-/** Whether every recording in a profile can tell a leak from garbage. Folded text is taken at its word. */
-export function isConclusive({ leaks }: Profile): boolean {
-  return leaks?.recordings.every(({ conclusive }) => conclusive) ?? true;
-}
-
-/** What leaks in a memory profile, and all else that outlived the collector. */
-export function findLeaks(profile: Profile, { collected = false }: LeakOptions = {}): Leaks {
+/** Refuses a profile that cannot show what leaks. */
+export function checkHasLeaks(profile: Profile): void {
+  const folded = inputsOf(profile).find(({ format }) => format === 'folded');
+  if (folded) {
+    const message =
+      'folded text does not say when blocks were born and freed, so it cannot show what leaks; give the memory recording or the memprof dump itself';
+    throw new LjprofError('mixed-kinds', message, { source: folded.name });
+  }
   if (profile.kind !== 'memory') {
     throw new LjprofError(
       'mixed-kinds',
       'leaks are found in a memory profile, and this is a CPU profile; make one with `ljprof record --memory`',
     );
   }
+}
+
+/** What leaks in a memory profile, and all else that outlived the collector. */
+export function findLeaks(profile: Profile, { collected = false }: LeakOptions = {}): Leaks {
+  checkHasLeaks(profile);
   const { heap, frames } = profile;
   const histories = new Map(heap?.sites.map((history) => [frames[history.frame].name, history]));
   const blocks = new Map(
@@ -64,5 +78,11 @@ export function findLeaks(profile: Profile, { collected = false }: LeakOptions =
       return { name, bytes: self, blocks: blocks.get(name) ?? 0, trend, ...(note && { note }) };
     },
   );
-  return { conclusive: collected || isConclusive(profile), suspects: findSuspects(profile), sites };
+  const [suspects, growth] = [findSuspects(profile), unplacedGrowth(profile)];
+  // Read without `collected`, a dump has no findings but that it is too short.
+  const isOnTrust =
+    collected && (profile.leaks?.recordings ?? []).every(({ cause }) => cause === 'sweeps');
+  const isClear = growth.length === 0 && (isOnTrust ? !hasLostEvents(profile) : sawEnough(profile));
+  const conclusive = suspects.length > 0 ? isConclusive(profile) : isClear;
+  return { conclusive, suspects, ...(growth.length > 0 && { growth }), sites };
 }

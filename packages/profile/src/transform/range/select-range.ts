@@ -4,6 +4,7 @@ import { inputsOf } from '../../model/inputs';
 import { valuesOf } from '../../model/metrics';
 import { positionAt } from '../../model/order';
 import type { Order, Profile } from '../../model/profile';
+import { findingsInRange } from './range-findings';
 
 /** Why a profile that was read with its order has none. */
 export function whyNoOrder(profile: Profile): string {
@@ -80,5 +81,6 @@ export function selectRange(profile: Profile, from: number, to: number): Profile
       column[at] = Math.round((amount * part[at]) / (whole[kept[at]] || 1));
     });
   }
-  return selected;
+  const { leaks } = profile;
+  return leaks ? { ...selected, leaks: findingsInRange(leaks, profile, selected) } : selected;
 }

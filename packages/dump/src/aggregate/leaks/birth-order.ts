@@ -1,0 +1,101 @@
+// The suspects' blocks in the order of their births, which shows whose are born together.
+import type { Accused } from './judge-sites';
+
+export interface Birth {
+  /** The index of the suspect. */
+  readonly member: number;
+  /** The bytes that were allocated before it, less those of the suspects' own blocks. */
+  readonly garbage: number;
+}
+
+/** Of each suspect, the first periods that have its blocks are read. Births are most exact early on. */
+const PERIODS_TO_READ = 12;
+const MOST_BLOCKS = 500_000;
+/** Two sites that meet in fewer bursts may do so by chance. */
+const FEWEST_BURSTS = 4;
+const LEAST_SHARE_OF_BURSTS = 0.8;
+
+/** Takes the kernel's list of spared blocks. Times are in bytes allocated. */
+export class BirthOrder {
+  private readonly memberOfSite = new Map<number, number>();
+  private readonly isRead: boolean[] = [];
+  private readonly blocks: { member: number; size: number; birth: number }[] = [];
+  private periodLength = Infinity;
+
+  constructor(suspects: readonly Accused[], now: number) {
+    const blocksIn: number[] = [];
+    suspects.forEach(({ suspect, place: { sites, census } }, member) => {
+      if (suspect.shape !== 'blocks' || !census) return;
+      const counts = census.countsWithDoubtful;
+      for (const site of sites) this.memberOfSite.set(site, member);
+      this.periodLength = now / counts.length;
+      counts.forEach((count, period) => (blocksIn[period] = (blocksIn[period] ?? 0) + count));
+      [...counts.keys()]
+        .filter((period) => counts[period] > 0 && (period + 1) / counts.length > suspect.from)
+        .slice(0, PERIODS_TO_READ)
+        .forEach((period) => (this.isRead[period] = true));
+    });
+    let room = MOST_BLOCKS;
+    this.isRead = this.isRead.map((_, period) => (room -= blocksIn[period]) + blocksIn[period] > 0);
+  }
+
+  add(site: number, size: number, birth: number): void {
+    if (!this.isRead[Math.floor(birth / this.periodLength)]) return;
+    const member = this.memberOfSite.get(site);
+    if (member !== undefined) this.blocks.push({ member, size, birth });
+  }
+
+  finish(): Birth[] {
+    let [garbage, end] = [0, 0];
+    return this.blocks
+      .sort((a, b) => a.birth - b.birth)
+      .map(({ member, size, birth }) => {
+        garbage += Math.max(0, birth - end);
+        end = birth + size;
+        return { member, garbage };
+      });
+  }
+}
+
+/** For each suspect, the one among some others whose block is most often the latest before its own. */
+export function forerunners(
+  births: readonly Birth[],
+  isCandidate: (member: number) => boolean,
+): Map<number, number> {
+  const votes = new Map<number, Map<number, number>>();
+  let latest: number | undefined;
+  for (const { member } of births) {
+    if (latest !== undefined && latest !== member) {
+      const own = votes.get(member) ?? new Map<number, number>();
+      votes.set(member, own.set(latest, (own.get(latest) ?? 0) + 1));
+    }
+    if (isCandidate(member)) latest = member;
+  }
+  return new Map(
+    Array.from(votes, ([member, own]) => [member, [...own].sort((a, b) => b[1] - a[1])[0][0]]),
+  );
+}
+
+/** The wait that a random moment is most likely to fall in: half of the time passes in longer ones. */
+function usualWait(waits: readonly number[]): number {
+  let half = waits.reduce((a, b) => a + b, 0) / 2;
+  return [...waits].sort((a, b) => b - a).find((wait) => (half -= wait) <= 0) ?? 0;
+}
+
+/** Whether the blocks of two suspects come in the same bursts. Leaks with different rates, or at different moments, do not. */
+export function areBornTogether(births: readonly Birth[], first: number, second: number): boolean {
+  const both = births.filter(({ member }) => member === first || member === second);
+  const waits = both.slice(1).map(({ garbage }, at) => garbage - both[at].garbage);
+  const longestInBurst = usualWait(waits) / 2;
+  let [bursts, shared, isShared] = [0, 0, false];
+  waits.forEach((wait, at) => {
+    if (wait <= longestInBurst) {
+      isShared ||= both[at].member !== both[at + 1].member;
+      return;
+    }
+    bursts++;
+    shared += Number(isShared);
+    isShared = false;
+  });
+  return shared >= Math.max(FEWEST_BURSTS, LEAST_SHARE_OF_BURSTS * bursts);
+}

@@ -1,0 +1,127 @@
+// One leaked object is often many blocks from many sites, most of them in C or in Tarantool's own Lua.
+// They make one suspect, which the program's line leads. One request may have several leaks, so the
+// blocks of two functions of the program, or of two tables, are never taken for one.
+import { type Frame, isInProgram, type SuspectSite } from '@ljprof/profile';
+import { areBornTogether, type Birth, forerunners } from './birth-order';
+import type { Accused } from './judge-sites';
+import { areInOneFunction } from './keepers';
+
+/** Past this many suspects, which no program has, only their keepers join them. */
+const MOST_COMPARED = 1000;
+
+class Groups {
+  /** The members of one group share one list. */
+  readonly ofMember: number[][];
+
+  constructor(
+    private readonly members: readonly Accused[],
+    private readonly frames: readonly Frame[],
+  ) {
+    this.ofMember = members.map((_, member) => [member]);
+  }
+
+  /** The line of the program that keeps its blocks, or else that they are made for or by. */
+  ownerOf(member: number): Frame | undefined {
+    const { suspect, keeper } = this.members[member];
+    const frame = this.frames[keeper?.site ?? suspect.caller ?? suspect.frame];
+    return isInProgram(frame) ? frame : undefined;
+  }
+
+  haveOneKeeper(a: number, b: number): boolean {
+    const [first, second] = [this.members[a].keeper, this.members[b].keeper];
+    if (!first || !second) return false;
+    return first.table === second.table || this.frames[first.site] === this.frames[second.site];
+  }
+
+  haveOneFunction(a: number, b: number): boolean {
+    const [first, second] = [this.ownerOf(a), this.ownerOf(b)];
+    if (!first || !second) return false;
+    // A function that is written on one line shares it with the function round it.
+    return (
+      areInOneFunction(first, second) || (first.file === second.file && first.line === second.line)
+    );
+  }
+
+  mayJoin(a: number, b: number): boolean {
+    const [first, second] = [a, b].map((member) =>
+      this.ofMember[member].filter((other) => this.ownerOf(other)),
+    );
+    const agree = (x: number, y: number): boolean =>
+      this.members[x].keeper && this.members[y].keeper
+        ? this.haveOneKeeper(x, y)
+        : this.haveOneFunction(x, y);
+    return (
+      this.ofMember[a] !== this.ofMember[b] && first.every((x) => second.every((y) => agree(x, y)))
+    );
+  }
+
+  join(a: number, b: number): void {
+    if (this.ofMember[a] === this.ofMember[b]) return;
+    const all = [...this.ofMember[a], ...this.ofMember[b]];
+    for (const member of all) this.ofMember[member] = all;
+  }
+}
+
+function findGroups(
+  members: readonly Accused[],
+  births: readonly Birth[],
+  frames: readonly Frame[],
+): number[][] {
+  const groups = new Groups(members, frames);
+  const all = [...members.keys()].filter((member) => members[member].suspect.shape === 'blocks');
+  const frameOf = (member: number): Frame => frames[members[member].suspect.frame];
+  const kept = all.filter((member) => members[member].keeper);
+  for (const member of kept)
+    groups.join(member, kept.find((other) => groups.haveOneKeeper(member, other)) as number);
+  if (all.length > MOST_COMPARED) return groups.ofMember;
+
+  const joinIfTogether = (a: number, b: number): void => {
+    if (groups.mayJoin(a, b) && areBornTogether(births, a, b)) groups.join(a, b);
+  };
+  const joinForerunners = (some: number[], isCandidate: (member: number) => boolean): void => {
+    const before = forerunners(births, isCandidate);
+    for (const member of some) joinIfTogether(before.get(member) ?? member, member);
+  };
+  const isOwned = (member: number): boolean => groups.ownerOf(member) !== undefined;
+  const ownerless = all.filter((member) => !isOwned(member));
+  const called = all.filter((member) => members[member].suspect.caller !== undefined);
+  for (const member of called)
+    groups.join(member, called.find((other) => groups.haveOneFunction(member, other)) as number);
+  joinForerunners(ownerless, isOwned);
+  joinForerunners(ownerless, () => true);
+  joinForerunners(all.filter(isOwned), () => true);
+  for (const member of all.filter((own) => isInProgram(frameOf(own)))) {
+    joinForerunners([member], (other) => groups.haveOneFunction(member, other));
+    const callee = called.find((other) => groups.haveOneFunction(member, other));
+    if (callee !== undefined) joinIfTogether(member, callee);
+  }
+
+  // The same lines are charged to a trace once they are compiled, and so at other times.
+  for (const trace of all.filter((member) => frameOf(member).kind === 'trace')) {
+    const others = all.filter(
+      (other) => groups.haveOneFunction(trace, other) && groups.mayJoin(trace, other),
+    );
+    const isPlain = others.every((other) => groups.ofMember[other] === groups.ofMember[others[0]]);
+    if (others.length > 0 && isPlain) groups.join(trace, others[0]);
+  }
+  return groups.ofMember;
+}
+
+/** The same suspects, each with the leader of its group if that is another. */
+export function groupSuspects(
+  members: readonly Accused[],
+  births: readonly Birth[],
+  frames: readonly Frame[],
+): SuspectSite[] {
+  const rankOf = ({ frame, keeper, caller }: SuspectSite): number =>
+    4 * Number(isInProgram(frames[frame])) +
+    2 * Number(keeper !== undefined) +
+    Number(caller !== undefined);
+  return findGroups(members, births, frames).map((group, member) => {
+    const { suspect } = members[member];
+    const [leader] = group
+      .map((other) => members[other].suspect)
+      .sort((a, b) => rankOf(b) - rankOf(a) || b.bytes - a.bytes || a.frame - b.frame);
+    return leader === suspect ? suspect : { ...suspect, leader: leader.frame };
+  });
+}

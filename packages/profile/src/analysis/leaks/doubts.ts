@@ -1,0 +1,60 @@
+// Why a memory profile with no suspect may leak all the same.
+import { formatBytes } from '@ljprof/base';
+import { isComplete } from '../../model/inputs';
+import type { Growth, RecordingVerdict } from '../../model/leak-findings';
+import type { Profile } from '../../model/profile';
+import { sumsBySite } from '../../model/site-sums';
+
+/** However often the collector ran, less time than this can miss a leak that a timer drives. */
+const LEAST_MILLISECONDS = 10_000;
+/** A filter or a range may leave less of an undecided site than is worth a doubt. */
+const LEAST_BYTES = 4096;
+
+/** Whether every recording in a profile can tell a leak from garbage. Folded text is taken at its word. */
+export function isConclusive({ leaks }: Profile): boolean {
+  return leaks?.recordings.every(({ conclusive }) => conclusive) ?? true;
+}
+
+/** Those that can tell, but watched too briefly to clear a process. A bare dump has no clock. */
+export function briefRecordings({ leaks }: Profile): RecordingVerdict[] {
+  return (leaks?.recordings ?? []).filter(
+    ({ conclusive, process }) => conclusive && process && process.duration < LEAST_MILLISECONDS,
+  );
+}
+
+/** Whether a leak may lie in what was cut off, damaged or could not be read. */
+export function hasLostEvents(profile: Profile): boolean {
+  return !isComplete(profile) || profile.warnings.some(({ code }) => code === 'skipped');
+}
+
+/** Whether a leak in the Lua heap would have shown. */
+export function sawEnough(profile: Profile): boolean {
+  return isConclusive(profile) && briefRecordings(profile).length === 0 && !hasLostEvents(profile);
+}
+
+function undecidedGrowth(profile: Profile): Growth[] {
+  const { leaks, frames } = profile;
+  if (!leaks?.undecided.length) return [];
+  const survived = sumsBySite(profile, 'survived_space');
+  const suspected = new Set(leaks.suspects.map(({ frame }) => frames[frame].name));
+  return [...new Set(leaks.undecided.map((frame) => frames[frame].name))]
+    .map((name) => ({ name, amount: survived.get(name) ?? 0 }))
+    .filter(({ name, amount }) => amount >= LEAST_BYTES && !suspected.has(name))
+    .sort((a, b) => b.amount - a.amount)
+    .map(({ name, amount }) => ({
+      what: 'luaHeap',
+      amount,
+      evidence: `${name} gained ${formatBytes(amount)} that outlived the collector, and this recording cannot tell whether it goes on. A longer one can.`,
+    }));
+}
+
+/** What grew in the recorded processes, and then in their Lua heaps, that no suspect accounts for. */
+export function unplacedGrowth(profile: Profile): Growth[] {
+  const recordings = profile.leaks?.recordings ?? [];
+  const ofProcesses = recordings.flatMap(({ name, process }) =>
+    (process?.growth ?? []).map((growth) =>
+      recordings.length > 1 ? { ...growth, evidence: `${name}: ${growth.evidence}` } : growth,
+    ),
+  );
+  return [...ofProcesses, ...undecidedGrowth(profile)];
+}
