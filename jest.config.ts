@@ -11,6 +11,7 @@ const SLOW_SUITES = [
   'test/page/**/*.test.ts',
   'test/pictures/**/*.test.ts',
   'test/record/**/*.test.ts',
+  'test/secrets/markers.test.ts',
   'test/symbols/agreement.test.ts',
 ].map((pattern) => `**/${pattern}`);
 

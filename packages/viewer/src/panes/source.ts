@@ -69,8 +69,10 @@ function sourceRows(store: Store, chosen: Frame, text: string): HTMLElement[] {
   const amounts = amountsByLine(store, chosen);
   const first = Math.max(line - LINES_AROUND, 1);
   const lines = text.trimEnd().split(LINE_BREAK);
-  return lines.slice(first - 1, line + LINES_AROUND).map((code, index) => {
+  return lines.slice(first - 1, line + LINES_AROUND).flatMap((code, index) => {
     const number = first + index;
+    // An excerpt has long runs of empty lines, and the numbers show where one was.
+    if (code === '' && lines[number - 2] === '' && number !== line) return [];
     const sum = amounts.get(number);
     const isInside = functionLine > 0 && number >= functionLine && number <= functionEndLine;
     return html(
