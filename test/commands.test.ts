@@ -193,7 +193,7 @@ describe('events', () => {
   test.each(['luajit/mem-names', 'luajit/cpu-nojit'])(
     "has every field of the library's events, for %s",
     (name) => {
-      const lines = output(['events', dumpPath(name), '--symbols'])
+      const lines = output(['events', dumpPath(name), '--symbols', '--full-source'])
         .trimEnd()
         .split('\n');
       expect(lines.map((line) => JSON.parse(line))).toEqual(

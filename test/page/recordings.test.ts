@@ -64,7 +64,7 @@ describeWith(['chromium'], 'flame graphs of real recordings', () => {
       /^\[trace\] M.remember \(shop\/cache.lua:6\) .* growing$/,
     );
     await reader.page.getByRole('grid', { name: 'Leaks' }).getByText('shop/cache.lua:6').click();
-    expect(await reader.text('.source')).toContain('LEAK');
+    expect(await reader.text('.source')).toContain('forever[M.leaked] = entry');
     await reader.page.locator('.plot .brush').hover();
     expect(await reader.text('.tooltip')).toMatch(/MiB live, .* from the chosen site$/);
   });
@@ -109,8 +109,8 @@ describeWith(['chromium'], 'flame graphs of real recordings', () => {
       await table.getByText(stem).first().click();
       expect(await reader.text('.details .card-name')).toContain(stem);
     }
-    await table.getByText('-- two').first().click();
-    expect(await reader.text('.source')).toMatch(/2\s+-- lines first/);
+    await table.getByText('[string "local s = 0').first().click();
+    expect(await reader.text('.source')).toMatch(/3\s*local s = 0/);
     expect(await reader.page.locator('b, img').count()).toBe(0);
   });
 
