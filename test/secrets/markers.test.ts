@@ -169,9 +169,9 @@ describeWith([TARANTOOL ?? 'tarantool'], 'from a server', () => {
   });
 
   test.each(MODES)('a %s recording with --no-sources has no text', async (mode) => {
-    expect(
-      (await record(mode, '--no-sources')).match(/kept_rows|evaluated_rows|MARKER/g),
-    ).toBeNull();
+    const text = await record(mode, '--no-sources');
+    expect(text.match(/kept_rows|evaluated_rows|MARKER/g)).toBeNull();
+    expect(/=\[string [\da-f]{10}\]/.test(text)).toBe(true);
   });
 
   test.each(MODES)('a %s recording with fullSource has all but addresses', async (mode) => {
