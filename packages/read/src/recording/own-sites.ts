@@ -12,9 +12,9 @@ const CONSOLE = /^builtin\/box\/console\.lua$|^lbox_console_/;
  * each that the session's busiest line does. iproto gives all that it evaluates the one name `eval`.
  */
 const SHARED: readonly (readonly [RegExp, number])[] = [
-  [/^json_(?:en|de)code$|^lbox_fiber_|^luaT_newthread|^lj_cf_newproxy$/, 4],
+  [/^json_(?:en|de)code$|^lbox_fiber_|^luaT_newthread|^lj_cf_(?:newproxy|rawset)$/, 4],
   [/^builtin\/(?:buffer|compat|digest|internal\.utils|socket)\.lua$/, 20],
-  [/^(?:eval|execute_lua_eval|json_new|\[unknown\])$/, 20],
+  [/^(?:eval|execute_lua_eval|json_new|lbox_stat_net_call|\[unknown\])$/, 20],
   // Without sources, the code of a request is known only by its digest.
   [/^\[string [0-9a-f]+\]$/, 4],
   [/^lbox_(?:slab|runtime)_info$/, Infinity],

@@ -29,7 +29,8 @@ export function emptyMessageOf(profile: Profile, { metric, before }: Graph): str
     return `This profile is empty: it has no ${kind === 'cpu' ? 'samples' : 'allocations'}.`;
   }
   if (cannotMeasure(profile, metric)) {
-    return 'Not conclusive: it cannot tell what outlives the collector.';
+    const isShort = profile.leaks?.recordings.some(({ cause }) => cause === 'sweeps');
+    return `Not conclusive: ${isShort ? 'too short' : 'too little was judged'} to tell what outlives the collector.`;
   }
   return `${METRICS[metric].label}: none.`;
 }

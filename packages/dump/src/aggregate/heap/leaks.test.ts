@@ -292,3 +292,16 @@ test.each([
     conclusive ? undefined : 'luaHeap',
   ]);
 });
+
+test('a table that is a suspect counts the blocks that its line keeps', () => {
+  const vm = new SimulatedVm(100_000);
+  const array = vm.allocate(LEAK, 24);
+  for (let length = 0; length < 8390; length++) {
+    vm.allocate(GARBAGE, 400, { isDead: true });
+    if (length < 1000) vm.allocate(LEAK, 100);
+    if (8 * length + 8 > array.size) vm.resize(array, 2 * array.size - 8);
+  }
+  expect(findLeaks(aggregate([vm.stop()])).suspects).toMatchObject([
+    { shape: 'table', bytes: array.size + 100_000 },
+  ]);
+});

@@ -230,7 +230,8 @@ export class Judge {
     return {
       frame: sites[0],
       shape: 'table',
-      bytes: size,
+      // Its elements may have come in too few bursts to be a suspect by themselves.
+      bytes: size + (census?.survivedBytes ?? 0),
       blocks: 1,
       from: firstTime / sweeps.now,
       to: 1,

@@ -36,8 +36,9 @@ function growthText({ order }: Profile, site: SuspectSite): string {
       : `over the last ${Math.round(100 * (1 - from))}% of the recording`;
   if (shape === 'string')
     return `Its blocks rose steadily from ${formatBytes(firstSize)} to ${formatBytes(lastSize)} ${stretch}, as a string does that is appended to`;
+  const all = bytes > lastSize ? `, and its line holds ${formatBytes(bytes)} in all` : '';
   if (shape === 'table')
-    return `One table doubled ${formatPlural(doublings, 'time')} ${stretch}, to ${formatBytes(lastSize)}`;
+    return `One table doubled ${formatPlural(doublings, 'time')} ${stretch}, to ${formatBytes(lastSize)}${all}`;
   const isRange = order !== undefined && (order.from > 0 || order.to < order.length);
   return `${formatPlural(blocks, 'block')} (${formatBytes(bytes)}) piled up ${isRange ? 'in this range' : stretch}, and the collector could not free them`;
 }
