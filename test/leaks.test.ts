@@ -1,9 +1,11 @@
 // On real recordings, every planted leak is a suspect and nothing else is.
+import { execFileSync } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { filterProfile, findLeaks, readProfile } from '../packages/node/src/library';
 import { output, run } from './support/command';
 import { dumpBytes, dumpPath, scratchFolder, testData } from './support/files';
+import { tarOf } from './support/tar';
 
 const pathOf = (name) => dumpPath(`tarantool/mem-${name}`);
 const scratch = scratchFolder();
@@ -121,7 +123,20 @@ test('folded text is refused, with no advice that the command rejects', () => {
 });
 
 test("a recording's report has nothing of the agent, or of the console that served it", () => {
-  const args = ['report', testData('recordings', 'v1-memory.ljprof'), '--top', '1000'];
+  const dump = execFileSync(
+    'tar',
+    ['xOf', testData('recordings', 'v1-memory.ljprof'), 'memprof.bin'],
+    { maxBuffer: 2 ** 24 },
+  );
+  const manifest = {
+    format: 'ljprof',
+    version: 1,
+    engine: 'memprof',
+    memory: { start: {}, end: {} },
+  };
+  const path = join(scratch, 'served.ljprof');
+  writeFileSync(path, tarOf({ 'manifest.json': JSON.stringify(manifest), 'memprof.bin': dump }));
+  const args = ['report', path, '--top', '1000'];
   expect(output(args)).toContain('json_decode');
   expect(output(args)).not.toMatch(/ljprof\/|console|digest|socket|json_new|\[string/);
 });

@@ -65,7 +65,12 @@ export async function readOpenRecording(
   } else {
     const collected = manifest.collected || context.collected;
     const profile = await readDump(data, { ...context, name, collected }, nameFrames);
-    described = describeProfile(withoutOwnSites(profile), manifest, name);
+    // A recording of 0.1.0, which notes no memory, keeps the totals that it was stored with.
+    described = describeProfile(
+      manifest.memory ? withoutOwnSites(profile) : profile,
+      manifest,
+      name,
+    );
   }
   return { ...described, warnings: [...warnings, ...described.warnings] };
 }
