@@ -15,8 +15,9 @@ export {
   TOO_LARGE,
 } from './lua/find/source-root';
 export { nameFromRoots, nameFromTexts } from './lua/name-lua-frames';
+export { LuaSource } from './lua/parse/lua-source';
 export { excerpt, isExcerptOf, type LineRange } from './lua/share/excerpt';
-export { sourceSharer, withoutSecrets } from './lua/share/share';
+export { placesByFile, sourceSharer, touchedLines, withoutSecrets } from './lua/share/share';
 export { Binary } from './native/binary';
 export type { DumpSymbol } from './native/dump-symbols';
 export { NativeNamer } from './native/native-namer';

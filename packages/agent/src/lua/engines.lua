@@ -55,6 +55,8 @@ function engines.open(system, options)
         refuse('bad-option', "mode must be 'cpu', 'native' or 'memory'")
     elseif mode == 'native' and options.in_process then
         refuse('bad-option', 'native frames cannot be sampled in the process')
+    elseif path and options.every then
+        refuse('bad-option', 'only `ljprof watch` can record in windows')
     elseif path and system.exists(path) then
         refuse('bad-option', '%s exists, and will not be overwritten', path)
     end
@@ -63,6 +65,7 @@ function engines.open(system, options)
         seconds = number_option(options, 'seconds', mode == 'memory' and not options.collect and 300 or 30),
         interval = math.min(math.ceil(number_option(options, 'interval', 10)), 60000),
         max_size = number_option(options, 'max_size', 512 * 1024 * 1024),
+        every = options.every and number_option(options, 'every'),
     })
 
     -- A sleeping fiber would keep a script from ending. A process that has called box.cfg() never ends by itself.

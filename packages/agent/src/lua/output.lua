@@ -40,11 +40,11 @@ local function to_file(recording)
 end
 
 local function to_queue()
-    local pieces, first, last, waiting, sink = {}, 1, 0, 0, { size = 0 }
+    local pieces, first, last, sink = {}, 1, 0, { size = 0, waiting = 0 }
     function sink.write(text)
         pieces[last + 1] = text
-        last, waiting, sink.size = last + 1, waiting + #text, sink.size + #text
-        sink.trouble = waiting > MOST_WAITING_BYTES and 'backlog' or sink.trouble
+        last, sink.waiting, sink.size = last + 1, sink.waiting + #text, sink.size + #text
+        sink.trouble = sink.waiting > MOST_WAITING_BYTES and 'backlog' or sink.trouble
     end
     function sink.read(most)
         local from, size = first, 0
@@ -55,13 +55,14 @@ local function to_queue()
         for index = from, first - 1 do
             pieces[index] = nil
         end
-        waiting = waiting - size
+        sink.waiting = sink.waiting - size
         return piece
     end
     return sink
 end
 
--- A table with `write`, its `size` so far, any `trouble` that should end the recording, and for a queue `read`.
+-- A table with `write`, its `size` so far, any `trouble` that should end the recording, and for a queue `read`
+-- and the bytes that are `waiting`.
 function output.sink(recording)
     return recording.path and to_file(recording) or to_queue()
 end

@@ -7,7 +7,9 @@
 --   read(most)  The next piece of them, where there is no file to write.
 --   check()     A reason to stop, if it has one.
 --   finish()    Stops the profiler. False means that it must be called again later.
---   status()    More facts for the client. An engine may leave this out.
+--   status()    More facts for the client. An engine may leave this out, and the next two.
+--   rewind()    Empties its file, if all of it has been read.
+--   offset()    Where in that file the next piece starts.
 
 local failure = require('ljprof.failure')
 
@@ -22,7 +24,7 @@ local function run_all(steps)
     end
 end
 
--- `limits` has `path`, `seconds`, `interval` and `max_size`.
+-- `limits` has `path`, `seconds`, `interval` and `max_size`, and `every` if the samples are cut into stretches.
 function Recording.new(system, limits)
     return setmetatable({
         system = system,
@@ -30,6 +32,7 @@ function Recording.new(system, limits)
         seconds = limits.seconds,
         interval = limits.interval,
         max_size = limits.max_size,
+        every = limits.every,
         may_yield = true,
         errors = 0,
         after_stop = {},

@@ -6,6 +6,8 @@ local escape = require('ljprof.escape')
 local excerpt = require('ljprof.excerpt')
 
 local MOST_NAME_BYTES, MOST_REMEMBERED_BYTES, MOST_SOURCES = 256 * 1024, 4 * 1024 * 1024, 2000
+-- Numbers go on counting across cuts, so that stretches can be joined. Past this they start again.
+local MOST_NUMBER = 1e6
 
 local Samples = {
     -- The frame that stands for those that are left out, and how many of a deep stack's are kept round it.
@@ -21,8 +23,8 @@ local function escape_word(text)
     return (escape(text):gsub(' ', '%%20'))
 end
 
--- `options` has `sources` and `full_source`, as the agent's start() takes them. `on_file`, if it is given,
--- is told of each Lua file when a frame first has it.
+-- `options` has `sources` and `full_source`, as the agent's start() takes them, and `every`, the milliseconds between
+-- cuts. `on_file`, if it is given, is told of each new frame in a Lua file.
 function Samples.new(write, options, on_file)
     return setmetatable({
         write = write,
@@ -41,11 +43,34 @@ function Samples:line(format, ...)
 end
 
 function Samples:begin(about)
+    self.interval = about.interval
     self:line('ljprof samples 2\nengine %s\nstart %.0f\ninterval %d', about.engine, about.start_time, about.interval)
     for _, name in ipairs({ 'server', 'instance', 'fallback' }) do
         if about[name] then
             self:line('%s %s', name, escape(about[name]))
         end
+    end
+    if self.options.every then
+        self:cut(0, about.start_time)
+    end
+end
+
+-- A cut waits for a stall to end, so that one stretch has all of it; but not for longer than a stretch.
+function Samples:is_cut_due(time)
+    local every, last, patience = self.options.every, self.last_sample, 3 * self.interval
+    local is_stalled = last and last.turn and last.time - last.turn > patience and time - last.time < patience
+    return every and time >= self.cut_due + (is_stalled and every or 0)
+end
+
+-- Starts a stretch that needs no earlier definition. It is now `time` since the start, and `clock` since 1970.
+function Samples:cut(time, clock)
+    local every = self.options.every
+    local boundary = time - time % every
+    local at = math.floor(math.max(boundary, self.last_sample and self.last_sample.time + 1 or 0))
+    self:line('cut %.0f %.0f', at, clock - time + at)
+    self.cut_due, self.numbers, self.remembered_bytes, self.files, self.touched = boundary + every, {}, 0, {}, {}
+    for kind, count in pairs(self.counts) do
+        self.counts[kind] = count > MOST_NUMBER and 0 or count
     end
 end
 
@@ -68,14 +93,14 @@ function Samples:define(kind, record, text)
     return self:remember(key, self.counts[kind])
 end
 
-function Samples:touch(name, first, last, line)
+function Samples:touch(name, first, last, line, prototype)
     local file = name:sub(1, 1) == '@' and #name < 4096 and name:sub(2)
     if file and not self.touched[file] and #self.files < MOST_SOURCES then
         self.touched[file] = {}
         table.insert(self.files, file)
-        if self.on_file then
-            self.on_file(file)
-        end
+    end
+    if self.touched[file] and self.on_file then
+        self.on_file(self, file, first .. ' ' .. last, prototype)
     end
     if self.touched[file] then
         self.touched[file][first > 0 and first or -line] = first > 0 and { first = first, last = last }
@@ -84,7 +109,7 @@ function Samples:touch(name, first, last, line)
 end
 
 -- A Lua function is its chunk's name and its `first` and `last` lines. Its frame runs `line`, or 0 if unknown.
-function Samples:lua_frame(name, first, last, line)
+function Samples:lua_frame(name, first, last, line, prototype)
     local key = 'name ' .. name:sub(1, MOST_NAME_BYTES)
     local chunk = self.numbers[key]
     if not chunk then
@@ -96,7 +121,7 @@ function Samples:lua_frame(name, first, last, line)
     local count = self.counts.frame
     local frame = self:define('frame', 'function', chunk .. ' ' .. first .. ' ' .. line)
     if self.counts.frame > count then
-        self:touch(name, first, last, line)
+        self:touch(name, first, last, line, prototype)
     end
     return frame
 end
@@ -126,6 +151,7 @@ end
 -- `time` and `turn` are in milliseconds since the start, and `own` and `others` are milliseconds of CPU.
 -- `frames` are innermost first.
 function Samples:sample(sample)
+    self.last_sample = sample
     self:line(
         'sample %d %d %d %d %s %s %d %s',
         sample.time,
@@ -141,6 +167,10 @@ end
 
 function Samples:source(file, text)
     self:line('source %s %s', escape_word(file), escape(text))
+end
+
+function Samples:about_file(word, file)
+    self:line('%s %s', word, escape_word(file))
 end
 
 -- Writes the part of each Lua file that the samples touch. `source_of` gives a file's text.
@@ -161,11 +191,16 @@ function Samples:excerpts(source_of)
     end
 end
 
--- `ending` has the `duration`, the `reason`, and the count of `errors` with the `first_error`.
-function Samples:finish(ending)
-    if ending.errors > 0 then
-        self:line('errors %d %s', ending.errors, escape(ending.first_error:sub(1, 1000)))
+-- `run` has the count of `errors`, and the `first_error`.
+function Samples:errors(run)
+    if run.errors > 0 then
+        self:line('errors %d %s', run.errors, escape(run.first_error:sub(1, 1000)))
     end
+end
+
+-- `ending` has those too, and the `duration` and the `reason`.
+function Samples:finish(ending)
+    self:errors(ending)
     self:line('stopped %s\nend %d', ending.reason, ending.duration)
 end
 

@@ -26,7 +26,8 @@ local function status_of(session)
     status.seconds, status.interval = recording.seconds, recording.interval
     status.reason, status.finished = recording.reason, recording.finished
     status.cpuTime = recording.cpu_time and math.floor(recording.cpu_time)
-    status.fallback, status.requests = text(recording.fallback), session.requests
+    status.fallback = text(recording.fallback)
+    status.requests = session.requests or recording.every and session.count_requests()
     status.errors, status.firstError = recording.errors, text(recording.first_error)
     return status
 end
@@ -38,7 +39,13 @@ function REQUESTS.poll(session, request)
     if request.stop then
         session.recording:stop('request')
     end
-    return status_of(session), session.recording.engine.read(request.most)
+    local status, engine = status_of(session), session.recording.engine
+    local piece = engine.read(request.most)
+    if request.rewind and engine.rewind then
+        engine.rewind()
+    end
+    status.offset = engine.offset and engine.offset()
+    return status, piece
 end
 
 function REQUESTS.source(_, request)
@@ -77,9 +84,12 @@ end
 -- Counts the requests that the service takes while it is recorded, less those of this session.
 local function count_requests(session)
     local before = facts.requests()
-    session.recording:on_stop(function()
+    function session.count_requests()
         local own = session.is_binary and session.polls or 0
-        session.requests = before and math.max(0, facts.requests() - before - own)
+        return before and math.max(0, facts.requests() - before - own)
+    end
+    session.recording:on_stop(function()
+        session.requests = session.count_requests()
     end)
 end
 

@@ -51,12 +51,13 @@ function refusalError(label: string, { refusal, message }: Refusal, mode: string
   return recordFailure(label, message + (Object.hasOwn(advice, refusal) ? advice[refusal] : ''));
 }
 
-async function start(session: Session, options: CaptureOptions): Promise<Status> {
+export async function start(session: Session, options: CaptureOptions): Promise<Status> {
+  const { every, gives_way } = options;
   const { mode, seconds, interval, max_size, collect, in_process, sources, full_source } = options;
   const asked = { mode, seconds, interval, max_size, collect, in_process, sources, full_source };
   const open = (force?: boolean): Promise<Status | Refusal> => {
     options.signal?.throwIfAborted();
-    return session.open({ ...asked, force });
+    return session.open({ ...asked, every, gives_way, force });
   };
   const isRefused = (reply: Status | Refusal, code: string): reply is Refusal =>
     'refusal' in reply && reply.refusal === code;

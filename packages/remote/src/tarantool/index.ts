@@ -4,5 +4,6 @@ export { greet, NoGreeting } from './greeting';
 export { recordFailure } from './failure';
 export { Session } from './session';
 export type { Status } from './status';
+export { type StreamOptions, type StreamPiece, streamSamples } from './stream';
 export { Wire } from './wire';
 export type { Login } from './iproto';

@@ -8,20 +8,30 @@ import type { Status } from './status';
 const END_LINE = /(^|\n)end \d+\n$/;
 
 /**
- * The samples from `offset` on, once the sampler has ended; with `isUrgent`, those that there are, with an end.
- * Undefined if that cannot be had. The token proves that the process is the server, and not one of the same id.
+ * What the sampler has written from `offset` on, or undefined if that cannot be had. The token proves that the
+ * process is the server, and not one of the same id.
  */
-export async function readPastServer(
+export async function readSamplerFile(
   { pid, descriptor }: Status,
   token: string,
   offset: number,
-  isUrgent = false,
-): Promise<Uint8Array | undefined> {
+): Promise<Buffer | undefined> {
   const path = `/proc/${pid}/fd/${descriptor}`;
   if (!(await readlink(path).catch(() => '')).includes(token)) return undefined;
   const bytes = await buffer(createReadStream(path, { start: offset })).catch(() => undefined);
   // A server that has come back frees what it sends, which then reads as zeros.
-  if (!bytes || bytes.includes(0)) return undefined;
+  return bytes?.includes(0) ? undefined : bytes;
+}
+
+/** The same once the sampler has ended; with `isUrgent`, the samples that there are, with an end. */
+export async function readPastServer(
+  status: Status,
+  token: string,
+  offset: number,
+  isUrgent = false,
+): Promise<Uint8Array | undefined> {
+  const bytes = await readSamplerFile(status, token, offset);
+  if (!bytes) return undefined;
   if (END_LINE.test(bytes.toString('latin1', Math.max(0, bytes.length - 32)))) return bytes;
   if (!isUrgent) return undefined;
   const whole = bytes.subarray(0, bytes.lastIndexOf('\n') + 1);

@@ -31,6 +31,10 @@ export interface AgentOptions {
   readonly in_process?: boolean;
   readonly sources?: boolean;
   readonly full_source?: boolean;
+  /** Milliseconds between the cuts in the samples. */
+  readonly every?: number;
+  /** In the process, let any other recording end this one and take the profiler. */
+  readonly gives_way?: boolean;
 }
 
 /** Why the agent did not start: `busy`, `risky`, `denied`, `unavailable`, `disk` or `failed`. */
@@ -63,12 +67,13 @@ export class Session {
     return this.statusOf(fieldsOf(fields.status));
   }
 
-  /** Also gives the next piece of the data, and keeps the session alive. */
+  /** Also gives the next piece of the data, and keeps the session alive. With `rewind`, the sampler's file starts again. */
   async poll(
     stop: boolean,
     most = this.protocol.pieceSize,
+    rewind = false,
   ): Promise<{ status: Status; piece: Uint8Array; hasMore: boolean }> {
-    const { fields, bytes } = await this.ask({ name: 'poll', stop, most });
+    const { fields, bytes } = await this.ask({ name: 'poll', stop, most, rewind });
     return { status: this.statusOf(fields), piece: bytes, hasMore: bytes.length >= most };
   }
 

@@ -36,6 +36,8 @@ export interface Status {
   /** The server's process, and its descriptor of the file that the sampler writes. */
   readonly pid?: number;
   readonly descriptor?: number;
+  /** Where in that file the next piece starts. */
+  readonly offset?: number;
 }
 
 export type Fields = Readonly<Record<string, unknown>>;
@@ -91,5 +93,6 @@ export function parseStatus(fields: Fields): Status | undefined {
     firstError: textOf(fields.firstError),
     pid: amount(fields.pid),
     descriptor: amount(fields.descriptor),
+    offset: amount(fields.offset),
   };
 }

@@ -16,7 +16,7 @@ local SILENT_INTERVALS = 50
 
 return function(recording, options)
     local system, fiber = recording.system, recording.system.fiber
-    timer.require_idle()
+    timer.claim(recording, options.gives_way)
     local sink = output.sink(recording)
     local samples = Samples.new(sink.write, options)
     local stack_of = new_stack_reader(samples)
@@ -52,6 +52,21 @@ return function(recording, options)
         last_thread, last_process, has_ticked = thread_cpu, process_cpu, true
     end
 
+    -- A tick may interrupt the watcher's cut. It then waits, since no line may be written meanwhile.
+    local is_cutting, waiting_ticks = false, 0
+    local function cut_if_due()
+        if samples:is_cut_due(recording:elapsed()) then
+            is_cutting = true
+            -- A tick may have made the cut since the line above.
+            if samples:is_cut_due(recording:elapsed()) then
+                samples:errors(recording)
+                recording.errors, recording.first_error = 0, nil
+                samples:cut(recording:elapsed(), system.milliseconds('real'))
+            end
+            is_cutting = false
+        end
+    end
+
     samples:begin({
         engine = 'jit.profile',
         start_time = recording.start_time,
@@ -60,9 +75,13 @@ return function(recording, options)
         instance = facts.instance(),
         fallback = recording.fallback,
     })
-    local has_ticks, stop = timer.start(recording.interval, function(...)
-        if recording.engine and not recording.reason then
-            recording:attempt(sample, ...)
+    local has_ticks, stop = timer.start(recording.interval, function(thread, ticks, state)
+        if is_cutting then
+            waiting_ticks = waiting_ticks + ticks
+        elseif recording.engine and not recording.reason then
+            recording:attempt(cut_if_due)
+            recording:attempt(sample, thread, ticks + waiting_ticks, state)
+            waiting_ticks = 0
             if not recording.is_watched then
                 recording:check_without_yield()
             end
@@ -73,10 +92,11 @@ return function(recording, options)
     local engine = { name = 'jit.profile', read = sink.read, check_milliseconds = 1 }
 
     function engine.size()
-        return sink.size
+        return recording.every and sink.waiting or sink.size
     end
 
     function engine.check()
+        cut_if_due()
         return not has_ticks() and 'replaced' or sink.trouble
     end
 

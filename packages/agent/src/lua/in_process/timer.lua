@@ -22,6 +22,8 @@ local C = ffi.C
 local ITIMER_PROF, SIGPROF, SIG_DFL, SIG_IGN = 2, 27, 0, 1
 -- The registry holds our hold on the profiler under this key, from start() until stop() has been called.
 local KEY = 'ljprof.profiler'
+-- Under this one it holds the recording that runs in the process.
+local CLAIM_KEY = 'ljprof.claim'
 
 local words, registry = ffi.new('long[64]'), debug.getregistry()
 
@@ -32,10 +34,19 @@ function timer.is_in_use()
     return C.ljprof2_getitimer(ITIMER_PROF, words) == 0 and (words[0] ~= 0 or words[1] ~= 0)
 end
 
-function timer.require_idle()
-    if timer.is_in_use() then
+-- A recording that `gives_way` starts only while no other has claimed the profiler, and any other ends it.
+function timer.claim(recording, gives_way)
+    local earlier = registry[CLAIM_KEY]
+    if earlier and earlier.gives_way and not gives_way then
+        earlier.recording:stop('gave-way')
+    end
+    if timer.is_in_use() or earlier and gives_way then
         refuse('busy', 'another profiler is running in the server, and is left alone; try again when it has stopped')
     end
+    registry[CLAIM_KEY] = { recording = recording, gives_way = gives_way }
+    recording:on_stop(function()
+        registry[CLAIM_KEY] = nil
+    end)
 end
 
 local function set_timer(milliseconds)

@@ -66,7 +66,7 @@ end
 
 return function(recording, options)
     local system, memprof = recording.system, risks.require_memprof()
-    timer.require_idle()
+    timer.claim(recording)
     local file = new_dump_file(recording)
     disk.require_room(
         system,

@@ -24,7 +24,7 @@ local C = ffi.C
 local SYS_MEMFD_CREATE, MFD_CLOEXEC, F_SETFL, O_APPEND, F_DUPFD_CLOEXEC = 319, 1, 4, 0x400, 1030
 local AF_UNIX, SOCK_STREAM_CLOEXEC, MSG_DONTWAIT_NOSIGNAL = 1, 0x80001, 0x4040
 local PUNCH_HOLE_KEEP_SIZE, SIGKILL, WNOHANG, EAGAIN, PR_SET_PTRACER = 3, 9, 1, 11, 0x59616d61
-local FIRST_SAFE_DESCRIPTOR = 10
+local FIRST_SAFE_DESCRIPTOR, SYS_FTRUNCATE = 10, 77
 
 local child = {}
 
@@ -44,6 +44,10 @@ end
 -- Frees the memory of a file's first `length` bytes.
 function child.discard(fd, length)
     C.ljprof2_fallocate(fd, PUNCH_HOLE_KEEP_SIZE, 0, length)
+end
+
+function child.empty(fd)
+    return C.ljprof2_syscall(SYS_FTRUNCATE, ffi.new('long', fd), ffi.new('long', 0)) == 0
 end
 
 -- Under Yama, only the process with this id and its descendants may trace this one. 0 names nobody.

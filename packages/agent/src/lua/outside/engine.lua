@@ -2,6 +2,7 @@
 
 local jit = require('jit')
 local facts = require('ljprof.facts')
+local file_lock = require('ljprof.outside.file_lock')
 local loader = require('ljprof.loader')
 local output = require('ljprof.output')
 local refuse = require('ljprof.failure').refuse
@@ -30,6 +31,8 @@ local function script_of(recording, options)
         sources = options.sources ~= false,
         full_source = options.full_source == true,
         has_client = not path,
+        every = recording.every,
+        is_emptied = recording.every ~= nil,
         server = facts.version,
         instance = facts.instance(),
     }) do
@@ -96,6 +99,17 @@ return function(recording, options)
         offset = offset + #piece
         child.discard(fd, offset)
         return piece
+    end
+
+    -- A file's length counts for `ulimit -f` and for `max_size`, though what was read has been freed.
+    function engine.rewind()
+        file_lock.if_free(fd, function()
+            offset = offset == engine.size() and child.empty(fd) and 0 or offset
+        end)
+    end
+
+    function engine.offset()
+        return offset
     end
 
     function engine.check()

@@ -10,7 +10,7 @@ local function add_lua_frames(frames, samples, target, global, lua)
         if index > skip_from and index <= skip_to then
             frames[#frames + 1] = index == skip_to and Samples.LEFT_OUT or nil
         elseif frame.chunk then
-            frames[#frames + 1] = samples:lua_frame(frame.chunk, frame.first, frame.last, frame.line)
+            frames[#frames + 1] = samples:lua_frame(frame.chunk, frame.first, frame.last, frame.line, frame.prototype)
         else
             -- A C function that Lua has no name for shows as a native frame, if at all.
             local name = target.names.builtin(global, frame.identity)

@@ -10,6 +10,8 @@
 --   program, arguments, environment  what to launch.
 --   server, instance                 The names for the samples' heading.
 --   has_client                       Each source goes out whole and at once, for the client to blank.
+--   every                            The milliseconds between cuts.
+--   is_emptied                       The parent empties the output as it reads, and `max_size` is for what waits there.
 
 local Pace = require('ljprof.sampler.pace')
 local Samples = require('ljprof.samples')
@@ -17,10 +19,12 @@ local Tracer = require('ljprof.sampler.tracer')
 local escape = require('ljprof.escape')
 local facts = require('ljprof.facts')
 local failure = require('ljprof.failure')
+local file_lock = require('ljprof.outside.file_lock')
 local launch = require('ljprof.sampler.launch')
 local linux = require('ljprof.sampler.linux')
 local new_looks = require('ljprof.sampler.looks')
 local new_memory = require('ljprof.sampler.memory')
+local new_sent_sources = require('ljprof.sampler.sent_sources')
 local new_target = require('ljprof.sampler.target')
 local new_threads = require('ljprof.sampler.threads')
 local own_process = require('ljprof.sampler.own_process')
@@ -70,20 +74,25 @@ local function new_run(options, pid, target)
         return source_of(system, file, place)
     end
 
-    local function send_source(file)
-        local ok, text = pcall(run.source_of, file)
-        return ok and text and run.samples:source(file, text)
-    end
-
+    local sent_sources = new_sent_sources(run.source_of)
     run.samples = Samples.new(function(text)
         table.insert(run.pending, text)
-    end, options, options.has_client and options.sources ~= false and send_source or nil)
+    end, options, options.has_client and options.sources ~= false and sent_sources.touch or nil)
 
     -- One write for each look, so that a sampler that is killed leaves whole lines.
     function run.flush()
+        if #run.pending == 0 then
+            return true
+        end
         local text = table.concat(run.pending)
         run.pending, run.size = {}, run.size + #text
-        return system.write(OUTPUT, text)
+        if not options.is_emptied then
+            return system.write(OUTPUT, text)
+        end
+        return file_lock.when_free(OUTPUT, function()
+            run.size = system.size_of(OUTPUT) + #text
+            return system.write(OUTPUT, text)
+        end)
     end
 
     function run.write_threads()
@@ -92,6 +101,21 @@ local function new_run(options, pid, target)
                 run.samples:line('thread %d %s', milliseconds * 1e3, escape(name))
             end
         end
+    end
+
+    function run.write_pauses()
+        if run.pace.count > 0 then
+            run.samples:line('pauses %d %d %d', run.pace.count, run.pace:pause_at(0.5), run.pace:pause_at(0.99))
+        end
+    end
+
+    function run.cut()
+        run.write_threads()
+        run.write_pauses()
+        run.samples:errors(run)
+        sent_sources.end_stretch(run.samples)
+        run.errors, run.first_error, run.pace.count, run.pace.pauses = 0, nil, 0, {}
+        run.samples:cut(linux.now() - run.start, system.milliseconds('real'))
     end
 
     local is_same_program = not place or place.is_same_program
@@ -117,6 +141,9 @@ local function sample_to_the_end(run, options, pid)
         local due = math.min(run.pace:next_look(linux.now()), deadline)
         if linux.receive(PARENT, due - linux.now(), 16) then
             return 'request'
+        end
+        if run.samples:is_cut_due(linux.now() - run.start) then
+            run.cut()
         end
         local now, last = linux.now(), run.thread
         run.thread = run.threads.main()
@@ -156,9 +183,7 @@ local function record(options)
     if not run.target.layout and run.pace.count > 0 then
         run.attempt(error, 'the program has no LuaJIT 2.1 that the sampler knows, and its children are not followed', 0)
     end
-    if run.pace.count > 0 then
-        run.samples:line('pauses %d %d %d', run.pace.count, run.pace:pause_at(0.5), run.pace:pause_at(0.99))
-    end
+    run.write_pauses()
     if not options.has_client then
         run.samples:excerpts(run.source_of)
     end

@@ -45,7 +45,7 @@ export class LuaSource {
   }
 
   /** Why this cannot be the text that a frame was recorded from, if it cannot. */
-  faultWith(frame: Frame): string | undefined {
+  faultWith(frame: Pick<Frame, 'line' | 'functionLine'>): string | undefined {
     const { line = 0, functionLine = 0 } = frame;
     if (this.syntaxFault) return this.syntaxFault;
     if (functionLine > 0 && !this.byLine.has(functionLine)) {

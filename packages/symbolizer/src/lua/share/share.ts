@@ -14,7 +14,7 @@ import { excerpt, type LineRange } from './excerpt';
 type Place = Pick<Frame, 'line' | 'functionLine'>;
 
 /** For each Lua file, where the frames are, and the lines that were running at its top level. */
-function placesByFile(profile: Profile, frames: Iterable<Frame>): Map<string, Place[]> {
+export function placesByFile(profile: Profile, frames: Iterable<Frame>): Map<string, Place[]> {
   const places = new Map<string, Place[]>();
   const add = (file: string, place: Place): unknown =>
     places.get(file)?.push(place) ?? places.set(file, [place]);
@@ -28,11 +28,9 @@ function placesByFile(profile: Profile, frames: Iterable<Frame>): Map<string, Pl
   return places;
 }
 
-function sharedText(text: string, places: readonly Place[]): string | undefined {
-  if (text.length > MAX_SOURCE_BYTES) return undefined;
-  const source = new LuaSource(text);
-  if (source.blanked === undefined) return undefined;
-  const touched = places.flatMap((place): LineRange | [] => {
+/** The functions that hold these places, and of the top level only the lines themselves. */
+export function touchedLines(source: LuaSource, places: readonly Place[]): LineRange[] {
+  return places.flatMap((place): LineRange | [] => {
     const found = source.functionOf(place);
     const { line = 0 } = place;
     if (!found) return [];
@@ -40,7 +38,13 @@ function sharedText(text: string, places: readonly Place[]): string | undefined 
       ? { first: line, last: line }
       : { first: found.firstLine, last: found.lastLine };
   });
-  return excerpt(source.blanked, touched);
+}
+
+function sharedText(text: string, places: readonly Place[]): string | undefined {
+  if (text.length > MAX_SOURCE_BYTES) return undefined;
+  const source = new LuaSource(text);
+  if (source.blanked === undefined) return undefined;
+  return excerpt(source.blanked, touchedLines(source, places));
 }
 
 /**
