@@ -6,7 +6,7 @@ import {
   AMOUNT_COLUMNS,
   amountsOf,
   estimateCallers,
-  LABEL_COLUMNS,
+  labelNames,
   ProfileMerger,
   renameFiles,
   shortenStacks,
@@ -47,7 +47,7 @@ const TRANSFORMS = {
 function columnsOf(profile) {
   const [values] = Object.values(profile.values);
   const columns = {};
-  for (const name of LABEL_COLUMNS)
+  for (const name of labelNames(profile.rows))
     profile.rows[name]?.forEach((label, row) => {
       const key = `${name} ${label === 'estimated' ? 'unknown' : label}`;
       if (values[row] > 0) columns[key] = (columns[key] ?? 0) + values[row];
@@ -80,7 +80,9 @@ describe('no transform forgets a column', () => {
     const present = Object.values(profiles).flatMap(({ rows }) =>
       Object.keys(rows).filter((name) => rows[name]),
     );
-    expect(new Set(present)).toEqual(new Set(['stack', ...LABEL_COLUMNS, ...AMOUNT_COLUMNS]));
+    expect(new Set(present)).toEqual(
+      new Set(['stack', 'state', 'callers', 'line', 'fiber', 'instance', ...AMOUNT_COLUMNS]),
+    );
   });
 
   describe.each(['cpu', 'native', 'memory'])('%s', (mode) => {

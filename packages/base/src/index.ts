@@ -14,7 +14,9 @@ export {
   formatCount,
   formatPlural,
   formatShare,
+  formatTime,
   formatValue,
+  millisecondsIn,
   type Unit,
 } from './text/numbers';
 export { ensurePrintable, originalBytes, printable, printableBytes } from './text/printable';

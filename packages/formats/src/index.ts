@@ -11,5 +11,6 @@ export { textStyle, type TextStyle } from './text/style';
 export type { Writer, WriterOptions } from './writer';
 export { blankedEvent, eventLines } from './lines/event-json';
 export { loadWriter } from './load-writers';
+export { reportOf } from './report/reports';
 export * from './report/source';
 export { groupSection } from './report/group-section';

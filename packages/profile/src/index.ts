@@ -28,14 +28,23 @@ export {
   subtreeEnds,
   totalsOf,
 } from './analysis/tree/call-tree';
-export { innermostLuaFrames } from './analysis/tree/innermost';
+export { type LineTotal, lineTotals } from './analysis/tree/line-totals';
 export { siteTotals } from './analysis/tree/site-totals';
 export type * from './model/dump-info';
 export { addDumpInfo, addStates } from './model/dump-totals';
 export { FrameTable } from './model/frame-table';
 export { adoptFunctions, compareFunctions, compareText, groupFunctions } from './model/functions';
 export type * from './model/heap-summary';
-export { chooseMetric, METRIC_NAMES, METRICS, metricsOf, totalOf, valuesOf } from './model/metrics';
+export {
+  chooseMetric,
+  chosenInfo,
+  kindName,
+  metricInfo,
+  metricsOf,
+  OWN_METRICS,
+  totalOf,
+  valuesOf,
+} from './model/metrics';
 export type * from './model/profile';
 export type * from './model/provenance';
 export { reachedFrames } from './model/reached-frames';
@@ -59,15 +68,18 @@ export {
 } from './analysis/tree/function-sums';
 export {
   AMOUNT_COLUMNS,
-  LABEL_COLUMNS,
+  isFreeLabelName,
+  labelNames,
   labelsOf,
   mapValues,
+  missingLabel,
   type RowLabels,
 } from './model/columns';
 export { inputsOf, isComplete } from './model/inputs';
 export * from './model/known-frames';
+export { groupBy } from './model/lists';
 export * from './model/leak-findings';
-export { amountsOf, positionAt } from './model/order';
+export { amountsOf, isOrdered, positionAt } from './model/order';
 export { OrderRecorder } from './model/order-recorder';
 export {
   boundsOf,
@@ -81,7 +93,7 @@ export {
 export { entryAt, selectRange, whyNoOrder } from './transform/range/select-range';
 export { restack } from './transform/restack/restack';
 export type { RestackPlan, Share, StackMaker } from './transform/restack/restacker';
-export { groupsAbove, hasLuaFile, lineIn, luaFrameName } from './model/frame-names';
+export { groupsAbove, hasLuaFile, luaFrameName } from './model/frame-names';
 export { renameFiles, unifyFiles } from './transform/rename-files';
 export { estimateCallers } from './transform/callers/estimate-callers';
 export * from './analysis/groups';

@@ -1,5 +1,18 @@
-/** What a value counts. */
-export type Unit = 'samples' | 'bytes' | 'blocks';
+/** What a value counts. A pprof file may bring any other unit. */
+export type Unit =
+  'samples' | 'bytes' | 'blocks' | 'milliseconds' | 'nanoseconds' | 'count' | (string & {});
+
+const MILLISECONDS = new Map([
+  ['nanoseconds', 1e-6],
+  ['microseconds', 1e-3],
+  ['milliseconds', 1],
+  ['seconds', 1000],
+]);
+
+/** How many milliseconds a unit is, if it is one of time. */
+export function millisecondsIn(unit: Unit): number | undefined {
+  return MILLISECONDS.get(unit);
+}
 
 const BYTE_UNITS = ['B', 'KiB', 'MiB', 'GiB', 'TiB'];
 
@@ -22,14 +35,24 @@ export function formatPlural(count: number, singular: string): string {
   return `${formatCount(count)} ${singular}${count === 1 ? '' : 's'}`;
 }
 
+/** `4 ms`, `1.65 s`, `1,204 s`. */
+export function formatTime(milliseconds: number): string {
+  if (milliseconds < 999.5) return `${Number(milliseconds.toPrecision(3))} ms`;
+  const seconds = milliseconds / 1000;
+  return `${seconds < 99.95 ? seconds.toPrecision(3) : formatCount(seconds)} s`;
+}
+
 /** A value in a column whose heading gives the unit. */
 export function formatValue(value: number, unit: Unit): string {
+  const scale = millisecondsIn(unit);
+  if (scale) return formatTime(value * scale);
   return unit === 'bytes' ? formatBytes(value) : formatCount(value);
 }
 
 /** A value with its unit: `165 samples`, `46.1 MiB`. */
 export function formatAmount(value: number, unit: Unit): string {
-  return unit === 'bytes' ? formatBytes(value) : formatPlural(value, unit.slice(0, -1));
+  if (unit === 'bytes' || unit === 'count' || millisecondsIn(unit)) return formatValue(value, unit);
+  return `${formatCount(value)} ${value === 1 ? unit.replace(/s$/, '') : unit}`;
 }
 
 /** `6.7%`; a share of nothing is `0.0%`. */

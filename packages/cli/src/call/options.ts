@@ -1,6 +1,6 @@
 // Options that several commands share.
 
-import { METRIC_NAMES, parseRange } from '@ljprof/profile';
+import { OWN_METRICS, parseRange } from '@ljprof/profile';
 import { type OptionTable, usageError } from './command';
 
 const READING = 'Reading:';
@@ -69,8 +69,7 @@ export const TOP_OPTION = {
 export const METRIC_OPTION = {
   metric: {
     type: 'string',
-    choices: METRIC_NAMES,
-    describe: 'What to count; by default samples or alloc_space',
+    describe: `What to count, by default the first that the profile has: ${[...OWN_METRICS.keys()].join(', ')}, or one of a pprof file's`,
   },
 } as const satisfies OptionTable;
 
@@ -166,9 +165,14 @@ export const PROFILE_OPTIONS = {
   },
   by: {
     type: 'string',
-    choices: ['fiber', 'instance'],
+
     group: FILTERING,
-    describe: "Root a recording's stacks at the name of their fiber or server",
+    describe: 'Root each stack at its request, fiber or instance, or at a label of a pprof file',
+  },
+  lines: {
+    type: 'boolean',
+    group: FILTERING,
+    describe: 'Show each Lua frame as the line that runs or calls, and not as its function',
   },
   'collapse-recursion': {
     type: 'boolean',

@@ -2,6 +2,7 @@ import { LjprofError, printable } from '@ljprof/base';
 import { diffTable } from '@ljprof/formats';
 import {
   diffProfiles,
+  kindName,
   mapValues,
   type Profile,
   type ProfileDiff,
@@ -26,12 +27,14 @@ import { pictureFormat } from '../output/output-guard';
 import { checkPictureCall, PICTURE_OPTIONS, pictureOptions } from '../output/picture';
 import { warn } from '../terminal/messages';
 
-const KIND_NAMES = { cpu: 'a CPU profile', memory: 'a memory profile' };
-
-function emptyBaseline({ source: name = '' }: LjprofError, { kind, values }: Profile): Profile {
+function emptyBaseline(
+  { source: name = '' }: LjprofError,
+  { kind, metrics, values }: Profile,
+): Profile {
   const none = new Int32Array(0);
   return {
     kind,
+    metrics,
     frames: [],
     stacks: { parent: none, frame: none },
     rows: { stack: none },
@@ -149,7 +152,7 @@ export const diff = defineCommand({
     );
     const [before, after] = await loadSides(operands, args, ranges);
     if (before.kind !== after.kind) {
-      const message = `cannot compare ${first}, ${KIND_NAMES[before.kind]}, with ${second}, ${KIND_NAMES[after.kind]}`;
+      const message = `cannot compare ${first}, a ${kindName(before.kind)}, with ${second}, a ${kindName(after.kind)}`;
       throw new LjprofError('mixed-kinds', message);
     }
     const result = diffProfiles(before, after, { metric: args.metric, absolute });

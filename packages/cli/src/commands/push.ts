@@ -1,5 +1,5 @@
 import { formatAmount, printable } from '@ljprof/base';
-import { chooseMetric, METRICS, totalOf } from '@ljprof/profile';
+import { chosenInfo, totalOf } from '@ljprof/profile';
 import { pushProfile, targetOf } from '@ljprof/remote';
 import { defineCommand, usageError } from '../call/command';
 import { checkNumber, INTERVAL_OPTION, METRIC_OPTION, PROFILE_OPTIONS } from '../call/options';
@@ -52,7 +52,7 @@ export const push = defineCommand({
     const profile = await loadProfile(args.operands, args, { oneMetric: true });
     const { parts } = await pushProfile(profile, { ...options, labels, onWarning: warn });
     if (parts === 0) return note('the profile is empty, so nothing was sent');
-    const amount = formatAmount(totalOf(profile), METRICS[chooseMetric(profile)].unit);
+    const amount = formatAmount(totalOf(profile), chosenInfo(profile).unit);
     const what = profile.kind === 'cpu' ? amount : `${amount} of allocations`;
     note(
       `sent ${what} to ${origin} as ${printable(service)}${parts > 1 ? `, in ${parts} parts` : ''}`,

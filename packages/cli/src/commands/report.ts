@@ -1,10 +1,4 @@
-import {
-  cpuReport,
-  groupSection,
-  memoryReport,
-  summarizeCpu,
-  summarizeMemory,
-} from '@ljprof/formats';
+import { groupSection, reportOf } from '@ljprof/formats';
 import { totalsBy } from '@ljprof/profile';
 import { defineCommand } from '../call/command';
 import {
@@ -31,9 +25,9 @@ export const report = defineCommand({
     ...PROFILE_OPTIONS,
     by: {
       ...PROFILE_OPTIONS.by,
-      choices: ['file', 'module', 'fiber', 'instance'],
+
       describe:
-        'Add the totals of each file, each rock or library, or each fiber or server of a recording',
+        'Add the totals of each file, module (a rock or library), request, fiber or instance, or of a label of a pprof file',
     },
   },
   examples: [
@@ -43,20 +37,14 @@ export const report = defineCommand({
   ],
   async run(args) {
     const { metric, json, by } = args;
-    const profile = await loadProfile(args.operands, args, { order: 'cpu' });
-    const isCpu = profile.kind === 'cpu';
-    // The memory report has a table for each metric, so each is shorter.
-    const top = args.top ?? (!isCpu && !metric && !json ? 5 : 10);
+    // Files and modules group the totals, and leave the stacks alone.
+    const label = by === 'file' || by === 'module' ? undefined : by;
+    const profile = await loadProfile(args.operands, { ...args, by: label }, { order: 'cpu' });
+    const shown = reportOf(profile, args);
     const groups = by ? totalsBy(profile, by, metric).slice(0, args.top ?? MOST_GROUPS) : undefined;
-    if (json) {
-      const summary = isCpu ? summarizeCpu(profile, top) : summarizeMemory(profile, top, metric);
-      return emitJson({ ...summary, by, groups, filters: profile.filters }, args);
-    }
+    if (json) return emitJson({ ...shown.summary(), by, groups, filters: profile.filters }, args);
     const style = outputStyle(args);
     const section = by && groups && groupSection(profile, { by, groups, metric }, style);
-    const text = isCpu
-      ? cpuReport(profile, top, style, section)
-      : memoryReport(profile, top, style, metric, section);
-    return emitText(text, args);
+    return emitText(shown.text(style, section), args);
   },
 });

@@ -29,8 +29,8 @@ export const source = defineCommand({
     ['source mem.bin --source-root . --metric survived_space', 'The lines that leak'],
   ],
   async run(args) {
-    // The suspects of a memory profile come first, so every metric is read.
-    const profile = await loadProfile(args.operands, args, { order: false });
+    // The suspects of a memory profile come first, so every metric is read. A listing is by line already.
+    const profile = await loadProfile(args.operands, { ...args, lines: false }, { order: false });
     const hasLua = reachedFrames(profile).some((index) => hasLuaFile(profile.frames[index]));
     if (hasLua && !args['source-root']?.length && !profile.sources?.size) {
       throw usageError('source needs --source-root DIR, the folder of your Lua files');

@@ -16,13 +16,11 @@ import { withProgress } from '../terminal/progress';
 import { guardHeap } from './heap-guard';
 import { sourceOf } from './source-operand';
 
-export type LoadArguments = Partial<Omit<Arguments<typeof PROFILE_OPTIONS>, 'by'>> & {
+export type LoadArguments = Partial<Arguments<typeof PROFILE_OPTIONS>> & {
   readonly metric?: Metric;
   readonly collected?: boolean;
   readonly output?: string;
   readonly 'full-source'?: boolean;
-  /** `report` also takes `file` and `module`, which group its totals and leave the stacks alone. */
-  readonly by?: string;
 };
 
 export interface LoadOptions {
@@ -82,7 +80,8 @@ export function applyFilters(profile: Profile, args: LoadArguments): Profile {
     range,
     callers,
     states: args.state?.flatMap((list) => list.toUpperCase().split(',') as VmState[]),
-    by: by === 'fiber' || by === 'instance' ? by : undefined,
+    by,
+    lines: args.lines,
     collapseRecursion: args['collapse-recursion'],
   });
 }

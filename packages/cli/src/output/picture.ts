@@ -1,6 +1,6 @@
 // What the commands that draw a picture or a page have in common.
 import { checkWidth, type WriterOptions } from '@ljprof/formats';
-import type { Profile } from '@ljprof/profile';
+import { kindName, type Profile } from '@ljprof/profile';
 import { type Arguments, type OptionTable, usageError } from '../call/command';
 import { note, warn } from '../terminal/messages';
 import { isStandardOutput, type OutputArguments } from './output';
@@ -41,8 +41,9 @@ export function pictureOptions(
   { inverted, time, width }: PictureArguments,
   ...profiles: Profile[]
 ): WriterOptions {
-  if (time && profiles.some(({ kind }) => kind === 'memory')) {
-    throw usageError('--time is for a CPU profile, and this is a memory profile');
+  const untimed = profiles.find(({ values }) => !values.samples);
+  if (time && untimed) {
+    throw usageError(`--time is for a CPU profile, and this is a ${kindName(untimed.kind)}`);
   }
   if (time && profiles.some(({ interval }) => interval === undefined)) {
     throw usageError('--time needs the milliseconds between samples; give them with --interval');

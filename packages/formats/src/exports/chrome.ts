@@ -3,6 +3,7 @@ import {
   type CallTree,
   chooseMetric,
   type Frame,
+  metricInfo,
   NO_STACK,
   type Profile,
   restack,
@@ -14,10 +15,10 @@ import { PAUSE, prepare, type Writer } from '../writer';
 import { captionOf, NO_TIME_AXIS } from './timeline/caption';
 import { endToEnd, GAP } from './timeline/end-to-end';
 import { buildRowTree } from './timeline/row-tree';
-import { inPieces, timelineOf } from './timeline/timeline';
+import { inPieces, orderOf, timelineOf } from './timeline/timeline';
 
 /** The format has no weights, so as far as is reasonable a CPU sample is written as one sample. */
-const SAMPLE_BUDGET = { cpu: 1_000_000, memory: 10_000 };
+const SAMPLE_BUDGET = { samples: 1_000_000, other: 10_000 };
 
 const ROOT_ID = 1;
 /** The tree's -1, the parent of its outermost nodes, becomes `ROOT_ID`. */
@@ -25,14 +26,16 @@ const idOf = (node: number): number => node + 2;
 
 /** A `.cpuprofile`, for Chrome's DevTools. It knows only time, so a byte or a block is 1 µs. */
 export const writeChrome: Writer = function* (given, options) {
-  const profile = given.order ? given : underWarningFrame(given);
-  const metric = chooseMetric(profile, options.metric);
+  const metric = chooseMetric(given, options.metric);
+  const profile = orderOf(given, metric) ? given : underWarningFrame(given);
   yield* prepare(profile);
   const tree = buildRowTree(profile, metric);
   yield PAUSE;
-  const timeline = inPieces(timelineOf(profile, metric, options), SAMPLE_BUDGET[profile.kind]);
+  const budget =
+    SAMPLE_BUDGET[metricInfo(profile, metric).unit === 'samples' ? 'samples' : 'other'];
+  const timeline = inPieces(timelineOf(profile, metric, options), budget);
   yield PAUSE;
-  const strip = endToEnd(profile, timeline);
+  const strip = endToEnd(timeline);
   const { length } = strip;
 
   // DevTools gives the last sample the average length of the others. Where that would be wrong,
@@ -55,10 +58,7 @@ function underWarningFrame(profile: Profile): Profile {
   const warning: Frame = { kind: 'group', name: `[${NO_TIME_AXIS}]` };
   return restack(profile, {
     extend: (caller, stack, make) =>
-      make.child(
-        caller === NO_STACK ? make.child(NO_STACK, make.frame(warning)) : caller,
-        profile.stacks.frame[stack],
-      ),
+      make.keep(caller === NO_STACK ? make.child(NO_STACK, make.frame(warning)) : caller, stack),
   });
 }
 

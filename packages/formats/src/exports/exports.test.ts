@@ -45,7 +45,13 @@ const pprof = (profile, options = {}) =>
 const sum = (values) => values.reduce((total, value) => total + value, 0);
 
 const labelled = textProfile('app.lua:3;app.lua:9;string.rep 2', 'app.lua:3 1');
+labelled.stacks = {
+  parent: Int32Array.of(-1, 0, 1, -1),
+  frame: Int32Array.of(0, 1, 2, 0),
+  line: Int32Array.of(4, 12, 0, 5),
+};
 Object.assign(labelled.rows, {
+  stack: Int32Array.of(2, 3),
   line: [12, 5],
   fiber: ['main', ''],
   instance: ['a', 'a'],
@@ -103,7 +109,7 @@ describe('pprof', () => {
     expect(location.map(({ mappingId }) => mappingId)).toEqual([1, 1, 1]);
   });
 
-  test("a recording's rows give labels, and the line that ran", () => {
+  test("a recording's rows give labels, and the lines that ran or called", () => {
     const { samples, message } = pprof(labelled);
     expect(samples.map(({ labels }) => labels)).toEqual([
       { vm_state: 'LFUNC', fiber: 'main', instance: 'a' },
@@ -112,7 +118,7 @@ describe('pprof', () => {
     const lines = message.sample.map(({ locationId }) =>
       locationId.map((id) => message.location[id - 1].line[0].line),
     );
-    expect(lines).toEqual([[0, 12, 3], [5]]);
+    expect(lines).toEqual([[0, 12, 4], [5]]);
     expect(message.function.map(({ startLine }) => startLine)).toEqual([0, 9, 3]);
   });
 
@@ -155,7 +161,7 @@ describe('Firefox', () => {
     ]);
     expect(lines.sort()).toEqual([
       [null, null],
-      [3, 3],
+      [3, 4],
       [3, 5],
       [9, 12],
     ]);

@@ -18,6 +18,6 @@ export function intervalOf(profile: Profile, options: WriterOptions): number {
 
 /** Says that a CPU profile's times rest on a guess, if they do. */
 export function assumptionsOf(profile: Profile, options: WriterOptions): string[] {
-  const isAssumed = profile.kind === 'cpu' && (options.interval ?? profile.interval) === undefined;
+  const isAssumed = profile.values.samples && (options.interval ?? profile.interval) === undefined;
   return isAssumed ? [`at an assumed ${DEFAULT_INTERVAL} ms a sample`] : [];
 }

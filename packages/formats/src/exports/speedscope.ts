@@ -4,7 +4,7 @@ import {
   type Frame,
   groupFunctions,
   type Metric,
-  METRICS,
+  metricInfo,
   metricsOf,
   NO_STACK,
   type Profile,
@@ -17,25 +17,27 @@ import { captionOf } from './timeline/caption';
 import { endToEnd, GAP } from './timeline/end-to-end';
 import { byInstance, type Timeline, timelineOf } from './timeline/timeline';
 
-const UNITS = { samples: 'milliseconds', bytes: 'bytes', blocks: 'none' } as const;
-
 /** speedscope's own format, with a view for each metric that has any value, the chosen one first. */
 export const writeSpeedscope: Writer = function* (profile, options) {
   const chosen = chooseMetric(profile, options.metric);
   const others = metricsOf(profile).filter((it) => it !== chosen && totalOf(profile, it) > 0);
   const title = titleOf(profile, options);
-  const isCpu = profile.kind === 'cpu';
-  const inUnits = (length: number): number => (isCpu ? length / 1000 : length);
+
   yield* prepare(profile);
   const functions = new Numbering<Frame>();
   const stackOf = stackLister(profile, functions);
 
   const view = (name: string, metric: Metric, timeline: Timeline): object => {
-    const strip = endToEnd(profile, timeline);
+    const strip = endToEnd(timeline);
+    const inUnits = (length: number): number => (timeline.isTime ? length / 1000 : length);
     return {
       type: 'sampled',
       name: `${name} (${captionOf(profile, { ...options, metric }, strip)})`,
-      unit: UNITS[METRICS[metric].unit],
+      unit: timeline.isTime
+        ? 'milliseconds'
+        : metricInfo(profile, metric).unit === 'bytes'
+          ? 'bytes'
+          : 'none',
       startValue: inUnits(strip.start),
       endValue: inUnits(strip.end),
       samples: listOf(strip.row, stackOf),
@@ -47,7 +49,13 @@ export const writeSpeedscope: Writer = function* (profile, options) {
     const timeline = timelineOf(profile, metric, options);
     yield PAUSE;
     views.push(
-      view(isCpu ? title : `${METRICS[metric].label}: ${title}`, metric, timeline),
+      view(
+        timeline.isTime && others.length === 0
+          ? title
+          : `${metricInfo(profile, metric).label}: ${title}`,
+        metric,
+        timeline,
+      ),
       ...byInstance(profile, timeline).map(([name, own]) => view(name, metric, own)),
     );
   }

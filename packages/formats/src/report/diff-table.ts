@@ -1,5 +1,5 @@
 import { formatAmount, formatCount, formatPlural, formatShare, formatValue } from '@ljprof/base';
-import { type Change, METRICS, type ProfileDiff, type Side } from '@ljprof/profile';
+import { type Change, metricInfo, type ProfileDiff, type Side } from '@ljprof/profile';
 import { diffVerdict, type Notice } from '@ljprof/views';
 import { paragraph, type TextStyle } from '../text/style';
 import { type Column, table } from '../text/table';
@@ -18,8 +18,10 @@ export interface DiffTableOptions {
 /** Most functions that come and go were caught by one sample, so few of them are listed. */
 const MOST_ARRIVALS = 5;
 
-function valueText({ absolute, metric }: ProfileDiff, value: number): string {
-  return absolute ? formatValue(value, METRICS[metric].unit) : formatShare(value, 1);
+function valueText(diff: ProfileDiff, value: number): string {
+  return diff.absolute
+    ? formatValue(value, metricInfo(diff, diff.metric).unit)
+    : formatShare(value, 1);
 }
 
 /** `+8.3 pt` for a share, and `-1.20 MiB` or `+165` for an amount. */
@@ -34,9 +36,9 @@ function noteOn({ totalBefore, totalAfter, noise }: Change): string {
   return notes.filter(Boolean).join(', ');
 }
 
-function nameColumn({ metric }: ProfileDiff): Column<Change> {
+function nameColumn(diff: ProfileDiff): Column<Change> {
   return {
-    heading: METRICS[metric].kind === 'cpu' ? 'function' : 'site',
+    heading: metricInfo(diff, diff.metric).subject,
     cell: ({ name }) => name,
   };
 }
@@ -50,8 +52,9 @@ function changeTable(
   const realFirst = changes.toSorted((a, b) => Number(a.noise) - Number(b.noise));
   const chosen = new Set(realFirst.slice(0, top));
   const dimNoise = (text: string, { noise }: Change): string => (noise ? style.dim(text) : text);
+  const { subject } = metricInfo(diff, diff.metric);
   const total: Column<Change> = {
-    heading: 'with callees',
+    heading: subject === 'function' ? 'with callees' : 'total',
     cell: ({ totalBefore, totalAfter }) => growthText(diff, totalAfter - totalBefore),
   };
   const columns: Column<Change>[] = [
@@ -63,7 +66,7 @@ function changeTable(
     },
     { heading: 'before', cell: ({ before }) => valueText(diff, before) },
     { heading: 'after', cell: ({ after }) => valueText(diff, after) },
-    ...(METRICS[diff.metric].kind === 'cpu' ? [total] : []),
+    ...(subject !== 'site' ? [total] : []),
     { heading: '', cell: noteOn, align: 'left' },
     nameColumn(diff),
   ];
@@ -105,7 +108,7 @@ function arrivals(
 export function* diffTable(diff: ProfileDiff, options: DiffTableOptions): Iterable<string> {
   const { names, title, notices = [], style } = options;
   const { changes } = diff;
-  const { label, unit } = METRICS[diff.metric];
+  const { label, unit } = metricInfo(diff, diff.metric);
   const amount = (side: Side, sum: number): string =>
     diff.inconclusive?.includes(side) ? 'not conclusive' : formatAmount(sum, unit);
   yield `${style.bold(title ? `${title}: ${label}` : label)}\n`;

@@ -4,7 +4,7 @@ import {
   type Grouping,
   type GroupTotal,
   type Metric,
-  METRICS,
+  metricInfo,
   type Profile,
   totalOf,
 } from '@ljprof/profile';
@@ -21,7 +21,7 @@ export function groupSection(
   const chosen = chooseMetric(profile, metric);
   const sum = totalOf(profile, chosen);
   const amount = (field: 'self' | 'total', heading: string = field): Column<GroupTotal>[] => [
-    { heading, cell: (group) => formatValue(group[field], METRICS[chosen].unit) },
+    { heading, cell: (group) => formatValue(group[field], metricInfo(profile, chosen).unit) },
     { heading: '', cell: (group) => formatShare(group[field], sum), paint: style.dim },
   ];
   const hasTotals = groups.some(({ self, total }) => self !== total);

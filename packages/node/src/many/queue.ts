@@ -1,11 +1,9 @@
+import { hashOfText } from '@ljprof/base';
 import type { ProfileKind } from '@ljprof/profile';
 
 const NEXT = 0;
-const FLAGS = 1;
-
-const KIND_FLAGS: Readonly<Record<ProfileKind, number>> = { cpu: 1, memory: 2 };
-/** Seeing both kinds dooms a merge, just as a failure does. */
-const STOPPED = KIND_FLAGS.cpu | KIND_FLAGS.memory;
+const IS_STOPPED = 1;
+const KIND = 2;
 
 /**
  * Hands out the numbers below `length`, in order, to whichever thread asks. It lives in shared
@@ -16,7 +14,7 @@ export class Queue {
 
   constructor(
     private readonly length: number,
-    readonly memory = new SharedArrayBuffer(2 * Int32Array.BYTES_PER_ELEMENT),
+    readonly memory = new SharedArrayBuffer(3 * Int32Array.BYTES_PER_ELEMENT),
   ) {
     this.cells = new Int32Array(memory);
   }
@@ -27,16 +25,19 @@ export class Queue {
   }
 
   take(): number | undefined {
-    if (Atomics.load(this.cells, FLAGS) === STOPPED) return undefined;
+    if (Atomics.load(this.cells, IS_STOPPED)) return undefined;
     const next = Atomics.add(this.cells, NEXT, 1);
     return next < this.length ? next : undefined;
   }
 
+  /** A second kind dooms a merge, just as a failure does. */
   noteKind(kind: ProfileKind): void {
-    Atomics.or(this.cells, FLAGS, KIND_FLAGS[kind]);
+    const hash = hashOfText(kind) | 1;
+    const first = Atomics.compareExchange(this.cells, KIND, 0, hash);
+    if (first !== 0 && first !== hash) this.stop();
   }
 
   stop(): void {
-    Atomics.or(this.cells, FLAGS, STOPPED);
+    Atomics.store(this.cells, IS_STOPPED, 1);
   }
 }

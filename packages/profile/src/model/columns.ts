@@ -1,30 +1,46 @@
-// The one list of a profile's optional columns. Whatever copies rows goes by it.
+// The columns of a profile's rows. Whatever copies rows goes through these functions.
 import type { Profile, RowTable } from './profile';
 
 /** They are summed when rows are joined, as the metrics are. */
 export const AMOUNT_COLUMNS = ['squaredSizes'] as const;
 
-export type AmountColumn = (typeof AMOUNT_COLUMNS)[number];
-export type LabelColumn = Exclude<keyof RowTable, 'stack' | AmountColumn>;
+export type Label = string | number;
 
-/** What tells apart the rows of one stack. */
-export type RowLabels = { -readonly [Name in LabelColumn]?: NonNullable<RowTable[Name]>[number] };
+/** What tells apart the rows of one stack, by the label's name. */
+export type RowLabels = Record<string, Label | undefined>;
 
-/** What a row has that lacks a label which others have. With none, the column is dropped for all. */
-export const MISSING_LABELS: { readonly [Name in LabelColumn]: RowLabels[Name] } = {
-  state: undefined,
-  callers: 'recorded',
-  line: 0,
-  fiber: '',
-  request: '',
-  instance: '',
-};
+/** What a row has that lacks a label which others have, if not `''`. A state that some lack is dropped for all. */
+const MISSING_LABELS = new Map<string, Label | undefined>([
+  ['state', undefined],
+  ['callers', 'recorded'],
+  ['line', 0],
+]);
 
-export const LABEL_COLUMNS = Object.keys(MISSING_LABELS) as readonly LabelColumn[];
+export function missingLabel(name: string): Label | undefined {
+  return MISSING_LABELS.has(name) ? MISSING_LABELS.get(name) : '';
+}
 
-export function labelsOf(rows: RowTable, row: number): RowLabels {
-  const labels: Record<string, unknown> = {};
-  for (const name of LABEL_COLUMNS) labels[name] = rows[name]?.[row];
+const NOT_LABELS: readonly string[] = ['stack', ...AMOUNT_COLUMNS];
+
+/** The labels that the rows have: those with a meaning of their own, and then the others by name. */
+export function labelNames(rows: RowTable): string[] {
+  const names = new Set([...MISSING_LABELS.keys(), ...Object.keys(rows).sort()]);
+  return [...names].filter((name) => rows[name] && !NOT_LABELS.includes(name));
+}
+
+/** The labels whose values are names, by which stacks can be grouped. */
+export function groupingLabels(rows: RowTable): string[] {
+  return labelNames(rows).filter((name) => !MISSING_LABELS.has(name));
+}
+
+/** Whether a name from outside can be a label's, and means nothing else in a `RowTable`. */
+export function isFreeLabelName(name: string): boolean {
+  return !NOT_LABELS.includes(name) && !MISSING_LABELS.has(name) && !(name in {});
+}
+
+export function labelsOf(rows: RowTable, row: number, names = labelNames(rows)): RowLabels {
+  const labels: RowLabels = {};
+  for (const name of names) labels[name] = rows[name]?.[row];
   return labels;
 }
 
@@ -33,7 +49,9 @@ export function mapValues(
   values: Profile['values'],
   make: (column: Float64Array) => Float64Array,
 ): Profile['values'] {
-  return Object.fromEntries(Object.entries(values).map(([name, column]) => [name, make(column)]));
+  return Object.fromEntries(
+    Object.entries(values).map(([name, column]) => [name, make(column as Float64Array)]),
+  );
 }
 
 /** The cells at some indices. */
@@ -49,7 +67,7 @@ export function pick<Column extends Int32Array | Float64Array>(
 /** Some of the rows, with all their columns. */
 export function pickRows(rows: RowTable, indices: Int32Array): RowTable {
   const picked: Record<string, unknown> = { stack: pick(rows.stack, indices) };
-  for (const name of LABEL_COLUMNS) {
+  for (const name of labelNames(rows)) {
     const column = rows[name];
     if (column) picked[name] = Array.from(indices, (row) => column[row]);
   }

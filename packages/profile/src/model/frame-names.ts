@@ -21,8 +21,3 @@ export function groupsAbove({ kind, file, source }: Frame): string[] {
   const folderEnd = source === undefined ? file.lastIndexOf('/') : -1;
   return [folderEnd > 0 ? file.slice(0, folderEnd) : '[lua]', file];
 }
-
-/** A sample's line, if it lies in a function; else 0. A filter may have hidden the function that it was of. */
-export function lineIn({ functionLine = 0, functionEndLine = Infinity }: Frame, line = 0): number {
-  return line >= functionLine && line <= functionEndLine ? line : 0;
-}

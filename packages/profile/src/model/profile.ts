@@ -1,15 +1,18 @@
-import type { VmState, Warning } from '@ljprof/base';
+import type { Unit, VmState, Warning } from '@ljprof/base';
 import type { DumpInfo } from './dump-info';
 import type { HeapSummary } from './heap-summary';
 import type { LeakFindings } from './leak-findings';
 import type { AppliedFilter, InputInfo } from './provenance';
 
-/** `cpu` comes from sysprof or `jit.profile`, and `memory` from memprof. */
-export type ProfileKind = 'cpu' | 'memory';
+/**
+ * What a profile is of, which chooses its report. Only profiles of one kind can be summed or compared.
+ * `memory` is allocations, and `heap` is a snapshot of what holds them.
+ */
+export type ProfileKind = 'cpu' | 'memory' | 'heap' | (string & {});
 
 /**
  * - `vm` is the VM's own work, such as `[gc]` and `[internal]`.
- * - `group` is a folder, file or kind above the sites of a memory profile. It is not code.
+ * - `group` is a heading above code: a request, a fiber, or the folder and file of an allocation site.
  */
 export type FrameKind = 'lua' | 'builtin' | 'native' | 'trace' | 'vm' | 'group';
 
@@ -30,7 +33,10 @@ export interface Frame {
   readonly file?: string;
   /** The path below the source roots of the file that `file` was traced to. Equal paths are one file. */
   readonly sourcePath?: string;
-  /** Where a Lua function or trace starts, where a site allocates, or where native code calls. */
+  /**
+   * The first line of the code that this frame stands for. That code is a function, a trace, or a single
+   * line, as for an allocation site. The line that a function was running is in `StackTable.line`.
+   */
   readonly line?: number;
   /** The first line of the function that holds `line`; 0 for a Lua main chunk. */
   readonly functionLine?: number;
@@ -55,12 +61,18 @@ export interface Frame {
   readonly inlined?: boolean;
 }
 
-/** A tree of stacks in columns. A stack's parent always has a lower index than the stack. */
+/**
+ * A tree of stacks in columns. Each stack is its parent and one more location: a frame, and a line in it.
+ * If `f` calls `g` on lines 3 and 5, there are two stacks for `f`, with one frame, and one for `g` under each.
+ * A stack's parent always has a lower index than the stack.
+ */
 export interface StackTable {
   /** The stack that this one extends by a frame, or -1 for an outermost frame. */
   readonly parent: Int32Array;
   /** The innermost frame, as an index into `Profile.frames`. */
   readonly frame: Int32Array;
+  /** The line that this frame was running or calling from, or 0 if that is not known. A dump has no such column. */
+  readonly line?: Int32Array;
 }
 
 /**
@@ -69,17 +81,21 @@ export interface StackTable {
  */
 export type Callers = 'recorded' | 'unknown' | 'estimated';
 
-/** What was measured: one row for each allocation site, or for each stack and set of labels. */
+/**
+ * What was measured: one row for each stack and set of labels. Every column but `stack` and `squaredSizes`
+ * is a label, under its name. The labels of ljprof's own inputs are listed here; a pprof file may have any.
+ */
 export interface RowTable {
+  readonly [label: string]: ArrayLike<string | number> | undefined;
   /** An index into `Profile.stacks`. */
   readonly stack: Int32Array;
   /** The VM state of each row. Memory profiles and folded text have none. */
   readonly state?: readonly VmState[];
   /** Without this column, all callers are `recorded`. */
   readonly callers?: readonly Callers[];
-  /** The line that the innermost Lua function was running, or 0. Only `jit.profile` records it. */
+  /** The line that the innermost Lua function was running, or 0. `StackTable.line` has the lines of its callers too. */
   readonly line?: readonly number[];
-  /** The name of the running fiber, or `''`. Only `jit.profile` records it. */
+  /** The name of the running fiber, or `''`. Only a CPU recording has it. */
   readonly fiber?: readonly string[];
   /** The request that the fiber served, such as `[call] checkout`, or `''`. Only the sampler records it. */
   readonly request?: readonly string[];
@@ -92,18 +108,31 @@ export interface RowTable {
   readonly squaredSizes?: Float64Array;
 }
 
-/** What a column of values counts: bytes for `*_space`, blocks for `*_objects`. */
-export type Metric =
-  | 'samples'
-  | 'alloc_space'
-  | 'alloc_objects'
-  | 'inuse_space'
-  | 'inuse_objects'
-  | 'peak_space'
-  | 'survived_space'
-  | 'survived_objects'
-  | 'shortlived_space'
-  | 'shortlived_objects';
+/** The name of a column of values, such as `samples` or `alloc_space`. */
+export type Metric = string;
+
+/** All that a writer or a comparison needs to know of a metric. */
+export interface MetricInfo {
+  readonly name: Metric;
+  /** For a heading or a menu. */
+  readonly label: string;
+  readonly unit: Unit;
+  /** What a stack ends in. A `site` stands under its folder and file, so it has no callers and no total. */
+  readonly subject: 'function' | 'site' | 'holder';
+  /**
+   * How it adds up. A `flow` piles up as work is done, and so has a rate. A `level` is what was held at one
+   * moment. Each recording has its `peak` at a moment of its own, so a sum of peaks is an upper bound.
+   */
+  readonly adds: 'flow' | 'level' | 'peak';
+  /** What a flow is called in a rate, as in "CPU for each request"; by default its label. */
+  readonly rateLabel?: string;
+  /** If it is sampled, the amount that one sample adds. Otherwise it is exact, and equal work gives equal values. */
+  readonly step?: number;
+  /** The metrics of bytes and of blocks whose ratio is the size of the blocks that this one comes in. */
+  readonly blockSize?: readonly [bytes: Metric, blocks: Metric];
+  /** Whether an analysis works it out, in which case a pprof file gets it only on request. */
+  readonly isDerived?: boolean;
+}
 
 /**
  * What a position in a recording counts. A dump has no clock, so there it is the `samples` taken or
@@ -130,21 +159,22 @@ export interface Order {
   readonly row: Int32Array;
   /** Where the sample or the slice starts. Without this column, entry `i` is at `ceil(from) + i`. */
   readonly position?: Float64Array;
-  /** For each of the profile's metrics, a value for each entry. Without them, each is one sample. */
+  /** For each metric whose order is known, a value for each entry. Without them, each is one sample. */
   readonly values?: Readonly<Partial<Record<Metric, Float64Array>>>;
 }
 
 export type { Warning };
 
-/** The answer to one or more dumps. It is plain data, and nothing changes it once it is made. */
+/** What one or more inputs measured. It is plain data, and nothing changes it once it is made. */
 export interface Profile {
-  /** Whether it measures time or allocations. */
   readonly kind: ProfileKind;
+  /** The metrics that it brings itself, as a pprof file does, with its default first. `metricInfo` describes any metric. */
+  readonly metrics?: readonly MetricInfo[];
   /** May hold frames that no row reaches, as it does after filtering. */
   readonly frames: readonly Frame[];
   /** Every stack of a row, and the stacks of its callers. */
   readonly stacks: StackTable;
-  /** What the values are of. */
+
   readonly rows: RowTable;
   /** For each metric that was measured, a value for each row. */
   readonly values: Readonly<Partial<Record<Metric, Float64Array>>>;

@@ -45,11 +45,13 @@ export interface InputInfo {
   /** The file's name, or a stand-in such as `<stdin>`. */
   readonly name: string;
   /** A `recording` is what `ljprof record` or its agent wrote. */
-  readonly format: 'dump' | 'folded' | 'recording';
+  readonly format: 'dump' | 'folded' | 'pprof' | 'recording';
   /** False if it is cut short or damaged. */
   readonly complete: boolean;
   /** Only a recording says. */
   readonly engine?: Engine;
+  /** The version of a CPU recording's samples. Version 1 has the time of a C function on the line after its call. */
+  readonly samplesVersion?: number;
   /** The name of the recorded server. */
   readonly instance?: string;
   /** The version of the recorded server. */

@@ -1,12 +1,5 @@
 import { Numbering, PairIndex, type VmState, withRoom } from '@ljprof/base';
-import {
-  AMOUNT_COLUMNS,
-  type AmountColumn,
-  LABEL_COLUMNS,
-  labelsOf,
-  MISSING_LABELS,
-  type RowLabels,
-} from './columns';
+import { AMOUNT_COLUMNS, labelsOf, missingLabel, type RowLabels } from './columns';
 import type { Metric, Profile, RowTable } from './profile';
 
 const NO_LABELS = -1;
@@ -14,14 +7,14 @@ const NO_LABELS = -1;
 /** Builds a profile's rows and values, with one row for each stack and set of labels. */
 export class RowBuilder {
   private readonly index = new PairIndex();
-  /** A set of labels is numbered as a chain: the set so far, and one more label. */
+  /** A set of labels is numbered as a chain: the set so far, one more name, and its value. */
   private readonly labelSets = new PairIndex();
   private readonly labelValues = new Numbering<unknown>();
-  private readonly present = new Set<string>();
+  private readonly names = new Numbering<string>();
   private stack = new Int32Array(64);
   private readonly labelsOfSet: RowLabels[] = [];
   private setOfRow = new Int32Array(64);
-  private readonly amounts = new Map<Metric | AmountColumn, Float64Array>();
+  private readonly amounts = new Map<string, Float64Array>();
 
   constructor(private metrics: readonly Metric[]) {}
 
@@ -46,7 +39,7 @@ export class RowBuilder {
     return row;
   }
 
-  add(row: number, name: Metric | AmountColumn, value: number): void {
+  add(row: number, name: string, value: number): void {
     let column = this.amounts.get(name);
     if (column === undefined || row >= column.length) {
       this.amounts.set(name, (column = withRoom(column ?? new Float64Array(64), row + 1)));
@@ -54,14 +47,9 @@ export class RowBuilder {
     column[row] += value;
   }
 
-  /** Adds a row of another profile, which has all of this builder's metrics, under a new stack. */
-  copyRow(
-    { rows, values }: Profile,
-    sourceRow: number,
-    stack: number,
-    changed?: RowLabels,
-  ): number {
-    const row = this.row(stack, Object.assign(labelsOf(rows, sourceRow), changed));
+  /** Adds a row of another profile, which has all of this builder's metrics, under a new stack. `names` are its labels. */
+  copyRow({ rows, values }: Profile, sourceRow: number, stack: number, names: string[]): number {
+    const row = this.row(stack, labelsOf(rows, sourceRow, names));
     for (const name of AMOUNT_COLUMNS) if (rows[name]) this.add(row, name, rows[name][sourceRow]);
     for (const name of this.metrics) this.add(row, name, (values[name] as Float64Array)[sourceRow]);
     return row;
@@ -74,14 +62,13 @@ export class RowBuilder {
 
   finish(): Pick<Profile, 'rows' | 'values'> {
     const { size } = this.index;
-    const amountsOf = (name: Metric | AmountColumn): Float64Array =>
+    const amountsOf = (name: string): Float64Array =>
       withRoom(this.amounts.get(name) ?? new Float64Array(0), size).slice(0, size);
     const rows: Record<string, unknown> = { stack: this.stack.slice(0, size) };
-    for (const name of LABEL_COLUMNS) {
-      if (!this.present.has(name)) continue;
+    for (const name of this.names.values.toSorted()) {
       const column = Array.from(
         this.setOfRow.subarray(0, size),
-        (set) => this.labelsOfSet[set]?.[name] ?? MISSING_LABELS[name],
+        (set) => this.labelsOfSet[set]?.[name] ?? missingLabel(name),
       );
       if (!column.includes(undefined)) rows[name] = column;
     }
@@ -94,14 +81,12 @@ export class RowBuilder {
 
   setOf(labels: RowLabels): number {
     let set = NO_LABELS;
-    for (let column = 0; column < LABEL_COLUMNS.length; column++) {
-      const name = LABEL_COLUMNS[column];
+    for (const name in labels) if (labels[name] !== undefined) this.names.of(name);
+    this.names.values.forEach((name, column) => {
       const label = labels[name];
-      if (label === undefined) continue;
-      this.present.add(name);
-      if (label === MISSING_LABELS[name]) continue;
-      set = this.labelSets.intern(set, this.labelValues.of(label) * LABEL_COLUMNS.length + column);
-    }
+      if (label === undefined || label === missingLabel(name)) return;
+      set = this.labelSets.intern(this.labelSets.intern(set, column), this.labelValues.of(label));
+    });
     if (set !== NO_LABELS) this.labelsOfSet[set] ??= { ...labels };
     return set;
   }

@@ -6,11 +6,12 @@ export const NO_STACK = -1;
 
 const PARENT = 0;
 const FRAME = 1;
-const LAST_CHILD = 2;
-const LAST_CHILD_FRAME = 3;
-const STACK_SIZE = 4;
-/** No frame has this index, not even a missing one. */
-const NO_FRAME = -(2 ** 31);
+const LINE = 2;
+const LAST_CHILD = 3;
+const LAST_CHILD_LOCATION = 4;
+const STACK_SIZE = 5;
+/** No location has this number, not even a missing frame's. */
+const NO_LOCATION = -(2 ** 31);
 
 /** For each stack, how many frames are outside its innermost. */
 export function depthsOf({ parent }: StackTable): Int32Array {
@@ -24,21 +25,28 @@ export function depthsOf({ parent }: StackTable): Int32Array {
 /** Builds a `StackTable` that holds each stack once. */
 export class StackBuilder {
   private readonly index = new PairIndex();
+  private readonly locations = new PairIndex();
   /** `STACK_SIZE` integers for each stack, after those of `NO_STACK`. */
-  private stacks = new Int32Array(64 * STACK_SIZE).fill(NO_FRAME, 0, STACK_SIZE);
+  private stacks = new Int32Array(64 * STACK_SIZE).fill(NO_LOCATION, 0, STACK_SIZE);
 
   get size(): number {
     return this.index.size;
   }
 
-  /** The stack that is `parent` and then `frame`. */
-  child(parent: number, frame: number): number {
+  parentOf(stack: number): number {
+    return this.stacks[(stack + 1) * STACK_SIZE + PARENT];
+  }
+
+  /** The stack that is `parent` and then `frame`, which runs `line` if that is not 0. */
+  child(parent: number, frame: number, line = 0): number {
+    // Without a line, a location has its frame's number. The others count down from -2.
+    const location = line === 0 ? frame : -2 - this.locations.intern(frame, line);
     const at = (parent + 1) * STACK_SIZE;
     // Most stacks are extended in one way only, and that is found without the hash table.
-    if (this.stacks[at + LAST_CHILD_FRAME] !== frame) {
-      const child = this.intern(parent, frame);
+    if (this.stacks[at + LAST_CHILD_LOCATION] !== location) {
+      const child = this.intern(parent, location, frame, line);
       this.stacks[at + LAST_CHILD] = child;
-      this.stacks[at + LAST_CHILD_FRAME] = frame;
+      this.stacks[at + LAST_CHILD_LOCATION] = location;
     }
     return this.stacks[at + LAST_CHILD];
   }
@@ -46,18 +54,23 @@ export class StackBuilder {
   finish(): StackTable {
     const column = (field: number): Int32Array =>
       new Int32Array(this.size).map((_, stack) => this.stacks[(stack + 1) * STACK_SIZE + field]);
-    return { parent: column(PARENT), frame: column(FRAME) };
+    return {
+      parent: column(PARENT),
+      frame: column(FRAME),
+      ...(this.locations.size > 0 && { line: column(LINE) }),
+    };
   }
 
-  private intern(parent: number, frame: number): number {
+  private intern(parent: number, location: number, frame: number, line: number): number {
     const known = this.index.size;
-    const stack = this.index.intern(parent, frame);
+    const stack = this.index.intern(parent, location);
     if (stack === known) {
       const at = (stack + 1) * STACK_SIZE;
       this.stacks = withRoom(this.stacks, at + STACK_SIZE);
       this.stacks[at + PARENT] = parent;
       this.stacks[at + FRAME] = frame;
-      this.stacks[at + LAST_CHILD_FRAME] = NO_FRAME;
+      this.stacks[at + LINE] = line;
+      this.stacks[at + LAST_CHILD_LOCATION] = NO_LOCATION;
     }
     return stack;
   }

@@ -12,6 +12,10 @@ export function collapseRecursion(profile: Profile): Profile {
     frames[frame[stack]].kind !== 'group' &&
     isFrame(frames[frame[stack]], frames[frame[parent[stack]]]);
   return restack(profile, {
-    extend: (caller, stack, make) => (recurs(stack) ? caller : make.child(caller, frame[stack])),
+    extend(caller, stack, make) {
+      if (!recurs(stack)) return make.keep(caller, stack);
+      // The innermost call has the line that was running.
+      return profile.stacks.line ? make.keep(make.parentOf(caller), stack) : caller;
+    },
   });
 }

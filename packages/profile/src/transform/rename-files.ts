@@ -1,5 +1,6 @@
 import { groupsAbove, hasLuaFile, luaFrameName } from '../model/frame-names';
 import { pushTo } from '../model/lists';
+import { chosenInfo } from '../model/metrics';
 import type { Frame, Profile } from '../model/profile';
 import { sortIntoVersions, versionName } from '../model/source-text';
 import { NO_STACK } from '../model/stack-builder';
@@ -13,9 +14,9 @@ export function inFile(frame: Frame & { file: string }, file: string): Frame {
   return { ...moved, name };
 }
 
-/** Puts each site of a memory profile under the groups that its frame now calls for. */
+/** Puts each site under the groups that its frame now calls for. */
 export function regroupSites(profile: Profile): Profile {
-  if (profile.kind !== 'memory') return profile;
+  if (chosenInfo(profile).subject !== 'site') return profile;
   const { frames, stacks } = profile;
   const isGroup = (stack: number): boolean =>
     stack !== NO_STACK && frames[stacks.frame[stack]].kind === 'group';

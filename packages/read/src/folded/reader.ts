@@ -3,8 +3,8 @@ import { MAX_STACK_DEPTH, UNKNOWN_FRAME } from '@ljprof/dump';
 import {
   type Frame,
   type Metric,
-  METRICS,
   NO_STACK,
+  OWN_METRICS,
   type Profile,
   StackBuilder,
 } from '@ljprof/profile';
@@ -72,7 +72,7 @@ export class FoldedReader {
     const metric = this.options.metric ?? (hasMemoryLayout(written) ? 'alloc_space' : 'samples');
     const warnings = this.warnings(metric, endedLines, factor);
     return {
-      kind: METRICS[metric].kind,
+      kind: OWN_METRICS.get(metric)?.kind ?? 'other',
       ...toProfileTables(written, metric),
       dumps: [],
       inputs: [{ name: this.name, format: 'folded', complete: this.skipped === undefined }],

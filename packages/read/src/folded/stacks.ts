@@ -3,7 +3,7 @@ import {
   type Frame,
   FrameTable,
   type Metric,
-  METRICS,
+  metricInfo,
   NO_STACK,
   type Profile,
   RowBuilder,
@@ -73,12 +73,12 @@ export function toProfileTables(
   written: WrittenStacks,
   metric: Metric,
 ): Pick<Profile, 'frames' | 'stacks' | 'rows' | 'values'> {
-  const isCpu = METRICS[metric].kind === 'cpu';
-  const isGroup = isCpu ? undefined : groupMarks(written);
+  const hasCalls = metricInfo({}, metric).subject !== 'site';
+  const isGroup = hasCalls ? undefined : groupMarks(written);
   // Naming from source needs a function's first line, which a CPU stack has and a site has not.
   // Text that has such names already must not get them twice.
   const mayBeNamed =
-    isCpu && !written.hasCurrentLines && !written.frames.some((frame) => frame?.functionName);
+    hasCalls && !written.hasCurrentLines && !written.frames.some((frame) => frame?.functionName);
   const table = new FrameTable();
   const stacks = new StackBuilder();
   const innermost: Frame[] = [];

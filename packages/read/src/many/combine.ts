@@ -1,5 +1,6 @@
 import { LjprofError, type Warning } from '@ljprof/base';
 import {
+  kindName,
   type PartialSum,
   type Profile,
   ProfileMerger,
@@ -15,13 +16,14 @@ function errorOf({ code, reason, source, offset }: Failure): LjprofError {
 
 /** Throws what reading the inputs one by one would have met first. `outcomes` are in order. */
 function checkOutcomes(outcomes: readonly Outcome[]): void {
-  const firstOfKind: { cpu?: string; memory?: string } = {};
+  const firstOfKind = new Map<string, string>();
   for (const { name, kind, failure } of outcomes) {
     if (failure?.isFatal) throw errorOf(failure);
-    if (kind !== undefined) firstOfKind[kind] ??= name;
-    const { cpu, memory } = firstOfKind;
-    if (cpu === undefined || memory === undefined) continue;
-    const message = `cannot merge ${cpu}, a CPU profile, with ${memory}, a memory profile; read each kind by itself`;
+    if (kind !== undefined && !firstOfKind.has(kind))
+      firstOfKind.set(kind, `${name}, a ${kindName(kind)}`);
+    if (firstOfKind.size < 2) continue;
+    const [one, other] = [...firstOfKind.keys()].sort().map((each) => firstOfKind.get(each));
+    const message = `cannot merge ${one}, with ${other}; read each kind by itself`;
     throw new LjprofError('mixed-kinds', message);
   }
   if (outcomes.every(({ failure }) => failure !== undefined)) {

@@ -1,4 +1,5 @@
 import {
+  chosenInfo,
   type Frame,
   hasLuaFile,
   luaFrameName,
@@ -26,6 +27,7 @@ export interface Chunk {
 /** The chunks that rows reach, by name. */
 export function chunksOf(profile: Profile): Chunk[] {
   const chunks = new Map<string, Chunk>();
+  const isOfSites = chosenInfo(profile).subject === 'site';
   const reached = new Set(reachedFrames(profile));
   profile.frames.forEach((frame, index) => {
     if (!hasLuaFile(frame)) return;
@@ -37,7 +39,7 @@ export function chunksOf(profile: Profile): Chunk[] {
     chunk.indices.push(index);
     if (line === undefined) return;
     // Of a site, text gives only the line, which nearly any file fits.
-    chunk.keepsNames ||= profile.kind === 'memory' && frame.functionLine === undefined;
+    chunk.keepsNames ||= isOfSites && frame.functionLine === undefined;
     if (reached.has(index)) chunk.recorded.push(frame);
     chunk.keepsNames ||= frame.functionName !== undefined || frame.name !== luaFrameName(frame);
   });

@@ -9,7 +9,7 @@ export function withCallees(
   return restack(profile, {
     extend(caller, stack, make) {
       const frame = profile.stacks.frame[stack];
-      let innermost = make.child(caller, frame);
+      let innermost = make.keep(caller, stack);
       for (const callee of callees.get(frame) ?? []) innermost = make.child(innermost, callee);
       return innermost;
     },

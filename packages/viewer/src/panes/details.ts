@@ -6,7 +6,11 @@ import { neighboursOf } from './neighbours';
 import { amountCell, FunctionRows, type List, nameCell } from './rows';
 
 const CLOSE_ICON = 'M4 4l8 8M12 4l-8 8';
-const HEADINGS = { cpu: ['Callers', 'Callees'], memory: ['Part of', 'Made of'] };
+const HEADINGS = {
+  function: ['Callers', 'Callees'],
+  site: ['Part of', 'Made of'],
+  holder: ['Held by', 'Holds'],
+};
 
 function neighbourTable(
   store: Store,
@@ -35,14 +39,14 @@ export function details(store: Store, leave: () => void): HTMLElement {
     element.hidden = !entry;
     if (!entry) return;
     const { callers, callees, outermost } = neighboursOf(graph, entry.frame);
-    const [above, below] = HEADINGS[store.profile.kind];
+    const [above, below] = HEADINGS[graph.subject];
     const close = { class: 'plain close', title: 'Close', 'aria-label': 'Close' };
     setChildren(
       element,
       button(close, () => store.choose(undefined), icon(CLOSE_ICON)),
       card(graph, entry),
       neighbourTable(store, above, callers),
-      store.profile.kind === 'cpu' &&
+      graph.subject !== 'site' &&
         outermost.total + outermost.totalBefore > 0 &&
         html('p', { class: 'hint' }, `With no recorded caller: ${shareOf(graph, outermost)}`),
       neighbourTable(store, below, callees),

@@ -1,4 +1,4 @@
-import { compareText } from '@ljprof/profile';
+import { chosenInfo, compareText } from '@ljprof/profile';
 import {
   type Column,
   compared,
@@ -71,7 +71,7 @@ function heading(store: Store, column: SortColumn, label: string): HTMLElement {
 
 export function functionTable(store: Store): HTMLElement {
   // A site calls nothing, so its total is its self value.
-  const hasTotals = store.profile.kind === 'cpu';
+  const hasTotals = chosenInfo(store.profile).subject !== 'site';
   const rows = new FunctionRows<FunctionAmounts>(store, (entry) => [
     nameCell(entry.frame, store.graph),
     amountCell(store.graph, entry, 'self'),

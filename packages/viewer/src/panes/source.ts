@@ -1,4 +1,4 @@
-import { type Frame, innermostLuaFrames, lineIn, valuesOf } from '@ljprof/profile';
+import { type Frame, lineTotals } from '@ljprof/profile';
 import { type Amounts, functionAmountsAt, measureOf, noAmounts } from '@ljprof/views';
 import type { Store } from '../state/store';
 import { changeWatcher, html, setChildren } from '../widgets/dom';
@@ -12,10 +12,10 @@ const LINE_BREAK = /\r\n|\n\r|\r|\n/;
 
 function captionOf({ graph, shown }: Store): string {
   const where =
-    shown.kind === 'memory'
+    graph.subject === 'site'
       ? 'of each line, and of each trace beside its first line'
-      : shown.rows.line && !graph.before
-        ? 'of each line that was running'
+      : shown.stacks.line && !graph.before
+        ? 'of each line, with all that it calls'
         : 'in and under each function and trace, beside its first line';
   return `${measureOf(graph)} ${where}`;
 }
@@ -32,22 +32,23 @@ function amountsAt(lines: Map<number, Amounts>, line: number): Amounts {
   return lines.get(line) ?? (lines.set(line, noAmounts()).get(line) as Amounts);
 }
 
-/** The samples that a recording took on each line. */
-function samplesByLine({ shown }: Store, chosen: Frame): Map<number, Amounts> {
+/** What ran on each line, or was called from it. */
+function samplesByLine({ shown, graph }: Store, chosen: Frame): Map<number, Amounts> {
   const lines = new Map<number, Amounts>();
-  const frameOfRow = innermostLuaFrames(shown);
-  valuesOf(shown).forEach((samples, row) => {
-    const frame = shown.frames[frameOfRow[row]];
-    if (frame?.file === chosen.file)
-      amountsAt(lines, lineIn(frame, shown.rows.line?.[row]) || (frame.line ?? 0)).total += samples;
-  });
+  for (const { frame, line, self, total } of lineTotals(shown, graph.metric)) {
+    // The callers of a version 1 recording have no lines.
+    if (frame.file !== chosen.file || (line === 0 && self === 0)) continue;
+    const sum = amountsAt(lines, line || (frame.line ?? 0));
+    sum.self += self;
+    sum.total = Math.max(sum.total, sum.self, line && total);
+  }
   return lines;
 }
 
 /** What starts or allocates on each line. Totals nest, so the largest stands for its line. */
 function amountsByLine(store: Store, chosen: Frame): Map<number, Amounts> {
   const { graph, shown } = store;
-  if (shown.rows.line && !graph.before) return samplesByLine(store, chosen);
+  if (shown.stacks.line && !graph.before) return samplesByLine(store, chosen);
   const lines = new Map<number, Amounts>();
   graph.tree.functions.forEach((frame, at) => {
     if (frame.file !== chosen.file || frame.source !== chosen.source || !frame.line) return;

@@ -1,5 +1,5 @@
 import type { VmState } from '@ljprof/base';
-import { METRICS } from '@ljprof/profile';
+import { metricInfo } from '@ljprof/profile';
 import { shareOf, summaryOf } from '@ljprof/views';
 import { showHelp, toggleTable, toggleTheme } from '../state/keys';
 import type { Store } from '../state/store';
@@ -74,7 +74,9 @@ export function header(store: Store, actions: readonly HTMLElement[]): HTMLEleme
 
 export function toolbar(store: Store): HTMLElement {
   const { metrics, states, canEstimate, canShowTime } = store.choices;
-  const metricOptions = metrics.map((metric) => [metric, METRICS[metric].label] as const);
+  const metricOptions = metrics.map(
+    (metric) => [metric, metricInfo(store.profile, metric).label] as const,
+  );
   const stateOptions = states.map(
     (state) => [state, `${state}: ${STATE_MEANINGS[state]}`] as const,
   );

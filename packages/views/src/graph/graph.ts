@@ -1,6 +1,5 @@
-import type { Unit } from '@ljprof/base';
 import {
-  chooseMetric,
+  chosenInfo,
   commonInterval,
   compareProfiles,
   type Comparison,
@@ -11,7 +10,8 @@ import {
   hasTraces,
   isFrame,
   type Metric,
-  METRICS,
+  metricInfo,
+  type MetricInfo,
   NO_STACK,
   ownerOf,
   placeStacks,
@@ -26,9 +26,8 @@ import type { WriterOptions } from '../options';
 import type { AmountColumns } from './amounts';
 
 /** What a flame graph is drawn from: one metric of a profile, or of two that are compared. */
-export interface Graph extends AmountColumns {
+export interface Graph extends AmountColumns, Pick<MetricInfo, 'label' | 'unit' | 'subject'> {
   readonly metric: Metric;
-  readonly unit: Unit;
   /** Milliseconds for each sample, if values are to be shown as time. */
   readonly interval?: number;
   readonly tree: TreeShape;
@@ -117,9 +116,12 @@ function columnsOf(
 function comparisonGraph(after: Profile, before: Profile, options: WriterOptions): Graph {
   const comparison = compareProfiles(before, after, options);
   const { metric, absolute, spread } = comparison;
+  const { label, unit, subject } = metricInfo(after, metric);
   return {
     metric,
-    unit: METRICS[metric].unit,
+    label,
+    unit,
+    subject,
     tree: comparison,
     end: subtreeEnds(comparison),
     after: comparison.after,
@@ -130,12 +132,14 @@ function comparisonGraph(after: Profile, before: Profile, options: WriterOptions
 }
 
 function plainGraph(profile: Profile, options: WriterOptions): Graph {
-  const metric = chooseMetric(profile, options.metric);
+  const { name: metric, label, unit, subject } = chosenInfo(profile, options.metric);
   const placed = placeStacks(profile, metric);
   const tree = withTraceNumbers(placed.tree, profile);
   return {
     metric,
-    unit: METRICS[metric].unit,
+    label,
+    unit,
+    subject,
     tree,
     end: subtreeEnds(tree),
     nodeOfStack: placed.nodeOfStack,
@@ -148,7 +152,7 @@ export function intervalOf(
   profile: Profile,
   { interval, baseline, absolute }: WriterOptions,
 ): number | undefined {
-  if (profile.kind !== 'cpu') return undefined;
+  if (!profile.values.samples) return undefined;
   if (!baseline || baseline.interval === profile.interval) return interval ?? profile.interval;
   return (absolute ? commonInterval(baseline, profile) : undefined) ?? interval;
 }
@@ -158,7 +162,9 @@ export function buildGraph(profile: Profile, options: WriterOptions): Graph {
   const graph = baseline
     ? comparisonGraph(profile, baseline, options)
     : plainGraph(profile, options);
-  return time ? { ...graph, interval: intervalOf(profile, options) } : graph;
+  return time && graph.unit === 'samples'
+    ? { ...graph, interval: intervalOf(profile, options) }
+    : graph;
 }
 
 /**

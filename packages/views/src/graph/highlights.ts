@@ -1,5 +1,5 @@
 import { formatBytes, formatShare } from '@ljprof/base';
-import { type Frame, METRICS, placedSuspects, type Profile } from '@ljprof/profile';
+import { type Frame, placedSuspects, type Profile } from '@ljprof/profile';
 import { shareOf } from '../labels/describe';
 import type { Swatch } from '../labels/palette';
 import { amountText } from '../labels/values';
@@ -51,18 +51,18 @@ function mostChanged(graph: Graph, changed: readonly FunctionAmounts[], sign: 1 
 }
 
 function listsOf(graph: Graph): HighlightList[] {
-  const isCpu = METRICS[graph.metric].kind === 'cpu';
+  const hasCalls = graph.subject === 'function';
   if (graph.before) {
     const changed = graph.tree.functions
       .map((_, index) => functionAmountsAt(graph, index))
       .filter((entry) => !isNoise(graph, entry, 'self'));
-    const basis = isCpu ? 'by self' : undefined;
+    const basis = hasCalls ? 'by self' : undefined;
     return [
       { title: 'Grew most', basis, items: mostChanged(graph, changed, 1) },
       { title: 'Shrank most', basis, items: mostChanged(graph, changed, -1) },
     ];
   }
-  if (!isCpu) return [{ title: 'Largest', items: hottest(graph, () => true) }];
+  if (!hasCalls) return [{ title: 'Largest', items: hottest(graph, () => true) }];
   return [
     {
       title: 'Hottest in Lua',

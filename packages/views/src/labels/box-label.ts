@@ -17,9 +17,9 @@ const NARROWEST_LABEL = 14;
 const FIGURE_GAP = 10;
 const BASELINES = { only: 13, upper: 17, lower: 32 };
 
-/** In pixels. A memory graph has few rows, so it can give each box two lines. */
-export function rowHeightOf({ unit }: Graph): number {
-  return unit === 'samples' ? 18 : 42;
+/** In pixels. A graph of sites has few rows, so it can give each box two lines. */
+export function rowHeightOf({ subject }: Graph): number {
+  return subject === 'site' ? 42 : 18;
 }
 
 function nameOf({ frame, parent }: Box, room: number, measure: Measure): string {

@@ -6,7 +6,6 @@ import {
   type Frame,
   type FrameKind,
   isFrame,
-  METRICS,
 } from '@ljprof/profile';
 import type { Amounts, FunctionAmounts } from '../graph/amounts';
 import type { Box } from '../graph/boxes';
@@ -89,8 +88,8 @@ export function shareOf(graph: Graph, amounts: Amounts, column: Column = 'total'
 }
 
 /** What the graph's values are: `Allocated bytes`, `CPU samples` or `CPU time`. */
-export function measureOf({ metric, interval }: Graph): string {
-  return interval === undefined ? METRICS[metric].label : 'CPU time';
+export function measureOf({ label, interval }: Graph): string {
+  return interval === undefined ? label : 'CPU time';
 }
 
 /** The whole graph in a few words. */
@@ -139,12 +138,12 @@ function factOf(graph: Graph, amounts: Amounts, column: Column): string {
 /** The rows of a tooltip, each a label and a text. */
 export function factsOf(graph: Graph, amounts: FunctionAmounts): [string, string][] {
   const { total, totalBefore, traced, estimated } = amounts;
-  const isCpu = METRICS[graph.metric].kind === 'cpu';
+  const hasTotals = graph.subject !== 'site';
   const facts: [string, string][] = [
-    [isCpu ? 'Total' : measureOf(graph), factOf(graph, amounts, 'total')],
+    [hasTotals ? 'Total' : measureOf(graph), factOf(graph, amounts, 'total')],
   ];
   if (estimated > 0) facts.push(['Estimated', `${amountText(graph, estimated)} of the total`]);
-  if (isCpu) facts.push(['Self', factOf(graph, amounts, 'self')]);
+  if (hasTotals) facts.push(['Self', factOf(graph, amounts, 'self')]);
   if (traced > 0) facts.push(['In its traces', `${amountText(graph, traced)} of the self`]);
   if (graph.before && !graph.before.absolute) {
     facts.push(['Amount', fromTo(graph, valueText(graph, totalBefore), amountText(graph, total))]);

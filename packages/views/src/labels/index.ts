@@ -15,4 +15,4 @@ export {
 export { fitName, fitText, type Measure } from './labels';
 export { legendOf } from './legend';
 export { inkOn, SURFACES, type Swatch, SWATCHES, type Theme } from './palette';
-export { amountText, timeText, valueText } from './values';
+export { amountText, valueText } from './values';

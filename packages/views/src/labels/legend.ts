@@ -1,4 +1,4 @@
-import { type FrameKind, METRICS } from '@ljprof/profile';
+import type { FrameKind } from '@ljprof/profile';
 import type { Graph } from '../graph/graph';
 import { ESTIMATE_SIGN, HOT_SHARE, isMark, KIND_LABELS } from './describe';
 import type { Swatch } from './palette';
@@ -36,13 +36,13 @@ function kindsOf({ tree }: Graph): FrameKind[] {
 }
 
 function kindsLegend(graph: Graph): Legend {
-  const isCpu = METRICS[graph.metric].kind === 'cpu';
-  const groupLabel = isCpu ? 'Fiber or instance' : 'Folder, file or kind';
+  const hasTotals = graph.subject !== 'site';
+  const groupLabel = hasTotals ? 'Request, fiber or instance' : 'Folder, file or kind';
   const entries = kindsOf(graph).map((kind) => ({
     swatches: kind === 'group' ? [kind] : [kind, `${kind}-hot` as const],
     label: kind === 'group' ? groupLabel : KIND_LABELS[kind],
   }));
-  const note = `Strong colour: ${100 * HOT_SHARE}% or more${isCpu ? ' in its own code' : ''}`;
+  const note = `Strong colour: ${100 * HOT_SHARE}% or more${hasTotals ? ' in its own code' : ''}`;
   return { entries, note: entries.length > 0 ? note : '' };
 }
 

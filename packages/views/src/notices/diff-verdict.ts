@@ -1,22 +1,21 @@
-import { formatAmount, formatCount, formatPlural } from '@ljprof/base';
-import { METRICS, type ProfileDiff, type Rate } from '@ljprof/profile';
-import { timeText } from '../labels/values';
+import { formatAmount, formatCount, formatPlural, formatTime } from '@ljprof/base';
+import { metricInfo, type ProfileDiff, type Rate } from '@ljprof/profile';
 
 /** A change in the whole that is smaller than this is not worth a reader's first look. */
 const LEAST_CHANGE = 0.02;
 /** Dumps do not say how long they ran, so only sums this far apart are pointed out. */
 const NOTABLE_FACTOR = 1.5;
 
-function rateText({ metric }: ProfileDiff, { per, before, after, noise }: Rate): string {
-  const { kind, unit } = METRICS[metric];
+function rateText(diff: ProfileDiff, { per, before, after, noise }: Rate): string {
+  const { unit, label, rateLabel = label } = metricInfo(diff, diff.metric);
   const [from, to] = [before, after].map((rate) => {
-    if (kind === 'cpu')
-      return rate < 1 ? `${Number((1000 * rate).toPrecision(3))} µs` : timeText(rate);
+    if (unit === 'samples')
+      return rate < 1 ? `${Number((1000 * rate).toPrecision(3))} µs` : formatTime(rate);
     return unit === 'blocks' && rate < 100
       ? `${Number(rate.toPrecision(3))} blocks`
       : formatAmount(Math.round(rate), unit);
   });
-  const what = `${kind === 'cpu' ? 'CPU' : 'Allocation'} for each ${per}`;
+  const what = `${rateLabel} for each ${per}`;
   const growth = after / before - 1;
   if (noise || Math.abs(growth) < LEAST_CHANGE)
     return `${what} went from ${from} to ${to}${noise ? ', within noise' : ''}.`;

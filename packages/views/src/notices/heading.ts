@@ -1,5 +1,5 @@
 import { ensurePrintable, formatPlural, printable } from '@ljprof/base';
-import { cannotMeasure, inputsOf, METRICS, type Profile } from '@ljprof/profile';
+import { cannotMeasure, inputsOf, type Profile } from '@ljprof/profile';
 import type { Graph } from '../graph/graph';
 import type { WriterOptions } from '../options';
 
@@ -9,7 +9,9 @@ export function nameOf(profile: Profile): string {
   if (inputs.length === 0) return 'Folded stacks';
   if (inputs.length === 1) return ensurePrintable(inputs[0].name);
   const [{ format }] = inputs;
-  const isUniform = format !== 'folded' && inputs.every((input) => input.format === format);
+  const isUniform =
+    (format === 'dump' || format === 'recording') &&
+    inputs.every((input) => input.format === format);
   return formatPlural(inputs.length, isUniform ? format : 'input');
 }
 
@@ -19,18 +21,21 @@ export function titleOf(profile: Profile, { title, baseline }: WriterOptions): s
 }
 
 /** Why a graph has no boxes. `profile` is as it was before any of the page's filters. */
-export function emptyMessageOf(profile: Profile, { metric, before }: Graph): string {
-  const { kind, rows } = profile;
+export function emptyMessageOf(
+  profile: Profile,
+  { metric, label, subject, before }: Graph,
+): string {
+  const { rows } = profile;
   if (before)
     return before.comparison.inconclusive.length > 0
       ? 'Not conclusive.'
       : 'Both profiles are empty.';
   if (rows.stack.length === 0) {
-    return `This profile is empty: it has no ${kind === 'cpu' ? 'samples' : 'allocations'}.`;
+    return `This profile is empty: it has no ${subject === 'site' ? 'allocations' : 'samples'}.`;
   }
   if (cannotMeasure(profile, metric)) {
     const isShort = profile.leaks?.recordings.some(({ cause }) => cause === 'sweeps');
     return `Not conclusive: ${isShort ? 'too short' : 'too little was judged'} to tell what outlives the collector.`;
   }
-  return `${METRICS[metric].label}: none.`;
+  return `${label}: none.`;
 }

@@ -8,6 +8,7 @@ import {
   hasSymbolFlood,
   inputsOf,
   type Metric,
+  metricInfo,
   type Profile,
   samplesWithCallers,
   totalOf,
@@ -38,7 +39,7 @@ export interface Notice {
 
 const LOSSES = ['cut', 'damaged', 'skipped'];
 /** These only arrange what is there, or have a notice of their own. */
-const NOT_FILTERS = ['by', 'callers'];
+const NOT_FILTERS = ['by', 'callers', 'lines'];
 
 function warningText({ source, message }: Pick<Warning, 'source' | 'message'>): string {
   return !source || message.startsWith(source) ? message : `${source}: ${message}`;
@@ -77,7 +78,7 @@ function filter(profile: Profile): string | false {
 }
 
 function shareOfSamples(profile: Profile, samples: number): string {
-  return `${formatShare(samples, totalOf(profile))} of the samples (${formatCount(samples)})`;
+  return `${formatShare(samples, totalOf(profile, 'samples'))} of the samples (${formatCount(samples)})`;
 }
 
 function estimatedCallers(profile: Profile): string | false {
@@ -98,11 +99,11 @@ function unknownCallers(profile: Profile): string | false {
 }
 
 /** A heap's order is always in slices, which matters only where a range has cut it. */
-function coarseOrder({ kind, order }: Profile): string | false {
+function coarseOrder({ order }: Profile): string | false {
   if (!order || order.resolution === 0) return false;
   const isCut = order.from > 0 || order.to < order.length;
   return (
-    (kind === 'cpu' || isCut) &&
+    (order.axis !== 'bytes' || isCut) &&
     `Order is kept in slices of ${resolutionText(order)}, so a range's ends are no finer than that.`
   );
 }
@@ -110,7 +111,7 @@ function coarseOrder({ kind, order }: Profile): string | false {
 function mergedPeak(profile: Profile, metric: Metric): string | false {
   const recordings = profile.dumps.reduce((sum, dump) => sum + dump.recordings, 0);
   return (
-    metric === 'peak_space' &&
+    metricInfo(profile, metric).adds === 'peak' &&
     recordings > 1 &&
     "This adds up each recording's own peak. They need not have come at one time, so the sum is an upper bound."
   );

@@ -58,6 +58,7 @@ function withReachedFrames(profile: Profile): Profile {
     ...profile,
     frames: kept.map((frame) => frames[frame]),
     stacks: {
+      ...(!isEmpty && stacks.line && { line: stacks.line }),
       parent: isEmpty ? new Int32Array(0) : stacks.parent,
       // A stack that no row reaches is never shown, so any frame will do for it.
       frame: isEmpty

@@ -1,7 +1,8 @@
+import { millisecondsIn } from '@ljprof/base';
 import {
   chooseMetric,
   type Metric,
-  METRICS,
+  metricInfo,
   type Profile,
   restack,
   valuesOf,
@@ -9,7 +10,6 @@ import {
 import { noticesOf, titleOf } from '@ljprof/views';
 import { streamJson } from '../../json/json-stream';
 import { PAUSE, prepare, type Writer } from '../../writer';
-import { withRunningLines } from '../running-lines';
 import { captionOf } from '../timeline/caption';
 import { byInstance, type Timeline, timelineOf } from '../timeline/timeline';
 import { samplesTable } from './samples';
@@ -22,16 +22,16 @@ const GECKO_FORMAT_VERSION = 34;
 /** The Firefox Profiler's processed format, with one metric as the weights of a thread for each server. */
 export const writeFirefox: Writer = function* (given, options) {
   const metric = chooseMetric(given, options.metric);
-  const profile = withRunningLines(withValuesOnly(given, metric));
+  const profile = withValuesOnly(given, metric);
   yield* prepare(profile);
-  const { unit, label } = METRICS[metric];
+  const { unit, label } = metricInfo(profile, metric);
   const title = titleOf(profile, options);
   const caption = captionOf(profile, options);
   const timeline = timelineOf(profile, metric, options);
   yield PAUSE;
   const instances = byInstance(profile, timeline);
   const tracks: [string, Timeline][] = instances.length > 0 ? instances : [[label, timeline]];
-  const isAlongBytes = profile.order ? profile.order.axis === 'bytes' : unit === 'bytes';
+  const isAlongBytes = timeline.axis ? timeline.axis === 'bytes' : unit === 'bytes';
 
   yield* streamJson({
     meta: {
@@ -72,7 +72,7 @@ export const writeFirefox: Writer = function* (given, options) {
       markers: emptyTable('data', 'name', 'startTime', 'endTime', 'phase', 'category'),
       samples: {
         ...samplesTable(profile, own),
-        weightType: unit === 'bytes' ? 'bytes' : 'samples',
+        weightType: unit === 'bytes' ? 'bytes' : millisecondsIn(unit) ? 'tracing-ms' : 'samples',
       },
     })),
   });

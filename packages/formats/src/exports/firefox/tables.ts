@@ -1,4 +1,4 @@
-import { Numbering } from '@ljprof/base';
+import { Numbering, PairIndex } from '@ljprof/base';
 import { type Frame, groupFunctions, type Profile } from '@ljprof/profile';
 import { listOf } from '../../json/json-stream';
 
@@ -21,9 +21,17 @@ export const CATEGORY_LIST = CATEGORIES.map((name) => ({
 
 /** The tables that all threads share. Every stack of the profile keeps its index. */
 export function sharedTables(profile: Profile): object {
-  const used = new Numbering<Frame>();
-  const frameOfStack = profile.stacks.frame.map((frame) => used.of(profile.frames[frame]));
-  const frames = used.values;
+  // The profiler's frames are our locations.
+  const locations = new PairIndex();
+  const frames: Frame[] = [];
+  const lines: (number | undefined)[] = [];
+  const frameOfStack = profile.stacks.frame.map((frame, stack) => {
+    const line = profile.stacks.line?.[stack] ?? 0;
+    const location = locations.intern(frame, line);
+    frames[location] = profile.frames[frame];
+    lines[location] = line || frames[location].line;
+    return location;
+  });
   const functions = groupFunctions(frames);
   const strings = new Numbering<string>();
   const files = new Numbering<string>();
@@ -38,11 +46,11 @@ export function sharedTables(profile: Profile): object {
       frame: frameOfStack,
       prefix: listOf(profile.stacks.parent, (parent) => (parent < 0 ? null : parent)),
     },
-    frameTable: table(frames, {
-      func: (frame) => functions.ofFrame[used.of(frame)],
-      category: (frame) => CATEGORIES.indexOf(categoryOf(frame)),
+    frameTable: table([...frames.keys()], {
+      func: (at) => functions.ofFrame[at],
+      category: (at) => CATEGORIES.indexOf(categoryOf(frames[at])),
       subcategory: 0,
-      line: ({ line }) => line || null,
+      line: (at) => lines[at] || null,
       column: null,
       address: -1,
       inlineDepth: 0,

@@ -1,17 +1,19 @@
+import { millisecondsIn } from '@ljprof/base';
 import {
   chooseMetric,
+  labelNames,
   labelsOf,
-  type RowTable,
   type Metric,
-  METRICS,
+  metricInfo,
   metricsOf,
+  missingLabel,
   type Profile,
+  type RowTable,
   valuesOf,
 } from '@ljprof/profile';
 import { noticesOf, titleOf } from '@ljprof/views';
 import type { Writer, WriterOptions } from '../../writer';
 import { assumptionsOf, intervalOf } from '../interval';
-import { withRunningLines } from '../running-lines';
 import { PprofSymbols } from './symbols';
 import {
   emptyTableToken,
@@ -28,6 +30,7 @@ const USUAL_MEMORY_METRICS: readonly Metric[] = [
   'inuse_objects',
   'inuse_space',
 ];
+const COUNTS = ['samples', 'blocks', 'objects'];
 /** How many stack entries, or items of a table, make one piece of output. */
 const PIECE_SIZE = 1 << 14;
 
@@ -42,28 +45,21 @@ interface SampleType {
 export class PprofEncoder {
   /** The rows that have a value in some sample type. */
   readonly rows: Int32Array;
-  private readonly profile: Profile;
   private readonly types: readonly SampleType[];
-  private readonly period: SampleType;
+  private readonly period: Omit<SampleType, 'values'>;
   private readonly defaultType: string;
   /** pprof prints these above each report, so a cut dump says so there too. */
   private readonly comments: readonly string[];
 
-  constructor(given: Profile, options: WriterOptions) {
-    const profile = (this.profile = withRunningLines(given));
+  constructor(
+    private readonly profile: Profile,
+    options: WriterOptions,
+  ) {
     const metric = chooseMetric(profile, options.metric);
     const values = valuesOf(profile, metric);
-    if (profile.kind === 'cpu') {
-      const scale = Math.round(intervalOf(profile, options) * 1e6);
-      this.period = { type: 'cpu', unit: 'nanoseconds', values, scale };
-      this.types = [{ type: 'samples', unit: 'count', values, scale: 1 }, this.period];
-      this.defaultType = 'cpu';
-    } else {
-      // memprof records every allocation, which makes its period one byte.
-      this.period = { type: 'space', unit: 'bytes', values, scale: 1 };
-      this.types = memoryTypes(profile, metric);
-      this.defaultType = metric;
-    }
+    this.types = sampleTypes(profile, metric, options);
+    this.defaultType = metric === 'samples' ? 'cpu' : metric;
+    this.period = periodOf(profile, this.types);
     const assumptions = assumptionsOf(profile, options).map((words) => `Times are ${words}.`);
     this.comments = [titleOf(profile, options), ...assumptions, ...noticesOf(profile, options)];
     this.rows = Int32Array.from(values.keys()).filter((row) =>
@@ -75,7 +71,7 @@ export class PprofEncoder {
   *encode(rows: Int32Array, timeNanos?: bigint): Generator<Uint8Array> {
     const symbols = new PprofSymbols(this.profile);
     const { strings } = symbols;
-    const valueType = ({ type, unit }: SampleType): object => ({
+    const valueType = ({ type, unit }: Omit<SampleType, 'values'>): object => ({
       type: strings.of(type),
       unit: strings.of(unit),
     });
@@ -102,6 +98,7 @@ export class PprofEncoder {
   private *encodeSamples(rows: Int32Array, symbols: PprofSymbols): Generator<Uint8Array> {
     const { stack } = this.profile.rows;
     const { strings } = symbols;
+    const names = labelNames(this.profile.rows).filter((name) => name !== 'line');
     let sample: SampleInput[] = [];
     let size = 0;
     for (const row of rows) {
@@ -109,7 +106,7 @@ export class PprofEncoder {
       sample.push({
         locationId,
         value: this.types.map(({ values, scale }) => Math.round(values[row] * scale)),
-        label: labelPairs(this.profile.rows, row).map(([key, text]) => ({
+        label: labelPairs(this.profile.rows, row, names).map(([key, text]) => ({
           key: strings.of(key),
           str: strings.of(text),
         })),
@@ -130,10 +127,10 @@ export const writePprof: Writer = (profile, options) => {
 };
 
 /** Those that say anything, for pprof's `-tagfocus` and `-tagroot`. */
-function labelPairs(rows: RowTable, row: number): [key: string, text: string][] {
-  const { state, callers, fiber, instance } = labelsOf(rows, row);
-  const labels = { vm_state: state, callers: callers !== 'recorded' && callers, fiber, instance };
-  return Object.entries(labels).filter((pair): pair is [string, string] => Boolean(pair[1]));
+function labelPairs(rows: RowTable, row: number, names: string[]): [key: string, text: string][] {
+  return Object.entries(labelsOf(rows, row, names))
+    .filter(([name, label]) => label !== missingLabel(name))
+    .map(([name, label]) => [name === 'state' ? 'vm_state' : name, String(label)]);
 }
 
 /** When it was recorded. CPU time is no duration, and only a clock can time a range. */
@@ -152,16 +149,38 @@ function timeOf({
   };
 }
 
-/** The usual four, and the chosen metric if it is another. */
-function memoryTypes(profile: Profile, chosen: Metric): SampleType[] {
-  return [...new Set([...USUAL_MEMORY_METRICS, chosen])]
-    .filter((metric) => metricsOf(profile).includes(metric))
-    .map((metric) => ({
-      type: metric,
-      unit: METRICS[metric].unit === 'bytes' ? 'bytes' : 'count',
-      values: valuesOf(profile, metric),
-      scale: 1,
-    }));
+/** Every metric that was measured, and the chosen one even if it is derived. Samples are written as time too. */
+function sampleTypes(profile: Profile, chosen: Metric, options: WriterOptions): SampleType[] {
+  const metrics = metricsOf(profile);
+  return [...new Set([...USUAL_MEMORY_METRICS, ...metrics])]
+    .filter((metric) => metrics.includes(metric))
+    .map((metric) => metricInfo(profile, metric))
+    .filter(({ name, isDerived }) => !isDerived || name === chosen)
+    .flatMap(({ name, unit }): SampleType[] => {
+      const values = valuesOf(profile, name);
+      const inTime = (type: string, milliseconds: number): SampleType => ({
+        type,
+        unit: 'nanoseconds',
+        values,
+        scale: Math.round(milliseconds * 1e6),
+      });
+      const milliseconds = millisecondsIn(unit);
+      if (milliseconds) return [inTime(name, milliseconds)];
+      const type = { type: name, unit: COUNTS.includes(unit) ? 'count' : unit, values, scale: 1 };
+      return name === 'samples' && !metrics.includes('cpu')
+        ? [type, inTime('cpu', intervalOf(profile, options))]
+        : [type];
+    });
+}
+
+/** What one sample stands for. A metric that is exact, as memprof's are, has a period of 1. */
+function periodOf(profile: Profile, types: readonly SampleType[]): Omit<SampleType, 'values'> {
+  const { type, unit, scale } =
+    types.find((each) => each.type === 'cpu') ??
+    types.find((each) => each.unit !== 'count') ??
+    types[0];
+  const step = profile.values[type] ? (metricInfo(profile, type).step ?? 1) : 1;
+  return { type: unit === 'bytes' ? 'space' : type, unit, scale: Math.round(step * scale) };
 }
 
 function encodePiece(fields: ProfileInput): Uint8Array {

@@ -1,6 +1,6 @@
 import { Numbering } from '@ljprof/base';
 import { type Frame, NO_STACK, type Profile, StackBuilder } from '@ljprof/profile';
-import type { FunctionInput, LocationInput, MappingInput } from 'pprof-format';
+import type { FunctionInput, LineInput, LocationInput, MappingInput } from 'pprof-format';
 
 const MAPPING_ID = 1;
 const LAST_ADDRESS = 2n ** 64n - 1n;
@@ -43,7 +43,7 @@ export class PprofSymbols {
     let run = NO_STACK;
     let runStart = stack;
     for (let at = stack; at !== NO_STACK; at = stacks.parent[at]) {
-      run = this.runs.child(run, stacks.frame[at]);
+      run = this.runs.child(run, stacks.frame[at], stacks.line?.[at]);
       if (frames[stacks.frame[at]].inlined && stacks.parent[at] !== NO_STACK) continue;
       ids.push((this.locationIdOfRun[run] ??= this.addLocation(runStart, at)));
       run = NO_STACK;
@@ -55,15 +55,16 @@ export class PprofSymbols {
   /** The location of the frames from stack `inner` out to stack `outer`. */
   private addLocation(inner: number, outer: number): number {
     const { frames, stacks } = this.profile;
-    const run: Frame[] = [];
+    const lines: LineInput[] = [];
     for (let at = inner; at !== stacks.parent[outer]; at = stacks.parent[at]) {
-      run.push(frames[stacks.frame[at]]);
+      const frame = frames[stacks.frame[at]];
+      lines.push({ functionId: this.functionId(frame), line: stacks.line?.[at] || frame.line });
     }
     return this.locations.push({
       id: this.locations.length + 1,
       mappingId: MAPPING_ID,
       address: frames[stacks.frame[outer]].address,
-      line: run.map((frame) => ({ functionId: this.functionId(frame), line: frame.line })),
+      line: lines,
     });
   }
 

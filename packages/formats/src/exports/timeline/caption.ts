@@ -1,8 +1,9 @@
-import type { Profile } from '@ljprof/profile';
+import { chooseMetric, type Order, type Profile } from '@ljprof/profile';
 import { axisName, listNotices, type NoticeKind, resolutionText } from '@ljprof/views';
 import type { WriterOptions } from '../../writer';
 import { assumptionsOf } from '../interval';
 import type { Strip } from './end-to-end';
+import { orderOf } from './timeline';
 
 export const NO_TIME_AXIS = 'no time axis: sorted by stack';
 
@@ -16,11 +17,11 @@ const TAGS: Readonly<Partial<Record<NoticeKind, string>>> = {
   intervals: 'of mixed intervals',
 };
 
-function axisWords({ kind, order }: Profile, strip?: Strip): string[] {
+function axisWords(order: Order | undefined, strip?: Strip): string[] {
   if (!order) return [NO_TIME_AXIS];
   // An export always has an interval, so that samples are time.
   const name = axisName(order, { interval: 1 });
-  const words = [kind === 'memory' && strip ? 'in order of allocation' : `along ${name}`];
+  const words = [order.axis === 'bytes' && strip ? 'in order of allocation' : `along ${name}`];
   if (order.resolution > 0) words.push(`to within ${resolutionText(order)}`);
   if (strip?.shortened) words.push(`with samples shortened to ${strip.shortened} ms to fit`);
   return words;
@@ -28,7 +29,10 @@ function axisWords({ kind, order }: Profile, strip?: Strip): string[] {
 
 /** Which axis a timeline has, and what its reader must know, in few enough words for a name. */
 export function captionOf(profile: Profile, options: WriterOptions, strip?: Strip): string {
-  const axis = [...axisWords(profile, strip), ...assumptionsOf(profile, options)].join(', ');
+  const axis = [
+    ...axisWords(orderOf(profile, chooseMetric(profile, options.metric)), strip),
+    ...assumptionsOf(profile, options),
+  ].join(', ');
   const tags = listNotices(profile, options).flatMap(({ kind, text }) =>
     kind === 'filter' ? text : (TAGS[kind] ?? []),
   );

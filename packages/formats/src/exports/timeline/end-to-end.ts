@@ -1,6 +1,5 @@
 // speedscope and Chrome give a sample no time of its own: it starts where the one before it ends,
 // and its length is its value.
-import type { Profile } from '@ljprof/profile';
 import type { Timeline } from './timeline';
 
 /** The row of a stretch that has no sample: the process was idle, or a filter dropped what it did. */
@@ -8,7 +7,7 @@ export const GAP = -1;
 
 export interface Strip {
   readonly row: readonly number[];
-  /** In microseconds for a CPU profile, and else in bytes or blocks. */
+  /** In microseconds for time, and else in the metric's unit. */
   readonly length: readonly number[];
   readonly start: number;
   readonly end: number;
@@ -46,7 +45,7 @@ function fittingLength(timeline: Timeline): number {
   return fitting;
 }
 
-function cpuStrip(timeline: Timeline, isClock: boolean): Strip {
+function timeStrip(timeline: Timeline, isClock: boolean): Strip {
   const interval = microseconds(timeline.unitLength);
   const sampleLength = isClock ? fittingLength(timeline) : interval;
   // Rounding the interval must not open gaps between the samples of a dump.
@@ -80,8 +79,8 @@ function cpuStrip(timeline: Timeline, isClock: boolean): Strip {
 }
 
 /** Memory has no gaps: the few blocks that live on would be too thin to see among them. */
-export function endToEnd({ kind, order }: Profile, timeline: Timeline): Strip {
-  if (kind === 'cpu') return cpuStrip(timeline, order?.axis === 'clock');
+export function endToEnd(timeline: Timeline): Strip {
+  if (timeline.isTime) return timeStrip(timeline, timeline.axis === 'clock');
   const end = timeline.amount.reduce((sum, amount) => sum + amount, 0);
   return { row: Array.from(timeline.row), length: Array.from(timeline.amount), start: 0, end };
 }

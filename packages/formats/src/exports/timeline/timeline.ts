@@ -1,39 +1,53 @@
+import { millisecondsIn } from '@ljprof/base';
 import {
   amountsOf,
+  isOrdered,
   type Metric,
+  metricInfo,
   type Order,
   positionAt,
   type Profile,
-  totalOf,
   valuesOf,
 } from '@ljprof/profile';
 import type { WriterOptions } from '../../writer';
 import { intervalOf } from '../interval';
 import { buildRowTree } from './row-tree';
 
+interface Scale {
+  /** Whether the amounts are samples or milliseconds. */
+  readonly isTime: boolean;
+  /** The length of one unit of an amount: a sample's interval, or 1. */
+  readonly unitLength: number;
+}
+
 /** One metric along the recording's axis, for the tools that draw samples along one. */
-export interface Timeline {
+export interface Timeline extends Scale {
   /** An index into `Profile.rows`, for each entry. */
   readonly row: Int32Array;
   /** Never 0. */
   readonly amount: Float64Array;
-  /** In milliseconds for a CPU profile, and else in bytes, as are `from`, `to` and `resolution`. */
+  /** In milliseconds for time, and else in bytes, as are `from`, `to` and `resolution`. */
   readonly position: Float64Array;
   readonly from: number;
   readonly to: number;
   /** The length of the slices that entries share, or 0. */
   readonly resolution: number;
-  /** The length of one unit of an amount: a sample's interval, or 1. */
-  readonly unitLength: number;
+  /** Without one, the entries are sorted by stack. */
+  readonly axis?: Order['axis'];
 }
 
-function unitLengthOf(profile: Profile, options: WriterOptions): number {
-  return profile.kind === 'cpu' ? intervalOf(profile, options) : 1;
+/** The profile's order, if it tells when this metric's values arose. */
+export function orderOf({ order }: Profile, metric: Metric): Order | undefined {
+  return order && isOrdered(order, metric) ? order : undefined;
 }
 
 /** Rows follow the call tree, which makes a chart over time a flame graph. */
-function sortedByStack(profile: Profile, metric: Metric, unitLength: number): Timeline {
-  const values = valuesOf(profile, metric);
+function sortedByStack(
+  profile: Profile,
+  metric: Metric,
+  values: Float64Array,
+  { isTime, unitLength }: Scale,
+): Timeline {
   const { nodeOfRow } = buildRowTree(profile, metric);
   const row = Int32Array.from(values.keys())
     .filter((each) => values[each] > 0)
@@ -41,8 +55,8 @@ function sortedByStack(profile: Profile, metric: Metric, unitLength: number): Ti
   const amount = Float64Array.from(row, (each) => values[each]);
   let sum = 0;
   const position = amount.map((value) => ((sum += value) - value) * unitLength);
-  const to = totalOf(profile, metric) * unitLength;
-  return { row, amount, position, from: 0, to, resolution: 0, unitLength };
+  const to = sum * unitLength;
+  return { row, amount, position, from: 0, to, resolution: 0, isTime, unitLength };
 }
 
 function selectEntries(timeline: Timeline, isKept: (entry: number) => boolean): Timeline {
@@ -59,7 +73,7 @@ function selectEntries(timeline: Timeline, isKept: (entry: number) => boolean): 
   };
 }
 
-function inOrder(order: Order, amount: Float64Array, unitLength: number): Timeline {
+function inOrder(order: Order, amount: Float64Array, { isTime, unitLength }: Scale): Timeline {
   const scale = order.axis === 'samples' ? unitLength : 1;
   // A range may end between two samples, and then has all of the earlier one.
   const place = (end: number): number => (order.axis === 'clock' ? end : Math.ceil(end)) * scale;
@@ -70,24 +84,31 @@ function inOrder(order: Order, amount: Float64Array, unitLength: number): Timeli
     from: place(order.from),
     to: place(order.to),
     resolution: order.resolution * scale,
+    axis: order.axis,
+    isTime,
     unitLength,
   };
   return selectEntries(timeline, (entry) => amount[entry] > 0);
 }
 
 export function timelineOf(profile: Profile, metric: Metric, options: WriterOptions): Timeline {
-  const { order } = profile;
-  const unitLength = unitLengthOf(profile, options);
-  return order
-    ? inOrder(order, amountsOf(order, metric), unitLength)
-    : sortedByStack(profile, metric, unitLength);
+  const order = orderOf(profile, metric);
+  const { unit } = metricInfo(profile, metric);
+  const milliseconds = millisecondsIn(unit);
+  const scale =
+    unit === 'samples'
+      ? { isTime: true, unitLength: intervalOf(profile, options) }
+      : { isTime: milliseconds !== undefined, unitLength: 1 };
+  const given = order ? amountsOf(order, metric) : valuesOf(profile, metric);
+  const amounts = milliseconds ? given.map((value) => value * milliseconds) : given;
+  return order ? inOrder(order, amounts, scale) : sortedByStack(profile, metric, amounts, scale);
 }
 
 /** Servers that were recorded together ran side by side, so each gets a timeline. One alone gets none. */
-export function byInstance({ rows, order }: Profile, timeline: Timeline): [string, Timeline][] {
+export function byInstance({ rows }: Profile, timeline: Timeline): [string, Timeline][] {
   const { instance = [] } = rows;
   const names = [...new Set(instance)].sort();
-  if (order?.axis !== 'clock' || names.length < 2) return [];
+  if (timeline.axis !== 'clock' || names.length < 2) return [];
   return names.map((name) => [
     name,
     selectEntries(timeline, (entry) => instance[timeline.row[entry]] === name),

@@ -105,18 +105,18 @@ function tracesOf({ frames }: Profile, rows: readonly FunctionRow[], top: number
 
 export function summarizeCpu(profile: Profile, top: number): CpuSummary {
   const vmstate: Partial<Record<VmState, number>> = {};
-  const samples = valuesOf(profile);
+  const samples = valuesOf(profile, 'samples');
   profile.rows.state?.forEach(
     (state, row) => (vmstate[state] = (vmstate[state] ?? 0) + samples[row]),
   );
   const info = profile.dumps.length > 0 ? addDumpInfo(profile.dumps) : undefined;
-  const rows = rowsOf(buildCallTree(profile));
+  const rows = rowsOf(buildCallTree(profile, 'samples'));
   const estimated = samplesWithCallers(profile, 'estimated');
   const turns = longestTurns(profile).slice(0, top);
   return {
     kind: 'cpu',
     complete: isComplete(profile),
-    samples: totalOf(profile),
+    samples: totalOf(profile, 'samples'),
     samplesWithoutCallers: samplesWithCallers(profile, 'unknown'),
     ...(estimated > 0 && { samplesWithEstimatedCallers: estimated }),
     staleLuaStacks: info?.kind === 'sysprof' ? info.staleLuaStacks : 0,

@@ -10,7 +10,7 @@ import {
   chooseMetric,
   findLeaks,
   type Metric,
-  METRICS,
+  metricInfo,
   metricsOf,
   placedSuspects,
   type Profile,
@@ -52,7 +52,7 @@ function totalsTable(profile: Profile, style: TextStyle): string {
   ).filter(([, bytes]) => profile.values[bytes]);
   const amount = (metric: Metric | undefined): string =>
     metric && profile.values[metric]
-      ? formatAmount(totalOf(profile, metric), METRICS[metric].unit)
+      ? formatAmount(totalOf(profile, metric), metricInfo(profile, metric).unit)
       : '';
   return table(
     rows,
@@ -71,12 +71,15 @@ function siteSection(profile: Profile, metric: Metric, top: number, style: TextS
   if (sites.length === 0) return '';
   const total = totalOf(profile, metric);
   const columns: Column<SiteRow>[] = [
-    { heading: '', cell: ({ value }) => formatValue(value, METRICS[metric].unit).padStart(9) },
+    {
+      heading: '',
+      cell: ({ value }) => formatValue(value, metricInfo(profile, metric).unit).padStart(9),
+    },
     { heading: '', cell: ({ value }) => formatShare(value, total), paint: style.dim },
     { heading: '', cell: ({ name }) => name },
   ];
   return section(
-    `${TITLES[metric] ?? METRICS[metric].label} (${metric})`,
+    `${TITLES[metric] ?? metricInfo(profile, metric).label} (${metric})`,
     table(sites, columns, style),
     style,
   );

@@ -2,7 +2,7 @@ import { formatAmount, formatPlural, formatShare, formatValue, type Unit } from 
 import {
   chooseMetric,
   type Metric,
-  METRICS,
+  metricInfo,
   placedSuspects,
   type Profile,
   siteTotals,
@@ -16,7 +16,7 @@ import { LONGEST_LINE, SHORTEST_LINE, sourceText } from './excerpt';
 import { type HotFunction, hotFunctions, type HotLine } from './hot-functions';
 
 interface Setting {
-  readonly isCpu: boolean;
+  readonly hasCalls: boolean;
   readonly unit: Unit;
   readonly sum: number;
   readonly style: TextStyle;
@@ -24,6 +24,8 @@ interface Setting {
 
 interface Row {
   readonly value: number;
+  /** With the Lua that the line calls. */
+  readonly total: number;
   readonly label: string;
   readonly number: string;
   readonly text: string;
@@ -66,32 +68,42 @@ function rowsOf(hot: HotFunction, source: readonly string[]): Row[] {
   const untraced = [...hot.lines.values()].reduce((rest, { value }) => rest - value, hot.self);
   return linesToShow(hot).flatMap((line) => {
     const own = hot.lines.get(line);
-    const figure = { value: own?.value ?? 0, label: own ? traceLabel(own) : '' };
+    const figure = {
+      value: own?.value ?? 0,
+      total: own?.total ?? 0,
+      label: own ? traceLabel(own) : '',
+    };
     const code = {
       number: line === GAP ? '⋮' : String(line),
       text: source[line - 1] ?? '',
     };
     // A CPU sample outside a trace has no line, so it stands beside the function's first.
     if (line !== hot.firstLine || untraced === 0) return { ...figure, ...code };
-    const first = { value: untraced, label: '', ...code };
+    const first = { value: untraced, total: untraced, label: '', ...code };
     return own ? [first, { ...figure, number: '', text: '' }] : first;
   });
 }
 
 function listFunction(hot: HotFunction, source: readonly string[], setting: Setting): string {
-  const { isCpu, unit, sum, style } = setting;
+  const { hasCalls, unit, sum, style } = setting;
   const rows = rowsOf(hot, source);
   const figure =
     (format: (value: number) => string, width: number) =>
     ({ value }: Row) =>
       (value > 0 ? format(value) : '').padStart(width);
+  const withCallees: Column<Row> = {
+    heading: '',
+    cell: ({ value, total }) => (total > value ? `total ${formatShare(total, sum)}` : ''),
+    paint: style.cyan,
+  };
   const margin: Column<Row>[] = [
     {
       heading: '',
-      cell: figure((value) => formatValue(value, unit), isCpu ? 5 : 8),
+      cell: figure((value) => formatValue(value, unit), hasCalls ? 5 : 8),
       paint: style.yellow,
     },
     { heading: '', cell: figure((value) => formatShare(value, sum), 5), paint: style.dim },
+    ...(rows.some(({ value, total }) => total > value) ? [withCallees] : []),
     { heading: '', cell: ({ label }) => label, align: 'left', paint: style.cyan },
     { heading: '', cell: ({ number }) => number, paint: style.dim },
   ];
@@ -110,7 +122,9 @@ function listFunction(hot: HotFunction, source: readonly string[], setting: Sett
   const place = `${hot.file}:${hot.firstLine}`;
   const amount = (value: number): string =>
     `${formatAmount(value, unit)} (${formatShare(value, sum)})`;
-  const figures = isCpu ? `here ${amount(hot.self)}, total ${amount(hot.total)}` : amount(hot.self);
+  const figures = hasCalls
+    ? `here ${amount(hot.self)}, total ${amount(hot.total)}`
+    : amount(hot.self);
   const title = style.bold(hot.name ? `${hot.name} (${place})` : place);
   return `\n${title}: ${figures}\n${table(rows, [...margin, code], style)}`;
 }
@@ -141,6 +155,15 @@ function nativeNote(profile: Profile, metric: Metric, sum: number): string | fal
   );
 }
 
+function linesNote({ stacks, inputs = [] }: Profile): string {
+  if (!stacks.line)
+    return 'A sample has no line: it stands where its trace starts, or else where its function does. So what is here includes the C that the function calls.';
+  const isLate = inputs.some(({ samplesVersion }) => samplesVersion === 1);
+  return isLate
+    ? 'Time in a C function stands on the line that follows its call.'
+    : 'Time in a C function stands on the line that calls it. A total includes the Lua functions that the line calls.';
+}
+
 /** The source of the `top` hottest Lua functions that have any, with the figures beside it. */
 export function* sourceListing(
   profile: Profile,
@@ -149,9 +172,9 @@ export function* sourceListing(
   wanted?: Metric,
 ): Iterable<string> {
   const metric = chooseMetric(profile, wanted);
-  const { unit, label } = METRICS[metric];
-  const setting = { isCpu: profile.kind === 'cpu', unit, sum: totalOf(profile, metric), style };
-  const what = setting.isCpu ? 'CPU profile' : label.toLowerCase();
+  const { unit, label, subject } = metricInfo(profile, metric);
+  const setting = { hasCalls: subject === 'function', unit, sum: totalOf(profile, metric), style };
+  const what = metric === 'samples' ? 'CPU profile' : label.toLowerCase();
   yield reportHeading(profile, `${what}, ${formatAmount(setting.sum, unit)}`, style, metric);
   const isOfLeaks = wanted === undefined || /^(survived|inuse)_/.test(metric);
   const suspects = isOfLeaks ? placedSuspects(profile).slice(0, top) : [];
@@ -169,13 +192,9 @@ export function* sourceListing(
   const missing = functions.filter((hot) => !hasSource(hot));
   const notes = [
     functions.length === 0 && 'None of it is in a Lua function.',
-    listed.length > 0 &&
-      setting.isCpu &&
-      (profile.rows.line
-        ? 'Time in a C function stands on the line that follows its call.'
-        : 'A sample has no line: it stands where its trace starts, or else where its function does. So what is here includes the C that the function calls.'),
-    !setting.isCpu && nativeNote(profile, metric, setting.sum),
-    !setting.isCpu &&
+    listed.length > 0 && setting.hasCalls && linesNote(profile),
+    !setting.hasCalls && nativeNote(profile, metric, setting.sum),
+    !setting.hasCalls &&
       listed.some(({ lines }) => [...lines.values()].some(({ hasTrace }) => hasTrace)) &&
       'What a trace allocates stands on the line where it starts.',
     missing.length > 0 && missingNote(missing, setting.sum),

@@ -1,5 +1,5 @@
 import { inputsOf } from '../../model/inputs';
-import { METRICS, sumOf } from '../../model/metrics';
+import { metricInfo, sumOf } from '../../model/metrics';
 import type { Metric, Profile } from '../../model/profile';
 import { weighSamples } from '../../transform/merge/weigh-samples';
 import { isConclusive } from '../leaks';
@@ -22,7 +22,7 @@ export interface DiffOptions {
 export type Side = 'before' | 'after';
 
 /** Two profiles side by side. The table of a diff and its pictures are all made from this. */
-export interface Comparison extends DiffTree {
+export interface Comparison extends DiffTree, Pick<Profile, 'metrics'> {
   /** Whether amounts are compared, rather than shares. */
   readonly absolute: boolean;
   /** The sides that could not measure the metric. With any, no change counts. */
@@ -64,8 +64,8 @@ export function commonInterval(before: Profile, after: Profile): number | undefi
 }
 
 /** Chance picks what a sample hits, but a timer sets how many there are: their sum is right to within one. */
-function hasAllSamples({ kind, filters = [] }: Profile): boolean {
-  return kind === 'cpu' && !filters.some(({ option }) => CHOOSING_FILTERS.includes(option));
+function hasAllSamples({ filters = [] }: Profile): boolean {
+  return !filters.some(({ option }) => CHOOSING_FILTERS.includes(option));
 }
 
 function spreadOf(tree: DiffTree, lumps: readonly number[]): DiffSide {
@@ -99,6 +99,7 @@ export function compareProfiles(
   const sides = alignNames(weighed(earlier), weighed(later));
   const tree = buildDiffTree(sides.before, sides.after, metric);
   const lumps = tree.functions.map(lumpSizes(sides.before, sides.after, metric));
+  const isSampled = [earlier, later].some((side) => metricInfo(side, metric).step);
   const spread = spreadOf(tree, lumps);
   const inconclusive = (['before', 'after'] as const).filter((side) =>
     cannotMeasure(sides[side], metric),
@@ -129,15 +130,14 @@ export function compareProfiles(
   function evidence(value: Pair, lump: number): number {
     if (inconclusive.length > 0 || value.before + value.after === 0) return 0;
     if (!absolute) return evidenceOfShare(value, lump);
-    if (METRICS[metric].kind === 'cpu')
-      return unevenness(taken(value), taken({ before: 1, after: 1 }));
+    if (isSampled) return unevenness(taken(value), taken({ before: 1, after: 1 })) / lump;
     // memprof records every block, so the same work gives the same amounts, and any change is real.
     return value.before === value.after ? 0 : Infinity;
   }
 
   const rates = ratesOf(sides, metric, whole, (exposure) => {
     const expected = eachSide((side) => exposure[side] / (sides[side].interval ?? 1));
-    if (Object.values(sides).every(hasAllSamples)) {
+    if (metric === 'samples' && Object.values(sides).every(hasAllSamples)) {
       const rate = eachSide((side) => whole[side] / expected[side]);
       const step = eachSide(
         (side) => (weight[side] * inputsOf(sides[side]).length) / expected[side],
@@ -149,6 +149,7 @@ export function compareProfiles(
   });
   return {
     ...tree,
+    metrics: later.metrics,
     absolute,
     inconclusive,
     rates,

@@ -1,6 +1,6 @@
 import { LjprofError } from '@ljprof/base';
 import { groupFunctions } from '../../model/functions';
-import { chooseMetric, metricsOf } from '../../model/metrics';
+import { chooseMetric, kindName, sharedMetrics } from '../../model/metrics';
 import type { Metric, Profile } from '../../model/profile';
 import { NO_STACK } from '../../model/stack-builder';
 import { buildCallTree, type CallTree } from '../tree/call-tree';
@@ -19,19 +19,16 @@ export interface DiffTree extends Omit<CallTree, keyof DiffSide> {
   readonly after: DiffSide;
 }
 
-const KIND_NAMES = { cpu: 'CPU', memory: 'memory' };
-
 /** The metric that was asked for, or the first that both sides have. */
 export function commonMetric(before: Profile, after: Profile, metric?: Metric): Metric {
   if (before.kind !== after.kind) {
-    const [first, second] = [before, after].map(({ kind }) => KIND_NAMES[kind]);
-    throw new LjprofError(
-      'mixed-kinds',
-      `cannot compare a ${first} profile with a ${second} profile`,
-    );
+    const [first, second] = [before, after].map(({ kind }) => kindName(kind));
+    throw new LjprofError('mixed-kinds', `cannot compare a ${first} with a ${second}`);
   }
-  const shared = metricsOf(before).find((name) => after.values[name] !== undefined);
-  return chooseMetric(after, chooseMetric(before, metric ?? shared));
+  const shared = sharedMetrics(before, after);
+  const chosen = chooseMetric(after, chooseMetric(before, metric ?? shared[0]));
+  if (shared.includes(chosen)) return chosen;
+  throw new LjprofError('mixed-kinds', `cannot compare ${chosen}, since its units differ`);
 }
 
 /** Steps through one side's tree, and notes where each of its nodes lands in the union. */

@@ -26,6 +26,8 @@ export interface Change {
 export interface ProfileDiff {
   /** What was compared. */
   readonly metric: Metric;
+  /** As in a `Profile`: the metrics that the later side brings itself. */
+  readonly metrics?: Profile['metrics'];
   /** Whether the changes hold amounts rather than shares. */
   readonly absolute: boolean;
   /** The amount in the whole of the earlier profile. */
@@ -62,7 +64,7 @@ export function diffProfiles(
 }
 
 export function listChanges(comparison: Comparison): ProfileDiff {
-  const { metric, absolute, inconclusive, rates, functions } = comparison;
+  const { metric, metrics, absolute, inconclusive, rates, functions } = comparison;
   const [before, after, spread] = [comparison.before, comparison.after, comparison.spread].map(
     (nodes) => sumByFunction(comparison, nodes),
   );
@@ -85,6 +87,7 @@ export function listChanges(comparison: Comparison): ProfileDiff {
   changes.sort(byGrowth);
   const diff = {
     metric,
+    ...(metrics && { metrics }),
     absolute,
     sumBefore,
     sumAfter,

@@ -1,14 +1,6 @@
+import { metricInfo } from '../../model/metrics';
 import type { Frame, Metric, Profile } from '../../model/profile';
 import { evidenceNeeded, type Pair, shareEvidence, shareGrowth } from './noise';
-
-/** The columns whose ratio is a site's mean block size. The peak has no count of its own. */
-const BYTES_AND_BLOCKS: Partial<Record<Metric, readonly [Metric, Metric]>> = {
-  alloc_space: ['alloc_space', 'alloc_objects'],
-  inuse_space: ['inuse_space', 'inuse_objects'],
-  peak_space: ['alloc_space', 'alloc_objects'],
-  survived_space: ['survived_space', 'survived_objects'],
-  shortlived_space: ['shortlived_space', 'shortlived_objects'],
-};
 
 const SQUARE_KIB = 2 ** 20;
 
@@ -49,15 +41,17 @@ function suspectsOf({ leaks, frames }: Profile): Set<string> {
 
 /**
  * For each site, the size of the block that a typical one of its bytes lies in. It is 1 where the
- * metric is a count, and where no profile knows the site's blocks, as folded text does not.
+ * metric is a count, and where no profile knows the site's blocks, as folded text does not. It is never less
+ * than what one sample adds.
  */
 export function lumpSizes(
   before: Profile,
   after: Profile,
   metric: Metric,
 ): (site: Frame) => number {
-  const [bytesMetric, blocksMetric] = BYTES_AND_BLOCKS[metric] ?? [];
-  if (bytesMetric === undefined || blocksMetric === undefined) return () => 1;
+  const step = Math.max(...[before, after].map((side) => metricInfo(side, metric).step ?? 1));
+  const [bytesMetric, blocksMetric] = metricInfo(after, metric).blockSize ?? [];
+  if (bytesMetric === undefined || blocksMetric === undefined) return () => step;
   const sites = new Map<string, Site>();
   const whole = noSite();
   for (const side of ['before', 'after'] as const) {
@@ -92,11 +86,11 @@ export function lumpSizes(
   return (frame) => {
     const key = keyOf(frame);
     const site = sites.get(key);
-    if (site === undefined) return 1;
+    if (site === undefined) return step;
     const lump = site.squares / sum(site.bytes);
     // A table or a string that leaks is one block, but it was seen to grow again and again.
     const isNewLeak = knowsLeaks && later.has(key) && !earlier.has(key);
     const even = isNewLeak ? whole : isBorneOutByBlocks(site) ? site : undefined;
-    return Math.max(1, even ? Math.min(lump, sum(even.bytes) / sum(even.blocks)) : lump);
+    return Math.max(step, even ? Math.min(lump, sum(even.bytes) / sum(even.blocks)) : lump);
   };
 }

@@ -1,6 +1,6 @@
 // Shares cannot show that all work has doubled. The whole for each second, or each request, can.
 import { inputsOf, isComplete } from '../../model/inputs';
-import { sumOf } from '../../model/metrics';
+import { metricInfo, sumOf } from '../../model/metrics';
 import type { Metric, Profile } from '../../model/profile';
 import type { Pair } from './noise';
 
@@ -15,9 +15,6 @@ export interface Rate {
   /** Whether chance can explain the difference. */
   readonly noise: boolean;
 }
-
-/** The others are what is held at some moment, and do not pile up as work is done. */
-const FLOWS: readonly Metric[] = ['samples', 'alloc_space', 'alloc_objects'];
 
 /** For how many seconds or requests a profile was recorded; NaN or 0 if that is not known. */
 function exposureOf(profile: Profile, per: Rate['per']): number {
@@ -42,7 +39,7 @@ export function ratesOf(
   whole: Pair,
   isNoise: (exposure: Pair) => boolean,
 ): Rate[] {
-  if (!FLOWS.includes(metric)) return [];
+  if (metricInfo(sides.after, metric).adds !== 'flow') return [];
   return (['second', 'request'] as const).flatMap((per) => {
     const exposure = { before: exposureOf(sides.before, per), after: exposureOf(sides.after, per) };
     const [before, after] = (['before', 'after'] as const).map((side) => {

@@ -2,14 +2,14 @@ import { compareText } from '../../model/functions';
 import { CALLERS_UNKNOWN_FRAME, ESTIMATED_CALLERS_FRAME, isFrame } from '../../model/known-frames';
 import { valuesOf } from '../../model/metrics';
 import type { Frame, Metric, Profile } from '../../model/profile';
+import { groupOf } from '../../transform/root-at-label';
 import { topFunctions } from '../tree/call-tree';
 import { fileOf, type Home, Modules, type Origin } from './modules';
 
-/** What totals can be given by. Only a recording names fibers and instances. */
-export type Grouping = 'file' | 'module' | 'fiber' | 'instance';
+/** What totals can be given by: the code's `file` or `module`, or a label such as `request`. */
+export type Grouping = string;
 
 export interface GroupTotal {
-  /** Of the file, the module, the fiber or the instance. */
   readonly name: string;
   /** Whose code a file or a module is. */
   readonly origin?: Origin;
@@ -43,16 +43,16 @@ function totalsByHome(profile: Profile, by: 'file' | 'module', metric?: Metric):
   }));
 }
 
-function totalsByLabel(profile: Profile, by: 'fiber' | 'instance', metric?: Metric): GroupTotal[] {
+function totalsByLabel(profile: Profile, by: string, metric?: Metric): GroupTotal[] {
   const sums = new Map<string, number>();
   valuesOf(profile, metric).forEach((value, row) => {
-    const name = profile.rows[by]?.[row] || `[no ${by}]`;
+    const name = groupOf(profile, by, row);
     sums.set(name, (sums.get(name) ?? 0) + value);
   });
   return Array.from(sums, ([name, sum]) => ({ name, self: sum, total: sum }));
 }
 
-/** Each file, module, fiber or instance that has a value, by self value, largest first. */
+/** Each group that has a value, by self value, largest first. */
 export function totalsBy(profile: Profile, by: Grouping, metric?: Metric): GroupTotal[] {
   const totals =
     by === 'file' || by === 'module'

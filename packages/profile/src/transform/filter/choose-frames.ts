@@ -1,4 +1,5 @@
 import type { VmState } from '@ljprof/base';
+import { chosenInfo } from '../../model/metrics';
 import type { Frame, FrameKind, Profile } from '../../model/profile';
 import { NO_STACK } from '../../model/stack-builder';
 import { restack } from '../restack/restack';
@@ -61,6 +62,7 @@ export function chooseFrames(profile: Profile, options: FilterOptions): Profile 
   const warnings = hasRows ? vainFilters(unmatched, seen & CODE_IN_VIEW ? undefined : view) : [];
   if (hasRows && chosen.length === 0 && warnings.length === 0)
     warnings.push(nothingLeft(patterns, states));
+  const isOfSites = chosenInfo(profile).subject === 'site';
   const { frame, parent } = profile.stacks;
   const rootOf = (stack: number): number => {
     while (parent[stack] !== NO_STACK) stack = parent[stack];
@@ -68,13 +70,13 @@ export function chooseFrames(profile: Profile, options: FilterOptions): Profile 
   };
   const filtered = restack(profile, {
     rows: chosen,
-    extend: (caller, stack, make) =>
-      stays[frame[stack]] ? make.child(caller, frame[stack]) : caller,
+    extend: (caller, stack, make) => (stays[frame[stack]] ? make.keep(caller, stack) : caller),
     place(row, make) {
       const stack = profile.rows.stack[row];
       const name = standInFor(stack);
       if (name === undefined) return make.copy(stack);
-      const root = options.by ? make.copy(rootOf(stack)) : NO_STACK;
+      // Only groups are left of the stack. A request stays, and a site's folder and file go with the site.
+      const root = !isOfSites ? make.copy(stack) : options.by ? make.copy(rootOf(stack)) : NO_STACK;
       return make.child(root, make.frame({ kind: 'vm', name }));
     },
   });

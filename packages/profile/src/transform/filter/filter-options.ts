@@ -1,4 +1,5 @@
 import { LjprofError, printable, VM_STATES, type VmState } from '@ljprof/base';
+import { kindName } from '../../model/metrics';
 import type { Profile } from '../../model/profile';
 import type { AppliedFilter } from '../../model/provenance';
 
@@ -30,8 +31,10 @@ export interface FilterOptions {
    * other samples of the same code show. That can mislead, so the default is `recorded`.
    */
   readonly callers?: 'recorded' | 'estimated';
-  /** Root each stack at the name of its fiber or server, which only a recording has. */
-  readonly by?: 'fiber' | 'instance';
+  /** Root each stack at one of its labels: a recording's `request`, `fiber` or `instance`, or any of a pprof file's. */
+  readonly by?: string;
+  /** Make each Lua frame stand for the line that runs or calls, and not for its whole function. */
+  readonly lines?: boolean;
   /** Make one frame of a function that calls itself directly. */
   readonly collapseRecursion?: boolean;
 }
@@ -78,10 +81,15 @@ export function checkStates(profile: Profile, states: readonly VmState[]): reado
     const message = `"${printable(String(state))}" is not a VM state; they are ${VM_STATES.join(', ')}`;
     throw new LjprofError('bad-option', message);
   }
-  const lacksStates =
-    profile.kind === 'memory' || (!profile.rows.state && profile.rows.stack.length);
+  const isCpu = profile.kind === 'cpu';
+  const lacksStates = !isCpu || (!profile.rows.state && profile.rows.stack.length);
   if (states.length > 0 && lacksStates) {
-    const input = profile.kind === 'memory' ? 'a memory profile' : 'folded text';
+    const isPprof = profile.inputs?.some(({ format }) => format === 'pprof');
+    const input = !isCpu
+      ? `a ${kindName(profile.kind)}`
+      : isPprof
+        ? 'this pprof file'
+        : 'folded text';
     throw new LjprofError('bad-option', `cannot filter by VM state, since ${input} has no states`);
   }
   return states;
@@ -95,7 +103,7 @@ export function patternText(pattern: RegExp | string): string {
 
 /** The options that ask for something, as the command spells them. */
 export function filtersIn(options: FilterOptions): AppliedFilter[] {
-  const { states, frames, range, callers, by, collapseRecursion } = options;
+  const { states, frames, range, callers, by, lines, collapseRecursion } = options;
   const values = {
     ...Object.fromEntries(PATTERN_NAMES.map((name) => [name, patternText(options[name] ?? '')])),
     state: states?.join().toLowerCase(),
@@ -107,5 +115,7 @@ export function filtersIn(options: FilterOptions): AppliedFilter[] {
   const filters = Object.entries(values).flatMap(([option, value]) =>
     value ? { option, value: printable(value) } : [],
   );
-  return collapseRecursion ? [...filters, { option: 'collapse-recursion', value: '' }] : filters;
+  if (lines) filters.push({ option: 'lines', value: '' });
+  if (collapseRecursion) filters.push({ option: 'collapse-recursion', value: '' });
+  return filters;
 }

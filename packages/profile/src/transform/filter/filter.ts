@@ -4,6 +4,7 @@ import { collapseRecursion } from '../collapse-recursion';
 import { boundsOf, rulerOf } from '../range/range-text';
 import { orderOf, selectRange } from '../range/select-range';
 import { rootAtLabel } from '../root-at-label';
+import { splitByLine } from '../split-by-line';
 import { chooseFrames } from './choose-frames';
 import { checkChoice, type FilterOptions, filtersIn } from './filter-options';
 
@@ -25,8 +26,9 @@ export function filterProfile(profile: Profile, options: FilterOptions): Profile
   let result = profile;
   if (range !== undefined) result = takeRange(result, range);
   if (callers === 'estimated') result = estimateCallers(result);
-  // Before the patterns, so that they can match a fiber or an instance.
-  if (by !== undefined) result = rootAtLabel(result, checkChoice('by', by, ['fiber', 'instance']));
+  // Before the patterns, so that they can match a label or a line.
+  if (by !== undefined) result = rootAtLabel(result, by);
+  if (options.lines) result = splitByLine(result);
   result = chooseFrames(result, options);
   if (options.collapseRecursion) result = collapseRecursion(result);
   if (result === profile) return profile;

@@ -2,8 +2,8 @@ import { LjprofError, Numbering, type Warning } from '@ljprof/base';
 import type { DumpInfo } from '../../model/dump-info';
 import { inputsOf } from '../../model/inputs';
 import { addFindings, type LeakFindings, renumberFindings } from '../../model/leak-findings';
-import { metricsOf } from '../../model/metrics';
-import type { Frame, Metric, Profile, ProfileKind } from '../../model/profile';
+import { type Measured, metricsOf, sharedMetrics } from '../../model/metrics';
+import type { Frame, Profile, ProfileKind } from '../../model/profile';
 import type { AppliedFilter, InputInfo } from '../../model/provenance';
 import { Restacker } from '../restack/restacker';
 import { sortedBy, sortTables } from './canonical';
@@ -42,21 +42,28 @@ export class ProfileMerger {
   private readonly filters = new Map<string, AppliedFilter>();
   private readonly warnings = new Map<string, Warning>();
   private readonly kind: ProfileKind;
-  private metrics: readonly Metric[];
+  /** The metrics that all so far have, with no values. */
+  private measured: Measured;
 
   constructor(first: PartialSum) {
     this.kind = first.kind;
-    this.metrics = metricsOf(first);
-    this.sum = new Restacker([], this.metrics);
+    this.measured = first;
+    this.sum = new Restacker([], metricsOf(first));
     this.add(first);
   }
 
   add(profile: PartialSum): void {
-    const shared = this.metrics.filter((metric) => profile.values[metric] !== undefined);
+    const shared = sharedMetrics(this.measured, profile);
     if (profile.kind !== this.kind || shared.length === 0) {
       throw new LjprofError('mixed-kinds', 'cannot merge profiles that have no metric in common');
     }
-    this.sum.rows.keepMetrics((this.metrics = shared));
+    this.sum.rows.keepMetrics(shared);
+    this.measured = {
+      metrics: (this.measured.metrics ?? profile.metrics)?.filter(({ name }) =>
+        shared.includes(name),
+      ),
+      values: Object.fromEntries(shared.map((name) => [name, new Float64Array(0)])),
+    };
     // A function is one frame for as long as its code is the same, whatever else changed in its file.
     const texts = textsOf(profile);
     const frameOf = profile.frames.map((frame, at) =>
@@ -64,7 +71,8 @@ export class ProfileMerger {
     );
     texts.forEach((each, at) => each && this.texts.offer(frameOf[at], each.recorded));
     const rows = this.sum.add(profile, {
-      extend: (caller, stack, make) => make.child(caller, frameOf[profile.stacks.frame[stack]]),
+      extend: (caller, stack, make) =>
+        make.keep(caller, stack, frameOf[profile.stacks.frame[stack]]),
     });
     this.clock.add(profile, rows);
     if (profile.leaks) this.findings.push(renumberFindings(profile.leaks, (at) => frameOf[at]));
@@ -83,11 +91,12 @@ export class ProfileMerger {
   /** The sum, to be added to another. */
   partialSum(): PartialSum {
     const { kind, findings, filters } = this;
+    const { metrics } = this.measured;
     const sorted = sortedBy(this.frames.values.entries(), ([, key]) => key);
     const frameRank = new Int32Array(sorted.length);
     sorted.forEach(([frame], rank) => (frameRank[frame] = rank));
     const { tables, rowOf } = sortTables(
-      { kind, ...this.sum.finish(), dumps: [], warnings: [] },
+      { kind, metrics, ...this.sum.finish(), dumps: [], warnings: [] },
       sorted.map(([, key]) => JSON.parse(key.slice(0, key.indexOf('\n'))) as Frame),
       frameRank,
     );
@@ -96,6 +105,7 @@ export class ProfileMerger {
       sortedBy(map, ([key]) => key).map(([, value]) => value);
     return {
       kind,
+      ...(metrics && { metrics }),
       ...tables,
       ...this.clock.finish(rowOf),
       ...(findings.length > 0 && { leaks: addFindings(renumbered) }),

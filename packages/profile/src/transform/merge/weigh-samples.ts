@@ -12,7 +12,7 @@ function weighOrder(order: Order, old: Float64Array, weighed: Float64Array): Ord
     return due(row) - given;
   });
   const position = samples.map((_, entry) => positionAt(order, entry));
-  return { ...order, position, values: { samples } };
+  return { ...order, position, values: { ...order.values, samples } };
 }
 
 /**

@@ -12,6 +12,7 @@ export function whyNoOrder(profile: Profile): string {
   if (inputs.length > 1 || profile.dumps.some(({ recordings }) => recordings > 1)) {
     return 'a merge of recordings that share no clock has no time axis';
   }
+  if (inputs[0]?.format === 'pprof') return 'a pprof file has no time axis';
   return inputs[0]?.format === 'dump' || inputs[0]?.format === 'recording'
     ? 'this profile was read without its order'
     : 'folded text has no time axis';

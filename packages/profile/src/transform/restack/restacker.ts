@@ -1,5 +1,5 @@
 import { withRoom } from '@ljprof/base';
-import { labelsOf, type RowLabels } from '../../model/columns';
+import { labelNames, labelsOf, type RowLabels } from '../../model/columns';
 import type { Frame, Metric, Profile, StackTable } from '../../model/profile';
 import { RowBuilder } from '../../model/row-builder';
 import { NO_STACK, StackBuilder } from '../../model/stack-builder';
@@ -8,7 +8,11 @@ import { DROPPED, type RowMap } from './reorder';
 /** What a plan makes its new stacks with. */
 export interface StackMaker {
   /** The stack that is `parent` and then `frame`. */
-  child(parent: number, frame: number): number;
+  child(parent: number, frame: number, line?: number): number;
+  /** The stack that is `parent` and then the innermost location of the old `stack`, with `frame` in place of its own. */
+  keep(parent: number, stack: number, frame?: number): number;
+  /** The parent of a new stack. */
+  parentOf(stack: number): number;
   /** The index of a frame that the plan brings. Those of one kind and name get one index. */
   frame(frame: Frame): number;
   /**
@@ -30,7 +34,7 @@ export interface Share {
 export interface RestackPlan {
   /** The rows to keep, in their new order; by default all. */
   readonly rows?: Iterable<number>;
-  /** The new stack for the old `stack`, whose parent became `caller`. By default it keeps its frame. It must not call `copy`. */
+  /** The new stack for the old `stack`, whose parent became `caller`. By default it keeps its location. It must not call `copy`. */
   extend?(caller: number, stack: number, make: StackMaker): number;
   /** Where a row goes; by default to the copy of its stack. */
   place?(row: number, make: StackMaker): number | readonly Share[];
@@ -55,19 +59,20 @@ export class Restacker {
   /** Returns where each row went. */
   add(profile: Profile, plan: RestackPlan): RowMap {
     const { rows } = profile;
+    const names = labelNames(rows);
     const make = this.makerFor(profile.stacks, plan);
     const rowOf = new Int32Array(rows.stack.length).fill(DROPPED);
     const splits = new Map<number, { row: number; samples: number }[]>();
     for (const row of plan.rows ?? rows.stack.keys()) {
       const place = plan.place?.(row, make) ?? make.copy(rows.stack[row]);
       if (typeof place === 'number') {
-        rowOf[row] = this.rows.copyRow(profile, row, place);
+        rowOf[row] = this.rows.copyRow(profile, row, place, names);
         continue;
       }
       const parts = place
         .filter(({ samples }) => samples > 0)
         .map(({ stack, samples, labels }) => {
-          const part = this.rows.row(stack, { ...labelsOf(rows, row), ...labels });
+          const part = this.rows.row(stack, { ...labelsOf(rows, row, names), ...labels });
           this.rows.add(part, 'samples', samples);
           return { row: part, samples };
         });
@@ -81,11 +86,14 @@ export class Restacker {
     return { frames: this.frames, stacks: this.stacks.finish(), ...this.rows.finish() };
   }
 
-  private makerFor({ parent, frame }: StackTable, plan: RestackPlan): StackMaker {
+  private makerFor({ parent, frame, line }: StackTable, plan: RestackPlan): StackMaker {
     const copies = new Int32Array(parent.length).fill(NOT_COPIED);
     let path = new Int32Array(64);
     const make: StackMaker = {
-      child: (caller, index) => this.stacks.child(caller, index),
+      child: (caller, index, at) => this.stacks.child(caller, index, at),
+      keep: (caller, stack, index = frame[stack]) =>
+        this.stacks.child(caller, index, line?.[stack]),
+      parentOf: (stack) => this.stacks.parentOf(stack),
       frame: (own) => {
         const key = `${own.kind} ${own.name}`;
         if (!this.ownFrames.has(key)) this.ownFrames.set(key, this.frames.push(own) - 1);
@@ -102,7 +110,7 @@ export class Restacker {
         let copy = at === below ? under : copies[at];
         while (length > 0) {
           const next = path[--length];
-          copy = plan.extend ? plan.extend(copy, next, make) : this.stacks.child(copy, frame[next]);
+          copy = plan.extend ? plan.extend(copy, next, make) : make.keep(copy, next);
           if (isPlain) copies[next] = copy;
         }
         return copy;

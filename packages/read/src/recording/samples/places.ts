@@ -40,6 +40,12 @@ const PLACE = /^(?<letter>[A-Z]) (?<fiber>\d+) (?<frames>.+)$/;
 const FUNCTION = /^(\d+) (\d{1,9})(?: (\d{1,9}))?$/;
 const MOST_CACHED_LENGTH = 8 * 2 ** 20;
 
+/** An index into the frames, and for a Lua function the line that it runs. */
+interface Location {
+  readonly index: number;
+  readonly line?: number;
+}
+
 /** Where a sample was taken. */
 export interface Place {
   readonly row: number;
@@ -55,8 +61,7 @@ export class Places {
   readonly stacks = new StackBuilder();
   readonly rows = new RowBuilder(['samples']);
   private readonly chunks = new Map<string, Chunk>();
-  /** For each number: its index in `frames`, and for a Lua function the line that it runs. */
-  private readonly defined = new Map<string, { readonly index: number; readonly line?: number }>();
+  private readonly defined = new Map<string, Location>();
   private readonly fibers = new Map([[NO_FIBER_ID, '']]);
   private readonly cache = new Map<string, Place>();
   private cachedLength = 0;
@@ -65,7 +70,7 @@ export class Places {
   readonly natives: NativeFrames;
 
   constructor(
-    private readonly version: number,
+    readonly version: number,
     exactAddresses = false,
   ) {
     this.natives = new NativeFrames(exactAddresses);
@@ -93,7 +98,10 @@ export class Places {
           ? this.natives.frameAt(text)
           : { kind: NAMED_KINDS[kind], name: unescapeText(text) };
     if (!frame?.name || id === LEFT_OUT_ID) return false;
-    return add(this.defined, id, { index: this.frames.intern(frame), line: chunk && Number(line) });
+    return add(this.defined, id, {
+      index: this.frames.intern(frame),
+      line: frame.kind === 'lua' ? Number(line) : 0,
+    });
   }
 
   /** Undefined if the text makes no sense. */
@@ -120,18 +128,21 @@ export class Places {
     if (ids.length > MOST_FRAMES_IN_SAMPLE) return undefined;
     if (!ids.every((id) => id === LEFT_OUT_ID || this.defined.has(id))) return undefined;
 
-    let [stack, line] = [NO_STACK, 0];
-    let request: string | undefined;
-    for (const id of ids.reverse()) {
-      const known = this.defined.get(id);
-      const index = known?.index ?? this.frames.intern({ kind: 'vm', name: LEFT_OUT });
-      if (this.frames.frames[index].kind === 'group') request = this.frames.frames[index].name;
-      line = known?.line ?? line;
-      stack = this.stacks.child(stack, index);
-    }
+    const leftOut = (): Location => ({ index: this.frames.intern({ kind: 'vm', name: LEFT_OUT }) });
+    const locations = ids.reverse().map((id) => this.defined.get(id) ?? leftOut());
+    const frames = locations.map(({ index }) => this.frames.frames[index]);
+    const innermost = frames.findLastIndex(({ kind }) => kind === 'lua');
+    // Version 1 has a line for the innermost function alone.
+    const line = Number(fields.line ?? locations[innermost]?.line ?? 0);
+    const request = frames.findLast(({ kind }) => kind === 'group')?.name;
+    let stack = locations.reduce(
+      (parent, location, at) =>
+        this.stacks.child(parent, location.index, at === innermost ? line : location.line),
+      NO_STACK,
+    );
     if (this.version === 1 && meaning.leafInVersion1)
       stack = this.extend(stack, meaning.leafInVersion1);
-    const labels = { state: meaning.state, line: Number(fields.line ?? line), fiber, request };
+    const labels = { state: meaning.state, line, fiber, request };
     return { row: this.rows.row(stack, labels), fiber, held: fields.held === '1' };
   }
 

@@ -105,6 +105,7 @@ export class SamplesReader {
             name,
             format: 'recording',
             complete: losses.length === 0,
+            samplesVersion: this.places.version,
             turns,
             ...this.facts.ofSampler(),
           },

@@ -1,35 +1,26 @@
 // What of the user's Lua goes into a file, which may be passed on. docs/sharing.md says it for users.
 import { blankLua } from '@ljprof/base';
-import {
-  type Frame,
-  hasLuaFile,
-  innermostLuaFrames,
-  type Profile,
-  reachedFrames,
-} from '@ljprof/profile';
+import { type Frame, hasLuaFile, lineTotals, type Profile, reachedFrames } from '@ljprof/profile';
 import { MAX_SOURCE_BYTES } from '../find/source-root';
 import { LuaSource } from '../parse/lua-source';
 import { excerpt, type LineRange } from './excerpt';
 
-type Place = Pick<Frame, 'line' | 'functionLine'>;
+type SourceLine = Pick<Frame, 'line' | 'functionLine'>;
 
 /** For each Lua file, where the frames are, and the lines that were running at its top level. */
-export function placesByFile(profile: Profile, frames: Iterable<Frame>): Map<string, Place[]> {
-  const places = new Map<string, Place[]>();
-  const add = (file: string, place: Place): unknown =>
+export function placesByFile(profile: Profile, frames: Iterable<Frame>): Map<string, SourceLine[]> {
+  const places = new Map<string, SourceLine[]>();
+  const add = (file: string, place: SourceLine): unknown =>
     places.get(file)?.push(place) ?? places.set(file, [place]);
   for (const frame of frames) if (hasLuaFile(frame)) add(frame.file, frame);
-  const lines = profile.rows.line;
-  if (!lines) return places;
-  innermostLuaFrames(profile).forEach((index, row) => {
-    const frame = profile.frames[index];
-    if (frame?.functionLine === 0) add(frame.file as string, { line: lines[row], functionLine: 0 });
-  });
+  if (!profile.stacks.line) return places;
+  for (const { frame, line } of lineTotals(profile))
+    if (frame.functionLine === 0) add(frame.file, { line, functionLine: 0 });
   return places;
 }
 
 /** The functions that hold these places, and of the top level only the lines themselves. */
-export function touchedLines(source: LuaSource, places: readonly Place[]): LineRange[] {
+export function touchedLines(source: LuaSource, places: readonly SourceLine[]): LineRange[] {
   return places.flatMap((place): LineRange | [] => {
     const found = source.functionOf(place);
     const { line = 0 } = place;
@@ -40,7 +31,7 @@ export function touchedLines(source: LuaSource, places: readonly Place[]): LineR
   });
 }
 
-function sharedText(text: string, places: readonly Place[]): string | undefined {
+function sharedText(text: string, places: readonly SourceLine[]): string | undefined {
   if (text.length > MAX_SOURCE_BYTES) return undefined;
   const source = new LuaSource(text);
   if (source.blanked === undefined) return undefined;

@@ -38,7 +38,7 @@ function functionsIn(
 }
 
 /** A line of their version of the file, and the function that holds it, if that is known. */
-interface Place {
+interface MatchedLine {
   readonly line: number;
   readonly within?: LuaFunction;
 }
@@ -49,7 +49,7 @@ function locator(
   theirs: FileFrames,
   ourCode?: string[],
   theirCode?: string[],
-): (placed: PlacedFrame) => Place | undefined {
+): (placed: PlacedFrame) => MatchedLine | undefined {
   const texts = !ourCode || !theirCode ? 'unknown' : agree(ourCode, theirCode) ? 'agree' : 'differ';
   const functions = functionsIn(ours, ourCode);
   const theirFunctions = [...functionsIn(theirs, theirCode).values()];
@@ -81,7 +81,7 @@ function locator(
   };
 }
 
-function movedTo(frame: Frame, file: string, { line, within }: Place): Frame {
+function movedTo(frame: Frame, file: string, { line, within }: MatchedLine): Frame {
   const moved = {
     ...frame,
     file,
@@ -108,7 +108,7 @@ function counterparts(ours: FileFrames, theirs: FileFrames): (Frame | undefined)
   );
   return ours.frames.map((placed) => {
     const { frame } = placed;
-    const place: Place | undefined = locate ? locate(placed) : { line: frame.line };
+    const place: MatchedLine | undefined = locate ? locate(placed) : { line: frame.line };
     if (!place) return undefined;
     const there = atLine.get(place.line)?.filter(({ kind }) => kind === frame.kind);
     const same =

@@ -3,6 +3,7 @@
 import { hasLuaFile } from '../../../model/frame-names';
 import { compareText } from '../../../model/functions';
 import { groupBy } from '../../../model/lists';
+import { chosenInfo } from '../../../model/metrics';
 import type { Frame, Profile } from '../../../model/profile';
 import { reachedFrames } from '../../../model/reached-frames';
 import { withoutVersion } from '../../../model/source-text';
@@ -28,10 +29,11 @@ function traceOwners({ frames, stacks: { parent, frame } }: Profile): Map<number
 /** Only what rows reach counts, since a page holds no more, and must match as the terminal does. */
 function filesOf(profile: Profile): FileFrames[] {
   const owners = traceOwners(profile);
+  const { subject } = chosenInfo(profile);
   const placed = reachedFrames(profile).flatMap((index) => {
     const frame = profile.frames[index];
     if (!hasLuaFile(frame) || frame.line === undefined) return [];
-    const isFunction = profile.kind === 'cpu' && frame.kind === 'lua';
+    const isFunction = subject === 'function' && frame.kind === 'lua';
     const functionLine = frame.functionLine ?? (isFunction ? frame.line : owners.get(index));
     return { index, frame: frame as PlacedFrame['frame'], functionLine };
   });
