@@ -28,11 +28,15 @@ export const info = defineCommand({
     };
     if (inputs.length > 1) refuse(`an archive of ${inputs.length} inputs, not one dump`);
     if (inputs[0].format === 'folded') refuse('folded text, not a dump');
+    if (inputs[0].format === 'pprof') refuse('a pprof profile, not a dump');
     profile.warnings.forEach(warn);
     const recording = recordingFacts(profile);
     const { name, complete } = inputs[0];
     return args.json
-      ? emitJson({ ...(dumps[0] ?? { kind: 'jit.profile', name, complete }), ...recording }, args)
+      ? emitJson(
+          { ...(dumps[0] ?? { kind: recording.engine, name, complete }), ...recording },
+          args,
+        )
       : emitText([infoReport(profile, outputStyle(args))], args);
   },
 });

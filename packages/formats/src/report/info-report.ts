@@ -1,8 +1,11 @@
-import { formatBytes, formatCount, formatShare } from '@ljprof/base';
+import { formatBytes, formatCount, formatShare, formatTime } from '@ljprof/base';
 import {
   type DumpInfo,
+  type InputInfo,
   inputsOf,
   type MemprofInfo,
+  metricInfo,
+  metricsOf,
   type Profile,
   type SysprofInfo,
   totalOf,
@@ -54,11 +57,27 @@ function dumpLines(info: DumpInfo): Line[] {
   ];
 }
 
+interface RecordingFacts extends Pick<
+  InputInfo,
+  | 'engine'
+  | 'serverVersion'
+  | 'instance'
+  | 'duration'
+  | 'interval'
+  | 'requests'
+  | 'threads'
+  | 'pauses'
+> {
+  readonly startTime?: string;
+  readonly samples?: number;
+}
+
 /** What a `.ljprof` file says beyond its dump. A dump alone says nothing. */
-export function recordingFacts(profile: Profile): Record<string, string | number | undefined> {
-  const [{ format, engine, serverVersion, instance }] = inputsOf(profile);
+export function recordingFacts(profile: Profile): RecordingFacts {
+  const [{ format, engine, serverVersion, instance, requests, threads, pauses }] =
+    inputsOf(profile);
   if (format !== 'recording') return {};
-  const { startTime, duration, interval, kind } = profile;
+  const { startTime, duration, interval, values } = profile;
   return {
     engine,
     serverVersion,
@@ -66,25 +85,50 @@ export function recordingFacts(profile: Profile): Record<string, string | number
     startTime: startTime === undefined ? undefined : new Date(startTime).toISOString(),
     duration,
     interval,
-    ...(kind === 'cpu' && { samples: totalOf(profile) }),
+    ...(values.samples && { samples: totalOf(profile, 'samples') }),
+    ...(engine === 'sampler' && { requests, threads, pauses }),
   };
 }
 
 /** Of a profile that has one input. */
 export function infoReport(profile: Profile, style: TextStyle): string {
   const [{ name, complete }] = inputsOf(profile);
-  const { serverVersion, instance, startTime, duration, interval } = recordingFacts(profile);
+  const {
+    engine,
+    serverVersion,
+    instance,
+    startTime,
+    duration,
+    interval,
+    requests,
+    threads,
+    pauses,
+  } = recordingFacts(profile);
   const facts: (readonly [string, unknown])[] = [
     ['Server', serverVersion],
     ['Instance', instance],
     ['Started', startTime],
     ['Duration', duration && `${(Number(duration) / 1000).toFixed(2)} s`],
     ['Interval', interval && `${interval} ms`],
+    ['Requests', requests && formatCount(requests)],
+    ['Other threads', threads?.map(({ name, cpu }) => `${name} ${formatTime(cpu)}`).join(', ')],
+    [
+      'Pauses',
+      pauses &&
+        `${formatCount(pauses.count)}, of ${formatTime(pauses.median)} at the median and ${formatTime(pauses.percentile99)} at the 99th percentile`,
+    ],
   ];
   const samplesLines: Line[] = [
-    ['Kind', 'jit.profile (CPU samples)'],
+    [
+      'Kind',
+      `${engine} (${metricsOf(profile)
+        .map((metric) => metricInfo(profile, metric).label)
+        .join(', ')})`,
+    ],
     ['Complete', complete ? 'yes' : 'no'],
-    ['Samples', formatCount(totalOf(profile))],
+    ...(profile.values.samples
+      ? [['Samples', formatCount(totalOf(profile, 'samples'))] as const]
+      : []),
   ];
   const lines = [
     ...(profile.dumps.length > 0 ? dumpLines(profile.dumps[0]) : samplesLines),

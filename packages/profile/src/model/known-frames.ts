@@ -21,6 +21,9 @@ export const JIT_CODE_FRAME = vm('[jit code]');
 /** Time that the process spent while no Lua code ran. */
 export const OUTSIDE_LUA_FRAME = vm('[outside Lua]');
 
+/** The name of the frame that stands for a stack with no Lua in it, when only Lua is shown. */
+export const NO_LUA_FRAMES = '[no Lua frames]';
+
 export function isFrame({ kind, name }: Frame, known: Frame): boolean {
   return kind === known.kind && name === known.name;
 }

@@ -5,6 +5,7 @@ import { paragraph, type TextStyle } from '../../text/style';
 import { type Column, table } from '../../text/table';
 import { reportHeading, section } from '../heading';
 import { type CpuSummary, type FunctionRow, summarizeCpu, type TraceRow } from './cpu-summary';
+import { requestSection, threadSection } from './server-sections';
 import { burstSection, chartSection, turnSection } from './time-sections';
 
 export const STATE_MEANINGS: Readonly<Record<VmState, string>> = {
@@ -51,6 +52,58 @@ function totalsTitle({ samplesWithoutCallers, samplesWithEstimatedCallers }: Cpu
   return `Lua functions by total${doubt}`;
 }
 
+function amountColumns<Row>(
+  heading: string,
+  valueOf: (row: Row) => number,
+  samples: number,
+  style: TextStyle,
+): Column<Row>[] {
+  return [
+    { heading, cell: (row) => formatCount(valueOf(row)) },
+    { heading: '', cell: (row) => formatShare(valueOf(row), samples), paint: style.dim },
+  ];
+}
+
+function functionTables(
+  summary: CpuSummary,
+  top: number,
+): [title: string, rows: readonly FunctionRow[]][] {
+  const { lua, cFunctions, native, traces } = summary;
+  if (!cFunctions || cFunctions.length + lua.byTotal.length === 0)
+    return [
+      [`Lua functions by self${traces.length > 0 ? ', with their traces' : ''}`, lua.bySelf],
+      [totalsTitle(summary), lua.byTotal],
+      ['Native code, builtins and the VM by self', native.bySelf],
+      ['Native code, builtins and the VM by total', native.byTotal],
+    ];
+  const bySelf = [...lua.bySelf, ...cFunctions].sort((a, b) => b.self - a.self);
+  return [
+    ['Lua and C functions by self, with the native code that they call', bySelf.slice(0, top)],
+    [totalsTitle(summary), lua.byTotal],
+    [
+      'Native code by self',
+      native.bySelf.filter(({ kind }) => kind === 'native').slice(0, Math.ceil(top / 2)),
+    ],
+  ];
+}
+
+function functionSections(summary: CpuSummary, top: number, style: TextStyle): string {
+  const amount = (field: 'self' | 'total'): Column<FunctionRow>[] =>
+    amountColumns(field, (row) => row[field], summary.samples, style);
+  return functionTables(summary, top)
+    .filter(([, rows]) => rows.length > 0)
+    .map(([title, rows]) => {
+      const hasSelf = !summary.cFunctions || rows.some(({ self }) => self > 0);
+      const columns = [
+        ...(hasSelf ? amount('self') : []),
+        ...amount('total'),
+        { heading: 'function', cell: labelOf },
+      ];
+      return section(title, table(rows, columns, style), style);
+    })
+    .join('');
+}
+
 /** `groups` is the section of `--by`, which comes first. */
 export function* cpuReport(
   profile: Profile,
@@ -59,7 +112,8 @@ export function* cpuReport(
   groups = '',
 ): Iterable<string> {
   const summary = summarizeCpu(profile, top);
-  const { samples, vmstate, lua, native, traces, staleLuaStacks } = summary;
+  const { samples, vmstate, requests, threads, cFunctions, native, traces, staleLuaStacks } =
+    summary;
   yield reportHeading(
     profile,
     `CPU profile, ${formatPlural(samples, 'sample')}${timesOf(profile, samples)}`,
@@ -68,10 +122,18 @@ export function* cpuReport(
   if (samples === 0) return;
   yield groups;
 
-  const amount = <Row>(heading: string, valueOf: (row: Row) => number): Column<Row>[] => [
-    { heading, cell: (row) => formatCount(valueOf(row)) },
-    { heading: '', cell: (row) => formatShare(valueOf(row), samples), paint: style.dim },
-  ];
+  if (
+    requests &&
+    !profile.filters?.some(({ option, value }) => option === 'by' && value === 'request')
+  )
+    yield requestSection(requests, samples, style);
+  const functions = functionSections(summary, top, style);
+  // The sampler's stacks answer most questions, and a dump's have to be read with its VM states in mind.
+  if (cFunctions) yield functions;
+  if (threads) yield threadSection(threads, style);
+
+  const amount = <Row>(heading: string, valueOf: (row: Row) => number): Column<Row>[] =>
+    amountColumns(heading, valueOf, samples, style);
 
   const states = Object.entries(vmstate) as [VmState, number][];
   if (states.length > 0) {
@@ -88,23 +150,12 @@ export function* cpuReport(
     const note = `The collector takes ${formatShare(vmstate.GC ?? 0, samples)}, and that is the doing of whoever allocates. To see who, run \`ljprof record --memory\`, and then \`ljprof report\` on its file.`;
     yield `\n${paragraph(note, style)}`;
   }
-  yield chartSection(profile, summary, style);
+  const outsideLua = cFunctions?.length ? { ...native, bySelf: cFunctions } : native;
+  yield chartSection(profile, { ...summary, native: outsideLua }, style);
   yield burstSection(summary, style);
   yield turnSection(summary, style);
 
-  const functionColumns: Column<FunctionRow>[] = [
-    ...amount<FunctionRow>('self', ({ self }) => self),
-    ...amount<FunctionRow>('total', ({ total }) => total),
-    { heading: 'function', cell: labelOf },
-  ];
-  for (const [title, rows] of [
-    [`Lua functions by self${traces.length > 0 ? ', with their traces' : ''}`, lua.bySelf],
-    [totalsTitle(summary), lua.byTotal],
-    ['Native code, builtins and the VM by self', native.bySelf],
-    ['Native code, builtins and the VM by total', native.byTotal],
-  ] as const) {
-    if (rows.length > 0) yield section(title, table(rows, functionColumns, style), style);
-  }
+  if (!cFunctions) yield functions;
 
   if (traces.length > 0) {
     const columns: Column<TraceRow>[] = [

@@ -8,11 +8,13 @@ import {
   CALLERS_UNKNOWN_FRAME,
   type CallTree,
   ESTIMATED_CALLERS_FRAME,
+  filterProfile,
   findBursts,
   type FrameKind,
   isComplete,
-  type LongTurn,
   longestTurns,
+  type LongTurn,
+  NO_LUA_FRAMES,
   type Profile,
   samplesWithCallers,
   sumByFunction,
@@ -20,6 +22,7 @@ import {
   totalOf,
   valuesOf,
 } from '@ljprof/profile';
+import { type RequestRow, requestsOf, type ThreadRow, threadsOf } from './server-sections';
 
 /** They stand for callers, and are no code. */
 const MARKS = [CALLERS_UNKNOWN_FRAME.name, ESTIMATED_CALLERS_FRAME.name];
@@ -51,6 +54,14 @@ export interface CpuSummary {
   readonly samplesWithEstimatedCallers?: number;
   readonly staleLuaStacks: number;
   readonly vmstate: Readonly<Partial<Record<VmState, number>>>;
+  /** Only for a server that the sampler found serving requests. */
+  readonly requests?: readonly RequestRow[];
+  readonly threads?: readonly ThreadRow[];
+  /**
+   * Only from the sampler: the C functions by their Lua names, such as `json.encode`, and the VM's own work,
+   * such as `[gc]`. Their self includes the native code beneath them, as that of `lua` then does.
+   */
+  readonly cFunctions?: readonly FunctionRow[];
   /** A Lua function's self includes its traces. */
   readonly lua: {
     readonly bySelf: readonly FunctionRow[];
@@ -111,6 +122,18 @@ export function summarizeCpu(profile: Profile, top: number): CpuSummary {
   );
   const info = profile.dumps.length > 0 ? addDumpInfo(profile.dumps) : undefined;
   const rows = rowsOf(buildCallTree(profile, 'samples'));
+  const isFromSampler = profile.inputs?.every(({ engine }) => engine === 'sampler');
+  const inLua = isFromSampler
+    ? rowsOf(
+        buildCallTree(
+          filterProfile({ ...profile, order: undefined }, { frames: 'lua' }),
+          'samples',
+        ),
+      )
+    : rows;
+  const cFunctions = inLua.filter(
+    ({ kind, name }) => kind !== 'lua' && kind !== 'trace' && name !== NO_LUA_FRAMES,
+  );
   const estimated = samplesWithCallers(profile, 'estimated');
   const turns = longestTurns(profile).slice(0, top);
   return {
@@ -121,8 +144,11 @@ export function summarizeCpu(profile: Profile, top: number): CpuSummary {
     ...(estimated > 0 && { samplesWithEstimatedCallers: estimated }),
     staleLuaStacks: info?.kind === 'sysprof' ? info.staleLuaStacks : 0,
     vmstate: addStates([vmstate]),
+    requests: requestsOf(profile, top),
+    threads: threadsOf(profile),
+    ...(isFromSampler && { cFunctions: rank(cFunctions, top).bySelf }),
     lua: rank(
-      rows.filter(({ kind }) => kind === 'lua'),
+      inLua.filter(({ kind }) => kind === 'lua'),
       top,
     ),
     native: rank(

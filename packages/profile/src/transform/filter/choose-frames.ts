@@ -1,4 +1,5 @@
 import type { VmState } from '@ljprof/base';
+import { NO_LUA_FRAMES } from '../../model/known-frames';
 import { chosenInfo } from '../../model/metrics';
 import type { Frame, FrameKind, Profile } from '../../model/profile';
 import { NO_STACK } from '../../model/stack-builder';
@@ -14,7 +15,7 @@ import {
 import { misreadNames, nothingLeft, vainFilters } from './filter-warnings';
 
 /** The `vm` frame that stands for a stack when a view shows none of its code. */
-const STAND_INS = { lua: '[no Lua frames]', native: '[no native frames]' } as const;
+const STAND_INS = { lua: NO_LUA_FRAMES, native: '[no native frames]' } as const;
 const ALL_HIDDEN = '[hidden]';
 
 /** Every view shows groups, but they are not code: a stack of groups alone needs a stand-in. */
