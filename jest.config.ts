@@ -29,6 +29,7 @@ const shared = {
     '^modern-tar$': '<rootDir>/node_modules/modern-tar/dist/web/index.js',
     '^(.*)/kernel\\.generated$': '$1/checked-kernel.generated',
   },
+  setupFiles: ['<rootDir>/test/support/validate-profiles.ts'],
   // Globals are slow to reach from inside jest's sandbox, and the hot loops use these.
   sandboxInjectedGlobals: ['Math', 'Number', 'BigInt'],
 } satisfies Config;

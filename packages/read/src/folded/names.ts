@@ -16,6 +16,12 @@ import { type Frame, luaFrameName } from '@ljprof/profile';
 const BUILTIN_NAMES: ReadonlySet<string> = new Set([...BUILTINS, ...LUA_BUILTINS]);
 const TRACE_PREFIX = '[trace] ';
 
+/** The roots that the sampler gives to the requests of iproto. */
+const REQUEST =
+  /^\[(?:call|eval|sql|select|insert|replace|update|upsert|delete|auth|nop|begin|commit|rollback|ping|join|subscribe|vote|register|id|watch)\]$|^\[call\] ./;
+
+export const isRequest = (name: string): boolean => REQUEST.test(name);
+
 /** Splits `shop/pricing.lua:6`. */
 function splitPlace(text: string): { file: string; line: number } | undefined {
   const colon = text.lastIndexOf(':');
@@ -47,6 +53,7 @@ function stapxxFrame(text: string): Frame | undefined {
 /** The frame that we write as `text`. */
 export function ownFrame(text: string): Frame {
   const name = ensurePrintable(text.replaceAll('\\x3B', ';'));
+  if (isRequest(name) || name === '[no request]') return { kind: 'group', name };
   const foreign = stapxxFrame(name);
   if (foreign) return foreign;
   if (name.startsWith(TRACE_PREFIX)) {

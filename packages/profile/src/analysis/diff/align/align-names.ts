@@ -2,6 +2,7 @@
 // it vanish in one profile and appear in the other.
 import { hasLuaFile } from '../../../model/frame-names';
 import { compareText } from '../../../model/functions';
+import { inputsOf } from '../../../model/inputs';
 import { groupBy } from '../../../model/lists';
 import { chosenInfo } from '../../../model/metrics';
 import type { Frame, Profile } from '../../../model/profile';
@@ -63,9 +64,24 @@ function withOneVersion(profile: Profile): Profile {
   return regroupSites(aligned(profile, files.get(true) ?? [], files.get(false) ?? []));
 }
 
+/** Folded text and pprof files have only names, and a name alone may not show that it is a builtin or a fiber. */
+function withKindsOf(profile: Profile, other: Profile): Profile {
+  const hasOnlyNames = (side: Profile): boolean =>
+    inputsOf(side).some(({ format }) => format === 'folded' || format === 'pprof');
+  if (!hasOnlyNames(profile) || hasOnlyNames(other)) return profile;
+  const known = groupBy(other.frames, ({ name }) => name);
+  const frames = profile.frames.map((frame) => {
+    const namesakes = known.get(frame.name);
+    const isMisread =
+      namesakes && !hasLuaFile(frame) && namesakes.every(({ kind }) => kind !== frame.kind);
+    return isMisread ? { ...frame, kind: namesakes[0].kind } : frame;
+  });
+  return { ...profile, frames };
+}
+
 /** Two profiles in which the same Lua code has the same names: those that `after` gives it. */
 export function alignNames(before: Profile, after: Profile): { before: Profile; after: Profile } {
-  const later = withOneVersion(after);
-  const earlier = withOneVersion(withFilesOf(before, later));
+  const later = withOneVersion(withKindsOf(after, before));
+  const earlier = withOneVersion(withFilesOf(withKindsOf(before, after), later));
   return { before: aligned(earlier, filesOf(earlier), filesOf(later)), after: later };
 }
