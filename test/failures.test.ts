@@ -43,10 +43,6 @@ describe('input that gives no result exits with 1', () => {
     [/inside its symbol table/, () => write('early.bin', whole.subarray(0, 5000))],
     [/this is text/, () => write('notes.txt', 'Dear reader,\nthis is no dump.\n')],
     [/ELF binary/, () => testData('workloads', 'luajit', 'native.so')],
-    [
-      /pprof profile/,
-      () => (output(['export', CPU, '--to', 'pprof', '-o', 'cpu.pb.gz'], { cwd }), 'cpu.pb.gz'),
-    ],
     [/LuaVela/, () => write('vela.bin', 'ujs\x01\0\0\0\0\0')],
     [/version 9 is not known/, () => write('fork.bin', Buffer.from(whole).fill(9, 3, 4))],
     [/red\\x1B\[31m\.bin: no such file/, () => 'red\x1b[31m.bin'],

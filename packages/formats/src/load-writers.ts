@@ -8,4 +8,5 @@ export const loadWriter = {
   speedscope: async (): Promise<Writer> => (await import('./exports/speedscope')).writeSpeedscope,
   firefox: async (): Promise<Writer> => (await import('./exports/firefox/firefox')).writeFirefox,
   chrome: async (): Promise<Writer> => (await import('./exports/chrome')).writeChrome,
+  csv: async (): Promise<Writer> => (await import('./exports/csv')).writeCsv,
 };

@@ -1,4 +1,4 @@
-import { kindOfFile } from '@ljprof/base';
+import { findLateDump, foreignFileError, kindOfFile } from '@ljprof/base';
 import { inputsOf, type Profile } from '@ljprof/profile';
 import type { Peeked } from './bytes/peek';
 import type { ReadContext } from './input/context';
@@ -19,6 +19,9 @@ async function readByKind(
       return (await import('./recording/read-recording')).readRecording(chunks, name, context);
     case 'samples':
       return (await import('./recording/read-recording')).readAgentFile(chunks, name, context);
+    case 'pprof':
+      if (findLateDump(head) > 0) throw foreignFileError(head, name);
+      return (await import('./pprof/read-pprof')).readPprof(chunks, name, context);
     case 'tar':
       return (await import('./archive/read-archive')).readArchive(chunks, name, context, (member) =>
         readInput({ ...member, layers: layers + 1 }, context),

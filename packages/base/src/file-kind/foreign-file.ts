@@ -8,7 +8,7 @@ const DESCRIPTIONS: Readonly<Partial<Record<FileKind, string>>> = {
   elf: 'this is an ELF binary, not a dump; name a binary with --binary',
   luavela: "this is a LuaVela dump, whose format differs; read it with LuaVela's own tools",
   text: `this is text, not a dump; ${WHAT_TO_GIVE}`,
-  pprof: 'this is a pprof profile, not a dump; open it with `go tool pprof`',
+  pprof: 'this is a pprof profile, not a dump; `ljprof report` reads it',
   packed: 'this is compressed, but not by gzip or zstd; unpack it first',
   tar: 'this is a tar archive, and one dump is needed here; unpack it first',
   samples: 'these are samples of jit.profile, not a dump; `ljprof report` reads them',

@@ -17,7 +17,7 @@ ljprof DUMP...
 ljprof COMMAND DUMP... [options]`;
 
 const EPILOGUE = `DUMP is a .ljprof recording, or a sysprof or memprof dump, plain, gzip or zstd: a file, a pipe, or - for standard input.
-DUMP... may also be several of them, folders or tar files of them, or folded text.
+DUMP... may also be several of them, folders or tar files of them, folded text, or pprof files.
 Run "ljprof COMMAND --help" for a command's options.`;
 
 /** The command that `ljprof DUMP` runs. */

@@ -8,11 +8,11 @@ import { note } from '../terminal/messages';
 export const exportCommand = defineCommand({
   name: 'export',
   operands: 'DUMP...',
-  summary: 'Convert for pprof, speedscope, the Firefox Profiler or Chrome',
+  summary: 'Convert for pprof, speedscope, the Firefox Profiler, Chrome or a spreadsheet',
   options: {
     to: {
       type: 'string',
-      choices: ['pprof', 'speedscope', 'firefox', 'chrome'],
+      choices: ['pprof', 'speedscope', 'firefox', 'chrome', 'csv'],
       demandOption: true,
       describe: 'The format',
     },
@@ -25,12 +25,13 @@ export const exportCommand = defineCommand({
     ['export cpu.bin --to pprof -o cpu.pb.gz', 'For go tool pprof'],
     ['export mem.bin --to speedscope -o mem.json', 'With a view of every metric'],
     ['export cpu.bin --to chrome -o cpu.cpuprofile', "For DevTools' Performance panel"],
+    ['export cpu.bin --to csv -o cpu.csv', 'The table of functions'],
   ],
   async run(args) {
     const { to: format, metric, interval } = args;
-    const hasTimeline = format !== 'pprof';
+    const hasTimeline = format !== 'pprof' && format !== 'csv';
     const profile = await loadProfile(args.operands, args, {
-      oneMetric: !hasTimeline,
+      oneMetric: format === 'pprof',
       order: hasTimeline,
     });
     await emitProfile(profile, { format, metric, interval }, args);

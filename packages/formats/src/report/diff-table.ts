@@ -104,7 +104,6 @@ function arrivals(
   return section(heading, table(rows, columns, options.style), options.style);
 }
 
-/** A diff for a person to read. */
 export function* diffTable(diff: ProfileDiff, options: DiffTableOptions): Iterable<string> {
   const { names, title, notices = [], style } = options;
   const { changes } = diff;

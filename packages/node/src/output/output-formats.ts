@@ -1,7 +1,7 @@
 import { loadWriter, type Writer } from '@ljprof/formats';
 
-/** What a profile can be written as. */
-export type Format = 'folded' | 'svg' | 'html' | 'pprof' | 'speedscope' | 'firefox' | 'chrome';
+export type Format =
+  'folded' | 'svg' | 'html' | 'pprof' | 'speedscope' | 'firefox' | 'chrome' | 'csv';
 
 interface OutputFormat {
   /** Late, so that a command loads only the writer that it uses. */
@@ -20,4 +20,5 @@ export const FORMATS: Readonly<Record<Format, OutputFormat>> = {
   speedscope: { load: loadWriter.speedscope },
   firefox: { load: loadWriter.firefox, holdsSource: true },
   chrome: { load: loadWriter.chrome },
+  csv: { load: loadWriter.csv },
 };

@@ -7,9 +7,7 @@ import type { Pieces } from './pieces';
 export interface OutputStream {
   /** Calls back when the chunk is taken, or with why it was not. */
   write(chunk: string | Uint8Array, callback: (error?: Error | null) => void): unknown;
-  /** Adds a listener. */
   on(event: 'error', listener: () => void): unknown;
-  /** Removes it. */
   off(event: 'error', listener: () => void): unknown;
 }
 

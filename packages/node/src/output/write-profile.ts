@@ -9,9 +9,7 @@ import { shareable } from './shareable';
 import { writeToFile } from './to-file';
 import { type OutputStream, writeToStream } from './to-stream';
 
-/** What to write, and how. */
 export interface WriteOptions extends WriterOptions {
-  /** Which kind of output. */
   readonly format: Format;
   /** Keep whole Lua files, with their strings and comments, in the formats that hold source. */
   readonly fullSource?: boolean;

@@ -4,7 +4,6 @@ import { dumpChunksOf, Input, slices } from '@ljprof/read';
 import { type InputOptions, openInput } from '../input/input';
 import type { Source } from '../input/source';
 
-/** What `readEvents` gives, and how it reads. */
 export interface EventOptions extends InputOptions {
   /** Give symbol definitions as events too. Other events are resolved either way. */
   readonly symbols?: boolean;

@@ -12,7 +12,6 @@ import { systemCode } from '../input/system-error';
 import { nameProfile } from '../naming/name-profile';
 import type { NamingOptions } from '../naming/options';
 
-/** How to read a profile. */
 export interface ReadOptions extends InputOptions, NamingOptions, ReadSettings {}
 
 const NATIVE_DECOMPRESSORS: Decompressors = {
@@ -41,8 +40,8 @@ export async function readSource(source: AnySource, options: ReadOptions): Promi
 }
 
 /**
- * Reads a `.ljprof` recording, a sysprof or memprof dump, folded text, or a tar archive of them. Cut
- * or damaged input gives all that can be read, with `warnings`; input that gives nothing rejects
+ * Reads a `.ljprof` recording, a sysprof or memprof dump, a pprof file, folded text, or a tar archive
+ * of them. Cut or damaged input gives all that can be read, with `warnings`; input that gives nothing rejects
  * with an `LjprofError`.
  */
 export function readProfile(source: Source, options: ReadOptions = {}): Promise<Profile> {

@@ -10,7 +10,7 @@ export class FrameTable {
   }
 
   intern(frame: Frame): number {
-    const key = `${frame.kind} ${frame.line} ${frame.functionLine} ${frame.address} ${frame.isReturnAddress} ${frame.name}`;
+    const key = `${frame.kind} ${frame.line} ${frame.functionLine} ${frame.address} ${frame.isReturnAddress} ${frame.inlined} ${frame.name}`;
     let index = this.indices.get(key);
     if (index === undefined) this.indices.set(key, (index = this.add(frame)));
     return index;

@@ -176,7 +176,7 @@ function sampleTypes(profile: Profile, chosen: Metric, options: WriterOptions): 
 /** What one sample stands for. A metric that is exact, as memprof's are, has a period of 1. */
 function periodOf(profile: Profile, types: readonly SampleType[]): Omit<SampleType, 'values'> {
   const { type, unit, scale } =
-    types.find((each) => each.type === 'cpu') ??
+    types.find((each) => each.type === 'cpu' || each.type === profile.kind) ??
     types.find((each) => each.unit !== 'count') ??
     types[0];
   const step = profile.values[type] ? (metricInfo(profile, type).step ?? 1) : 1;
