@@ -13,6 +13,10 @@ test('the library has the types of api/library.api.md', () => {
   expect(read('.cache', 'api', 'library.api.md')).toBe(read('api', 'library.api.md'));
 });
 
+test('every type that the library mentions is exported', () => {
+  expect(read('api', 'library.api.md').match(/^(?:interface|type|class) \w+/gm)).toBeNull();
+});
+
 test('require and import give every function and class of those types', () => {
   const declared = [
     ...read('api', 'library.api.md').matchAll(/^export (?:function|class) (\w+)/gm),

@@ -1,6 +1,13 @@
 // The public library.
 
-export { type ErrorCode, LjprofError, type VmState, type Warning } from '@ljprof/base';
+export {
+  type ErrorCode,
+  type ErrorDetails,
+  LjprofError,
+  type Unit,
+  type VmState,
+  type Warning,
+} from '@ljprof/base';
 export {
   type AllocEvent,
   type BuiltinLocation,
@@ -8,6 +15,7 @@ export {
   type DecoderOptions,
   type DumpEvent,
   type DumpFormat,
+  type DumpKind,
   type FreeEvent,
   type InternalLocation,
   type LuaLocation,
@@ -37,6 +45,9 @@ export {
   type Leaks,
   type MemprofInfo,
   type Metric,
+  metricInfo,
+  type MetricInfo,
+  metricsOf,
   type Profile,
   type ProfileDiff,
   type Rate,
@@ -44,7 +55,41 @@ export {
   type SysprofInfo,
   topFunctions,
 } from '@ljprof/profile';
-export type { Progress } from './input/input';
+export type {
+  AppliedFilter,
+  Axis,
+  Callers,
+  CommonDumpInfo,
+  Engine,
+  FiberTurn,
+  FrameView,
+  Growth,
+  HeapTimeline,
+  InputInfo,
+  LeakFindings,
+  LeakShape,
+  LeakVerdict,
+  Order,
+  Pauses,
+  ProcessMemory,
+  ProfileKind,
+  RecordingVerdict,
+  RowTable,
+  Side,
+  SiteHistory,
+  SiteNote,
+  SizeClass,
+  StackTable,
+  Stretch,
+  SuspectSite,
+  ThreadTime,
+  Trend,
+  WatchedProcess,
+} from '@ljprof/profile';
+export type { WriterOptions } from '@ljprof/formats';
+export type { ReadSettings } from '@ljprof/read';
+export type { InputOptions, Progress } from './input/input';
+export type { OutputStream } from './output/to-stream';
 export type { Source } from './input/source';
 export { type ReadManyOptions, readProfiles } from './many/read-profiles';
 export type { Format } from './output/output-formats';

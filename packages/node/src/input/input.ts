@@ -4,13 +4,11 @@ import { type AnySource, nameOf, openSource } from './source';
 
 /** How far reading has come, in bytes of the source as it is stored. */
 export interface Progress {
-  /** So far. */
   readonly bytesRead: number;
   /** Not known for a pipe or a stream. */
   readonly totalBytes?: number;
 }
 
-/** What every way of reading takes. */
 export interface InputOptions {
   /** Stops the work, which then rejects with the signal's reason. */
   readonly signal?: AbortSignal;

@@ -6,7 +6,6 @@ import { holdStream } from '../input/streams';
 import { type ReadOptions, readSource } from '../reading/read-profile';
 import { listInputs } from './inputs';
 
-/** How `readProfiles` reads. */
 export interface ReadManyOptions extends ReadOptions {
   /** How many dumps to read at once, each on its own thread; by default one a core, up to 8. */
   readonly jobs?: number;

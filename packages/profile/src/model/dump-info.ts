@@ -18,11 +18,9 @@ export interface CommonDumpInfo {
   readonly recordings: number;
 }
 
-/** The format and totals of a CPU dump. */
 export interface SysprofInfo extends CommonDumpInfo {
-  /** Tells it from a memory dump. */
   readonly kind: 'sysprof';
-  /** In all VM states. */
+  /** The samples of all VM states together. */
   readonly samples: number;
   /** Samples in each state that has any, largest first. */
   readonly vmstate: Readonly<Partial<Record<VmState, number>>>;
@@ -34,21 +32,19 @@ export interface SysprofInfo extends CommonDumpInfo {
 
 /** A reallocation adds its new size to `allocatedBytes`, and its old one to `freedBytes`. */
 export interface MemprofInfo extends CommonDumpInfo {
-  /** Tells it from a CPU dump. */
   readonly kind: 'memprof';
   /** New blocks. */
   readonly allocations: number;
   /** Blocks that were resized. */
   readonly reallocations: number;
-  /** Blocks that were freed. */
   readonly frees: number;
-  /** By all allocations and reallocations. */
+  /** The bytes of all allocations and reallocations. */
   readonly allocatedBytes: number;
-  /** By all frees and reallocations. */
+  /** The bytes that all frees and reallocations gave back. */
   readonly freedBytes: number;
   /** Of blocks that were allocated while recording, as are `liveBlocks` and `peakLiveBytes`. */
   readonly liveBytes: number;
-  /** Not freed by the end. */
+  /** The blocks that were not freed by the end. */
   readonly liveBlocks: number;
   /** The most bytes that were live at once. */
   readonly peakLiveBytes: number;

@@ -24,7 +24,7 @@ export type SiteNote =
 export interface SiteHistory {
   /** An index into `Profile.frames`. */
   readonly frame: number;
-  /** Of its survivors. */
+  /** The trend of the site's blocks that outlived the collector. */
   readonly trend: Trend;
   /** Why it is no suspect, where that can be told. */
   readonly note?: SiteNote;
@@ -36,7 +36,6 @@ export interface SiteHistory {
 export interface SizeClass {
   /** A power of two. */
   readonly maxSize: number;
-  /** How many were allocated. */
   readonly blocks: number;
   /** The sum of their sizes. */
   readonly bytes: number;
@@ -58,7 +57,6 @@ export interface LeakVerdict {
 
 /** The Lua heap of one process, over its recording. */
 export interface HeapSummary {
-  /** Its live bytes over time. */
   readonly timeline: HeapTimeline;
   /** The sites with survivors, and the top sites by the other metrics. */
   readonly sites: readonly SiteHistory[];

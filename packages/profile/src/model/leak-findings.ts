@@ -3,9 +3,7 @@ export const CYCLES_TO_JUDGE = 4;
 
 /** A part of a recording. Its ends are shares of the whole, from 0 to 1. */
 export interface Stretch {
-  /** Its start. */
   readonly from: number;
-  /** Its end. */
   readonly to: number;
 }
 
@@ -64,11 +62,9 @@ export type LeakShape = 'blocks' | 'table' | 'string';
 export interface SuspectSite {
   /** An index into `Profile.frames`. */
   readonly frame: number;
-  /** How it grows. */
   readonly shape: LeakShape;
   /** What it is seen to hold. */
   readonly bytes: number;
-  /** In how many blocks. */
   readonly blocks: number;
   /** When its growth began, as a share of the recording. */
   readonly from: number;

@@ -73,7 +73,7 @@ export function chosenInfo(profile: Profile, metric?: Metric): MetricInfo {
 }
 
 /** The names of a profile's metrics, with its default first. */
-export function metricsOf({ metrics = [], values }: Measured): Metric[] {
+export function metricsOf({ metrics = [], values }: Pick<Profile, 'metrics' | 'values'>): Metric[] {
   const names = new Set([...metrics.map(({ name }) => name), ...OWN_METRICS.keys()]);
   return [...names].filter((metric) => values[metric] !== undefined);
 }

@@ -23,7 +23,6 @@ export type FrameKind = 'lua' | 'builtin' | 'native' | 'trace' | 'vm' | 'group';
  * `name` and `file` are one line of printable, valid Unicode: any other byte is written `\xNN`.
  */
 export interface Frame {
-  /** Whose code it is. */
   readonly kind: FrameKind;
   /** The same from run to run. */
   readonly name: string;

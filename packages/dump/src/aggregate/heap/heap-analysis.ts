@@ -12,7 +12,7 @@ import { BirthOrder } from '../leaks/birth-order';
 import { Callers } from '../leaks/callers';
 import { groupSuspects } from '../leaks/groups';
 import type { GrownBlock } from '../leaks/grown-blocks';
-import { type Accused, Judge, type Place } from '../leaks/judge-sites';
+import { type Accused, Judge, type JudgedSite } from '../leaks/judge-sites';
 import { RisingSizes } from '../leaks/rising-sizes';
 import { judgeSweeps, type Sweeps, verdictOn } from '../leaks/sweeps';
 import { type HeapKernel, heapTotalsOf, newHeapKernel } from './kernel';
@@ -88,7 +88,7 @@ export class HeapAnalysis {
     const censuses = new Censuses(kernel, evidence, sweeps, points);
     const rises = new Map(this.risingSizes.rises(sweeps.now));
     const groups = rowsByName(frames, siteOfRow, values);
-    const places = groups.map(({ rows }): Place => {
+    const places = groups.map(({ rows }): JudgedSite => {
       const sites = rows.map((row) => siteOfRow[row]);
       const sum = (metric: Metric): number =>
         rows.reduce((total, row) => total + (values[metric]?.[row] ?? 0), 0);

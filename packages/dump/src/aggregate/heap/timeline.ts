@@ -5,7 +5,6 @@ import { PointField, PointSize } from './kernel.generated';
 export interface Point {
   readonly time: number;
   readonly live: number;
-  /** So far. */
   readonly allocations: number;
   /** The sites that had live blocks, in ascending order, and their bytes. */
   readonly sites: Int32Array;

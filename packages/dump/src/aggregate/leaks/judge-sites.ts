@@ -23,7 +23,7 @@ export interface Census extends Births {
 }
 
 /** All the sites of one name, as one line can lie in two functions. */
-export interface Place {
+export interface JudgedSite {
   readonly sites: readonly number[];
   readonly liveBytes: number;
   readonly survivedBytes: number;
@@ -46,7 +46,7 @@ export interface Judgement {
 /** A suspect, with the sites that it stands for. */
 export interface Accused {
   readonly suspect: SuspectSite;
-  readonly place: Place;
+  readonly place: JudgedSite;
   readonly keeper?: Keeper;
 }
 
@@ -76,7 +76,7 @@ const sizeOf = (blocks: readonly GrownBlock[]): number =>
 
 export class Judge {
   private readonly keepers: ReadonlyMap<number, Keeper>;
-  private readonly courses: ReadonlyMap<Place, Course | undefined>;
+  private readonly courses: ReadonlyMap<JudgedSite, Course | undefined>;
   /** The tables that are told of with the blocks that they keep. */
   private readonly keeping = new Set<GrownBlock>();
 
@@ -84,7 +84,7 @@ export class Judge {
   private readonly sweeps: Sweeps;
 
   constructor(
-    places: readonly Place[],
+    places: readonly JudgedSite[],
     private readonly recording: Circumstances,
   ) {
     const { frames, sweeps, periods } = recording;
@@ -104,7 +104,7 @@ export class Judge {
     }
   }
 
-  judge(place: Place): Judgement {
+  judge(place: JudgedSite): Judgement {
     const course = this.courses.get(place);
     const note = course && 'note' in course ? course.note : undefined;
     const suspect =
@@ -143,7 +143,7 @@ export class Judge {
   }
 
   /** The bytes of the survivors that were not born just before the end. */
-  private settledBytes({ census, grown }: Place): number {
+  private settledBytes({ census, grown }: JudgedSite): number {
     const { periods } = this.recording;
     const { now, horizon } = this.sweeps;
     const latest = Math.min(horizon, SETTLED_SHARE * now);
@@ -153,12 +153,12 @@ export class Judge {
   }
 
   /** Old blocks that have stopped growing. One that came late may be the first of many, or the only one. */
-  private trendOfFew({ census, grown, survivedBytes }: Place): Trend {
+  private trendOfFew({ census, grown, survivedBytes }: JudgedSite): Trend {
     const isRecent = grown.some(({ growths }) => growths[0].time > this.sweeps.now / 2);
     return survivedBytes > 0 && !census?.survivedBytes && !isRecent ? 'levelled' : 'unknown';
   }
 
-  keeperOf({ sites }: Place): Keeper | undefined {
+  keeperOf({ sites }: JudgedSite): Keeper | undefined {
     const own = sites.map((site) => this.keepers.get(site)).find(Boolean);
     const frame = this.frames[sites[0]];
     if (own || isInProgram(frame)) return own;
@@ -166,7 +166,7 @@ export class Judge {
     return [...this.keepers].find(([site]) => areInOneFunction(this.frames[site], frame))?.[1];
   }
 
-  private asBlocks(place: Place, course: Course | undefined): SuspectSite | undefined {
+  private asBlocks(place: JudgedSite, course: Course | undefined): SuspectSite | undefined {
     const { sites, census, grown } = place;
     if (!census || !course || !('from' in course)) return undefined;
     const isYoung = course.kind === 'young';
@@ -192,7 +192,7 @@ export class Judge {
     };
   }
 
-  private asString({ sites, rise, liveBytes }: Place): SuspectSite | undefined {
+  private asString({ sites, rise, liveBytes }: JudgedSite): SuspectSite | undefined {
     // Its latest copy must be kept.
     if (!rise || liveBytes < rise.last.size) return undefined;
     const { first, last } = rise;
@@ -209,7 +209,7 @@ export class Judge {
     };
   }
 
-  private asTable({ sites, grown, census, largestDeadTable }: Place): SuspectSite | undefined {
+  private asTable({ sites, grown, census, largestDeadTable }: JudgedSite): SuspectSite | undefined {
     const { sweeps } = this;
     const mayBeFinalizers = ({ wasRebuilt, growths: [{ site, witnesses }] }: GrownBlock): boolean =>
       wasRebuilt &&

@@ -10,7 +10,6 @@ import { lumpSizes } from './lumps';
 import { evidenceNeeded, type Pair, shareEvidence, shareGrowth, unevenness } from './noise';
 import { type Rate, ratesOf } from './rates';
 
-/** What `diffProfiles` compares. */
 export interface DiffOptions {
   /** The metric to compare; by default `samples` or `alloc_space`. */
   readonly metric?: Metric;
@@ -18,7 +17,6 @@ export interface DiffOptions {
   readonly absolute?: boolean;
 }
 
-/** One of the two profiles of a diff. */
 export type Side = 'before' | 'after';
 
 /** Two profiles side by side. The table of a diff and its pictures are all made from this. */

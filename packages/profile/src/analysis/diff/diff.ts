@@ -8,7 +8,6 @@ import type { Rate } from './rates';
 export interface Change {
   /** As AFTER names it, if both sides have it. */
   readonly name: string;
-  /** Whose code it is. */
   readonly kind: FrameKind;
   /** Its self value in the earlier profile. */
   readonly before: number;
@@ -24,7 +23,6 @@ export interface Change {
 
 /** What changed between two profiles. */
 export interface ProfileDiff {
-  /** What was compared. */
   readonly metric: Metric;
   /** As in a `Profile`: the metrics that the later side brings itself. */
   readonly metrics?: Profile['metrics'];

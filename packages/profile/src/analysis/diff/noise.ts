@@ -46,7 +46,6 @@ export function shareEvidence(value: Pair, whole: Pair, lump = 1, otherLump = 1)
   return (unevenness(value, whole) + unevenness(rest, whole)) / dispersion;
 }
 
-/** The growth of a share. */
 export function shareGrowth(value: Pair, whole: Pair): number {
   return value.after / whole.after - value.before / whole.before;
 }

@@ -8,9 +8,9 @@ import type { Pair } from './noise';
 export interface Rate {
   /** A second is one of a single server's recording, so a sum gives its servers' mean. */
   readonly per: 'second' | 'request';
-  /** In the earlier profile. */
+  /** The rate in the earlier profile. */
   readonly before: number;
-  /** In the later one. */
+  /** The rate in the later profile. */
   readonly after: number;
   /** Whether chance can explain the difference. */
   readonly noise: boolean;

@@ -11,7 +11,6 @@ export type Grouping = string;
 
 export interface GroupTotal {
   readonly name: string;
-  /** Whose code a file or a module is. */
   readonly origin?: Origin;
   /** The value of the stacks that end in it. The selves of all groups add up to the profile. */
   readonly self: number;

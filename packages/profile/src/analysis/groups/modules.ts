@@ -11,7 +11,6 @@ export type Origin = 'program' | 'rock' | 'tarantool' | 'native' | 'vm';
 export interface Home {
   /** A file, a folder, a rock, a library, or a stand-in such as `[builtins]`. */
   readonly name: string;
-  /** Whose code it is. */
   readonly origin: Origin;
 }
 

@@ -9,11 +9,9 @@ import { findSuspects, type Suspect } from './suspects';
 
 /** The live blocks of one site that outlived the collector. */
 export interface Leak {
-  /** The site's. */
   readonly name: string;
-  /** Of those blocks. */
+  /** The size of the site's blocks that outlived the collector. */
   readonly bytes: number;
-  /** How many they are. */
   readonly blocks: number;
   /** A merged profile has none, so there it is `unknown`. */
   readonly trend: Trend;
@@ -36,7 +34,6 @@ export interface Leaks {
   readonly sites: readonly Leak[];
 }
 
-/** How to judge a memory profile. */
 export interface LeakOptions {
   /**
    * Says that the recording ends with a full collection, so that `sites` lists all live blocks. It is

@@ -12,13 +12,11 @@ export interface Suspect {
   readonly likelyCaller?: string;
   /** Inferred: the other sites of this leak, largest first. Its bytes and blocks include theirs. */
   readonly alongWith?: readonly string[];
-  /** How it grows. */
   readonly shape: LeakShape;
   /** Whether it began too late in the recording to be judged. */
   readonly young: boolean;
   /** What it is seen to hold in the Lua heap. */
   readonly bytes: number;
-  /** In how many blocks. */
   readonly blocks: number;
   /** What was seen, in one sentence. */
   readonly evidence: string;

@@ -9,9 +9,7 @@ import { BurstSearch, type Finding } from './search';
 
 /** A stretch of a recording in which one function's share is far above its usual one, beyond noise. */
 export interface Burst {
-  /** The function's. */
   readonly name: string;
-  /** The function's. */
   readonly kind: FrameKind;
   /** Where the stretch starts, as a fraction of the whole recording's axis. */
   readonly from: number;
