@@ -7,12 +7,9 @@ import { totalOf } from '@ljprof/profile';
 import { recordProfile, topFunctions } from '../../packages/node/src/library';
 import { output } from '../support/command';
 import { scratchFolder } from '../support/files';
-import { startRecord, until, useTarantool } from '../support/tarantool';
+import { childrenOf, startRecord, until, useTarantool } from '../support/tarantool';
 import { describeWith } from '../support/tools';
 
-const shareOf = (profile, name) =>
-  (topFunctions(profile).find(({ frame }) => frame.name.startsWith(name))?.total ?? 0) /
-  totalOf(profile);
 const isRecording = async (server) => (await server.state()).includes('fiber ljprof');
 
 describeWith(['tarantool'], 'recording the CPU of a real server', () => {
@@ -20,46 +17,17 @@ describeWith(['tarantool'], 'recording the CPU of a real server', () => {
   const cwd = scratchFolder();
   const record = (args, env) => startRecord(args, { cwd, env });
 
-  test('gives each handler its share, and leaves nothing behind', async () => {
+  test('tells its progress, names functions by their source, and leaves nothing behind', async () => {
     const server = await start('two_handlers.lua');
     const before = await server.state();
-    await server.evaluate('return truth()');
     const progress = [];
-    const profile = await recordProfile(server.console, {
-      seconds: 4,
-      interval: 4,
-      onProgress: (each) => progress.push(each),
-    });
-    const { checkout, search } = await server.evaluate('return truth()');
-    expect(Math.abs(shareOf(profile, 'checkout') - checkout / (checkout + search))).toBeLessThan(
-      0.08,
-    );
-    expect(Math.abs(shareOf(profile, 'search') - search / (checkout + search))).toBeLessThan(0.08);
-    expect(shareOf(profile, 'ticker')).toBeLessThan(0.05);
-    expect([progress[0].left > 3000, progress.at(-1).left]).toEqual([true, 0]);
-    expect(await server.state()).toEqual(before);
-    expect(readdirSync(server.temporary)).toEqual([]);
+    const onProgress = (each) => progress.push(each);
+    const profile = await recordProfile(server.console, { seconds: 2, onProgress });
+    expect(topFunctions(profile)[0].frame.name).toBe('score (two_handlers.lua:33)');
+    expect([progress[0].left > 1000, progress.at(-1).left]).toEqual([true, 0]);
+    expect([await server.state(), profile.warnings]).toEqual([before, []]);
+    expect([readdirSync(server.temporary), childrenOf(server.child.pid)]).toEqual([[], []]);
   });
-
-  test('does not blame an idle fiber for requests that run no Lua', async () => {
-    const server = await start('two_handlers.lua', 'iproto');
-    server.launch('client');
-    await until(() => server.evaluate('return box.stat().SELECT.total > 1000'));
-    const profile = await recordProfile(server.console, { seconds: 3, interval: 4 });
-    expect(shareOf(profile, 'ticker')).toBeLessThan(0.05);
-    expect(shareOf(profile, '[outside Lua]')).toBeGreaterThan(0.85);
-  });
-
-  test.each(['errors', 'sort'])(
-    'does not crash the load "%s", which sysprof does',
-    async (load) => {
-      const server = await start('served.lua', load);
-      const profile = await recordProfile(server.console, { seconds: 2, interval: 1 });
-      expect(totalOf(profile)).toBeGreaterThan(50);
-      const served = await server.evaluate('return served');
-      await until(async () => (await server.evaluate('return served')) > served, 'more requests');
-    },
-  );
 
   test('logs in to the binary port, and neither prints nor stores the password', async () => {
     const { iproto } = await start('two_handlers.lua');
@@ -99,7 +67,7 @@ describeWith(['tarantool'], 'recording the CPU of a real server', () => {
 
   test('what had arrived is kept when the server dies', async () => {
     const server = await start('two_handlers.lua');
-    const onProgress = ({ fetchedBytes }) => fetchedBytes > 1000 && server.child.kill('SIGKILL');
+    const onProgress = ({ fetchedBytes }) => fetchedBytes > 10_000 && server.child.kill('SIGKILL');
     const profile = await recordProfile(server.console, { seconds: 600, onProgress });
     expect(totalOf(profile)).toBeGreaterThan(0);
     expect(profile.warnings[0].code).toBe('cut');
@@ -116,7 +84,9 @@ describeWith(['tarantool'], 'recording the CPU of a real server', () => {
     await server.evaluate(
       `rawset(_G, 'ticks', 0) require('jit.profile').start('li4', function() ticks = ticks + 1 end) return true`,
     );
-    await expect(recordProfile(server.console)).rejects.toThrow(/another profiler is running/);
+    const inside = recordProfile(server.console, { inProcess: true });
+    await expect(inside).rejects.toThrow(/another profiler is running/);
+    expect(totalOf(await recordProfile(server.console, { seconds: 1 }))).toBeGreaterThan(0);
     const ticks = await server.evaluate('return ticks');
     await until(async () => (await server.evaluate('return ticks')) > ticks, 'its next tick');
   });

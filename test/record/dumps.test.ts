@@ -1,17 +1,22 @@
 import { readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { totalOf } from '@ljprof/profile';
-import { findLeaks, recordProfile, topFunctions } from '../../packages/node/src/library';
+import {
+  findLeaks,
+  readProfile,
+  recordProfile,
+  topFunctions,
+} from '../../packages/node/src/library';
 import { dumpBytes, expectedOf, scratchFolder } from '../support/files';
-import { startRecord, useTarantool } from '../support/tarantool';
+import { startRecord, until, useIncidents, useTarantool } from '../support/tarantool';
 import { describeWith } from '../support/tools';
 
 const cwd = scratchFolder();
 
-describeWith(['tarantool'], 'sysprof and memprof, with a stand-in for misc', () => {
+describeWith(['tarantool'], 'memprof, with a stand-in for misc', () => {
   const start = useTarantool();
 
-  /** Its profilers write a real dump: one half at the start, and the rest at the stop. */
+  /** Its profiler writes a real dump: one half at the start, and the rest at the stop. */
   async function startWithStandIn(dump) {
     const server = await start('two_handlers.lua', 'iproto');
     writeFileSync(join(server.dir, 'dump'), dumpBytes(dump));
@@ -26,40 +31,45 @@ describeWith(['tarantool'], 'sysprof and memprof, with a stand-in for misc', () 
         file:write(bytes:sub(math.floor(#bytes / 2) + 1)) file:close() file = nil
         table.insert(misc.calls, 'stop') return true
       end
-      rawset(_G, 'misc', {calls = {}, memprof = {start = start, stop = stop},
-        sysprof = {start = function(options) return start(options.path) end, stop = stop}})
+      rawset(_G, 'misc', {calls = {}, memprof = {start = start, stop = stop}})
       return true`);
     return Object.assign(server, { calls: () => server.evaluate('return misc.calls') });
   }
 
-  test.each([
-    ['--native', /no sysprof.*record without --native/s],
-    ['--memory', /no memprof.*record the CPU instead/s],
-  ])('a server without %s says what to use', async (flag, message) => {
+  test('a server without memprof says what to use', async () => {
     const server = await start('two_handlers.lua', 'iproto');
     await server.evaluate("rawset(_G, 'misc', nil) return true");
-    expect(await startRecord([server.console, flag, '--yes'], { cwd })).toMatchObject({
+    expect(await startRecord([server.console, '--memory', '--yes'], { cwd })).toMatchObject({
       status: 1,
-      stderr: expect.stringMatching(message),
+      stderr: expect.stringMatching(/no memprof.*record the CPU instead/s),
     });
   });
 
-  test('--native starts nothing without --yes', async () => {
-    const server = await startWithStandIn('tarantool/cpu-shop');
-    const { status, stderr } = await startRecord([server.console, '--native'], { cwd });
-    expect([status, stderr]).toEqual([1, expect.stringMatching(/can crash.*--yes/s)]);
-    expect(await server.calls()).toEqual([]);
-  });
-
-  test('--native fetches the whole dump, and removes it', async () => {
-    const server = await startWithStandIn('tarantool/cpu-shop');
-    const profile = await recordProfile(server.console, {
-      mode: 'native',
-      seconds: 0.5,
+  test('a child process inherits no descriptor of the dump', async () => {
+    const server = await startWithStandIn('luajit/mem-leak');
+    const recording = recordProfile(server.console, {
+      mode: 'memory',
+      seconds: 2,
       acceptRisk: true,
     });
-    expect([totalOf(profile), profile.dumps[0].complete]).toEqual([2479, true]);
-    expect([await server.calls(), readdirSync(server.temporary)]).toEqual([['start', 'stop'], []]);
+    await until(async () => (await server.calls()).length > 0);
+    const held = await server.evaluate("return io.popen('ls -l /proc/self/fd'):read('*a')");
+    expect([held.includes('pipe'), held.includes('/dump')]).toEqual([true, false]);
+    await recording;
+  });
+
+  test('a client that is suspended has the profiler stopped, and later gets all the data', async () => {
+    const server = await startWithStandIn('luajit/mem-leak');
+    const recording = startRecord([server.console, '--memory', '--yes', '-o', 'late.ljprof'], {
+      cwd,
+    });
+    await until(async () => (await server.calls()).length > 0);
+    recording.child.kill('SIGSTOP');
+    await until(async () => (await server.calls()).includes('stop'));
+    recording.child.kill('SIGCONT');
+    expect((await recording).stderr).toContain('heard nothing from ljprof');
+    const profile = await readProfile(join(cwd, 'late.ljprof'));
+    expect(totalOf(profile)).toBe(expectedOf('luajit/mem-leak').allocatedBytes);
   });
 
   test('--memory refuses where it cannot stop the flood, unless the risk is accepted', async () => {
@@ -80,18 +90,18 @@ describeWith(['tarantool'], 'sysprof and memprof, with a stand-in for misc', () 
   });
 });
 
-// Debian's Tarantool has neither profiler.
+// Debian's Tarantool has no memprof.
 const { TARANTOOL } = process.env;
 (TARANTOOL ? describe : describe.skip)(
-  'the real profilers, in the binary that TARANTOOL names',
+  'the real memprof, in the binary that TARANTOOL names',
   () => {
-    const start = useTarantool(TARANTOOL);
+    const [start, serve] = [useTarantool(TARANTOOL), useIncidents(TARANTOOL)];
 
     test('--memory writes the symbols once and finds the leak, twice in a row', async () => {
       const server = await start('served.lua', 'desk', 'tickets');
       const before = await server.state();
       for (let round = 0; round < 2; round++) {
-        const profile = await recordProfile(server.console, { mode: 'memory' });
+        const profile = await recordProfile(server.console, { mode: 'memory', seconds: 12 });
         expect(profile.dumps[0]).toMatchObject({ complete: true, repeatedSymbols: 0 });
         expect(topFunctions(profile).map(({ frame }) => frame.name)).toContain('json_decode');
         const lines = findLeaks(profile).suspects.map(
@@ -104,17 +114,24 @@ const { TARANTOOL } = process.env;
       expect([await server.state(), readdirSync(server.temporary)]).toEqual([before, []]);
     });
 
-    test('--native has C and Lua frames', async () => {
-      const server = await start('two_handlers.lua');
-      // Compiled code has no native stack.
-      await server.evaluate('jit.off() jit.flush() return true');
-      const profile = await recordProfile(server.console, {
-        mode: 'native',
-        seconds: 2,
-        acceptRisk: true,
-      });
-      const names = topFunctions(profile).map(({ frame }) => frame.name);
-      expect(names).toEqual(expect.arrayContaining(['fiber_loop', 'score (two_handlers.lua:33)']));
+    test('--memory starts every time on a server that makes many small tables', async () => {
+      const server = await serve('rare_leak');
+      for (let round = 0; round < 40; round++) {
+        const profile = await recordProfile(server.console, {
+          mode: 'memory',
+          seconds: 0.02,
+          sources: false,
+        });
+        expect(profile.dumps[0].repeatedSymbols).toBe(0);
+      }
+    });
+
+    test('--memory refuses a heap whose one cycle might not fit, and the server lives', async () => {
+      const server = await serve('big_batch');
+      await expect(recordProfile(server.console, { mode: 'memory' })).rejects.toThrow(
+        /needs \d{4} MiB/,
+      );
+      expect(await server.evaluate('return 1')).toBe(1);
     });
   },
 );

@@ -113,7 +113,11 @@ return function(recording, options)
     end
 
     function engine.check()
-        return not sampler.is_running() and (sampler.words:match('done (%a+)\n') or 'killed')
+        if sampler.is_running() then
+            return nil
+        end
+        local reason, complaint = sampler.words:match('done (%a+)\n'), sampler.words:match('ready %d+\n([^\n]+)')
+        return reason or complaint and error('the sampler failed: ' .. complaint, 0) or 'killed'
     end
 
     function engine.finish()

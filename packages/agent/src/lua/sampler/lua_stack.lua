@@ -33,15 +33,17 @@ return function(memory, layout, objects)
         end
     end
 
-    -- `is_sure` says that the pc is this frame's, even if the closure has been freed or replaced by a tail call.
+    -- The closure may have been freed since the stack was copied, or replaced by a tail call in compiled code. So the
+    -- pc decides where it `is_sure` to be this frame's, and where there is no closure.
     local function frame_of(entry, func, pc, is_sure)
         local is_function = objects.is(func, objects.FUNCTION)
         local prototype = is_function and objects.prototype_of(func)
         if prototype and pc and objects.holds(prototype, pc) then
             return { prototype = prototype, pc = pc, func = func }
-        elseif is_sure then
-            prototype = objects.prototype_at(pc)
-            return prototype and { prototype = prototype, pc = pc }
+        end
+        local owner = pc and (is_sure or not is_function) and objects.prototype_at(pc)
+        if owner then
+            return { prototype = owner, pc = pc }
         elseif prototype then
             return { prototype = prototype, pc = pc ~= false and saved_pc(entry, prototype) or nil, func = func }
         end
@@ -80,7 +82,7 @@ return function(memory, layout, objects)
             local kind = link % 4 == LUA and LUA or link % 8
             is_hidden = kind == VARARG or kind >= PCALL
             calls_from_c = calls_from_c - ((kind == C_CALL or kind == C_PROTECTED) and 1 or 0)
-            is_sure, base, pc = kind == LUA, follow(base, link)
+            is_sure, base, pc = kind == LUA or kind == CONTINUATION, follow(base, link)
         end
         return (base == bottom or base > bottom and calls_from_c == 0) and frames or nil
     end
@@ -90,24 +92,20 @@ return function(memory, layout, objects)
         if not lua_stack.holds(entry, base) then
             return nil
         end
-        local func = function_below(base)
-        local prototype = objects.is(func, objects.FUNCTION) and objects.prototype_of(func)
-        if prototype and objects.holds(prototype, pc) or not prototype and select(2, function_below(base)) == pc then
-            local frames = lua_stack.walk(entry, base, pc)
-            if frames then
-                return frames
-            end
+        local func, link = function_below(base)
+        local is_function = objects.is(func, objects.FUNCTION)
+        local prototype = is_function and objects.prototype_of(func)
+        -- A builtin keeps its link in the register of the pc.
+        if prototype and objects.holds(prototype, pc) or is_function and not prototype and link == pc then
+            return lua_stack.walk(entry, base, pc)
         end
         local caller_base, caller_pc = follow(base, pc)
         local frames = pc >= 8 and lua_stack.walk(entry, caller_base, caller_pc or false)
-        if
-            frames
-            and (pc % 4 ~= LUA or frames[1] and frames[1].pc == pc)
-            and (prototype or not lua_stack.walk(entry, base))
-        then
+        local top = frames and frames[1]
+        if top and (link == pc or top.pc == pc and top.func) then
             return frames
         end
-        return lua_stack.walk(entry, base, false)
+        return lua_stack.walk(entry, base, not is_function and pc)
     end
 
     return lua_stack

@@ -137,6 +137,7 @@ local function sample_to_the_end(run, options, pid)
     local look, deadline, threads_due =
         new_looks(run), run.start + 1e3 * options.seconds, run.start + THREADS_MILLISECONDS
     while run.flush() do
+        own_process.show_progress()
         run.attempt(run.target.discover)
         local due = math.min(run.pace:next_look(linux.now()), deadline)
         if linux.receive(PARENT, due - linux.now(), 16) then

@@ -73,9 +73,9 @@ return function(pid)
         return bit.tobit(memory.u16(address) + 65536 * memory.u16(address + 2))
     end
 
-    -- Exact for every pointer. A larger value is only known to be large.
+    -- Exact for every pointer. A larger value is cut down, since a loop over doubles that large would never end.
     function memory.u64(address)
-        return memory.u32(address) + memory.u32(address + 4) * 2 ^ 32
+        return memory.u32(address) + math.min(memory.u32(address + 4), 2 ^ 20) * 2 ^ 32
     end
 
     function memory.double(address)

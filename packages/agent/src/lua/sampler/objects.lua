@@ -88,7 +88,8 @@ return function(memory, layout)
         if known and is_prototype(known) and objects.holds(known, pc) then
             return known
         end
-        for address = pc - pc % 8 - P.size, math.max(pc - MOST_PROTOTYPE_BYTES, 0), -8 do
+        local is_possible = pc % 4 == 0 and memory.u32(pc - 4) ~= 0
+        for address = pc - pc % 8 - P.size, is_possible and math.max(pc - MOST_PROTOTYPE_BYTES, 0) or pc, -8 do
             if is_prototype(address) then
                 if remembered == MOST_REMEMBERED then
                     prototype_of_pc, remembered = {}, 0

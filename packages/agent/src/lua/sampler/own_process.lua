@@ -8,7 +8,8 @@ local C = linux.C
 
 local SIG_DFL, SIG_IGN, SIG_SETMASK, SIGPIPE, SIGCHLD, SIGCONT, SIGXFSZ = 0, 1, 2, 13, 17, 18, 25
 local SYS_PRCTL, PR_SET_PDEATHSIG, PR_SET_NAME, SYS_SCHED_SETATTR, SYS_GETPRIORITY = 157, 1, 15, 314, 140
-local SHORT_SLICE_NANOSECONDS = 500000
+local SYS_SETITIMER, ITIMER_VIRTUAL, MOST_CPU_FOR_A_STEP = 38, 1, ffi.new('long[4]', { 0, 0, 20, 0 })
+local F_GETFD, SHORT_SLICE_NANOSECONDS = 1, 500000
 
 local own_process = { CHILD_SIGNAL = ffi.new('uint64_t[16]', { 2 ^ (SIGCHLD - 1) }) }
 
@@ -16,7 +17,8 @@ local own_process = { CHILD_SIGNAL = ffi.new('uint64_t[16]', { 2 ^ (SIGCHLD - 1)
 -- signals wait for an event loop that never runs here, or send a report of a crash.
 function own_process.reset(last_descriptor)
     for _, fd in ipairs(linux.numbers_in('/proc/self/fd')) do
-        if fd > last_descriptor then
+        -- One that closes on exec was not inherited, and the interpreter may need it, as its unwinder does a pipe.
+        if fd > last_descriptor and C.ljprof2_fcntl(fd, F_GETFD) == 0 then
             system.close(fd)
         end
     end
@@ -55,6 +57,11 @@ function own_process.detach()
         nil,
         0
     )
+end
+
+-- The kernel ends the sampler if it uses this much CPU before the next call, so that no fault leaves it spinning.
+function own_process.show_progress()
+    C.sampler_syscall(SYS_SETITIMER, ITIMER_VIRTUAL, MOST_CPU_FOR_A_STEP, nil, 0)
 end
 
 return own_process

@@ -41,9 +41,15 @@ local function innermost_frames(target, taken, registers)
     end
     registers = registers or {}
     -- The interpreter keeps its base in rdx. Before it calls C, it saves that in rbp or in the thread.
-    return registers.rdx and lua_stack.walk_interpreter(entry, registers.rdx, registers.rbx)
-        or lua_stack.walk(entry, registers.rbp, registers.rbx)
+    local frames = registers.rdx and lua_stack.walk_interpreter(entry, registers.rdx, registers.rbx)
+    if frames then
+        return frames
+    end
+    frames = lua_stack.walk(entry, registers.rbp, registers.rbx)
         or lua_stack.walk(entry, lua_stack.saved_base(entry), registers.rbx)
+    -- While the interpreter itself runs, what it last saved may be long out of date.
+    local top = frames and frames[1]
+    return not (registers.rdx and top and top.prototype and top.pc ~= registers.rbx) and frames or nil
 end
 
 local function state_of(target, taken, top)

@@ -59,8 +59,9 @@ function Tracer:wait_for_stop(may_spin)
     end
 end
 
+-- As in `memory.u64`, a value that is no pointer is cut down.
 local function register_at(words, index)
-    return words[2 * index] + words[2 * index + 1] * 2 ^ 32
+    return words[2 * index] + math.min(words[2 * index + 1], 2 ^ 20) * 2 ^ 32
 end
 
 -- Returns the registers of the stopped thread; or nil if it has ended, or somebody else is attached.

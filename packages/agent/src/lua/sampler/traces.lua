@@ -6,11 +6,13 @@ local linux = require('ljprof.sampler.linux')
 
 local SNAPSHOT_SIZE, SNAP_FRAME, SNAP_CONTINUATION, CONTINUATION = 12, 0x10000, 0x20000, 2
 local LAST_COMPARISON, JMP, FORL, JITERL = 15, 88, 79, 84
-local MOST_TRACES, MOST_INSTRUCTIONS, RESCAN_MILLISECONDS, STUB_SIZE, STUBS_IN_GROUP = 65536, 20000, 1000, 4, 32
+local MOST_TRACES, MOST_INSTRUCTIONS, STUB_SIZE, STUBS_IN_GROUP = 65536, 20000, 4, 32
+-- Listing all traces may take this share of the sampler's time.
+local SCAN_SHARE = 0.02
 
 return function(memory, layout, objects)
     local u8, u16, u32, u64, R = memory.u8, memory.u16, memory.u32, memory.u64, layout.trace
-    local traces, starts, scanned_at = {}, {}, -math.huge
+    local traces, starts, scan_due = {}, {}, 0
 
     local function holding(array, number, ip)
         local trace = objects.reference(array + number * layout.reference)
@@ -30,14 +32,16 @@ return function(memory, layout, objects)
     local function trace_at(global, state, ip)
         local array = u64(global + layout.global.traces)
         local trace = state > 0 and holding(array, state, ip) or by_known_start(array, ip)
-        if trace or linux.now() < scanned_at + RESCAN_MILLISECONDS then
+        if trace or linux.now() < scan_due then
             return trace
         end
-        starts, scanned_at = {}, linux.now()
+        local scan_start = linux.now()
+        starts = {}
         for number = 1, math.min(u32(global + layout.global.traces + 12), MOST_TRACES) - 1 do
             local each = objects.reference(array + number * layout.reference)
             starts[number] = each ~= 0 and memory.uncached_u64(each + R.code) or nil
         end
+        scan_due = scan_start + (linux.now() - scan_start) / SCAN_SHARE
         return by_known_start(array, ip)
     end
 

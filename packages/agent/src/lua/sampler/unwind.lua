@@ -72,8 +72,11 @@ return function(memory, modules)
             end
             -- The interpreter's one rule is wrong for the helpers in it, such as those that compiled code calls.
             local is_leaf = is_innermost and (is_vm or not rule or not rule.register)
-            registers, is_innermost =
-                (is_leaf or rule) and caller_of(registers, is_leaf and LEAF_RULE or rule) or nil, false
+            local caller = (is_leaf or rule) and caller_of(registers, is_leaf and LEAF_RULE or rule) or nil
+            if caller and is_vm then
+                caller.rdx = registers.rdx
+            end
+            registers, is_innermost = caller, false
         end
         return frames, #frames < MOST_FRAMES and registers or nil
     end

@@ -1,0 +1,136 @@
+// Recording with no connection: by a process's id, a launched program, and the agent.
+import { execFileSync, spawn } from 'node:child_process';
+import { readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { readProfile, recordProfile } from '../../packages/node/src/library';
+import { output } from '../support/command';
+import { scratchFolder } from '../support/files';
+import { childrenOf, startRecord, TARANTOOLS, until } from '../support/tarantool';
+import { describeWith } from '../support/tools';
+import { stacksOf } from './support';
+
+const NOBODY = 65534;
+const WORK = `local function leaf(n) local t = {} for i = 1, n do t[i] = i % 7 end return #t end
+local function varied(...) return 1 + leaf(select('#', ...) * 300) end
+local object = setmetatable({}, {__index = function(_, n) return 1 + varied(n, n) end})
+local function work() return 1 + select(2, pcall(function() return 1 + object[1] end)) end
+local start = os.clock() while os.clock() < start + 0.7 do work() end`;
+
+for (const binary of [...TARANTOOLS, 'luajit'])
+  describeWith([binary], `a script in ${binary}`, () => {
+    const cwd = scratchFolder();
+    afterEach(() =>
+      ['run.ljprof', 'cpu.samples'].forEach((file) => rmSync(join(cwd, file), { force: true })),
+    );
+
+    test.each(['on', 'off'])(
+      'has its whole stack through pcall, a metamethod and a vararg function, with the JIT %s',
+      async (mode) => {
+        writeFileSync(join(cwd, 'app.lua'), `jit.${mode}() ${WORK}`);
+        await startRecord(['--interval', '1', '-o', 'run.ljprof', '--', binary, 'app.lua'], {
+          cwd,
+        });
+        const { count } = await stacksOf(await readProfile(join(cwd, 'run.ljprof')));
+        const whole =
+          /^main chunk \(app\.lua:0\)(;[^;]*:4\)){2};object\.__index \(app\.lua:3\);varied \(app\.lua:2\);leaf /;
+        expect(count(whole)).toBeGreaterThan(100);
+        expect(count(whole)).toBeGreaterThan(0.98 * count(/leaf /));
+        expect(count(/unattributed/)).toBeLessThanOrEqual(count(/^/) / 100);
+      },
+    );
+
+    test('keeps its streams, its arguments and its environment, and its failure is reported', async () => {
+      writeFileSync(
+        join(cwd, 'app.lua'),
+        `print(io.read(), arg[1], os.getenv('WORD')) io.stderr:write('to stderr') os.exit(7)`,
+      );
+      const run = startRecord(['-o', 'run.ljprof', '--', binary, 'app.lua', "é ']]"], {
+        cwd,
+        env: { WORD: 'x=y' },
+      });
+      run.child.stdin.end('typed\n');
+      expect(await run).toEqual({
+        status: 1,
+        stdout: expect.stringMatching(/^typed\té '\]\]\tx=y\nrun\.ljprof/),
+        stderr: expect.stringMatching(/to stderr[^]*exited with status 7/),
+      });
+    });
+
+    test.each([
+      [false, ''],
+      [false, 'os.exit(0)'],
+      [true, ''],
+      [true, 'os.exit(0)'],
+    ])(
+      'ends when it would have with the agent, whose file is whole (in_process: %s, then "%s")',
+      async (inProcess, end) => {
+        writeFileSync(join(cwd, 'ljprof.lua'), output(['agent']));
+        const begin = `assert(dofile('ljprof.lua').start({path = 'cpu.samples', seconds = 600, in_process = ${inProcess}}))`;
+        writeFileSync(join(cwd, 'app.lua'), `jit.off() ${begin} ${WORK} ${end}`);
+        execFileSync(binary, ['app.lua'], { cwd, timeout: 60_000 });
+        const profile = await readProfile(join(cwd, 'cpu.samples'));
+        expect(profile.inputs[0]).toMatchObject({
+          complete: true,
+          engine: inProcess ? 'jit.profile' : 'sampler',
+        });
+        expect((await stacksOf(profile)).share(/varied \(app\.lua:2\);leaf /)).toBeGreaterThan(0.5);
+      },
+    );
+  });
+
+describeWith(['luajit'], 'a process by its id', () => {
+  const cwd = scratchFolder();
+  const children = [];
+  afterEach(() => children.splice(0).forEach((child) => child.kill('SIGKILL')));
+  function start(program, words, options) {
+    children.push(spawn(program, words, { cwd: '/', stdio: 'ignore', ...options }));
+    return children.at(-1).pid;
+  }
+
+  test('keeps both ends of a deep stack', async () => {
+    const pid = start('luajit', [
+      '-e',
+      'local function f(n) while n == 0 do end return 1 + f(n - 1) end f(5000)',
+    ]);
+    const { text } = await stacksOf(await recordProfile({ pid }, { seconds: 0.5 }));
+    expect(text.trim().split('\n').at(-1).split(';')).toHaveLength(512);
+  });
+
+  test('that has no LuaJIT, or does not exist, is refused', async () => {
+    await expect(recordProfile({ pid: start('sleep', ['60']) })).rejects.toThrow(/has no LuaJIT/);
+    await expect(recordProfile({ pid: 2 ** 30 })).rejects.toThrow(/no such process/);
+  });
+
+  (process.getuid() === 0 ? test : test.skip)(
+    "of another user runs its binary with that user's rights",
+    async () => {
+      const pid = start('luajit', ['-e', 'while true do end'], { uid: NOBODY, gid: NOBODY });
+      const recording = startRecord(['--pid', pid, '--seconds', '2', '--json'], { cwd });
+      const statusOfSampler = () =>
+        childrenOf(recording.child.pid)
+          .map((child) => readFileSync(`/proc/${child}/status`, 'utf8'))
+          .find((status) => status.includes('ljprof-sampler'));
+      await until(statusOfSampler, 'the sampler');
+      expect(statusOfSampler()).toMatch(/^Uid:(\t65534){4}$[^]*^CapEff:\t0+$/m);
+      expect(JSON.parse((await recording).stdout).samples).toBeGreaterThan(0);
+    },
+  );
+
+  test('the agent says so if its timer was lost to a fork', () => {
+    writeFileSync(join(cwd, 'ljprof.lua'), output(['agent']));
+    const program = `local agent, ffi = dofile('ljprof.lua'), require('ffi')
+      ffi.cdef('int fork(); int wait(int *); void _exit(int);')
+      assert(agent.start({path = 'forked.samples', interval = 1, in_process = true}))
+      if ffi.C.fork() > 0 then ffi.C.wait(nil) ffi.C._exit(0) end
+      while os.clock() < 0.3 do end`;
+    execFileSync('luajit', ['-e', program], { cwd });
+    return expect(readProfile(join(cwd, 'forked.samples'))).resolves.toMatchObject({
+      warnings: expect.arrayContaining([
+        expect.objectContaining({
+          code: 'agent-errors',
+          message: expect.stringContaining('no tick'),
+        }),
+      ]),
+    });
+  });
+});
