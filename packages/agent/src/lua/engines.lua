@@ -34,7 +34,16 @@ local function start_memory(recording, options)
     recording:start(require('ljprof.memprof.engine'), options)
 end
 
-local STARTERS = { cpu = start_cpu, native = start_cpu, memory = start_memory }
+local function start_heap(recording, options)
+    recording:start(require('ljprof.heap.engine'), options)
+end
+
+local STARTERS = { cpu = start_cpu, native = start_cpu, memory = start_memory, heap = start_heap }
+
+-- Some recordings end by themselves, and their time is only a limit.
+local function default_seconds(mode, options)
+    return mode == 'heap' and 3600 or mode == 'memory' and not options.collect and 300 or 30
+end
 
 local function check_place(system)
     local ngx = rawget(_G, 'ngx')
@@ -52,7 +61,7 @@ function engines.open(system, options)
     local mode, path = options.mode or 'cpu', options.path
     check_place(system)
     if not STARTERS[mode] then
-        refuse('bad-option', "mode must be 'cpu', 'native' or 'memory'")
+        refuse('bad-option', "mode must be 'cpu', 'native', 'memory' or 'heap'")
     elseif mode == 'native' and options.in_process then
         refuse('bad-option', 'native frames cannot be sampled in the process')
     elseif path and options.every then
@@ -62,7 +71,7 @@ function engines.open(system, options)
     end
     local recording = Recording.new(system, {
         path = path,
-        seconds = number_option(options, 'seconds', mode == 'memory' and not options.collect and 300 or 30),
+        seconds = number_option(options, 'seconds', default_seconds(mode, options)),
         interval = math.min(math.ceil(number_option(options, 'interval', 10)), 60000),
         max_size = number_option(options, 'max_size', 512 * 1024 * 1024),
         every = options.every and number_option(options, 'every'),

@@ -7,8 +7,10 @@
 -- Then run `ljprof cpu.samples`. The options of start() are:
 --
 --   path         The file to write. It must not exist.
---   mode         'cpu' (the default), 'native' (the same, but fails if there can be no native frames) or 'memory'.
+--   mode         'cpu' (the default), 'native' (the same, but fails if there can be no native frames), 'memory', or
+--                'heap' for a snapshot of who holds the Lua heap.
 --   seconds      How long it records: 30. For memory, by default until leaks can be told from garbage.
+--                A snapshot ends when it is whole.
 --   interval     Milliseconds between samples: 10.
 --   max_size     The most bytes that it writes: 512 MiB.
 --   in_process   true samples with jit.profile, even where a second process could take the samples.

@@ -59,7 +59,7 @@ local CONSTANTS = ({
         create_new = 0x200 + 0x800,
     },
 })[jit.os]
-local REALTIME, RLIMIT_FSIZE, SEEK_END, O_RDWR, F_SETFD, FD_CLOEXEC, EINTR = 0, 1, 2, 2, 2, 1, 4
+local REALTIME, RLIMIT_FSIZE, SEEK_END, O_RDWR, F_SETFD, FD_CLOEXEC, EINTR, EFAULT = 0, 1, 2, 2, 2, 1, 4, 14
 local OWNER_ONLY = tonumber('600', 8)
 
 local system = {
@@ -155,6 +155,19 @@ function system.write(fd, text)
         text = text:sub(math.max(count, 0) + 1)
     end
     return true
+end
+
+-- Writes from memory, and gives how many bytes were taken.
+function system.write_bytes(fd, bytes, length)
+    return math.max(0, tonumber(C.ljprof2_write(fd, bytes, length)))
+end
+
+-- Asks the kernel whether both ends of some memory can be read. It reports a bad address where a read would crash.
+function system.is_readable(address, length)
+    local function can_read(at)
+        return C.ljprof2_access(ffi.cast('const char *', at), 0) == 0 or ffi.errno() ~= EFAULT
+    end
+    return address > 0 and can_read(address) and can_read(address + length - 1)
 end
 
 -- The first `most` bytes of a file, or nil.

@@ -1,0 +1,85 @@
+-- Tables that keep objects alive while the walk knows them only by address. The walk reads an object only while an
+-- anchor holds it, so the program may drop anything at any time.
+--
+-- Their slots are written directly, which the collector does not notice. That is safe while the program stands
+-- still, since whatever held the object still does. `publish` must be called before the program runs again.
+
+local ffi = require('ffi')
+local new_table = require('table.new')
+local layout = require('ljprof.heap.layout')
+
+local SLOT = layout.SLOT
+-- A stack keeps its top in a window, and moves the rest out in segments. One batch adds or takes less than a segment.
+local SEGMENT, WINDOW = 1024, 4096
+
+local function copy(to, from, slots)
+    ffi.copy(ffi.cast('void *', 4 * to), ffi.cast('void *', 4 * from), 4 * SLOT * slots)
+end
+
+-- Any store makes the collector look at a table again.
+local function touch(anchor)
+    anchor[0] = anchor
+end
+
+return function()
+    local anchors, all = {}, {}
+
+    -- A table of `count` slots, and the address of the slot before the first.
+    local function allocate(count)
+        local anchor = new_table(count, 0)
+        return anchor, layout.pointer(layout.address_of(anchor) + layout.table.array)
+    end
+
+    function anchors.slots(count)
+        local anchor, slots = allocate(count)
+        table.insert(all, anchor)
+        return slots
+    end
+
+    function anchors.publish()
+        for _, anchor in ipairs(all) do
+            touch(anchor)
+        end
+    end
+
+    -- The objects of a stack are in the slots `slots + SLOT * 1` to `slots + SLOT * top`.
+    function anchors.stack()
+        local stack, segments = { slots = anchors.slots(WINDOW), top = 0 }, {}
+        local first = stack.slots + SLOT
+
+        -- Makes room for a batch, and tells whether the stack has any object.
+        function stack.balance()
+            if stack.top > WINDOW - SEGMENT then
+                local segment, slots = allocate(SEGMENT)
+                copy(slots + SLOT, first, SEGMENT)
+                touch(segment)
+                table.insert(segments, { segment, slots })
+                stack.top = stack.top - SEGMENT
+                for moved = 0, stack.top - 1, SEGMENT do
+                    copy(first + SLOT * moved, first + SLOT * (moved + SEGMENT), SEGMENT)
+                end
+            elseif stack.top == 0 and #segments > 0 then
+                copy(first, segments[#segments][2] + SLOT, SEGMENT)
+                segments[#segments], stack.top = nil, SEGMENT
+            end
+            return stack.top > 0
+        end
+
+        function stack.push(kind, object)
+            stack.balance()
+            stack.top = stack.top + 1
+            layout.store(stack.slots + SLOT * stack.top, kind, object)
+        end
+
+        -- Moves the top object to the anchored `slot`, and gives its type and its address.
+        function stack.pop_into(slot)
+            copy(slot, stack.slots + SLOT * stack.top, 1)
+            stack.top = stack.top - 1
+            return layout.load(slot)
+        end
+
+        return stack
+    end
+
+    return anchors
+end

@@ -1,0 +1,128 @@
+-- A batch of objects and of the references that they hold. `flush` numbers them, writes their records, and puts the
+-- objects that are met for the first time on the stack `pending`.
+
+local bit, ffi = require('bit'), require('ffi')
+local new_table = require('table.new')
+local layout = require('ljprof.heap.layout')
+local stream = require('ljprof.heap.stream')
+
+local abs, floor, max, min = math.abs, math.floor, math.max, math.min
+local band, bor, bnot, lshift, rshift = bit.band, bit.bor, bit.bnot, bit.lshift, bit.rshift
+local words, store, SLOT, O = layout.words, layout.store, layout.SLOT, stream.operations
+local STRING, NOT_AN_OBJECT, OPERATIONS = layout.types.STRING, layout.types.NUMBER, stream.OPERATIONS
+
+local CAPACITY = 1024
+-- No two objects start in the same 16 bytes. So an object's id is its place in a page of 1 MiB, after those of all the
+-- pages that were met before, and one bit tells whether it has been seen.
+local PAGE_WORDS, IDS_IN_PAGE, MOST_PAGES = 2 ^ 18, 2 ^ 16, 2 ^ 15 - 1
+
+local function filled(count, value)
+    local list = new_table(count, 0)
+    for index = 0, count do
+        list[index] = value
+    end
+    return list
+end
+
+-- How many numbers a record has.
+local WIDTHS = filled(OPERATIONS, 1)
+WIDTHS[O.OBJECT], WIDTHS[O.MORE], WIDTHS[O.LOCAL], WIDTHS[O.ROOT], WIDTHS[O.TUPLE] = 3, 3, 2, 2, 2
+
+return function(anchors, pending, output)
+    local slots, pending_slots = anchors.slots(CAPACITY), pending.slots
+    local operations, kinds, addresses = filled(CAPACITY, 0), filled(CAPACITY, 0), filled(CAPACITY, 0)
+    local firsts, seconds, numbers = filled(CAPACITY, 0), filled(CAPACITY, 0), filled(4 * CAPACITY, 0)
+    local last_ids, page_numbers, seen_in_page = filled(OPERATIONS, 0), {}, {}
+    local LENGTH, PADDING = layout.string.length, layout.string.padding
+    -- A string also takes a slot in the table that interns it.
+    local STRING_BYTES = layout.string.size + 4 * layout.reference
+
+    -- `firsts` and `seconds` are the numbers that follow the id in an entry's record.
+    local batch = { count = 0, objects = 0, strings = 0, addresses = addresses, firsts = firsts, seconds = seconds }
+
+    local function add_page(key)
+        assert(#seen_in_page < MOST_PAGES, 'the heap is spread over more than 32 GiB')
+        table.insert(seen_in_page, ffi.new('int32_t[?]', IDS_IN_PAGE / 32))
+        page_numbers[key] = #seen_in_page
+        return #seen_in_page
+    end
+
+    local function place_of(address)
+        local page = floor(address / PAGE_WORDS)
+        -- A key that is not whole stays out of the table's array.
+        return page_numbers[page + 0.5] or add_page(page + 0.5), rshift(address - page * PAGE_WORDS, 2)
+    end
+
+    -- Sets the entry at `index`, which holds its object from now on.
+    local function set(index, operation, kind, address)
+        store(slots + SLOT * index, kind, address)
+        operations[index], kinds[index], addresses[index] = operation, kind, address
+    end
+
+    local function mark(count, top)
+        local written, strings = 0, 0
+        for index = 1, count do
+            local operation, address = operations[index], addresses[index]
+            local page, place = place_of(address)
+            local id = page * IDS_IN_PAGE + place
+            local step = id - last_ids[operation]
+            last_ids[operation] = id
+            numbers[written + 1] = operation + OPERATIONS * (2 * abs(step) + max(min(step, 0), -1))
+            numbers[written + 2], numbers[written + 3] = firsts[index], seconds[index]
+            written = written + WIDTHS[operation]
+
+            local seen, word, mask = seen_in_page[page], rshift(place, 5), lshift(1, place)
+            if band(seen[word], mask) == 0 then
+                seen[word] = bor(seen[word], mask)
+                local kind = kinds[index]
+                if kind == STRING then
+                    written, strings = written + 1, strings + 1
+                    local length = band(words[address + LENGTH] + 1 + PADDING, bnot(PADDING))
+                    numbers[written] = O.STRING + OPERATIONS * (STRING_BYTES + length)
+                elseif kind ~= NOT_AN_OBJECT then
+                    top = top + 1
+                    store(pending_slots + SLOT * top, kind, address)
+                end
+            end
+        end
+        return written, top, strings
+    end
+
+    function batch.flush()
+        pending.balance()
+        local written, top, strings = mark(batch.count, pending.top)
+        batch.objects, batch.strings = batch.objects + top - pending.top + strings, batch.strings + strings
+        batch.count, pending.top = 0, top
+        output.numbers(numbers, written)
+    end
+
+    function batch.add(operation, kind, address, first, second)
+        if batch.count == CAPACITY then
+            batch.flush()
+        end
+        batch.count = batch.count + 1
+        set(batch.count, operation, kind, address)
+        firsts[batch.count], seconds[batch.count] = first or 0, second or 0
+    end
+
+    -- The record of an object, or with `MORE` its continuation. The references that follow are its own.
+    function batch.begin(operation, object, size, detail)
+        local kind = layout.type_of(object)
+        batch.add(operation, kind, object, kind + OPERATIONS * size, detail)
+    end
+
+    function batch.id_of(address)
+        local page, place = place_of(address)
+        return page * IDS_IN_PAGE + place
+    end
+
+    -- Keeps one of the agent's own objects out of the snapshot.
+    function batch.exclude(value)
+        local page, place = place_of((layout.address_of(value)))
+        local seen, word = seen_in_page[page], rshift(place, 5)
+        seen[word] = bor(seen[word], lshift(1, place))
+    end
+
+    batch.set, batch.compiled = set, { place_of, set, mark }
+    return batch
+end

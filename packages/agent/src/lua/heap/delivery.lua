@@ -1,0 +1,76 @@
+-- Takes a snapshot's bytes to the user's file or to the client, without making garbage of them. The collector may not
+-- run again before the heap has doubled, so strings of all those bytes would add a third to it.
+
+local ffi = require('ffi')
+local output_file = require('ljprof.output')
+local stream = require('ljprof.heap.stream')
+
+-- How long a request waits for a whole piece, and for the client to take one.
+local WAIT_MILLISECONDS, STEP_MILLISECONDS, SEND_SECONDS = 200, 2, 5
+
+local delivery = {}
+
+function delivery.to_file(recording, output)
+    local fd, self = output_file.create(recording), {}
+    local limit = output_file.size_limit(recording)
+
+    function self.flush()
+        local system, length = recording.system, output.length
+        local is_written = output.delivered + length < 2 * limit
+            and system.write_bytes(fd, output.bytes, length) == length
+        self.trouble = (not is_written or output.delivered + length > limit) and 'disk' or self.trouble
+        return length > 0 and output.drop(length)
+    end
+
+    return self
+end
+
+-- The console would copy a reply several times over. So the bytes go straight to its socket, ahead of the reply.
+local function send(system, fd, text)
+    local sent = 0
+    while sent < #text do
+        local events = require('socket').iowait(fd, 'W', SEND_SECONDS)
+        local count = events ~= '' and system.write_bytes(fd, ffi.cast('const char *', text) + sent, #text - sent)
+        assert(count and count > 0, 'the client takes no more data')
+        sent = sent + count
+    end
+end
+
+function delivery.to_client(recording, output)
+    local system = recording.system
+    -- One string carries every whole piece. It starts as the snapshot's own header, so it is no one else's string.
+    local carrier = ffi.string(output.bytes, stream.FULL)
+    local self = { carrier = carrier, flush = function() end }
+
+    local function take()
+        if output.length >= #carrier then
+            ffi.copy(ffi.cast('char *', carrier), output.bytes, #carrier)
+            output.drop(#carrier)
+            return carrier
+        end
+        local rest = ffi.string(output.bytes, output.length)
+        output.length, output.delivered = 0, output.delivered + #rest
+        return rest
+    end
+
+    function self.read()
+        for _ = 1, WAIT_MILLISECONDS / STEP_MILLISECONDS do
+            if output.length >= #carrier or recording.finished then
+                break
+            end
+            system.sleep(STEP_MILLISECONDS, true)
+        end
+        local piece = (output.length >= #carrier or recording.finished) and take() or ''
+        local fd = piece ~= '' and box.session.type() == 'console' and box.session.fd()
+        if not fd or fd < 0 then
+            return piece
+        end
+        send(system, fd, ('ljprof bytes %d\n'):format(#piece))
+        send(system, fd, piece)
+        return ''
+    end
+
+    return self
+end
+
+return delivery

@@ -1,0 +1,126 @@
+-- Takes a snapshot of the Lua heap in short slices, between which the program goes on.
+
+local delivery = require('ljprof.heap.delivery')
+local facts = require('ljprof.facts')
+local layout = require('ljprof.heap.layout')
+local new_walk = require('ljprof.heap.walk')
+local refuse = require('ljprof.failure').refuse
+local stream = require('ljprof.heap.stream')
+
+-- After a slice, the walk rests for longer than it has run. That leaves room for the delivery within half the thread.
+local SLICE_MILLISECONDS, REST_PER_SLICE = 2, 1.4
+
+local function write_start(recording, output)
+    output.fact('server', facts.version)
+    output.fact('instance', facts.instance())
+    output.fact('process', recording.system.process_id())
+    output.fact('startTime', recording.start_time)
+    output.fact('luaHeap', facts.lua_heap())
+    output.fact('resident', facts.resident(recording.system))
+    output.fact('arenas', facts.arenas())
+end
+
+-- Runs `work(sleep)` beside the program, and gives the `sleep` with which to wait for it. Plain LuaJIT has nothing to
+-- run meanwhile, so there it is done at once.
+local function run_beside(system, work)
+    local ngx = rawget(_G, 'ngx')
+    if system.fiber then
+        system.fiber.new(work, system.fiber.sleep):name('ljprof')
+        return system.fiber.sleep
+    elseif type(ngx) == 'table' and ngx.timer then
+        assert(ngx.timer.at(0, function()
+            work(ngx.sleep)
+        end))
+        return ngx.sleep
+    end
+    work()
+end
+
+return function(recording, options)
+    local system = recording.system
+    if not layout.learn() then
+        refuse('unavailable', 'the objects of this LuaJIT are not laid out as the agent knows them')
+    end
+    local output, engine = stream.new(), { name = 'heap' }
+    write_start(recording, output)
+    local sink = (recording.path and delivery.to_file or delivery.to_client)(recording, output)
+    local walk = new_walk(system, options, output, { recording, engine, sink.carrier })
+    local outcome, objects, busy, longest = nil, 0, 0, 0
+
+    local function conclude(reason)
+        if not outcome then
+            outcome = reason
+            walk.close()
+            walk = nil
+            output.fact('duration', recording:elapsed())
+            output.fact('busyMicroseconds', 1e3 * busy)
+            output.fact('longestSliceMicroseconds', 1e3 * longest)
+            output.fact('stoppedBy', reason)
+            output.numbers({ stream.operations.END }, 1)
+            sink.flush()
+        end
+    end
+
+    function engine.size()
+        return output.delivered + output.length
+    end
+
+    local function run_slice()
+        local cpu = system.milliseconds('thread')
+        local is_done = walk.step(SLICE_MILLISECONDS)
+        sink.flush()
+        cpu = system.milliseconds('thread') - cpu
+        objects, busy, longest = walk.objects(), busy + cpu, math.max(longest, cpu)
+        return is_done and 'done'
+            or sink.trouble
+            or engine.size() >= recording.max_size and 'size'
+            or recording:elapsed() >= recording.seconds * 1e3 and 'time'
+    end
+
+    local function work(sleep)
+        while not outcome do
+            local start = system.milliseconds('steady')
+            local reason = output.length < stream.FULL and run_slice()
+            if reason then
+                return conclude(reason)
+            end
+            -- A timer counts from when the event loop last turned, so one sleep may be too short.
+            local now = system.milliseconds('steady')
+            local rested = now + math.max(1, REST_PER_SLICE * (now - start))
+            while sleep and now < rested do
+                sleep(math.max(1, rested - now) / 1e3)
+                now = system.milliseconds('steady')
+            end
+        end
+    end
+
+    local sleep = run_beside(system, function(...)
+        if not recording:attempt(work, ...) then
+            conclude('failed')
+        end
+        -- Where no fiber watches the recording, nothing else would close its file.
+        return recording.engine and not recording.is_watched and recording:check()
+    end)
+
+    engine.read = sink.read
+
+    function engine.check()
+        return outcome
+    end
+
+    function engine.status()
+        return { objects = objects }
+    end
+
+    -- A program that stops its own snapshot wants the whole of it, so that waits wherever it may.
+    function engine.finish()
+        local waits = recording.path and recording.reason == 'request' and recording.may_yield
+        while waits and not outcome do
+            waits = pcall(sleep, SLICE_MILLISECONDS / 1e3)
+        end
+        conclude(recording.reason)
+        return true
+    end
+
+    return engine
+end

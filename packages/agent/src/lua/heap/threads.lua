@@ -1,0 +1,173 @@
+-- Reads the stack of a fiber or a coroutine, with the names of its local variables and the place where it stands.
+
+local bit = require('bit')
+local layout = require('ljprof.heap.layout')
+local stream = require('ljprof.heap.stream')
+
+local words, pointer, load, SLOT, FRAME = layout.words, layout.pointer, layout.load, layout.SLOT, layout.frame
+local L, P, K, O = layout.thread, layout.prototype, layout.types, stream.operations
+
+local LUA, CONTINUATION, YIELDED = 0, 2, 1
+-- The innermost frames are read in one go. The slots of any others are read in pieces, and have no names.
+local MOST_FRAMES, MOST_NAMED_SLOTS, PIECE_SLOTS, MOST_PLACES = 48, 700, 256, 20000
+-- LuaJIT gives a C function no more.
+local MOST_SLOTS_IN_FRAME = 8000
+-- The numbers of variables start after these two, which stand for where a thread is.
+local HAS_ENDED, IS_OUTSIDE_LUA = 0, 1
+
+local function prototype_of(func)
+    local is_lua = layout.type_of(func) == K.FUNCTION and layout.header_byte(func, 2) == 0
+    return is_lua and pointer(func + layout.func.code) - P.code or false
+end
+
+-- Below a frame's base are its function and its link: the caller's next instruction, or the frame's size and type.
+local function frame_below(base)
+    if layout.is_gc64 then
+        return select(2, load(base - FRAME)), 4 * pointer(base - SLOT)
+    end
+    return pointer(base - FRAME), words[base - 1]
+end
+
+-- `own_size` is that of a thread without its stack.
+return function(anchors, batch, output, scan, prototypes, own_size, pause)
+    local bases, functions, codes, positions, held = {}, {}, {}, {}, anchors.slots(MOST_FRAMES)
+    local places, place_count, variable_count = {}, 0, IS_OUTSIDE_LUA
+
+    -- Follows the links as the collector does. It allocates no object, since a step of the collector may move the stack.
+    local function find_frames(thread)
+        local stack, base, top = pointer(thread + L.stack), pointer(thread + L.base), pointer(thread + L.top)
+        local count, next_instruction = 0, nil
+        while base > stack + FRAME and count < MOST_FRAMES and (count == 0 or top - base <= SLOT * MOST_NAMED_SLOTS) do
+            local func, link = frame_below(base)
+            local prototype = prototype_of(func)
+            local position = prototype and next_instruction and next_instruction - 1 - (prototype + P.code) or -1
+            count = count + 1
+            bases[count], functions[count], codes[count] = base - stack, func, prototype
+            positions[count] = position >= 0 and position < words[prototype + P.instructions] and position or -1
+            if link % 4 == LUA then
+                next_instruction = link / 4
+                base = base - FRAME - SLOT * bit.band(bit.rshift(words[next_instruction - 1], 8), 0xff)
+            else
+                local is_continued = link % 8 == CONTINUATION
+                next_instruction = is_continued and pointer(base - FRAME - layout.reference) or nil
+                base = base - (link - link % 8) / 4
+            end
+        end
+        return count
+    end
+
+    local function new_variable(name, prototype, line)
+        variable_count = variable_count + 1
+        output.define(stream.definitions.VARIABLE, name, variable_count, batch.id_of(prototype), line)
+        return variable_count
+    end
+
+    -- The variables of a frame by slot, and at 0 the one that stands for the frame's other values.
+    local function variables_at(prototype, position)
+        local key = prototype + P.code + position
+        if not places[key] then
+            if place_count == MOST_PLACES then
+                places, place_count = {}, 0
+            end
+            local line, variables = prototypes.line_at(prototype, position), prototypes.locals_at(prototype, position)
+            variables[0] = new_variable('', prototype, line)
+            for slot, name in ipairs(variables) do
+                variables[slot] = name ~= '' and new_variable(name, prototype, line) or variables[0]
+            end
+            variables.is_agents, variables.is_builtin =
+                prototypes.is_agents(prototype), prototypes.is_builtin(prototype)
+            places[key], place_count = variables, place_count + 1
+        end
+        return places[key]
+    end
+
+    -- The innermost frame of the program's own, or else of any Lua code. The agent's threads have none.
+    local function place_of(thread, count)
+        local builtin, is_agents
+        for frame = 1, count do
+            local variables = codes[frame] and variables_at(codes[frame], positions[frame])
+            if variables and variables.is_agents then
+                is_agents = true
+            elseif variables and not variables.is_builtin then
+                return variables[0]
+            elseif variables then
+                builtin = builtin or variables[0]
+            end
+        end
+        if count > 0 then
+            return not is_agents and (builtin or IS_OUTSIDE_LUA) or nil
+        end
+        -- A thread that has not started has its function in its first slot.
+        local first = pointer(thread + L.stack) + FRAME
+        local kind, func = load(first)
+        if kind ~= K.FUNCTION or first >= pointer(thread + L.top) then
+            return HAS_ENDED
+        end
+        return prototype_of(func) and variables_at(prototype_of(func), -1)[0] or IS_OUTSIDE_LUA
+    end
+
+    -- Only the slots below the top are sure to hold live objects.
+    local function add_slot(thread, offset, variable)
+        local slot = pointer(thread + L.stack) + offset
+        if slot < pointer(thread + L.top) then
+            local kind, address = load(slot)
+            if scan.STRONG[kind] == 1 then
+                batch.add(O.LOCAL, kind, address, variable)
+            end
+        end
+    end
+
+    -- A C function's arguments count as values of the Lua function that has called it.
+    local function variables_of(frame, count)
+        for caller = frame, count do
+            if codes[caller] then
+                return variables_at(codes[caller], positions[caller]), caller == frame
+            end
+        end
+    end
+
+    return function(thread)
+        local count = find_frames(thread)
+        for frame = 1, count do
+            layout.store(held + SLOT * frame, layout.type_of(functions[frame]), functions[frame])
+        end
+        local place = place_of(thread, count)
+        if not place then
+            return
+        end
+        local has_failed = layout.header_byte(thread, 3) > YIELDED
+        batch.begin(O.OBJECT, thread, own_size + 4 * SLOT * words[thread + L.slots], has_failed and HAS_ENDED or place)
+        batch.add(O.ENVIRONMENT, K.TABLE, pointer(thread + L.environment))
+        for frame = 1, count do
+            local variables = variables_of(frame, count)
+            if not (variables and variables.is_agents) then
+                batch.add(
+                    O.LOCAL,
+                    layout.type_of(functions[frame]),
+                    functions[frame],
+                    variables and variables[0] or place
+                )
+            end
+        end
+
+        local top = pointer(thread + L.top) - pointer(thread + L.stack)
+        for frame = 1, count do
+            local variables, is_own = variables_of(frame, count)
+            local last = math.min(top - SLOT, bases[frame] + SLOT * MOST_SLOTS_IN_FRAME)
+            for offset = bases[frame], variables and variables.is_agents and 0 or last, SLOT do
+                local named = is_own and variables[(offset - bases[frame]) / SLOT + 1]
+                add_slot(thread, offset, named or variables and variables[0] or place)
+            end
+            top = bases[frame] - FRAME
+        end
+        for offset = FRAME, top - SLOT, SLOT do
+            add_slot(thread, offset, place)
+            if offset % (SLOT * PIECE_SLOTS) == 0 then
+                batch.flush()
+                pause()
+                batch.begin(O.MORE, thread, 0, 0)
+            end
+        end
+        batch.flush()
+    end
+end
