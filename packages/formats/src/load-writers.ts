@@ -9,4 +9,6 @@ export const loadWriter = {
   firefox: async (): Promise<Writer> => (await import('./exports/firefox/firefox')).writeFirefox,
   chrome: async (): Promise<Writer> => (await import('./exports/chrome')).writeChrome,
   csv: async (): Promise<Writer> => (await import('./exports/csv')).writeCsv,
+  heapsnapshot: async (): Promise<Writer> =>
+    (await import('./exports/heapsnapshot')).writeHeapSnapshot,
 };

@@ -47,6 +47,8 @@ export {
 } from './model/metrics';
 export type * from './model/profile';
 export type * from './model/provenance';
+export type * from './model/snapshot-info';
+export { findHolders, type Holder } from './analysis/holders/holders';
 export { reachedFrames } from './model/reached-frames';
 export { RowBuilder } from './model/row-builder';
 export { depthsOf, NO_STACK, StackBuilder } from './model/stack-builder';

@@ -22,6 +22,8 @@ async function readByKind(
     case 'pprof':
       if (findLateDump(head) > 0) throw foreignFileError(head, name);
       return (await import('./pprof/read-pprof')).readPprof(chunks, name, context);
+    case 'snapshot':
+      return (await import('./recording/read-snapshot')).readSnapshot(chunks, name, context);
     case 'tar':
       return (await import('./archive/read-archive')).readArchive(chunks, name, context, (member) =>
         readInput({ ...member, layers: layers + 1 }, context),

@@ -3,11 +3,13 @@ export const HEAD_SIZE = 1024;
 
 /** The first member of a `.ljprof` recording. */
 export const MANIFEST_NAME = 'manifest.json';
+/** What a heap snapshot's stream starts with, before its version. */
+export const SNAPSHOT_MARK = 'ljprof heap ';
 /** What tells a recording's manifest from another program's file of that name. */
 export const MANIFEST_MARK = /"format"\s*:\s*"ljprof/;
 
 /**
- * - `recording` is the tar archive inside a `.ljprof` file, and `samples` is what the agent writes.
+ * - `recording` is the tar archive inside a `.ljprof` file, and `samples` and `snapshot` are what the agent writes.
  * - `text` may be folded stacks, which only its lines can tell.
  * - `packed` is compressed or archived in a way that ljprof does not read.
  */
@@ -19,6 +21,7 @@ export type FileKind =
   | 'tar'
   | 'recording'
   | 'samples'
+  | 'snapshot'
   | 'text'
   | 'elf'
   | 'luavela'
@@ -80,6 +83,7 @@ export function kindOfFile(firstBytes: Uint8Array): FileKind {
     return isManifest && startsWith(`${MANIFEST_NAME}\0`) ? 'recording' : 'tar';
   }
   if (startsWith('ljprof samples ', '\xef\xbb\xbfljprof samples ')) return 'samples';
+  if (new RegExp(`^${SNAPSHOT_MARK}\\d+\r?\n`).test(text)) return 'snapshot';
   if (startsWith('\x7fELF')) return 'elf';
   if (startsWith('\xff\xfe', '\xfe\xff') || head.every(isTextByte)) return 'text';
   if (startsWith('ujs', 'ujp', 'ujm')) return 'luavela';

@@ -11,6 +11,7 @@ const DESCRIPTIONS: Readonly<Partial<Record<FileKind, string>>> = {
   pprof: 'this is a pprof profile, not a dump; `ljprof report` reads it',
   packed: 'this is compressed, but not by gzip or zstd; unpack it first',
   tar: 'this is a tar archive, and one dump is needed here; unpack it first',
+  snapshot: 'this is a heap snapshot, not a dump; `ljprof report` reads it',
   samples: 'these are samples of jit.profile, not a dump; `ljprof report` reads them',
 };
 

@@ -12,7 +12,7 @@ export const exportCommand = defineCommand({
   options: {
     to: {
       type: 'string',
-      choices: ['pprof', 'speedscope', 'firefox', 'chrome', 'csv'],
+      choices: ['pprof', 'speedscope', 'firefox', 'chrome', 'heapsnapshot', 'csv'],
       demandOption: true,
       describe: 'The format',
     },
@@ -26,6 +26,7 @@ export const exportCommand = defineCommand({
     ['export mem.bin --to speedscope -o mem.json', 'With a view of every metric'],
     ['export cpu.bin --to chrome -o cpu.cpuprofile', "For DevTools' Performance panel"],
     ['export cpu.bin --to csv -o cpu.csv', 'The table of functions'],
+    ['export heap.ljprof --to heapsnapshot -o app.heapsnapshot', "For DevTools' Memory panel"],
   ],
   async run(args) {
     const { to: format, metric, interval } = args;
@@ -33,9 +34,10 @@ export const exportCommand = defineCommand({
     const profile = await loadProfile(args.operands, args, {
       oneMetric: format === 'pprof',
       order: hasTimeline,
+      heapGraph: format === 'heapsnapshot',
     });
     await emitProfile(profile, { format, metric, interval }, args);
-    if (!hasTimeline || profile.order) return;
+    if (!hasTimeline || profile.order || profile.kind === 'heap') return;
     note(`${whyNoOrder(profile)}, so the samples are sorted by stack`);
   },
 });

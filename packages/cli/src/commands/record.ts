@@ -45,6 +45,7 @@ export const record = defineCommand({
       type: 'boolean',
       describe: 'Record allocations; without --seconds, until leaks can be told from garbage',
     },
+    heap: { type: 'boolean', describe: 'Take a snapshot of who holds the Lua heap' },
     collect: {
       type: 'boolean',
       describe: 'End --memory with two full collections, which stall the server',
@@ -73,12 +74,15 @@ export const record = defineCommand({
     ['record --pid 4711', 'A process of this machine, even one that is stuck'],
     ['record -- tarantool bench.lua', 'A program, from its start to its end'],
     ['record ops@db1:3301 --memory', 'Allocations, then the leaks'],
+    ['record app.control --heap', 'Who holds the Lua heap'],
     ['record db1:3301 db2:3301 -o cluster/', 'Several at once, then the merged report'],
   ],
   async run(args) {
     const { seconds, interval, collect, user, strict, top, json } = args;
-    if (args.native && args.memory)
-      throw usageError('--native and --memory cannot be recorded at once');
+    const [mode = 'cpu', secondMode] = (['native', 'memory', 'heap'] as const).filter(
+      (name) => args[name],
+    );
+    if (secondMode) throw usageError(`--${mode} and --${secondMode} cannot be recorded at once`);
     const addresses = args.operands.map(parseAddress);
     // Otherwise `ps` would show it for as long as the recording runs.
     if (addresses.some(({ password }) => password)) process.title = 'ljprof record';
@@ -91,7 +95,6 @@ export const record = defineCommand({
       throw usageError('record needs an address, --pid, or a command after --');
     if (targets.length > 1 && args['--']?.length)
       throw usageError('a command after -- is recorded alone, with no address and no --pid');
-    const mode = args.memory ? 'memory' : args.native ? 'native' : 'cpu';
     const options = {
       mode,
       seconds,

@@ -27,6 +27,8 @@ export interface LoadOptions {
   /** The command uses one metric: `--metric`, or else the default. Work for the others is skipped,
    * and with `alone` even the dumps' totals of live blocks are. */
   readonly oneMetric?: boolean | 'alone';
+  /** The output is the objects of a heap snapshot. */
+  readonly heapGraph?: boolean;
   /** Set it to false if the output has no time axis. Order is then kept only for `--range`; with `cpu`, for a CPU profile too. */
   readonly order?: boolean | 'cpu';
 }
@@ -39,7 +41,7 @@ function needsHeapAnalysis({ metric = 'alloc_space', range }: LoadArguments): bo
 export function readOperands(
   operands: readonly string[],
   args: LoadArguments,
-  { oneMetric, order = true }: LoadOptions = {},
+  { oneMetric, order = true, heapGraph }: LoadOptions = {},
 ): Promise<Profile> {
   const heapAnalysis = !oneMetric || needsHeapAnalysis(args);
   const options = {
@@ -47,6 +49,7 @@ export function readOperands(
     jobs: args.jobs,
     metric: args.metric,
     heapAnalysis,
+    heapGraph,
     liveBlocks: heapAnalysis || oneMetric !== 'alone' || args.metric?.startsWith('inuse_') === true,
     order: args.range !== undefined || order !== false,
     heapOrder: args.range !== undefined || order === true,

@@ -19,7 +19,15 @@ const NEVER_AN_INPUT = /\.(html?|svg|json|cpuprofile|pprof|pb\.gz)$/i;
 /** Enough gzip data to give the bytes that tell a kind. */
 const PACKED_HEAD_SIZE = 4096;
 /** No command with an output writes these. Any zstd file is taken for a dump, unopened. */
-const RECORDED: readonly FileKind[] = ['dump', 'recording', 'samples', 'tar', 'gzip', 'zstd'];
+const RECORDED: readonly FileKind[] = [
+  'dump',
+  'recording',
+  'samples',
+  'snapshot',
+  'tar',
+  'gzip',
+  'zstd',
+];
 
 export function pictureFormat(path = ''): 'svg' | 'html' | undefined {
   return /\.svg$/i.test(path) ? 'svg' : /\.html?$/i.test(path) ? 'html' : undefined;

@@ -16,6 +16,11 @@ function describe(all: readonly RecordProgress[]): string {
     return `${stuck.address} has not answered for ${seconds(stuck.silence ?? 0)}; ${left > 0 ? `${seconds(left)} left` : 'waiting for it'}`;
   if (left === 0)
     return `Fetching ${formatBytes(sum(({ fetchedBytes }) => fetchedBytes))} of ${size}`;
+  if (all[0].objects !== undefined)
+    return `Walking the heap for ${seconds(elapsed)}: ${formatPlural(
+      sum(({ objects = 0 }) => objects),
+      'object',
+    )}, ${size}`;
   if (cyclesLeft === undefined)
     return `Recording ▕${bar(elapsed / (elapsed + left), 20)}▏ ${seconds(left)} left, ${size}`;
   const cycles = cyclesLeft > 0 ? `${formatPlural(cyclesLeft, 'more collector cycle')}, ` : '';
@@ -37,11 +42,13 @@ export class ProgressLine {
       const { address, elapsed, left, cyclesLeft } = progress;
       const time = seconds(elapsed + left);
       const until =
-        left === Infinity
-          ? 'to its end'
-          : cyclesLeft === undefined
-            ? `for ${time}`
-            : `until leaks can be told from garbage, for at most ${time}`;
+        progress.objects !== undefined
+          ? 'until its heap has been walked'
+          : left === Infinity
+            ? 'to its end'
+            : cyclesLeft === undefined
+              ? `for ${time}`
+              : `until leaks can be told from garbage, for at most ${time}`;
       this.clear();
       note(`recording ${address} ${until}; Ctrl-C stops early and keeps what there is`);
     }

@@ -39,7 +39,7 @@ function noteOn({ totalBefore, totalAfter, noise }: Change): string {
 function nameColumn(diff: ProfileDiff): Column<Change> {
   return {
     heading: metricInfo(diff, diff.metric).subject,
-    cell: ({ name }) => name,
+    cell: ({ name, holds }) => (holds ? `${name}, now ${holds}` : name),
   };
 }
 
@@ -54,7 +54,7 @@ function changeTable(
   const dimNoise = (text: string, { noise }: Change): string => (noise ? style.dim(text) : text);
   const { subject } = metricInfo(diff, diff.metric);
   const total: Column<Change> = {
-    heading: subject === 'function' ? 'with callees' : 'total',
+    heading: 'with callees',
     cell: ({ totalBefore, totalAfter }) => growthText(diff, totalAfter - totalBefore),
   };
   const columns: Column<Change>[] = [
@@ -66,7 +66,7 @@ function changeTable(
     },
     { heading: 'before', cell: ({ before }) => valueText(diff, before) },
     { heading: 'after', cell: ({ after }) => valueText(diff, after) },
-    ...(subject !== 'site' ? [total] : []),
+    ...(subject === 'function' ? [total] : []),
     { heading: '', cell: noteOn, align: 'left' },
     nameColumn(diff),
   ];
@@ -104,10 +104,24 @@ function arrivals(
   return section(heading, table(rows, columns, options.style), options.style);
 }
 
+/** The holders that gained entries, and had room for them. */
+function fillingTables(diff: ProfileDiff, { top, style }: DiffTableOptions): string {
+  const rows = diff.changes
+    .filter(({ before, after, newEntries }) => newEntries && after <= before)
+    .sort((a, b) => (b.newEntries ?? 0) - (a.newEntries ?? 0))
+    .slice(0, top);
+  const gained = {
+    heading: 'entries',
+    cell: (row: Change) => `+${formatCount(row.newEntries ?? 0)}`,
+  };
+  const body = table(rows, [gained, nameColumn(diff)], style);
+  return rows.length > 0 ? section('Gained entries, in room that they had', body, style) : '';
+}
+
 export function* diffTable(diff: ProfileDiff, options: DiffTableOptions): Iterable<string> {
   const { names, title, notices = [], style } = options;
   const { changes } = diff;
-  const { label, unit } = metricInfo(diff, diff.metric);
+  const { label, unit, subject } = metricInfo(diff, diff.metric);
   const amount = (side: Side, sum: number): string =>
     diff.inconclusive?.includes(side) ? 'not conclusive' : formatAmount(sum, unit);
   yield `${style.bold(title ? `${title}: ${label}` : label)}\n`;
@@ -121,7 +135,9 @@ export function* diffTable(diff: ProfileDiff, options: DiffTableOptions): Iterab
   const grew = changes.filter(({ before, after }) => after > before);
   const shrank = changes.filter(({ before, after }) => after < before).reverse();
   if (grew.length > 0) yield section('Grew', changeTable(diff, grew, options), style);
+  if (subject === 'holder') yield fillingTables(diff, options);
   if (shrank.length > 0) yield section('Shrank', changeTable(diff, shrank, options), style);
+  if (subject === 'holder') return;
   yield arrivals(
     diff,
     'Appeared',

@@ -1,6 +1,7 @@
 import { chosenInfo, type Metric, type Profile } from '@ljprof/profile';
 import type { TextStyle } from '../text/style';
 import { cpuReport, summarizeCpu } from './cpu';
+import { snapshotReport, summarizeSnapshot } from './heap-report';
 import { memoryReport, summarizeMemory } from './memory';
 import { metricReport, summarizeMetric } from './metric-report';
 
@@ -29,6 +30,11 @@ export function reportOf(profile: Profile, { top: wanted, metric }: ReportOption
     return {
       summary: () => summarizeCpu(profile, top),
       text: (style, groups) => cpuReport(profile, top, style, groups),
+    };
+  if (subject === 'holder')
+    return {
+      summary: () => summarizeSnapshot(profile, top, name),
+      text: (style, groups) => snapshotReport(profile, top, style, name, groups),
     };
   if (subject === 'site')
     return {

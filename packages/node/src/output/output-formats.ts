@@ -1,7 +1,7 @@
 import { loadWriter, type Writer } from '@ljprof/formats';
 
 export type Format =
-  'folded' | 'svg' | 'html' | 'pprof' | 'speedscope' | 'firefox' | 'chrome' | 'csv';
+  'folded' | 'svg' | 'html' | 'pprof' | 'speedscope' | 'firefox' | 'chrome' | 'heapsnapshot' | 'csv';
 
 interface OutputFormat {
   /** Late, so that a command loads only the writer that it uses. */
@@ -21,4 +21,5 @@ export const FORMATS: Readonly<Record<Format, OutputFormat>> = {
   firefox: { load: loadWriter.firefox, holdsSource: true },
   chrome: { load: loadWriter.chrome },
   csv: { load: loadWriter.csv },
+  heapsnapshot: { load: loadWriter.heapsnapshot },
 };

@@ -3,9 +3,10 @@ import { type Address, DEFAULT_MAX_SIZE } from '@ljprof/remote';
 
 /**
  * `cpu` samples stacks from outside the process, or else with `jit.profile` inside it. `native` is the same, but
- * fails if it cannot have native frames. `memory` records allocations with memprof.
+ * fails if it cannot have native frames. `memory` records allocations with memprof. `heap` takes a
+ * snapshot of who holds the Lua heap.
  */
-export type RecordMode = 'cpu' | 'native' | 'memory';
+export type RecordMode = 'cpu' | 'native' | 'memory' | 'heap';
 
 /** A process of this machine, or a program to run with its arguments, which keeps this process's standard streams. */
 export type ProcessTarget = { readonly pid: number } | { readonly command: readonly string[] };
@@ -26,6 +27,8 @@ export interface RecordProgress {
   readonly fetchedBytes: number;
   /** For `memory`: how many more cycles of the collector it takes to tell a leak from garbage. */
   readonly cyclesLeft?: number;
+  /** For `heap`: how many objects have been walked. */
+  readonly objects?: number;
   /** For how many milliseconds the server has not answered, if it seems stuck. */
   readonly silence?: number;
 }
@@ -38,7 +41,7 @@ export interface RecordOptions {
   readonly inProcess?: boolean;
   /**
    * How long to record: 30 by default, and a command to its end. Without it, `memory` stops once leaks can be told
-   * from garbage, or after 300.
+   * from garbage, or after 300. `heap` stops when its snapshot is whole.
    */
   readonly seconds?: number;
   /** Milliseconds between samples; 10 by default. */
@@ -65,7 +68,7 @@ export interface RecordOptions {
   readonly onProgress?: (progress: RecordProgress) => void;
 }
 
-const MODES: readonly RecordMode[] = ['cpu', 'native', 'memory'];
+const MODES: readonly RecordMode[] = ['cpu', 'native', 'memory', 'heap'];
 /** For each number, the most that it may be, and its unit. */
 const LIMITS = {
   seconds: [7 * 24 * 3600, 'seconds'],
@@ -79,7 +82,7 @@ export function checkRecordOptions(options: RecordOptions, target: Address | Pro
   };
   const { mode = 'cpu', interval, collect } = options;
   if (!MODES.includes(mode))
-    refuse(`mode must be cpu, native or memory, not "${printable(String(mode))}"`);
+    refuse(`mode must be cpu, native, memory or heap, not "${printable(String(mode))}"`);
   for (const [name, [most, unit]] of Object.entries(LIMITS)) {
     const value = options[name as keyof typeof LIMITS];
     if (value !== undefined && !(typeof value === 'number' && value > 0 && value <= most))
@@ -89,11 +92,13 @@ export function checkRecordOptions(options: RecordOptions, target: Address | Pro
     refuse('the interval must be a whole number of milliseconds');
   if (mode === 'memory' && interval !== undefined)
     refuse('a memory recording has every allocation, and so no interval');
+  if (mode === 'heap' && interval !== undefined) refuse('a heap snapshot has no interval');
   if (mode !== 'memory' && collect) refuse('only a memory recording can end with a collection');
   if (options.inProcess && mode !== 'cpu')
     refuse(`a ${mode} recording cannot be taken with jit.profile, in the process`);
   if ('label' in target) return;
-  if (mode === 'memory') refuse("a memory recording needs the server's address");
+  if (mode === 'memory' || mode === 'heap')
+    refuse(`a ${mode} recording needs the server's address`);
   if ('pid' in target && !(Number.isInteger(target.pid) && target.pid > 0))
     refuse('a process id is a whole number above 0');
   if ('pid' in target && options.inProcess)

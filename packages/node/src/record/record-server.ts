@@ -2,7 +2,7 @@
 
 import { basename } from 'node:path';
 import { LjprofError } from '@ljprof/base';
-import { type Description, orAbort } from '@ljprof/read';
+import { type Description, hasSamples, orAbort } from '@ljprof/read';
 import {
   type Address,
   capture,
@@ -45,7 +45,7 @@ function progressOf(
   fetchedBytes: number,
   silence: number,
 ): RecordProgress {
-  const { elapsed, seconds, reason, size, cycles = 0, cyclesNeeded } = status;
+  const { elapsed, seconds, reason, size, cycles = 0, cyclesNeeded, objects } = status;
   return {
     address,
     elapsed,
@@ -53,6 +53,7 @@ function progressOf(
     bytes: size,
     fetchedBytes,
     ...(cyclesNeeded && { cyclesLeft: Math.max(0, cyclesNeeded - cycles) }),
+    ...(objects !== undefined && { objects }),
     ...(silence > 0 && { silence }),
   };
 }
@@ -65,7 +66,7 @@ function describe({ label }: Address, { status, loss }: Captured): Description {
     instance: status.instance ?? basename(label),
     startTime,
     duration: status.elapsed,
-    interval: engine === 'memprof' ? undefined : status.interval,
+    interval: hasSamples(engine) ? status.interval : undefined,
     cpuTime,
     requests,
     memory,
@@ -98,14 +99,15 @@ async function recordSession(
       full_source: options.fullSource,
       onStatus: (...status) => onProgress?.(progressOf(label, ...status)),
     },
-    (piece) => data.add(mode === 'memory' ? piece : lines.pass(piece)),
+    (piece) => data.add(mode === 'memory' || mode === 'heap' ? piece : lines.pass(piece)),
   );
   const loss = captured.loss?.message.slice(`${label}: `.length);
   if (loss && data.size === 0) throw recordFailure(label, `${loss}; nothing had arrived`);
   const server = captured.status.engine === 'sampler' ? lines : session;
   return {
     description: describe(address, captured),
-    sources: await fetchSources(server, data, options),
+    // A snapshot has the names of its functions in itself.
+    sources: mode === 'heap' ? new Map() : await fetchSources(server, data, options),
     warnings: loss
       ? [{ code: 'cut', message: `${loss}; what had arrived is kept`, source: label }]
       : [],
@@ -164,7 +166,7 @@ export async function recordServer(
   data: Spool,
 ): Promise<Take> {
   const wire = Wire.connect(address);
-  const canSample = options.mode !== 'memory' && !options.inProcess;
+  const canSample = options.mode !== 'memory' && options.mode !== 'heap' && !options.inProcess;
   if (!canSample) return recordConnected(address, options, data, wire);
   try {
     return await recordConnected(address, options, data, wire, FIRST_GREETING_SECONDS);

@@ -40,6 +40,8 @@ async function editsOf(
   data: RecordedData,
   options: SourceOptions,
 ): Promise<Edit[]> {
+  // The agent sends no text of any chunk in a snapshot.
+  if (engine === 'heap') return [];
   const rename = chunkRenamer(options);
   if (hasSamples(engine)) return definitionEdits(data.chunks(), rename);
   const keepsAll = options.fullSource && options.sources !== false;

@@ -44,6 +44,7 @@ const DEFINITIONS: Readonly<Record<string, Readonly<Record<Metric, Definition>>>
   heap: {
     retained_space: { ...RETAINED, ...bytesOf('retained'), label: 'Retained bytes' },
     retained_objects: { ...RETAINED, unit: 'objects', label: 'Retained objects' },
+    pinned_space: { ...RETAINED, unit: 'bytes', label: 'Bytes of pinned tuples' },
   },
 };
 

@@ -58,6 +58,14 @@ export interface Frame {
   readonly isReturnAddress?: boolean;
   /** Whether the compiler inlined this function into its parent. */
   readonly inlined?: boolean;
+  /** In a heap snapshot a frame is a path. One that can be a holder says here what is at its end. */
+  readonly holds?: string;
+  /** The file and the line of the variable that such a path ends in. */
+  readonly heldAt?: string;
+  /** How many entries the tables at its end have. */
+  readonly entries?: number;
+  /** Another path that leads to the same objects. */
+  readonly alsoHeldBy?: string;
 }
 
 /**
@@ -183,6 +191,8 @@ export interface Profile {
   readonly leaks?: LeakFindings;
   /** The whole heap of one recorded process. Filters leave it as it is. */
   readonly heap?: HeapSummary;
+  /** The objects of one heap snapshot, if it was read with `heapGraph`. Only the `heapsnapshot` format reads them. */
+  readonly heapGraph?: object;
   /** The text of each Lua file that was recorded or found in the source roots, by `Frame.file`. */
   readonly sources?: ReadonlyMap<string, string>;
   /** The format and totals of each dump that went in. */

@@ -1,5 +1,7 @@
-/** What took the samples, or followed the allocations, of a `.ljprof` recording. */
-export type Engine = 'sampler' | 'jit.profile' | 'sysprof' | 'memprof';
+import type { SnapshotInfo } from './snapshot-info';
+
+/** What took the samples, followed the allocations or walked the heap of a `.ljprof` recording. */
+export type Engine = 'sampler' | 'jit.profile' | 'sysprof' | 'memprof' | 'heap';
 
 /** A stretch for which one fiber was seen to hold the thread, so that no other could run. */
 export interface FiberTurn {
@@ -68,6 +70,8 @@ export interface InputInfo {
     readonly end: ProcessMemory;
     readonly between?: readonly ProcessMemory[];
   };
+  /** Only a heap snapshot has it. */
+  readonly snapshot?: SnapshotInfo;
   /** The other threads of the process, busiest first. Only the sampler records them. */
   readonly threads?: readonly ThreadTime[];
   /** Only the sampler has them. */

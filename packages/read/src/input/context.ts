@@ -10,6 +10,8 @@ export interface ReadSettings {
    * metrics and no `heap`.
    */
   readonly heapAnalysis?: boolean;
+  /** Keep the objects of a heap snapshot, which the `heapsnapshot` format needs. */
+  readonly heapGraph?: boolean;
   /** Says that a memprof dump ends with a full collection, where that freed too little to be seen. */
   readonly collected?: boolean;
   /** Set it to false to save time and memory where no range or time axis is wanted: there is then no `order`. */

@@ -9,6 +9,7 @@ export const DATA_MEMBERS: Readonly<Record<Engine, string>> = {
   'jit.profile': 'samples.txt',
   sysprof: 'sysprof.bin',
   memprof: 'memprof.bin',
+  heap: 'heap.bin',
 };
 
 export const hasSamples = (engine: Engine): boolean =>

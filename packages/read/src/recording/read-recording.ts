@@ -62,6 +62,8 @@ export async function readOpenRecording(
       bothDescriptions(manifest, about),
       name,
     );
+  } else if (manifest.engine === 'heap') {
+    described = await (await import('./read-snapshot')).readSnapshot(data, name, context, manifest);
   } else {
     const collected = manifest.collected || context.collected;
     const profile = await readDump(data, { ...context, name, collected }, nameFrames);

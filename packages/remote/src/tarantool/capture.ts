@@ -9,8 +9,8 @@ import type { Status } from './status';
 import type { Wire } from './wire';
 
 const POLL_MS = 250;
-/** Each request allocates, which a memory recording would show. */
-const MEMORY_POLL_MS = 1000;
+/** Each request allocates, which a memory recording would show. A snapshot's requests wait in the server. */
+const PAUSES_MS: Readonly<Record<string, number>> = { memory: 1000, heap: 0 };
 /** A server takes a moment to see that the last client has died. */
 const BUSY_RETRY_MS = 200;
 /** How long past its own limit, or after its end, a server may take to stop the profiler. */
@@ -78,7 +78,7 @@ export async function capture(
   keep: (piece: Uint8Array) => Promise<void>,
 ): Promise<Captured> {
   const { signal, onStatus, max_size: maxSize = DEFAULT_MAX_SIZE } = options;
-  const pause = options.mode === 'memory' ? MEMORY_POLL_MS : POLL_MS;
+  const pause = PAUSES_MS[options.mode] ?? POLL_MS;
   let status = await start(session, options);
   const started = performance.now() - status.elapsed;
   const end = started + 1000 * status.seconds;

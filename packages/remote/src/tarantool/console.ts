@@ -5,6 +5,8 @@ import type { Protocol } from './protocol';
 import type { Wire } from './wire';
 
 const END_OF_REPLY = '\n...\n';
+/** The agent writes a heap snapshot straight to the socket, since a reply would make garbage of it in the server. */
+const RAW_BYTES = /^ljprof bytes (\d{1,7})\n/;
 const RESULT = /^---\s+- ['"]?ljprof\.([\w+/=]*)\.([\w+/=]*)\./;
 
 /** Base64 cannot break out of a Lua string, and YAML leaves it on one line, so no parser is needed. */
@@ -16,13 +18,23 @@ function lineOf(code: string, argument: string): string {
   );
 }
 
-async function exchange(wire: Wire, line: string): Promise<string> {
+/** Where the bytes that come ahead of a reply start and end. */
+function rawBytesIn(received: Buffer): [start: number, end: number] {
+  const [heading = '', length = 0] = RAW_BYTES.exec(received.toString('latin1', 0, 32)) ?? [];
+  return [heading.length, heading.length + Number(length)];
+}
+
+async function exchange(wire: Wire, line: string): Promise<[text: string, bytes: Buffer]> {
   wire.send(`${line}\n`);
   const reply = await wire.receive((received) => {
-    const end = received.indexOf(END_OF_REPLY);
+    const end = received.indexOf(END_OF_REPLY, rawBytesIn(received)[1]);
     return end < 0 ? undefined : end + END_OF_REPLY.length;
   });
-  return reply.toString('utf8', 0, reply.length - END_OF_REPLY.length);
+  const [start, end] = rawBytesIn(reply);
+  return [
+    reply.toString('utf8', end, reply.length - END_OF_REPLY.length),
+    reply.subarray(start, end),
+  ];
 }
 
 export async function openConsole(wire: Wire): Promise<Protocol> {
@@ -32,13 +44,13 @@ export async function openConsole(wire: Wire): Promise<Protocol> {
     pieceSize: 96 * 1024,
     async evaluate(code, argument) {
       // The console first tries a line with `return` before it, and only then as it is.
-      const reply = await exchange(wire, `(function() ${lineOf(code, argument)} end)()`);
+      const [reply, raw] = await exchange(wire, `(function() ${lineOf(code, argument)} end)()`);
       const [, first, second] = RESULT.exec(reply) ?? [];
       if (first === undefined) {
         const words = quoted(reply.replace(/^---\s+(- error:)?/, ''));
         throw recordFailure(wire.label, `the console answered: ${words}`);
       }
-      return [Buffer.from(first, 'base64'), Buffer.from(second, 'base64')];
+      return [Buffer.from(first, 'base64'), raw.length > 0 ? raw : Buffer.from(second, 'base64')];
     },
   };
 }

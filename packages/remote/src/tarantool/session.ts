@@ -22,7 +22,7 @@ const DISPATCH = `
 
 /** The options of the agent's `start`, as it spells them. */
 export interface AgentOptions {
-  readonly mode: 'cpu' | 'native' | 'memory';
+  readonly mode: 'cpu' | 'native' | 'memory' | 'heap';
   readonly seconds?: number;
   readonly interval?: number;
   readonly max_size?: number;

@@ -21,6 +21,8 @@ export interface Status {
   /** The collector's cycles so far, and how many tell a leak from garbage. */
   readonly cycles?: number;
   readonly cyclesNeeded?: number;
+  /** How many objects a snapshot has so far. */
+  readonly objects?: number;
   /** Why it ended, once it has. */
   readonly reason?: string;
   /** Whether the profiler has stopped, and so written all. */
@@ -42,7 +44,7 @@ export interface Status {
 
 export type Fields = Readonly<Record<string, unknown>>;
 
-const ENGINES: readonly Engine[] = ['sampler', 'jit.profile', 'memprof'];
+const ENGINES: readonly Engine[] = ['sampler', 'jit.profile', 'memprof', 'heap'];
 
 /** The last moment that a `Date` can hold, which is more than any count here. */
 const LARGEST = 8.64e15;
@@ -81,6 +83,7 @@ export function parseStatus(fields: Fields): Status | undefined {
     interval,
     elapsed,
     size,
+    objects: amount(fields.objects),
     cycles: amount(fields.cycles),
     cyclesNeeded: amount(fields.cyclesNeeded),
     reason: textOf(fields.reason),

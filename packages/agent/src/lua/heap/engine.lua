@@ -44,7 +44,9 @@ return function(recording, options)
     local output, engine = stream.new(), { name = 'heap' }
     write_start(recording, output)
     local sink = (recording.path and delivery.to_file or delivery.to_client)(recording, output)
-    local walk = new_walk(system, options, output, { recording, engine, sink.carrier })
+    -- A console serves all of a client's requests on one thread.
+    local own = { recording, engine, sink.carrier, sink.carrier and coroutine.running() }
+    local walk = new_walk(system, options, output, own)
     local outcome, objects, busy, longest = nil, 0, 0, 0
 
     local function conclude(reason)

@@ -66,8 +66,8 @@ return function(system, options, batch, output, pause_at_times, pause)
         end
     end
 
-    -- Adds the names in a file, and gives those of its functions by line; or nil if it cannot all be read. The code that
-    -- defines a module is garbage once it has run, so most names of functions stand nowhere else.
+    -- Adds the names in a file, and gives those of its functions by line; or nil if it cannot all be read. The code
+    -- that defines a module is garbage once it has run, so most names of functions stand nowhere else.
     function names.add_file(file)
         local text = options.sources ~= false
             and source_budget > 0

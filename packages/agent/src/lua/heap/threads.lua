@@ -28,12 +28,12 @@ local function frame_below(base)
     return pointer(base - FRAME), words[base - 1]
 end
 
--- `own_size` is that of a thread without its stack.
-return function(anchors, batch, output, scan, prototypes, own_size, pause)
+-- `own_size` is that of a thread without its stack. With `has_client`, a thread that runs the agent is the client's.
+return function(anchors, batch, output, scan, prototypes, own_size, has_client, pause)
     local bases, functions, codes, positions, held = {}, {}, {}, {}, anchors.slots(MOST_FRAMES)
     local places, place_count, variable_count = {}, 0, IS_OUTSIDE_LUA
 
-    -- Follows the links as the collector does. It allocates no object, since a step of the collector may move the stack.
+    -- Follows the links as the collector does. It makes no object, since a step of the collector may move the stack.
     local function find_frames(thread)
         local stack, base, top = pointer(thread + L.stack), pointer(thread + L.base), pointer(thread + L.top)
         local count, next_instruction = 0, nil
@@ -88,6 +88,9 @@ return function(anchors, batch, output, scan, prototypes, own_size, pause)
             local variables = codes[frame] and variables_at(codes[frame], positions[frame])
             if variables and variables.is_agents then
                 is_agents = true
+                if has_client then
+                    return nil
+                end
             elseif variables and not variables.is_builtin then
                 return variables[0]
             elseif variables then

@@ -47,7 +47,7 @@ return function(system, options, output, own)
         local list, thread_size = roots.find(system)
         local names = new_names(system, options, batch, output, pause_at_times, pause)
         local prototypes = new_prototypes(batch, output, names, pause_at_times)
-        local read_thread = new_threads(anchors, batch, output, scan, prototypes, thread_size, pause)
+        local read_thread = new_threads(anchors, batch, output, scan, prototypes, thread_size, not options.path, pause)
         local learn_ctype = new_ctypes(output, known)
         for _, root in ipairs(list) do
             batch.add(O.ROOT, layout.type_of(root[2]), root[2], root[1])

@@ -13,7 +13,7 @@ import { type Rate, ratesOf } from './rates';
 export interface DiffOptions {
   /** The metric to compare; by default `samples` or `alloc_space`. */
   readonly metric?: Metric;
-  /** Compare amounts, for two runs that did the same work. By default, shares are compared. */
+  /** Compare amounts, for two runs that did the same work. By default, shares are compared, except of heap snapshots. */
   readonly absolute?: boolean;
 }
 
@@ -89,9 +89,11 @@ function countLumps(tree: DiffTree, { self }: DiffSide, lumps: readonly number[]
 export function compareProfiles(
   earlier: Profile,
   later: Profile,
-  { metric: wanted, absolute = false }: DiffOptions = {},
+  { metric: wanted, absolute: wantsAmounts = false }: DiffOptions = {},
 ): Comparison {
   const metric = commonMetric(earlier, later, wanted);
+  // What one holder gains takes nothing from another, so shares of a heap would mislead.
+  const absolute = wantsAmounts || metricInfo(later, metric).subject === 'holder';
   const interval = absolute ? commonInterval(earlier, later) : undefined;
   const weighed = (side: Profile): Profile => (interval ? weighSamples(side, interval) : side);
   const sides = alignNames(weighed(earlier), weighed(later));

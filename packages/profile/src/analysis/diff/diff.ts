@@ -1,5 +1,7 @@
 import { compareText } from '../../model/functions';
+import { inputsOf } from '../../model/inputs';
 import type { FrameKind, Metric, Profile } from '../../model/profile';
+import { gatherAtHolders } from '../holders/holders';
 import { sumByFunction } from '../tree/function-sums';
 import { type Comparison, compareProfiles, type DiffOptions, type Side } from './comparison';
 import type { Rate } from './rates';
@@ -19,6 +21,10 @@ export interface Change {
   readonly totalAfter: number;
   /** Whether the difference between `before` and `after` is within chance, or too small to matter. */
   readonly noise: boolean;
+  /** What a holder has in the later heap snapshot, and where its variable is. */
+  readonly holds?: string;
+  /** How many entries its tables have gained. Numbers may fill a table for long before it takes more bytes. */
+  readonly newEntries?: number;
 }
 
 /** What changed between two profiles. */
@@ -52,13 +58,34 @@ function byGrowth(a: Change, b: Change): number {
   );
 }
 
+function withContents(changes: readonly Change[], ...sides: Profile[]): Change[] {
+  // In a sum of snapshots, a frame speaks for only one of them.
+  const [earlier, later] = sides.map(
+    (side) =>
+      new Map(inputsOf(side).length > 1 ? [] : side.frames.map((frame) => [frame.name, frame])),
+  );
+  return changes.map((change) => {
+    const { holds, heldAt, entries = 0 } = later.get(change.name) ?? {};
+    const newEntries = entries - (earlier.get(change.name)?.entries ?? entries);
+    return {
+      ...change,
+      ...(holds && { holds: heldAt ? `${holds} (${heldAt})` : holds }),
+      ...(newEntries > 0 && { newEntries }),
+    };
+  });
+}
+
 /** What changed between two profiles of one kind, function by function. */
 export function diffProfiles(
   before: Profile,
   after: Profile,
   options: DiffOptions = {},
 ): ProfileDiff {
-  return listChanges(compareProfiles(before, after, options));
+  const sides = after.kind === 'heap' ? gatherAtHolders(before, after) : ([before, after] as const);
+  const diff = listChanges(compareProfiles(...sides, options));
+  return after.kind === 'heap'
+    ? { ...diff, changes: withContents(diff.changes, before, after) }
+    : diff;
 }
 
 export function listChanges(comparison: Comparison): ProfileDiff {

@@ -1,0 +1,80 @@
+import type { Frame } from '@ljprof/profile';
+import type { Contents } from './paths/contents';
+import { ROOT_NAMES } from './paths/follow';
+import { EMPTY_PATH, type PathTree } from './paths/path-tree';
+import type { OtherHolder } from './paths/sharing';
+import { locationOf, type PathTexts } from './paths/wording';
+import { Kind, Root } from './stream/records';
+
+/** A field of a container's records is a place of its own if each holds this many bytes. Otherwise the container is. */
+const LEAST_BYTES_EACH = 16 * 1024;
+
+export interface Paths {
+  readonly tree: PathTree;
+  readonly texts: PathTexts;
+  readonly contents: Contents;
+  readonly otherHolders: ReadonlyMap<number, OtherHolder>;
+}
+
+function totalsOf({ parent }: PathTree, values: Float64Array): Float64Array {
+  const totals = values.slice();
+  for (let path = totals.length - 1; path > EMPTY_PATH; path--)
+    totals[parent[path]] += totals[path];
+  return totals;
+}
+
+/** Which paths can be named as holders. */
+function findPlaces({ tree, contents }: Paths, bytes: Float64Array): Uint8Array {
+  const isPlace = new Uint8Array(tree.size);
+  const isPlural = new Uint8Array(tree.size);
+  // Such a path has not come to any of the program's data yet, and would tell its reader nothing.
+  const isNameless = new Uint8Array(tree.size);
+  for (let path = 1; path < tree.size; path++) {
+    const { kind } = tree.lastStep(path);
+    const parent = tree.parent[path];
+    const count = contents.count[path];
+    const isCode = count === 0 || contents.kindOn(path) === Kind.Function;
+    const isStart = kind === 'root' || kind === 'frame' || kind === 'file';
+    isNameless[path] = isStart || (isNameless[parent] && (isCode || kind === 'element')) ? 1 : 0;
+    isPlural[path] = isPlural[parent] || kind === 'element' || count > 1 ? 1 : 0;
+    const isLarge = bytes[path] >= LEAST_BYTES_EACH * Math.max(count, 1);
+    const isNamed = !isPlural[parent] || isNameless[parent] || isLarge || kind === 'shared';
+    isPlace[path] = kind !== 'element' && isNamed ? 1 : 0;
+  }
+  return isPlace;
+}
+
+/** The other holder of a path's own objects, of most of its elements, or of a table that it is reached through. */
+function otherHolderOf({ tree, contents, otherHolders }: Paths, path: number): number | undefined {
+  for (const each of [path, contents.elementsOf(path)]) {
+    const other = otherHolders.get(each ?? -1);
+    if (each !== undefined && other && 2 * other.count >= contents.count[each]) return other.path;
+  }
+  const other = otherHolders.get(tree.parent[path]);
+  return other?.isData && contents.count[tree.parent[path]] === 1 ? other.path : undefined;
+}
+
+/** A frame for each path that leads to anything. Its name is the whole path, so equal names are one holder. */
+export function describePaths(paths: Paths): (Frame | undefined)[] {
+  const { tree, texts, contents } = paths;
+  const objects = totalsOf(tree, contents.objects);
+  const tuples = totalsOf(tree, contents.tupleBytes);
+  const isPlace = findPlaces(paths, totalsOf(tree, contents.bytes));
+  return tree.parent.map((_, path): Frame | undefined => {
+    if (path === EMPTY_PATH || objects[path] + tuples[path] === 0) return undefined;
+    const step = tree.lastStep(path).kind;
+    const frame = { kind: step === 'root' ? 'vm' : 'lua', name: texts.of(path) } as const;
+    if (!isPlace[path]) return frame;
+    const heldAt = locationOf(tree.whereabouts[path]);
+    const other = otherHolderOf(paths, path);
+    const alsoHeldBy = other === undefined ? '' : texts.of(other);
+    return {
+      ...frame,
+      holds: contents.describe(path),
+      ...(heldAt && { heldAt }),
+      ...(contents.entries[path] > 0 && { entries: contents.entries[path] }),
+      // C code keeps a reference to each of its modules, and that is nothing for a program to cut.
+      ...(alsoHeldBy && !alsoHeldBy.startsWith(ROOT_NAMES[Root.Registry]) && { alsoHeldBy }),
+    };
+  });
+}

@@ -1,0 +1,190 @@
+import type { IdIndex } from '../stream/id-index';
+import { Kind, Operation, RecordDecoder, type RecordSink } from '../stream/records';
+import type { FunctionDefinition, Survey } from '../stream/survey';
+import { type HeapGraph, OPERATION_BITS, operationOf, ROOT } from './graph';
+import { Shapes } from './shapes';
+
+const NONE = -1;
+const OPERAND_LIMIT = 2 ** (31 - OPERATION_BITS);
+/** A table is a map if it has this many keys that are no names, and this many for each one that is. */
+const LEAST_MAP_KEYS = 256;
+const MAP_KEYS_PER_NAME = 8;
+
+/**
+ * Is given all the records twice: first to count each node's edges, and then to store them. A table that was rehashed
+ * while it was read has a second `Object` record, which replaces all that came before.
+ */
+class GraphBuilder implements RecordSink {
+  readonly kind: Uint8Array;
+  readonly size: Uint32Array;
+  readonly detail: Uint32Array;
+  readonly shape: Uint16Array;
+  readonly firstEdge: Int32Array;
+  readonly shapes: Shapes;
+  target = new Int32Array();
+  label = new Int32Array();
+
+  /** How many edges each node has been given in this pass. */
+  private readonly edgeCount: Int32Array;
+  private isStoring = false;
+  private node = NONE;
+  private isFirstPiece = false;
+  /** The name of the key whose value comes next. */
+  private name = NONE;
+  private upvalues = 0;
+
+  /** `nameOf` has one more than the number of the name that each string is, and otherwise 0. */
+  constructor(
+    private readonly ids: IdIndex,
+    private readonly nameOf: Int32Array,
+    names: readonly string[],
+  ) {
+    const count = ids.size + 1;
+    this.kind = new Uint8Array(count);
+    this.size = new Uint32Array(count);
+    this.detail = new Uint32Array(count);
+    this.shape = new Uint16Array(count);
+    this.firstEdge = new Int32Array(count + 1);
+    this.edgeCount = new Int32Array(count);
+    this.shapes = new Shapes(names);
+  }
+
+  object(id: number, kind: number, size: number, detail: number, isMore: boolean): void {
+    this.endPiece();
+    const node = (this.node = this.ids.find(id));
+    this.isFirstPiece = !isMore;
+    this.name = NONE;
+    this.upvalues = 0;
+    if (!isMore) this.edgeCount[node] = 0;
+    if (this.isStoring) return;
+    this.kind[node] = kind;
+    this.size[node] = isMore ? this.size[node] : size;
+    this.detail[node] = isMore ? this.detail[node] + detail : detail;
+  }
+
+  string(id: number, size: number): void {
+    if (!this.isStoring) this.setLeaf(this.ids.find(id), Kind.String, size);
+  }
+
+  reference(operation: number, id: number, operand: number): void {
+    const { node, name } = this;
+    const target = this.ids.find(id);
+    this.name = NONE;
+    if (operation === Operation.Upvalue) operand = this.upvalues++;
+    if (operation === Operation.Tuple) {
+      if (!this.isStoring) this.setLeaf(target, Kind.Tuple, operand);
+      operand = 0;
+    }
+    if (target === NONE) {
+      // The agent leaves out its own code, and what only its functions hold is not the program's.
+      if (operation === Operation.Code && this.kind[node] === Kind.Function) this.node = NONE;
+    } else if (operation === Operation.Root) this.addEdge(ROOT, target, operation, operand);
+    else if (node === NONE) return;
+    else if (operation === Operation.Key && this.nameOf[target] !== 0) {
+      this.name = this.nameOf[target] - 1;
+      if (this.isStoring) this.shapes.addField(this.name);
+    } else if (operation !== Operation.Value) this.addEdge(node, target, operation, operand);
+    else if (name === NONE) this.addEdge(node, target, Operation.Element, 0);
+    else this.addEdge(node, target, operation, name);
+  }
+
+  addEdge(node: number, target: number, operation: number, operand: number): void {
+    const edge = this.firstEdge[node] + this.edgeCount[node]++;
+    if (!this.isStoring || edge >= this.firstEdge[node + 1]) return;
+    this.target[edge] = target;
+    this.label[edge] = operation | ((operand < OPERAND_LIMIT ? operand : 0) << OPERATION_BITS);
+  }
+
+  endPiece(): void {
+    const shape = this.shapes.take();
+    if (shape !== 0 && this.isFirstPiece && this.node !== NONE) this.shape[this.node] = shape;
+    this.node = NONE;
+  }
+
+  startStoring(): void {
+    const { firstEdge, edgeCount } = this;
+    for (let node = 0; node < edgeCount.length; node++)
+      firstEdge[node + 1] = firstEdge[node] + edgeCount[node];
+    this.target = new Int32Array(firstEdge[edgeCount.length]);
+    this.label = new Int32Array(this.target.length);
+    edgeCount.fill(0);
+    this.isStoring = true;
+  }
+
+  private setLeaf(node: number, kind: number, size: number): void {
+    this.kind[node] = kind;
+    this.size[node] = size;
+  }
+}
+
+/** A key of a map that happens to equal a name in the code is still one of its elements. */
+function unnameMap({ firstEdge, target, label, kind, shape }: HeapGraph, node: number): void {
+  let [keys, names] = [0, 0];
+  for (let edge = firstEdge[node]; edge < firstEdge[node + 1]; edge++) {
+    const operation = operationOf(label[edge]);
+    if (operation === Operation.Value) names++;
+    else if (operation === Operation.Key && kind[target[edge]] === Kind.String) keys++;
+  }
+  if (keys < Math.max(LEAST_MAP_KEYS, MAP_KEYS_PER_NAME * names)) return;
+  shape[node] = 0;
+  for (let edge = firstEdge[node]; edge < firstEdge[node + 1]; edge++)
+    if (operationOf(label[edge]) === Operation.Value) label[edge] = Operation.Element;
+}
+
+/** `pieces` are the records that `survey` has seen. */
+export function buildGraph(survey: Survey, pieces: readonly Uint8Array[]): HeapGraph {
+  const { ids, cTypes } = survey;
+  const find = (id: number): number => (id < 2 ** 31 ? ids.find(id) : NONE);
+  ids.rank();
+  const names = survey.names.values;
+  const nameOf = new Int32Array(ids.size + 1);
+  const namedNodes = [...survey.nameOfId].filter(([id]) => find(id) !== NONE);
+  for (const [id, name] of namedNodes) nameOf[find(id)] = name + 1;
+
+  const builder = new GraphBuilder(ids, nameOf, names);
+  function replay(): void {
+    const decoder = new RecordDecoder(builder);
+    for (const piece of pieces) decoder.decode(piece);
+    builder.endPiece();
+    // A name is a key of many tables, and belongs to none of them but to the code.
+    for (const [id] of namedNodes)
+      if (builder.kind[find(id)] === Kind.String)
+        builder.addEdge(ROOT, find(id), Operation.Code, 0);
+  }
+  replay();
+  builder.startStoring();
+  replay();
+
+  const { kind, size, detail, shape, firstEdge, target, label } = builder;
+  const functions: (FunctionDefinition | undefined)[] = [undefined];
+  const variables = new Map(
+    Array.from(survey.variables, ([number, { name, prototype, line }]) => [
+      number,
+      { name, line, function: survey.functions.get(prototype) },
+    ]),
+  );
+  const shapes = builder.shapes.all;
+  const graph = {
+    kind,
+    size,
+    detail,
+    shape,
+    firstEdge,
+    target,
+    label,
+    names,
+    shapes,
+    functions,
+    variables,
+    cTypes,
+  };
+  for (const [id, definition] of survey.functions)
+    if (kind[find(id)] === Kind.Prototype) detail[find(id)] = functions.push(definition) - 1;
+  for (let node = 1; node < kind.length; node++) {
+    const [first, end] = [firstEdge[node], firstEdge[node + 1]];
+    if (kind[node] === Kind.Function)
+      detail[node] = first < end && label[first] === Operation.Code ? detail[target[first]] : 0;
+    else if (kind[node] === Kind.Table && end - first >= LEAST_MAP_KEYS) unnameMap(graph, node);
+  }
+  return graph;
+}

@@ -1,0 +1,162 @@
+// The records of a snapshot's stream, which docs/recording-format.md describes.
+
+/** What a record is. Those from `Key` to `Tuple` are references that the current object holds. */
+export const Operation = {
+  String: 0,
+  Object: 1,
+  More: 2,
+  Key: 3,
+  Element: 4,
+  Value: 5,
+  Metatable: 6,
+  Environment: 7,
+  Code: 8,
+  Upvalue: 9,
+  Content: 10,
+  Local: 11,
+  Root: 12,
+  Tuple: 13,
+  Definition: 14,
+  End: 15,
+} as const;
+
+export const Definition = {
+  Fact: 0,
+  Name: 1,
+  Chunk: 2,
+  Function: 3,
+  Variable: 4,
+  CType: 5,
+} as const;
+
+/** LuaJIT's own numbers, and two for what is no Lua object. */
+export const Kind = {
+  Root: 0,
+  String: 4,
+  Upvalue: 5,
+  Thread: 6,
+  Prototype: 7,
+  Function: 8,
+  CData: 10,
+  Table: 11,
+  Userdata: 12,
+  Tuple: 13,
+} as const;
+
+export const Root = {
+  Globals: 0,
+  Registry: 1,
+  MainThread: 2,
+  Finalizers: 3,
+  Ffi: 4,
+  BasicMetatable: 5,
+} as const;
+
+/** Where a thread stands, if not in a Lua function. Higher numbers are variables. */
+export const ThreadPlace = { Ended: 0, OutsideLua: 1 } as const;
+
+export interface RecordSink {
+  /** An object, or with `isMore` the continuation of one. The references that follow are its own. */
+  object(id: number, kind: number, size: number, detail: number, isMore: boolean): void;
+  reference(operation: number, id: number, operand: number): void;
+  /** The target of the last reference is a string. */
+  string(id: number, size: number): void;
+  definition?(kind: number, text: Uint8Array, first: number, second: number, third: number): void;
+}
+
+const OPERATIONS = 16;
+const ID_LIMIT = 2 ** 31;
+const NUMBER_LIMIT = 2 ** 32;
+const MOST_NUMBER_BYTES = 8;
+const MOST_TEXT_BYTES = 4096;
+/** A bit for each kind that has records of its own. */
+const OBJECT_KINDS = Object.values(Kind)
+  .filter((kind) => kind > Kind.String && kind < Kind.Tuple)
+  .reduce<number>((bits, kind) => bits | (1 << kind), 0);
+
+/** Decodes the records that follow the header. An id is a step from the last one of the same operation. */
+export class RecordDecoder {
+  hasEnded = false;
+  /** What is wrong with the record at which it stopped. */
+  fault?: string;
+  private readonly lastIds = new Int32Array(OPERATIONS);
+  private lastTarget = -1;
+  private bytes: Uint8Array = new Uint8Array();
+  private at = 0;
+
+  constructor(private readonly sink: RecordSink) {}
+
+  /** Decodes the whole records at the start of `bytes`, and gives how many bytes they take. */
+  decode(bytes: Uint8Array): number {
+    this.bytes = bytes;
+    let end = (this.at = 0);
+    while (end < bytes.length && !this.hasEnded && this.record()) end = this.at;
+    return end;
+  }
+
+  /** Past the end of the bytes it reads zeros, and `at` tells. One that is too long is infinite. */
+  private number(): number {
+    const { bytes } = this;
+    let value = 0;
+    for (let count = 0, scale = 1; count < MOST_NUMBER_BYTES; count++, scale *= 128) {
+      const byte = this.at < bytes.length ? bytes[this.at] : 0;
+      this.at++;
+      value += (byte & 0x7f) * scale;
+      if (byte < 0x80) return value;
+    }
+    return Infinity;
+  }
+
+  private fail(fault: string): false {
+    this.fault = fault;
+    return false;
+  }
+
+  private record(): boolean {
+    const operation = this.bytes[this.at] % OPERATIONS;
+    const payload = (this.number() - operation) / OPERATIONS;
+    if (operation === Operation.Definition) return this.definition(payload);
+    const isObject = operation === Operation.Object || operation === Operation.More;
+    const hasOperand = operation >= Operation.Local && operation <= Operation.Tuple;
+    const first = isObject || hasOperand ? this.number() : 0;
+    const second = isObject ? this.number() : 0;
+    if (this.at > this.bytes.length) return false;
+
+    if (operation === Operation.End) return (this.hasEnded = true);
+    if (operation === Operation.String) {
+      if (this.lastTarget < 0) return this.fail('a string follows no reference');
+      if (payload >= NUMBER_LIMIT) return this.fail('a string is too large');
+      this.sink.string(this.lastTarget, payload);
+      this.lastTarget = -1;
+      return true;
+    }
+    const half = Math.floor(payload / 2);
+    const id = this.lastIds[operation] + (payload === 2 * half ? half : -half - 1);
+    if (!(id >= 0 && id < ID_LIMIT)) return this.fail("an object's id is out of range");
+    if (isObject) {
+      const size = Math.floor(first / OPERATIONS);
+      const kind = first - size * OPERATIONS;
+      if (!(size < NUMBER_LIMIT && second < NUMBER_LIMIT && (OBJECT_KINDS >> kind) & 1))
+        return this.fail('an object has an impossible type or size');
+      this.sink.object(id | 0, kind | 0, size, second, operation === Operation.More);
+    } else {
+      if (first >= NUMBER_LIMIT) return this.fail('a reference has an impossible operand');
+      this.sink.reference(operation, id | 0, first);
+    }
+    this.lastIds[operation] = id;
+    this.lastTarget = isObject ? -1 : id | 0;
+    return true;
+  }
+
+  private definition(kind: number): boolean {
+    const [first, second, third] = [this.number(), this.number(), this.number()];
+    const length = this.number();
+    if (length > MOST_TEXT_BYTES || first + second + third === Infinity)
+      return this.fail('a definition is too long');
+    this.at += length;
+    if (this.at > this.bytes.length) return false;
+    const text = this.bytes.subarray(this.at - length, this.at);
+    this.sink.definition?.(kind, text, first, second, third);
+    return true;
+  }
+}

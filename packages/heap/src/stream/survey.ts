@@ -1,0 +1,66 @@
+import { Numbering, printableBytes } from '@ljprof/base';
+import { IdIndex } from './id-index';
+import { Definition, Operation, type RecordSink } from './records';
+
+export interface FunctionDefinition {
+  /** What its source calls it, or `''`. */
+  readonly name: string;
+  readonly file: string;
+  readonly line: number;
+  readonly upvalues: readonly string[];
+}
+
+export interface VariableDefinition {
+  /** `''` stands for the values of a frame that have no name. */
+  readonly name: string;
+  /** The id of its function's prototype. */
+  readonly prototype: number;
+  /** Where the frame stands. */
+  readonly line: number;
+}
+
+/** The first pass over a stream, made as it arrives: which objects it has, and all that it says in words. */
+export class Survey implements RecordSink {
+  readonly ids = new IdIndex();
+  references = 0;
+  definitions = 0;
+  readonly facts = new Map<string, number | string>();
+  readonly names = new Numbering<string>();
+  /** The number in `names` of the string with each id. */
+  readonly nameOfId = new Map<number, number>();
+  /** By the id of the prototype. */
+  readonly functions = new Map<number, FunctionDefinition>();
+  readonly variables = new Map<number, VariableDefinition>();
+  readonly cTypes = new Map<number, string>();
+  private readonly chunks = new Map<number, string>();
+
+  object(id: number): void {
+    this.ids.add(id);
+  }
+
+  string(id: number): void {
+    this.ids.add(id);
+  }
+
+  reference(operation: number, id: number): void {
+    this.references++;
+    if (operation === Operation.Tuple) this.ids.add(id);
+  }
+
+  /** A kind that it does not know is ignored. */
+  definition(kind: number, bytes: Uint8Array, first: number, second: number, third: number): void {
+    this.definitions++;
+    const text = printableBytes(bytes);
+    const [word, ...rest] = text.split(' ');
+    if (kind === Definition.Fact) this.facts.set(word, rest.length > 0 ? rest.join(' ') : first);
+    else if (kind === Definition.Name) this.nameOfId.set(first, this.names.of(text));
+    else if (kind === Definition.Chunk) this.chunks.set(first, text.replace(/^[@=]/, ''));
+    else if (kind === Definition.CType) this.cTypes.set(first, text);
+    else if (kind === Definition.Variable)
+      this.variables.set(first, { name: text, prototype: second, line: third });
+    else if (kind === Definition.Function) {
+      const file = this.chunks.get(second) ?? '?';
+      this.functions.set(first, { name: word, file, line: third, upvalues: rest });
+    }
+  }
+}
