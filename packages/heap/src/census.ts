@@ -2,9 +2,9 @@ import { compareText, type ThreadCensus, type TypeCensus } from '@ljprof/profile
 import type { HeapGraph } from './graph/graph';
 import type { BestPaths } from './paths/best-paths';
 import { KIND_NAMES } from './paths/contents';
-import { FIBERS, ROOT_NAMES } from './paths/follow';
+import { ROOT_NAMES } from './paths/follow';
 import type { PathTree } from './paths/path-tree';
-import { locationOf, placeText } from './paths/wording';
+import { FIBERS, locationOf, placeText } from './paths/wording';
 import { Kind, Root } from './stream/records';
 
 export function countTypes({ kind, size }: HeapGraph, { order }: BestPaths): TypeCensus[] {
@@ -38,7 +38,7 @@ export function countThreads(
       const place =
         at && !variable?.function?.name
           ? `at ${at}`
-          : placeText(graph, graph.detail[node]) + (at ? ` (${at})` : '');
+          : placeText(graph, graph.detail[node], holder === FIBERS) + (at ? ` (${at})` : '');
       places.set(
         key,
         (known = { kind: holder === FIBERS ? 'fiber' : 'coroutine', place, count: 0 }),

@@ -6,8 +6,8 @@ import type { OtherHolder } from './paths/sharing';
 import { locationOf, type PathTexts } from './paths/wording';
 import { Kind, Root } from './stream/records';
 
-/** A field of a container's records is a place of its own if each holds this many bytes. Otherwise the container is. */
-const LEAST_BYTES_EACH = 16 * 1024;
+/** A field of a container's records is a place of its own if each is a table or a string this large, or a list. */
+const LEAST_BYTES_EACH = 8 * 1024;
 
 export interface Paths {
   readonly tree: PathTree;
@@ -24,7 +24,7 @@ function totalsOf({ parent }: PathTree, values: Float64Array): Float64Array {
 }
 
 /** Which paths can be named as holders. */
-function findPlaces({ tree, contents }: Paths, bytes: Float64Array): Uint8Array {
+function findPlaces({ tree, contents }: Paths): Uint8Array {
   const isPlace = new Uint8Array(tree.size);
   const isPlural = new Uint8Array(tree.size);
   // Such a path has not come to any of the program's data yet, and would tell its reader nothing.
@@ -35,11 +35,17 @@ function findPlaces({ tree, contents }: Paths, bytes: Float64Array): Uint8Array 
     const count = contents.count[path];
     const isCode = count === 0 || contents.kindOn(path) === Kind.Function;
     const isStart = kind === 'root' || kind === 'frame' || kind === 'file';
-    isNameless[path] = isStart || (isNameless[parent] && (isCode || kind === 'element')) ? 1 : 0;
+    const isRecord = contents.fieldsOn(path) !== '';
+    const tellsNothing = isCode || (kind === 'element' && !isRecord);
+    isNameless[path] = isStart || (isNameless[parent] && tellsNothing) ? 1 : 0;
     isPlural[path] = isPlural[parent] || kind === 'element' || count > 1 ? 1 : 0;
-    const isLarge = bytes[path] >= LEAST_BYTES_EACH * Math.max(count, 1);
+    const isLarge = contents.bytes[path] >= LEAST_BYTES_EACH * Math.max(contents.count[parent], 1);
     const isNamed = !isPlural[parent] || isNameless[parent] || isLarge || kind === 'shared';
-    isPlace[path] = kind !== 'element' && isNamed ? 1 : 0;
+    isPlace[path] = (
+      kind === 'element' ? isNameless[parent] && isRecord : kind !== 'code' && isNamed
+    )
+      ? 1
+      : 0;
   }
   return isPlace;
 }
@@ -59,7 +65,7 @@ export function describePaths(paths: Paths): (Frame | undefined)[] {
   const { tree, texts, contents } = paths;
   const objects = totalsOf(tree, contents.objects);
   const tuples = totalsOf(tree, contents.tupleBytes);
-  const isPlace = findPlaces(paths, totalsOf(tree, contents.bytes));
+  const isPlace = findPlaces(paths);
   return tree.parent.map((_, path): Frame | undefined => {
     if (path === EMPTY_PATH || objects[path] + tuples[path] === 0) return undefined;
     const step = tree.lastStep(path).kind;

@@ -13,6 +13,7 @@ import {
   placeText,
   ROOT,
   ROOT_NAMES,
+  shapeText,
 } from '@ljprof/heap';
 import type { Profile } from '@ljprof/profile';
 import type { Writer } from '../writer';
@@ -80,10 +81,8 @@ function reachedNodes({ firstEdge, target, kind }: HeapGraph): [Int32Array, Int3
 /** DevTools groups objects by this name. */
 function nodeName(graph: HeapGraph, node: number): string {
   const [kind, detail] = [graph.kind[node], graph.detail[node]];
-  const fields = graph.shapes[graph.shape[node]];
   const definition = graph.functions[detail];
-  if (kind === Kind.Table && fields.length > 0)
-    return `{${fields.slice(0, MOST_FIELDS_IN_NAME).join(', ')}${fields.length > MOST_FIELDS_IN_NAME ? ', ...' : ''}}`;
+  if (graph.shape[node] !== 0) return shapeText(graph, graph.shape[node], MOST_FIELDS_IN_NAME);
   if ((kind === Kind.Function || kind === Kind.Prototype) && definition)
     return functionLabel(definition);
   if (kind === Kind.CData) return `cdata<${graph.cTypes.get(detail) ?? '?'}>`;

@@ -1,5 +1,5 @@
 import type { IdIndex } from '../stream/id-index';
-import { Kind, Operation, RecordDecoder, type RecordSink } from '../stream/records';
+import { Kind, Operation, RecordDecoder, type RecordSink, Root } from '../stream/records';
 import type { FunctionDefinition, Survey } from '../stream/survey';
 import { type HeapGraph, OPERATION_BITS, operationOf, ROOT } from './graph';
 import { Shapes } from './shapes';
@@ -20,7 +20,6 @@ class GraphBuilder implements RecordSink {
   readonly detail: Uint32Array;
   readonly shape: Uint16Array;
   readonly firstEdge: Int32Array;
-  readonly shapes: Shapes;
   target = new Int32Array();
   label = new Int32Array();
 
@@ -37,7 +36,7 @@ class GraphBuilder implements RecordSink {
   constructor(
     private readonly ids: IdIndex,
     private readonly nameOf: Int32Array,
-    names: readonly string[],
+    readonly shapes: Shapes,
   ) {
     const count = ids.size + 1;
     this.kind = new Uint8Array(count);
@@ -46,7 +45,6 @@ class GraphBuilder implements RecordSink {
     this.shape = new Uint16Array(count);
     this.firstEdge = new Int32Array(count + 1);
     this.edgeCount = new Int32Array(count);
-    this.shapes = new Shapes(names);
   }
 
   object(id: number, kind: number, size: number, detail: number, isMore: boolean): void {
@@ -141,7 +139,7 @@ export function buildGraph(survey: Survey, pieces: readonly Uint8Array[]): HeapG
   const namedNodes = [...survey.nameOfId].filter(([id]) => find(id) !== NONE);
   for (const [id, name] of namedNodes) nameOf[find(id)] = name + 1;
 
-  const builder = new GraphBuilder(ids, nameOf, names);
+  const builder = new GraphBuilder(ids, nameOf, new Shapes(names, survey.ownNames));
   function replay(): void {
     const decoder = new RecordDecoder(builder);
     for (const piece of pieces) decoder.decode(piece);
@@ -149,7 +147,7 @@ export function buildGraph(survey: Survey, pieces: readonly Uint8Array[]): HeapG
     // A name is a key of many tables, and belongs to none of them but to the code.
     for (const [id] of namedNodes)
       if (builder.kind[find(id)] === Kind.String)
-        builder.addEdge(ROOT, find(id), Operation.Code, 0);
+        builder.addEdge(ROOT, find(id), Operation.Root, Root.Names);
   }
   replay();
   builder.startStoring();

@@ -1,5 +1,5 @@
 const MOST_SHAPES = 2 ** 16;
-const MOST_FIELDS = 24;
+const MOST_FIELDS = 64;
 
 /** Numbers the sets of field names that tables have, in whatever order each table has them. */
 export class Shapes {
@@ -9,7 +9,10 @@ export class Shapes {
   private count = 0;
   private hash = 0;
 
-  constructor(private readonly names: readonly string[]) {}
+  constructor(
+    private readonly names: readonly string[],
+    private readonly ownNames: ReadonlySet<string>,
+  ) {}
 
   addField(name: number): void {
     if (this.count < MOST_FIELDS) this.fields[this.count++] = name;
@@ -24,10 +27,17 @@ export class Shapes {
     if (count === 0) return 0;
     let shape = this.numbers.get(hash);
     if (shape === undefined && all.length < MOST_SHAPES) {
-      shape =
-        all.push(Array.from(this.fields.subarray(0, count), (name) => this.names[name]).sort()) - 1;
+      shape = all.push(this.sortedFields(count)) - 1;
       this.numbers.set(hash, shape);
     }
     return shape ?? 0;
+  }
+
+  /** Only the first few are shown, so the program's own names come first, and private ones last. */
+  private sortedFields(count: number): string[] {
+    const rank = (name: string): number =>
+      this.ownNames.has(name) ? 0 : name.startsWith('_') ? 2 : 1;
+    const names = Array.from(this.fields.subarray(0, count), (name) => this.names[name]);
+    return names.sort().sort((a, b) => rank(a) - rank(b));
   }
 }

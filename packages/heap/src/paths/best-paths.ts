@@ -13,10 +13,10 @@ COSTS[Operation.Element] = 8;
 COSTS[Operation.Key] = 9;
 COSTS[Operation.Code] = 12;
 COSTS[Operation.Metatable] = COSTS[Operation.Environment] = 20;
-COSTS[Operation.Content] = COSTS[Operation.Tuple] = 1;
+COSTS[Operation.Content] = COSTS[Operation.Tuple] = COSTS[Operation.Root] = 1;
 /** Where a thread stands changes from moment to moment, so nearly any path from a global is better. */
 const HIDDEN_ROOT_COST = 60;
-const BUCKETS = 64;
+const BUCKETS = 128;
 
 export interface BestPaths {
   /** The nodes that the root reaches, each after the one that it is reached from. */
@@ -25,9 +25,10 @@ export interface BestPaths {
   readonly path: Int32Array;
 }
 
-function rootCost(label: number): number {
-  const isGlobals = operationOf(label) === Operation.Code || operandOf(label) === Root.Globals;
-  return isGlobals ? 1 : HIDDEN_ROOT_COST;
+/** The collector's roots keep their own names, whatever else refers to them. What they hold may have a better path. */
+function hiddenRoots({ firstEdge, target, label }: HeapGraph): Set<number> {
+  const isGlobals = (edge: number): boolean => operandOf(label[edge]) === Root.Globals;
+  return new Set(target.subarray(0, firstEdge[ROOT + 1]).filter((_, edge) => !isGlobals(edge)));
 }
 
 /** Dijkstra's algorithm. The costs are small integers, so its queue is a ring of buckets. */
@@ -36,6 +37,7 @@ export function findBestPaths(graph: HeapGraph, tree: PathTree, follower: Follow
   const [order, from, path, distance] = [0, 0, 0, 0].map(() => new Int32Array(graph.kind.length));
   const buckets = Array.from({ length: BUCKETS }, () => new Int32Array(16));
   const lengths = new Int32Array(BUCKETS);
+  const hidden = hiddenRoots(graph);
   let reached = 0;
   distance[ROOT] = lengths[1] = 1;
   for (let current = 1, waiting = 1; waiting > 0; current++) {
@@ -46,10 +48,10 @@ export function findBestPaths(graph: HeapGraph, tree: PathTree, follower: Follow
       const node = bucket[index];
       if (distance[node] !== current) continue;
       order[reached++] = node;
+      const base = from[node] === ROOT && hidden.has(node) ? current + HIDDEN_ROOT_COST : current;
       for (let edge = firstEdge[node]; edge < firstEdge[node + 1]; edge++) {
         const next = target[edge];
-        const total =
-          current + (node === ROOT ? rootCost(label[edge]) : COSTS[operationOf(label[edge])]);
+        const total = base + COSTS[operationOf(label[edge])];
         const known = distance[next];
         if (known !== 0 && known < total) continue;
         const nextPath = follower.follow(path[node], node, edge);

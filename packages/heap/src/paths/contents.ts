@@ -4,6 +4,7 @@ import { Kind } from '../stream/records';
 import type { BestPaths } from './best-paths';
 import type { PathTree } from './path-tree';
 import { isPrincipal } from './sharing';
+import { shapeText } from './wording';
 
 export const KIND_NAMES: Readonly<Record<number, string>> = {
   [Kind.String]: 'string',
@@ -16,7 +17,7 @@ export const KIND_NAMES: Readonly<Record<number, string>> = {
   [Kind.Userdata]: 'userdata',
   [Kind.Tuple]: 'tuple',
 };
-const MOST_FIELDS_SHOWN = 12;
+const MOST_FIELDS_SHOWN = 8;
 
 /** What is on each path: how much, and what its objects are like. */
 export class Contents {
@@ -97,11 +98,8 @@ export class Contents {
     return this.noun(path) + (isUncountable ? '' : 's');
   }
 
-  private fieldsOn(path: number): string {
-    const fields = this.graph.shapes[this.graph.shape[this.typical[path]]];
-    const shown =
-      fields.length > MOST_FIELDS_SHOWN ? [...fields.slice(0, MOST_FIELDS_SHOWN), '...'] : fields;
-    return fields.length > 0 ? `{${shown.join(', ')}}` : '';
+  fieldsOn(path: number): string {
+    return shapeText(this.graph, this.graph.shape[this.typical[path]], MOST_FIELDS_SHOWN);
   }
 
   private add(node: number, path: number): void {

@@ -1,8 +1,8 @@
 import { PairIndex } from '@ljprof/base';
 import { type HeapGraph, operandOf, operationOf, ROOT } from '../graph/graph';
-import { Kind, Operation, Root } from '../stream/records';
+import { Kind, Operation, Root, ThreadPlace } from '../stream/records';
 import { EMPTY_PATH, type PathTree, type Whereabouts } from './path-tree';
-import { placeText, shortFile } from './wording';
+import { FIBERS, placeText, shapeText, shortFile } from './wording';
 
 export const ROOT_NAMES: Readonly<Record<number, string>> = {
   [Root.Registry]: '[registry]',
@@ -10,8 +10,10 @@ export const ROOT_NAMES: Readonly<Record<number, string>> = {
   [Root.Finalizers]: '[finalizers]',
   [Root.Ffi]: '[FFI metatypes and callbacks]',
   [Root.BasicMetatable]: '[metatables of basic types]',
+  [Root.Names]: '[names in the code]',
 };
-export const FIBERS = '[fibers]';
+
+const FIELDS_IN_PATH = 4;
 
 interface LocatedStep {
   readonly step: number;
@@ -21,6 +23,7 @@ interface LocatedStep {
 /** Gives the path of an object that is reached by an edge, from the path of the object that has the edge. */
 export class Follower {
   private readonly fieldSteps: number[];
+  private readonly shapeSteps: number[] = [];
   private readonly fixedSteps: number[] = [];
   private readonly upvalues = new PairIndex();
   private readonly upvalueSteps: (LocatedStep & { readonly file: number })[] = [];
@@ -29,6 +32,7 @@ export class Follower {
   private readonly closures: Int32Array;
   private readonly registry: number;
   private readonly globals: number;
+  private readonly unjoined: number;
 
   /** In Tarantool, a thread that the registry holds is a fiber's. */
   constructor(
@@ -44,6 +48,7 @@ export class Follower {
     this.fixedSteps[Operation.Code] = tree.stepNumber('code', '[code]');
     this.registry = this.rootPath(ROOT_NAMES[Root.Registry]);
     this.globals = tree.extend(EMPTY_PATH, tree.stepNumber('globals', '_G'));
+    this.unjoined = tree.stepNumber('frame', placeText(graph, ThreadPlace.Ended, true));
     this.closures = new Int32Array(graph.functions.length);
     for (let node = 0; node < graph.kind.length; node++)
       if (graph.kind[node] === Kind.Function) this.closures[graph.detail[node]]++;
@@ -56,7 +61,8 @@ export class Follower {
     const isFiber = this.hasFibers && path === this.registry;
     const holder = isFiber ? this.rootPath(FIBERS) : this.takeStep(path, node, edge);
     const { frame, whereabouts } = this.variableStep(graph.detail[target]);
-    return tree.extend(holder, frame, whereabouts);
+    const isUnjoined = isFiber && graph.detail[target] === ThreadPlace.Ended;
+    return tree.extend(holder, isUnjoined ? this.unjoined : frame, whereabouts);
   }
 
   rootPath(name: string): number {
@@ -67,18 +73,24 @@ export class Follower {
     const { graph, tree } = this;
     const operation = operationOf(graph.label[edge]);
     const operand = operandOf(graph.label[edge]);
-    if (node === ROOT) {
-      if (operation === Operation.Code) return this.rootPath('[names in the code]');
+    if (node === ROOT)
       return operand === Root.Globals
         ? this.globals
         : this.rootPath(ROOT_NAMES[operand] ?? '[root]');
+    // All C code keeps its tables in the one registry, where only their fields tell them apart.
+    const targetShape = graph.shape[graph.target[edge]];
+    if (path === this.registry && operation === Operation.Element && targetShape !== 0) {
+      const step = (this.shapeSteps[targetShape] ??= tree.stepNumber(
+        'element',
+        `[*]${shapeText(graph, targetShape, FIELDS_IN_PATH)}`,
+      ));
+      return tree.extend(path, step);
     }
     if (tree.step[path] === this.fixedSteps[Operation.Code]) return path;
     switch (operation) {
       case Operation.Value: {
         // A field that leads to a record of the same shape is a link of a list or a tree.
-        const shape = graph.shape[node];
-        if (shape !== 0 && shape === graph.shape[graph.target[edge]]) return path;
+        if (targetShape !== 0 && targetShape === graph.shape[node]) return path;
         return tree.extend(
           path,
           (this.fieldSteps[operand] ||= tree.stepNumber('field', graph.names[operand])),

@@ -4,6 +4,7 @@ import { ThreadPlace } from '../stream/records';
 import type { FunctionDefinition } from '../stream/survey';
 import { EMPTY_PATH, type PathTree, type Whereabouts } from './path-tree';
 
+export const FIBERS = '[fibers]';
 const IDENTIFIER = /^[A-Za-z_]\w*$/;
 const MODULES = 'package.loaded.';
 const MOST_PATH_LENGTH = 300;
@@ -17,15 +18,23 @@ export function functionLabel({ name, file, line }: FunctionDefinition): string 
   return name || (line === 0 ? shortFile(file) : `${shortFile(file)}:${line}`);
 }
 
+/** Such as `{roles, user}`, or `''` for a table with no named field. */
+export function shapeText({ shapes }: HeapGraph, shape: number, mostFields: number): string {
+  const fields = shapes[shape];
+  const shown = fields.length > mostFields ? [...fields.slice(0, mostFields), '...'] : fields;
+  return fields.length > 0 ? `{${shown.join(', ')}}` : '';
+}
+
 export function locationOf({ function: definition, line }: Whereabouts = {}): string | undefined {
   return definition && `${shortFile(definition.file)}:${line}`;
 }
 
 /** Where threads stand, or where a variable is, by its number. */
-export function placeText({ variables }: HeapGraph, place: number): string {
+export function placeText({ variables }: HeapGraph, place: number, isFiber = false): string {
   const definition = variables.get(place)?.function;
   if (definition) return `in ${functionLabel(definition)}`;
-  return place === ThreadPlace.Ended ? 'that ended' : 'outside Lua';
+  if (place !== ThreadPlace.Ended) return 'outside Lua';
+  return isFiber ? 'ended and not joined' : 'ended';
 }
 
 /** Each path as a programmer would write it, such as `package.loaded.shop.sessions[*].roles`. */
@@ -69,18 +78,9 @@ export class PathTexts {
       case 'local':
         return `${before}: ${text}`;
       case 'upvalue':
-        return `${this.closureText(path, before)}: ${text}`;
+        return `${after === 'field' && before.startsWith(MODULES) ? before.slice(MODULES.length) : before}: ${text}`;
       default:
         return text;
     }
-  }
-
-  /** A function goes by the field that holds it, or else by its own name. */
-  private closureText(path: number, before: string): string {
-    const { tree } = this;
-    const definition = tree.whereabouts[path]?.function;
-    const after = tree.lastStep(tree.parent[path]).kind;
-    if (after === 'file' && definition?.name) return definition.name;
-    return after === 'field' && before.startsWith(MODULES) ? before.slice(MODULES.length) : before;
   }
 }

@@ -50,6 +50,8 @@ export const Root = {
   Finalizers: 3,
   Ffi: 4,
   BasicMetatable: 5,
+  /** The reader adds this one. */
+  Names: 6,
 } as const;
 
 /** Where a thread stands, if not in a Lua function. Higher numbers are variables. */

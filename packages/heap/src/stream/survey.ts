@@ -28,6 +28,8 @@ export class Survey implements RecordSink {
   readonly names = new Numbering<string>();
   /** The number in `names` of the string with each id. */
   readonly nameOfId = new Map<number, number>();
+  /** The names that stand in the program's own files, and not only in Tarantool's. */
+  readonly ownNames = new Set<string>();
   /** By the id of the prototype. */
   readonly functions = new Map<number, FunctionDefinition>();
   readonly variables = new Map<number, VariableDefinition>();
@@ -52,6 +54,7 @@ export class Survey implements RecordSink {
     this.definitions++;
     const text = printableBytes(bytes);
     const [word, ...rest] = text.split(' ');
+    if (kind === Definition.Name && second === 1) this.ownNames.add(text);
     if (kind === Definition.Fact) this.facts.set(word, rest.length > 0 ? rest.join(' ') : first);
     else if (kind === Definition.Name) this.nameOfId.set(first, this.names.of(text));
     else if (kind === Definition.Chunk) this.chunks.set(first, text.replace(/^[@=]/, ''));

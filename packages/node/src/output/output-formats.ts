@@ -1,7 +1,15 @@
 import { loadWriter, type Writer } from '@ljprof/formats';
 
 export type Format =
-  'folded' | 'svg' | 'html' | 'pprof' | 'speedscope' | 'firefox' | 'chrome' | 'heapsnapshot' | 'csv';
+  | 'folded'
+  | 'svg'
+  | 'html'
+  | 'pprof'
+  | 'speedscope'
+  | 'firefox'
+  | 'chrome'
+  | 'heapsnapshot'
+  | 'csv';
 
 interface OutputFormat {
   /** Late, so that a command loads only the writer that it uses. */

@@ -12,7 +12,7 @@ export interface TypeCensus {
 export interface ThreadCensus {
   /** A `fiber` is Tarantool's. */
   readonly kind: 'fiber' | 'coroutine';
-  /** Such as `in serve_upload (uploads.lua:28)`, or `that ended`. */
+  /** Such as `in serve_upload (uploads.lua:28)`, or `ended and not joined`. */
   readonly place: string;
   /** How many there are. */
   readonly count: number;

@@ -7,6 +7,7 @@ local source_of = require('ljprof.sources')
 local stream = require('ljprof.heap.stream')
 
 local MOST_NAMES, MOST_NAME_BYTES, MOST_MODULES = 50000, 64, 10000
+local ELSEWHERE, OWN_FILE = 0, 1
 local PIECE_BYTES, MOST_PIECE_BYTES = 4096, 64 * 1024
 -- Reading source makes about five times its size in garbage.
 local LEAST_SOURCE_BYTES, SOURCE_SHARE_OF_HEAP = 512 * 1024, 1 / 200
@@ -22,16 +23,16 @@ return function(system, options, batch, output, pause_at_times, pause)
     local source_budget = math.max(LEAST_SOURCE_BYTES, SOURCE_SHARE_OF_HEAP * 1024 * collectgarbage('count'))
 
     -- Strings are interned, so a key with this text has this address. `sent` keeps it so.
-    local function send(name)
-        if not sent[name] and count < MOST_NAMES and #name <= MOST_NAME_BYTES then
-            sent[name], count = true, count + 1
-            output.define(stream.definitions.NAME, name, batch.id_of((layout.address_of(name))))
+    local function send(name, origin)
+        if (sent[name] or -1) < origin and count < MOST_NAMES and #name <= MOST_NAME_BYTES then
+            sent[name], count = origin, count + 1
+            output.define(stream.definitions.NAME, name, batch.id_of((layout.address_of(name))), origin)
         end
     end
 
     function names.add(name)
         if type(name) == 'string' and #name <= MOST_NAME_BYTES and name:find('^[%a_][%w_]*$') then
-            send(name)
+            send(name, ELSEWHERE)
         end
     end
 
@@ -46,7 +47,7 @@ return function(system, options, batch, output, pause_at_times, pause)
         end
         for _, name in ipairs(modules) do
             if type(name) == 'string' and name:find('^[%a_][%w_./-]*$') then
-                send(name)
+                send(name, ELSEWHERE)
             end
             pause_at_times()
         end
@@ -86,7 +87,7 @@ return function(system, options, batch, output, pause_at_times, pause)
             end
             for line, line_end in code:gmatch('([^\n]*)(\n?)') do
                 for name in line:gmatch('%f[%w_][%a_][%w_]*') do
-                    send(name)
+                    send(name, OWN_FILE)
                     pause_at_times()
                 end
                 functions[line_number] = line:find('function', 1, true) and function_name_in(line) or nil
