@@ -1,42 +1,54 @@
 -- Finds the Lua threads that run on a C stack. Each entry to the VM leaves a C frame that names its thread, which
 -- points back at it. The VM's own idea of the running thread is stale after a fiber has yielded.
 
-local MOST_RESULTS, MOST_STACK_BYTES, LOWEST_ADDRESS, HIGHEST_ADDRESS = 300, 2 ^ 20, 65536, 2 ^ 47
+local bit, ffi = require('bit'), require('ffi')
+
+local band, bor, rshift = bit.band, bit.bor, bit.rshift
+
+local MOST_STACK_BYTES, MOST_FRAMES = 2 ^ 20, 32768
 
 return function(memory, layout, objects)
-    local i32, u64, reference, F, T = memory.i32, memory.u64, objects.reference, layout.c_frame, layout.thread
-    local entries = {}
+    local u64, reference, F, T = memory.u64, objects.reference, layout.c_frame, layout.thread
+    local entries, candidates = {}, ffi.new('int32_t[?]', MOST_FRAMES + 1)
+    local RESULTS, HANDLER, THREAD, PREVIOUS, CALLER =
+        F.results / 4, F.handler / 4, F.thread / 4, F.previous / 4, F.size / 4 - 2
+    local THREAD_HIGH_BITS = layout.is_gc64 and -0x8000 or 0
+
+    -- The places that could be C frames: their counts are small, and their pointers could be pointers. The server
+    -- waits meanwhile, so the test has no branch, and compiles to one short loop.
+    local function list_candidates(words, last)
+        local count = 0
+        for at = 0, math.min(last, 4 * MOST_FRAMES - 4), 4 do
+            local wrong = bor(
+                rshift(words[at + RESULTS] + MOST_STACK_BYTES, 21),
+                rshift(words[at + HANDLER] + 1, 20),
+                band(words[at + THREAD], 7),
+                band(words[at + THREAD + 1], THREAD_HIGH_BITS),
+                band(words[at + PREVIOUS], 12),
+                rshift(bor(words[at + PREVIOUS + 1], words[at + CALLER + 1]), 15),
+                rshift(rshift(bor(words[at + THREAD], words[at + THREAD + 1]), 1) - 1, 31),
+                rshift(bor(rshift(words[at + CALLER], 16), words[at + CALLER + 1]) - 1, 31)
+            )
+            candidates[count] = at
+            count = count + rshift(bit.bnot(bor(wrong, -wrong)), 31)
+        end
+        return count
+    end
 
     local function without_flags(frame)
         return frame - frame % 4
     end
 
-    -- Each look at a thread is a system call while the server waits, so the frame itself is checked first.
-    local function thread_of(frame, sp, top)
-        local results, handler = i32(frame + F.results), i32(frame + F.handler)
-        if results > MOST_RESULTS or results < -MOST_STACK_BYTES or handler < -1 or handler > MOST_STACK_BYTES then
-            return nil
-        end
-        local thread, caller = reference(frame + F.thread), u64(frame + F.size - 8)
-        local is_plausible = thread > LOWEST_ADDRESS
-            and thread < HIGHEST_ADDRESS
-            and (thread < sp or thread > top)
-            and caller > LOWEST_ADDRESS
-            and caller < HIGHEST_ADDRESS
-            and (caller < sp or caller > top)
-        return is_plausible
-                and objects.is(thread, objects.THREAD)
-                and without_flags(u64(thread + T.c_frame)) == frame
-                and thread
-            or nil
-    end
-
-    -- Innermost first, each with its `thread` and its C `frame`. It copies their Lua stacks.
+    -- Innermost first, each with its `thread` and its C `frame`. It copies their Lua stacks, and first the C stack.
     function entries.copy(sp, top)
-        local found = {}
-        for frame = sp + -sp % 16, top - F.size, 16 do
-            local thread = thread_of(frame, sp, top)
-            if thread then
+        local found, first = {}, sp + -sp % 16
+        local words, size = memory.preload(first, top)
+        local count = list_candidates(words, (size - F.size) / 4)
+        for index = 0, count - 1 do
+            local frame = first + 4 * candidates[index]
+            local thread = reference(frame + F.thread)
+            local is_thread = (thread < sp or thread > top) and objects.is(thread, objects.THREAD)
+            if is_thread and without_flags(u64(thread + T.c_frame)) == frame then
                 found[#found + 1] = { thread = thread, frame = frame }
                 memory.preload(reference(thread + T.stack), reference(thread + T.stack_end))
             end

@@ -37,8 +37,9 @@ return function(pid)
         for page = 0, got - 1 do
             offsets[first + page] = offsets[first + page] or (used + page) * PAGE
         end
-        used, offsets[first] = used + math.max(got, 0), offsets[first] or 0
-        return offsets[first]
+        got = math.max(got, 0)
+        used, offsets[first] = used + got, offsets[first] or 0
+        return offsets[first], got
     end
 
     local function offset_of(address)
@@ -46,10 +47,12 @@ return function(pid)
         return (offsets[page] or fetch(page, 1)) + (address - page * PAGE)
     end
 
-    -- Takes a range into the cache with one system call.
+    -- Takes a range into the cache with one system call. Returns the copy, as words, and how many bytes it has.
     function memory.preload(from, to)
         local first = floor(from / PAGE)
-        fetch(first, math.max(1, math.min(floor((to - 1) / PAGE) - first + 1, PAGES / 4)))
+        local _, got = fetch(first, math.max(1, math.min(floor((to - 1) / PAGE) - first + 1, PAGES / 4)))
+        local skipped = from - first * PAGE
+        return words + ((used - got) * PAGE + skipped) / 4, math.min(to - from, got * PAGE - skipped)
     end
 
     function memory.u8(address)

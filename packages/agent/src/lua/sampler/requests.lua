@@ -67,10 +67,12 @@ return function(memory)
     end
 
     -- Finds the message while the thread is stopped, and takes it and its procedure's name into the cache of pages.
-    function requests.copy(sp, top)
+    function requests.copy(sp, top, fiber, program)
+        local program_end = program.data[#program.data].to
         for slot = top - 8, math.max(sp, top - TOP_BYTES), -8 do
             local message = u64(slot)
-            if is_pointer(message) and message % 8 == 0 and (message < sp or message > top) then
+            local is_elsewhere = (message < sp or message > top) and (message < program.start or message > program_end)
+            if is_pointer(message) and message % 8 == 0 and is_elsewhere and message ~= fiber then
                 local route = u64(message + ROUTE_AT)
                 if
                     is_pointer(route)

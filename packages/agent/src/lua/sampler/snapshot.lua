@@ -9,11 +9,15 @@ function snapshot.of_stack(target, registers, top, fiber)
     local memory, sp = target.memory, registers.sp
     local taken = { registers = registers, fiber = fiber, top = math.min(top, sp + MOST_STACK_BYTES) }
     taken.is_cut = taken.top < top
-    memory.preload(sp, taken.top)
+    if not target.layout then
+        memory.preload(sp, taken.top)
+    end
     taken.entries = target.layout and target.entries.copy(sp, taken.top) or {}
     if fiber then
         target.fibers.copy_name(fiber)
-        taken.message = fiber ~= target.fibers.scheduler and target.requests.copy(sp, taken.top) or nil
+        taken.message = fiber ~= target.fibers.scheduler
+                and target.requests.copy(sp, taken.top, fiber, target.layout.module)
+            or nil
     end
     if taken.entries[1] then
         taken.global = target.objects.reference(taken.entries[1].thread + target.layout.thread.global)
