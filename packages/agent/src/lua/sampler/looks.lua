@@ -96,6 +96,11 @@ return function(run)
     end
 
     return function(thread, now)
-        return (thread.state == 'R' and look_at_running or look_at_waiting)(thread, now)
+        if thread.state ~= 'R' then
+            return look_at_waiting(thread, now)
+        elseif run.cores.is_worth_a_stop(thread, now) then
+            look_at_running(thread, now)
+        end
+        run.cores.avoid(thread.core)
     end
 end

@@ -22,6 +22,7 @@ local failure = require('ljprof.failure')
 local file_lock = require('ljprof.outside.file_lock')
 local launch = require('ljprof.sampler.launch')
 local linux = require('ljprof.sampler.linux')
+local new_cores = require('ljprof.sampler.cores')
 local new_looks = require('ljprof.sampler.looks')
 local new_memory = require('ljprof.sampler.memory')
 local new_sent_sources = require('ljprof.sampler.sent_sources')
@@ -119,6 +120,7 @@ local function new_run(options, pid, target)
     end
 
     local is_same_program = not place or place.is_same_program
+    run.cores = new_cores(pid)
     run.start, run.thread = linux.now(), run.threads.main()
     run.pace = Pace.new(options.interval, run.start, run.thread and not options.program and run.thread.cpu or 0)
     run.samples:begin({
