@@ -92,7 +92,7 @@ test.each([
   [['--json=yes', 'info', CPU], /--json takes no value/],
   [['export', CPU], /Missing required argument: to/],
   [[CPU, '--top'], /Not enough arguments following: top/],
-  [[CPU, '--metric', 'speed'], /Choices: "samples"/],
+  [[CPU, '--metric', 'speed'], /no metric speed; it has samples/],
   [[CPU, '--metric', 'inuse_space'], /CPU profile has no metric inuse_space/],
   [[CPU, '--focus', '('], /focus/],
 ])('a wrong call exits with 2: %#', (args, message) => expectOneLine(run(args), 2, message));
