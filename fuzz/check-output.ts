@@ -1,4 +1,4 @@
-import { cpuReport, memoryReport, textStyle } from '@ljprof/formats';
+import { cpuReport, memoryReport, reportOf, textStyle } from '@ljprof/formats';
 import type { Profile } from '@ljprof/profile';
 import { writeFolded } from '../packages/formats/src/lines/folded';
 
@@ -10,5 +10,6 @@ export function checkText(text: string): void {
 
 export function checkOutput(profile: Profile): void {
   const report = (profile.kind === 'cpu' ? cpuReport : memoryReport)(profile, 3, textStyle(false));
-  checkText([...report, ...writeFolded(profile, {})].join(''));
+  const waits = profile.values.wall ? reportOf(profile, { top: 3 }).text(textStyle(false)) : [];
+  checkText([...report, ...waits, ...writeFolded(profile, {})].join(''));
 }

@@ -26,3 +26,39 @@ sample 80 1 10000 0 G 1 0 4 2
 sample 90 1 10000 0 J 1 1 2 1 2
 end 100
 `;
+
+/** The lines about stalls and waits, in a recording that has dropped its first 20 s. */
+export const CLOCK_SAMPLES = `ljprof samples 2
+engine sampler
+start 1790000000000
+interval 10
+server Tarantool 3.2.1
+waiting sampled
+until 100
+cut 20000 1790000020000
+chunk 1 @app.lua
+function 1 1 1 2
+builtin 2 channel:put
+request 3 [call] handle
+marker 4 [blocked]
+fiber 1 main
+fiber 2 worker
+stack 1 1 2 1 3
+stack 2 2 2 1
+stack 3 0 4
+waits 20100 1:700.0:7
+sample 20110 2 20000 0 20090.0 I 1 1 3
+sample 20150 0 0 0 20090.0 C 1 4 1 3
+sample 20200 0 0 0 20090.0 C 1 4 1 3
+stall 20090.0 20205.0
+waits 20300 1:1400.0:1 2:200.0:1
+waited 20300 2:2.0:2
+cut 20400 1790000020400
+off 20400.0 60.0 3
+stall 20400.0 20465.0
+sample 20900 1 10000 0 20830.0 I 2 1
+still 2:200.0:200
+running 2
+stopped stall
+end 21000
+`;

@@ -74,6 +74,8 @@ describe('no transform forgets a column', () => {
   beforeAll(async () => {
     for (const mode of ['cpu', 'native', 'memory'])
       profiles[mode] = await readProfile(testData('recordings', `v1-${mode}.ljprof`));
+    for (const mode of ['wall', 'stalls'])
+      profiles[mode] = await readProfile(testData('recordings', `v2-${mode}.ljprof`));
   });
 
   test('the recordings have every column between them', () => {
@@ -81,14 +83,23 @@ describe('no transform forgets a column', () => {
       Object.keys(rows).filter((name) => rows[name]),
     );
     expect(new Set(present)).toEqual(
-      new Set(['stack', 'state', 'callers', 'line', 'fiber', 'instance', ...AMOUNT_COLUMNS]),
+      new Set([
+        'stack',
+        'state',
+        'callers',
+        'line',
+        'fiber',
+        'request',
+        'instance',
+        ...AMOUNT_COLUMNS,
+      ]),
     );
   });
 
-  describe.each(['cpu', 'native', 'memory'])('%s', (mode) => {
+  describe.each(['cpu', 'native', 'memory', 'wall', 'stalls'])('%s', (mode) => {
     test.each(Object.keys(TRANSFORMS))('%s', (name) => {
       // A sum keeps an order only on a clock.
-      const hasOrder = name !== 'merge' || mode === 'cpu';
+      const hasOrder = name !== 'merge' || profiles[mode].order.axis === 'clock';
       const expected = hasOrder ? profiles[mode] : { ...profiles[mode], order: undefined };
       expect(columnsOf(TRANSFORMS[name](profiles[mode]))).toEqual(columnsOf(expected));
     });

@@ -1,7 +1,7 @@
 // What the agent writes from jit.profile.
 import { readProfile } from '../../packages/node/src/library';
 import { checkOutput } from '../check-output';
-import { SAMPLES, SOURCE } from '../small-samples';
+import { CLOCK_SAMPLES, SAMPLES, SOURCE } from '../small-samples';
 
 export default {
   name: 'samples',
@@ -9,6 +9,7 @@ export default {
   seeds: (): Uint8Array[] =>
     [
       SAMPLES,
+      CLOCK_SAMPLES,
       SAMPLES.replace('end ', `source app.lua ${SOURCE.replaceAll('\n', '%0A')}\nend `),
     ].map((text) => Buffer.from(text)),
 

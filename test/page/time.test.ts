@@ -1,5 +1,5 @@
 import { output } from '../support/command';
-import { dumpPath } from '../support/files';
+import { dumpPath, testData } from '../support/files';
 import { describeWith } from '../support/tools';
 import { useBrowser } from './browser';
 
@@ -38,6 +38,17 @@ describeWith(['chromium'], "the page's timeline", () => {
     await reader.press('r');
     await reader.page.keyboard.type('9..x\n');
     expect(await reader.text('.range .fault')).toContain('is not an end of a range');
+  });
+
+  test('marks each stall, and a click selects it', async () => {
+    const recording = testData('recordings', 'v2-stalls.ljprof');
+    const { stalls } = JSON.parse(output(['report', recording, '--json']));
+    const reader = await openCommand(['flamegraph', recording]);
+    expect(await reader.page.locator('.stall').count()).toBe(stalls.length);
+    await reader.page.getByRole('button', { name: /^Stall of 303 ms: .*stalls\.resolve/ }).click();
+    expect(await rangeOf(reader)).toBe(stalls.at(-1).range);
+    expect(await reader.text('.stall[aria-pressed=true]')).toBe('');
+    expect(await reader.label('[blocked]')).toBeDefined();
   });
 
   test('points to the burst that the report names, and lights its share', async () => {

@@ -5,6 +5,7 @@ export { checkWidth } from './pictures/svg/width';
 export * from './report/cpu';
 export { diffTable, growthText } from './report/diff-table';
 export { infoReport, recordingFacts } from './report/info-report';
+export { stacksReport, summarizeStacks } from './report/latency';
 export * from './report/memory';
 export { bar } from './text/charts';
 export { textStyle, type TextStyle } from './text/style';

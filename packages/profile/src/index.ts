@@ -82,6 +82,8 @@ export * from './model/known-frames';
 export { groupBy } from './model/lists';
 export * from './model/leak-findings';
 export { amountsOf, isOrdered, positionAt } from './model/order';
+export { joinOrders } from './model/join-orders';
+export { locationsOf, pathTo } from './model/locations';
 export { OrderRecorder } from './model/order-recorder';
 export {
   boundsOf,

@@ -69,9 +69,16 @@ function engines.open(system, options)
     elseif path and system.exists(path) then
         refuse('bad-option', '%s exists, and will not be overwritten', path)
     end
+    local until_stall = options.until_stall and math.ceil(math.min(number_option(options, 'until_stall'), 60000))
+    if STARTERS[mode] ~= start_cpu and (until_stall or options.wall) then
+        refuse('bad-option', 'a %s recording has neither waits nor stalls', mode)
+    elseif until_stall and not system.fiber then
+        refuse('unavailable', 'only Tarantool has an event loop whose stalls can be seen')
+    end
     local recording = Recording.new(system, {
+        until_stall = until_stall,
         path = path,
-        seconds = number_option(options, 'seconds', default_seconds(mode, options)),
+        seconds = number_option(options, 'seconds', until_stall and 2 ^ 32 or default_seconds(mode, options)),
         interval = math.min(math.ceil(number_option(options, 'interval', 10)), 60000),
         max_size = number_option(options, 'max_size', 512 * 1024 * 1024),
         every = options.every and number_option(options, 'every'),

@@ -14,6 +14,8 @@
 --   interval     Milliseconds between samples: 10.
 --   max_size     The most bytes that it writes: 512 MiB.
 --   in_process   true samples with jit.profile, even where a second process could take the samples.
+--   wall         true also samples where fibers wait.
+--   until_stall  Milliseconds. It records until a stall of that length, and keeps only the last seconds.
 --   sources      false keeps no Lua text.
 --   full_source  true keeps string literals and comments, which are otherwise blanked.
 --   collect      true ends a 'memory' recording with two full collections.

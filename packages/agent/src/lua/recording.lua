@@ -24,7 +24,7 @@ local function run_all(steps)
     end
 end
 
--- `limits` has `path`, `seconds`, `interval` and `max_size`, and `every` if the samples are cut into stretches.
+-- `limits` has `path`, `seconds`, `interval` and `max_size`, and may have `every` or `until_stall`.
 function Recording.new(system, limits)
     return setmetatable({
         system = system,
@@ -33,6 +33,7 @@ function Recording.new(system, limits)
         interval = limits.interval,
         max_size = limits.max_size,
         every = limits.every,
+        until_stall = limits.until_stall,
         may_yield = true,
         errors = 0,
         after_stop = {},

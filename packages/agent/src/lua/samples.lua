@@ -30,7 +30,8 @@ function Samples.new(write, options, on_file)
         write = write,
         options = options,
         on_file = on_file,
-        counts = { chunk = 0, frame = 0, fiber = 0 },
+        counts = { chunk = 0, frame = 0, fiber = 0, stack = 0 },
+        stretch = 0,
         numbers = {},
         remembered_bytes = 0,
         files = {},
@@ -45,7 +46,7 @@ end
 function Samples:begin(about)
     self.interval = about.interval
     self:line('ljprof samples 2\nengine %s\nstart %.0f\ninterval %d', about.engine, about.start_time, about.interval)
-    for _, name in ipairs({ 'server', 'instance', 'fallback' }) do
+    for _, name in ipairs({ 'server', 'instance', 'fallback', 'waiting' }) do
         if about[name] then
             self:line('%s %s', name, escape(about[name]))
         end
@@ -62,16 +63,23 @@ function Samples:is_cut_due(time)
     return every and time >= self.cut_due + (is_stalled and every or 0)
 end
 
--- Starts a stretch that needs no earlier definition. It is now `time` since the start, and `clock` since 1970.
+-- Starts a stretch that needs no earlier definition. It is now `time` since the start, and `clock` since 1970. The
+-- numbers of frames and stacks hold only for as long as `stretch` stays the same.
+function Samples:start_stretch(time, clock)
+    self:line('cut %.0f %.0f', time, clock)
+    self.numbers, self.remembered_bytes, self.stretch = {}, 0, self.stretch + 1
+    for kind, count in pairs(self.counts) do
+        self.counts[kind] = count > MOST_NUMBER and 0 or count
+    end
+end
+
+-- The same, at a multiple of `every`, and with its own list of files.
 function Samples:cut(time, clock)
     local every = self.options.every
     local boundary = time - time % every
     local at = math.floor(math.max(boundary, self.last_sample and self.last_sample.time + 1 or 0))
-    self:line('cut %.0f %.0f', at, clock - time + at)
-    self.cut_due, self.numbers, self.remembered_bytes, self.files, self.touched = boundary + every, {}, 0, {}, {}
-    for kind, count in pairs(self.counts) do
-        self.counts[kind] = count > MOST_NUMBER and 0 or count
-    end
+    self:start_stretch(at, clock - time + at)
+    self.cut_due, self.files, self.touched = boundary + every, {}, {}
 end
 
 function Samples:remember(key, value)
@@ -146,6 +154,11 @@ function Samples:fiber(name)
     return not name and 0
         or self.numbers[key]
         or self:remember(key, self:define('fiber', 'fiber', blank.fiber_name(name)))
+end
+
+-- The stack of a fiber that waits. `frames` are innermost first.
+function Samples:stack(fiber, frames)
+    return self:define('stack', 'stack', fiber .. ' ' .. table.concat(frames, ' '))
 end
 
 -- `time` and `turn` are in milliseconds since the start, and `own` and `others` are milliseconds of CPU.

@@ -96,6 +96,7 @@ end
 return function(request)
     local session =
         { connection = box.session.id(), is_binary = box.session.type() == 'binary', silence = 0, polls = 0 }
+    request.options.own_fiber = not session.is_binary and fiber.id() or nil
     local recording, message, code = failure.protected(engines.open)(system, request.options)
     if not recording then
         return { refusal = code, message = text(message) }, ''

@@ -3,6 +3,7 @@ import { parseAddress } from '@ljprof/remote';
 import { defineCommand, usageError } from '../call/command';
 import { checkNumber, checkSize, JSON_OPTION, TOP_OPTION } from '../call/options';
 import { destinationsOf } from '../record/destinations';
+import { PID_OPTION, USER_OPTION } from '../record/options';
 import { recordTargets } from '../record/record-targets';
 import { leaks } from './leaks';
 import { report } from './report';
@@ -18,11 +19,7 @@ export const record = defineCommand({
       type: 'string',
       describe: 'The .ljprof file to write, or a folder; by default a new file in this one',
     },
-    pid: {
-      type: 'number',
-      describe: 'Record this process of this machine, even if it answers nothing',
-      coerce: checkNumber('pid', 'a process id', (value) => Number.isInteger(value) && value > 0),
-    },
+    ...PID_OPTION,
     seconds: {
       type: 'number',
       describe: 'How long to record; by default 30, and a command to its end',
@@ -32,6 +29,12 @@ export const record = defineCommand({
       type: 'number',
       describe: 'Milliseconds between samples; 10 by default',
       coerce: checkNumber('interval', 'a number of milliseconds above 0', (value) => value > 0),
+    },
+    wall: { type: 'boolean', describe: 'Also record where every fiber waits' },
+    'until-stall': {
+      type: 'number',
+      describe: 'Wait for a stall of this many milliseconds, and keep the seconds round it',
+      coerce: checkNumber('until-stall', 'a number of milliseconds above 0', (value) => value > 0),
     },
     native: {
       type: 'boolean',
@@ -50,10 +53,7 @@ export const record = defineCommand({
       type: 'boolean',
       describe: 'End --memory with two full collections, which stall the server',
     },
-    user: {
-      type: 'string',
-      describe: 'Who logs in to a binary port. The password is LJPROF_PASSWORD, or is asked for',
-    },
+    ...USER_OPTION,
     'max-size': {
       type: 'string',
       describe: 'Stop at this much data; 512MiB by default',
@@ -71,6 +71,8 @@ export const record = defineCommand({
   },
   examples: [
     ['record app.control', 'CPU for 30 s, then the report'],
+    ['record app.control --wall', 'Slow requests on an idle CPU: where they wait'],
+    ['record app.control --until-stall 200', 'The seconds round the next freeze'],
     ['record --pid 4711', 'A process of this machine, even one that is stuck'],
     ['record -- tarantool bench.lua', 'A program, from its start to its end'],
     ['record ops@db1:3301 --memory', 'Allocations, then the leaks'],
@@ -102,6 +104,8 @@ export const record = defineCommand({
       collect,
       user,
       strict,
+      wall: args.wall,
+      untilStall: args['until-stall'],
       maxSize: args['max-size'],
       sources: !args['no-sources'],
       fullSource: args['full-source'],

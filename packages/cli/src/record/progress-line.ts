@@ -6,14 +6,14 @@ import { clearLine, drawLine, hasLiveLine } from '../terminal/progress';
 
 const seconds = (milliseconds: number): string => `${Math.ceil(milliseconds / 1000)} s`;
 
-function describe(all: readonly RecordProgress[]): string {
+function describe(all: readonly RecordProgress[], untilStall?: number): string {
   const sum = (of: (each: RecordProgress) => number): number =>
     all.reduce((total, each) => total + of(each), 0);
   const size = formatBytes(sum(({ bytes }) => bytes));
   const { elapsed, left, cyclesLeft } = all.reduce((a, b) => (b.left > a.left ? b : a));
   const stuck = all.find(({ silence }) => silence);
   if (stuck)
-    return `${stuck.address} has not answered for ${seconds(stuck.silence ?? 0)}; ${left > 0 ? `${seconds(left)} left` : 'waiting for it'}`;
+    return `${stuck.address} has not answered for ${seconds(stuck.silence ?? 0)}; ${left > 0 && left < Infinity ? `${seconds(left)} left` : 'waiting for it'}`;
   if (left === 0)
     return `Fetching ${formatBytes(sum(({ fetchedBytes }) => fetchedBytes))} of ${size}`;
   if (all[0].objects !== undefined)
@@ -21,6 +21,7 @@ function describe(all: readonly RecordProgress[]): string {
       sum(({ objects = 0 }) => objects),
       'object',
     )}, ${size}`;
+  if (untilStall) return `Waiting for a stall of ${untilStall} ms; ${seconds(elapsed)} so far`;
   if (cyclesLeft === undefined)
     return `Recording ▕${bar(elapsed / (elapsed + left), 20)}▏ ${seconds(left)} left, ${size}`;
   const cycles = cyclesLeft > 0 ? `${formatPlural(cyclesLeft, 'more collector cycle')}, ` : '';
@@ -33,7 +34,10 @@ export class ProgressLine {
 
   private readonly isLive: boolean;
 
-  constructor(hasTerminal: boolean) {
+  constructor(
+    hasTerminal: boolean,
+    private readonly untilStall?: number,
+  ) {
     this.isLive = hasTerminal && hasLiveLine();
   }
 
@@ -41,8 +45,9 @@ export class ProgressLine {
     if (!this.latest.has(server)) {
       const { address, elapsed, left, cyclesLeft } = progress;
       const time = seconds(elapsed + left);
-      const until =
-        progress.objects !== undefined
+      const until = this.untilStall
+        ? `until a stall of ${this.untilStall} ms${left < Infinity ? `, for at most ${time}` : ''}`
+        : progress.objects !== undefined
           ? 'until its heap has been walked'
           : left === Infinity
             ? 'to its end'
@@ -55,7 +60,7 @@ export class ProgressLine {
     if (progress.silence && !this.latest.get(server)?.silence && !this.isLive)
       note(`${progress.address} does not answer, and may be stuck; waiting for it`);
     this.latest.set(server, progress);
-    if (this.isLive) drawLine(describe([...this.latest.values()]));
+    if (this.isLive) drawLine(describe([...this.latest.values()], this.untilStall));
   }
 
   clear(): void {

@@ -34,6 +34,11 @@ function interactive(): Pick<TargetOptions, 'password' | 'confirm'> {
   };
 }
 
+/** The password of the environment, or else a way to ask for it. */
+export function passwordSource(): TargetOptions['password'] {
+  return process.env.LJPROF_PASSWORD ?? interactive().password;
+}
+
 export interface Recorded {
   /** The files that were written. */
   readonly paths: string[];
@@ -47,9 +52,9 @@ export async function recordTargets(
   options: TargetOptions & { readonly strict?: boolean },
 ): Promise<Recorded> {
   // A launched program has the terminal.
-  const line = new ProgressLine(!targets.some((target) => 'command' in target));
+  const line = new ProgressLine(!targets.some((target) => 'command' in target), options.untilStall);
   const asking = interactive();
-  const password = process.env.LJPROF_PASSWORD ?? asking.password;
+  const password = passwordSource();
   const outcomes = await untilInterrupt((signal) =>
     Promise.allSettled(
       targets.map((target, index) => {

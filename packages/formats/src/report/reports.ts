@@ -2,6 +2,7 @@ import { chosenInfo, type Metric, type Profile } from '@ljprof/profile';
 import type { TextStyle } from '../text/style';
 import { cpuReport, summarizeCpu } from './cpu';
 import { snapshotReport, summarizeSnapshot } from './heap-report';
+import { summarizeWall, wallReport } from './latency';
 import { memoryReport, summarizeMemory } from './memory';
 import { metricReport, summarizeMetric } from './metric-report';
 
@@ -35,6 +36,11 @@ export function reportOf(profile: Profile, { top: wanted, metric }: ReportOption
     return {
       summary: () => summarizeSnapshot(profile, top, name),
       text: (style, groups) => snapshotReport(profile, top, style, name, groups),
+    };
+  if (name === 'wall' && profile.rows.state)
+    return {
+      summary: () => summarizeWall(profile, top),
+      text: (style, groups) => wallReport(profile, top, style, groups),
     };
   if (subject === 'site')
     return {

@@ -1,3 +1,8 @@
-export { checkRecordOptions, type ProcessTarget, type RecordProgress } from './options';
-export { recordTarget, type TargetOptions } from './record';
+export {
+  checkRecordOptions,
+  type ProcessTarget,
+  type RecordProgress,
+  type TargetOptions,
+} from './options';
+export { recordTarget } from './record';
 export { saveRecording } from './save';

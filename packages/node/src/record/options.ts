@@ -13,13 +13,16 @@ export type ProcessTarget = { readonly pid: number } | { readonly command: reado
 
 export const DEFAULTS = { seconds: 30, interval: 10, maxSize: DEFAULT_MAX_SIZE } as const;
 
+/** The `seconds` of a recording that has no limit. */
+export const NO_LIMIT_SECONDS = 2 ** 32;
+
 /** How far the recording of one server has come. */
 export interface RecordProgress {
   /** As it was given, less its user and password. */
   readonly address: string;
   /** Milliseconds recorded so far. */
   readonly elapsed: number;
-  /** The most milliseconds that are left; 0 once the profiler has stopped, and `Infinity` for a command. */
+  /** The most milliseconds that are left; 0 once the profiler has stopped, and `Infinity` if there is no limit. */
   readonly left: number;
   /** What the server has recorded so far. */
   readonly bytes: number;
@@ -46,6 +49,13 @@ export interface RecordOptions {
   readonly seconds?: number;
   /** Milliseconds between samples; 10 by default. */
   readonly interval?: number;
+  /** Also sample where every fiber waits, as the metric `wall`. */
+  readonly wall?: boolean;
+  /**
+   * Milliseconds. Record until the event loop has stalled for this long, or for `seconds` if that is given, and keep
+   * only the last seconds.
+   */
+  readonly untilStall?: number;
   /** For `memory`: end with two full collections, which stall the server while they run. */
   readonly collect?: boolean;
   /** The server stops when it has recorded this many bytes; 512 MiB by default. */
@@ -68,11 +78,19 @@ export interface RecordOptions {
   readonly onProgress?: (progress: RecordProgress) => void;
 }
 
+export interface TargetOptions extends RecordOptions {
+  /** Asked before anything that is a risk to the server, unless the risk is accepted already. */
+  readonly confirm?: (risk: string) => Promise<boolean>;
+  /** End with where every fiber is at that moment. */
+  readonly stacks?: boolean;
+}
+
 const MODES: readonly RecordMode[] = ['cpu', 'native', 'memory', 'heap'];
 /** For each number, the most that it may be, and its unit. */
 const LIMITS = {
   seconds: [7 * 24 * 3600, 'seconds'],
   interval: [60_000, 'milliseconds'],
+  untilStall: [60_000, 'milliseconds'],
   maxSize: [2 ** 40, 'bytes'],
 } as const;
 
@@ -93,6 +111,12 @@ export function checkRecordOptions(options: RecordOptions, target: Address | Pro
   if (mode === 'memory' && interval !== undefined)
     refuse('a memory recording has every allocation, and so no interval');
   if (mode === 'heap' && interval !== undefined) refuse('a heap snapshot has no interval');
+  if ((mode === 'memory' || mode === 'heap') && (options.wall || options.untilStall))
+    refuse(`a ${mode} recording has neither waits nor stalls`);
+  if ((options.untilStall ?? Infinity) < 2 * (interval ?? DEFAULTS.interval))
+    refuse(
+      'a stall to wait for must be at least two intervals long; lower --interval for a shorter one',
+    );
   if (mode !== 'memory' && collect) refuse('only a memory recording can end with a collection');
   if (options.inProcess && mode !== 'cpu')
     refuse(`a ${mode} recording cannot be taken with jit.profile, in the process`);

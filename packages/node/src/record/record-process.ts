@@ -14,7 +14,13 @@ import {
   ownInterpreters,
 } from './interpreters';
 import { launchWithAgent } from './launch-with-agent';
-import { DEFAULTS, type ProcessTarget, type RecordOptions } from './options';
+import {
+  DEFAULTS,
+  NO_LIMIT_SECONDS,
+  type ProcessTarget,
+  type RecordOptions,
+  type TargetOptions,
+} from './options';
 import { type NoSampler, type Sampler, startSampler } from './sampler';
 import { SourceLines } from './source-lines';
 import type { Spool } from './spool';
@@ -25,7 +31,6 @@ const PROGRESS_MS = 250;
 const STOP_MS = 3000;
 /** A terminal's Ctrl-C reaches a launched program too, and it gets this long to act on that. */
 const INTERRUPT_MS = 1000;
-const NO_LIMIT_SECONDS = 2 ** 32;
 
 type Keep = (piece: Uint8Array) => Promise<void>;
 
@@ -85,7 +90,8 @@ async function follow(
 
   const progress = setInterval(report, PROGRESS_MS);
   timers.push(progress);
-  if ('pid' in target) timers.push(setTimeout(stop, 1000 * seconds + STOP_MS));
+  if ('pid' in target && seconds < NO_LIMIT_SECONDS)
+    timers.push(setTimeout(stop, 1000 * seconds + STOP_MS));
   signal?.addEventListener('abort', stop);
   try {
     report();
@@ -119,7 +125,7 @@ function failureOf(ending: string | undefined, source: string): Warning[] {
 
 export async function recordProcess(
   target: ProcessTarget,
-  options: RecordOptions,
+  options: TargetOptions,
   data: Spool,
 ): Promise<Take> {
   const label = labelOf(target);
@@ -128,9 +134,22 @@ export async function recordProcess(
     maxSize = DEFAULTS.maxSize,
     sources = true,
     fullSource,
+    wall,
+    stacks,
+    untilStall,
   } = options;
-  const seconds = options.seconds ?? ('pid' in target ? DEFAULTS.seconds : NO_LIMIT_SECONDS);
-  const asked = { seconds, interval, max_size: maxSize, sources, full_source: fullSource };
+  const seconds =
+    options.seconds ?? ('pid' in target && !untilStall ? DEFAULTS.seconds : NO_LIMIT_SECONDS);
+  const asked = {
+    seconds,
+    interval,
+    max_size: maxSize,
+    sources,
+    full_source: fullSource,
+    wall,
+    stacks,
+    until_stall: untilStall,
+  };
   const lines = new SourceLines();
   const keep: Keep = (piece) => data.add(lines.pass(piece));
   const take = async (engine: 'sampler' | 'jit.profile', warnings: Warning[]): Promise<Take> => ({

@@ -17,8 +17,12 @@ import {
 } from '@ljprof/remote';
 import { fetchSources } from './fetch-sources';
 import { findListener } from './find-listener';
-import type { RecordOptions, RecordProgress } from './options';
-import type { TargetOptions } from './record';
+import {
+  NO_LIMIT_SECONDS,
+  type RecordOptions,
+  type TargetOptions,
+  type RecordProgress,
+} from './options';
 import { recordProcess } from './record-process';
 import { SourceLines } from './source-lines';
 import type { Spool } from './spool';
@@ -26,6 +30,7 @@ import type { Take } from './take';
 
 /** How long a server gets for its greeting before we look for its process. */
 const FIRST_GREETING_SECONDS = 2;
+const STACKS_GREETING_SECONDS = 0.5;
 /** How much silence we still wait for once the recording is asked to stop. */
 const STOPPING_SECONDS = 3;
 
@@ -49,7 +54,11 @@ function progressOf(
   return {
     address,
     elapsed,
-    left: reason ? 0 : Math.max(0, 1000 * seconds - elapsed),
+    left: reason
+      ? 0
+      : seconds >= NO_LIMIT_SECONDS
+        ? Infinity
+        : Math.max(0, 1000 * seconds - elapsed),
     bytes: size,
     fetchedBytes,
     ...(cyclesNeeded && { cyclesLeft: Math.max(0, cyclesNeeded - cycles) }),
@@ -97,6 +106,7 @@ async function recordSession(
       force: options.acceptRisk,
       in_process: options.inProcess,
       full_source: options.fullSource,
+      until_stall: options.untilStall,
       onStatus: (...status) => onProgress?.(progressOf(label, ...status)),
     },
     (piece) => data.add(mode === 'memory' || mode === 'heap' ? piece : lines.pass(piece)),
@@ -104,8 +114,15 @@ async function recordSession(
   const loss = captured.loss?.message.slice(`${label}: `.length);
   if (loss && data.size === 0) throw recordFailure(label, `${loss}; nothing had arrived`);
   const server = captured.status.engine === 'sampler' ? lines : session;
+  // Only the samples know which seconds a flight recorder has kept.
+  const kept = options.untilStall && {
+    startTime: undefined,
+    duration: undefined,
+    cpuTime: undefined,
+    requests: undefined,
+  };
   return {
-    description: describe(address, captured),
+    description: { ...describe(address, captured), ...kept },
     // A snapshot has the names of its functions in itself.
     sources: mode === 'heap' ? new Map() : await fetchSources(server, data, options),
     warnings: loss
@@ -168,13 +185,11 @@ export async function recordServer(
   const wire = Wire.connect(address);
   const canSample = options.mode !== 'memory' && options.mode !== 'heap' && !options.inProcess;
   if (!canSample) return recordConnected(address, options, data, wire);
+  const seconds = options.stacks ? STACKS_GREETING_SECONDS : FIRST_GREETING_SECONDS;
   try {
-    return await recordConnected(address, options, data, wire, FIRST_GREETING_SECONDS);
+    return await recordConnected(address, options, data, wire, seconds);
   } catch (error) {
-    if (
-      !(error instanceof NoGreeting) &&
-      (wire.wasConnected || wire.silence < FIRST_GREETING_SECONDS)
-    )
+    if (!(error instanceof NoGreeting) && (wire.wasConnected || wire.silence < seconds))
       throw error;
   }
   const pid = wire.isLocal ? await findListener(address.target) : undefined;

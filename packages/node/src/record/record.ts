@@ -3,15 +3,10 @@ import { dirname } from 'node:path';
 import type { Warning } from '@ljprof/base';
 import type { Address } from '@ljprof/remote';
 import { archiveOf } from './archive';
-import type { ProcessTarget, RecordOptions } from './options';
+import type { ProcessTarget, TargetOptions } from './options';
 import { recordProcess } from './record-process';
 import { recordServer } from './record-server';
 import { Spool } from './spool';
-
-export interface TargetOptions extends RecordOptions {
-  /** Asked before anything that is a risk to the server, unless the risk is accepted already. */
-  readonly confirm?: (risk: string) => Promise<boolean>;
-}
 
 /** Records a server or a process. `use` gets a function that gives the bytes of the `.ljprof` file. */
 export async function recordTarget<Result>(

@@ -9,7 +9,7 @@ const MOST_STRETCH_BYTES = 256 * 2 ** 20;
 const CLOCK_TOLERANCE_MS = 50;
 const CUT = /^cut (\d{1,15}) (\d{1,15})$/;
 const ABOUT_FILE = /^(source|reloaded|forget) (\S+) ?(.*)$/s;
-const SAMPLE_TIMES = /^sample (\d+)( \d+ \d+ \d+ )(\S+)/;
+const SAMPLE_TIMES = /^sample (\d+) /;
 
 /** What the sampler says of a Lua file: its text on disk, that it was loaded again, or that it is no longer in use. */
 export interface FileNews {
@@ -98,16 +98,6 @@ export class StretchCutter {
   }
 }
 
-/** Makes the times in a line count from `origin`. */
-function shiftTimes(line: string, origin: number): string {
-  const shifted = (time: string): number => Math.max(0, Number(time) - origin);
-  return line.replace(
-    SAMPLE_TIMES,
-    (_, time: string, counts: string, turn: string) =>
-      `sample ${shifted(time)}${counts}${turn === '-' ? turn : shifted(turn).toFixed(1)}`,
-  );
-}
-
 /** The samples file of one or more consecutive stretches. `stoppedBy` serves unless the stream gave a reason. */
 export function samplesOf(stretches: readonly Stretch[], stoppedBy = 'time'): Uint8Array {
   const [{ heading, from, startTime }] = stretches;
@@ -115,9 +105,10 @@ export function samplesOf(stretches: readonly Stretch[], stoppedBy = 'time'): Ui
   const lines = [
     ...heading,
     `start ${startTime}`,
-    ...stretches.flatMap((each) => each.lines.map((line) => shiftTimes(line, from))),
+    `cut ${from} ${startTime}`,
+    ...stretches.flatMap((each) => each.lines),
     `stopped ${last.stoppedBy ?? stoppedBy}`,
-    `end ${last.to - from}\n`,
+    `end ${last.to}\n`,
   ];
   return Buffer.from(lines.join('\n'), 'latin1');
 }

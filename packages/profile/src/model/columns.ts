@@ -2,7 +2,7 @@
 import type { Profile, RowTable } from './profile';
 
 /** They are summed when rows are joined, as the metrics are. */
-export const AMOUNT_COLUMNS = ['squaredSizes'] as const;
+export const AMOUNT_COLUMNS = ['squaredSizes', 'squaredTicks', 'observations'] as const;
 
 export type Label = string | number;
 

@@ -20,6 +20,7 @@ const DEFINITIONS: Readonly<Record<string, Readonly<Record<Metric, Definition>>>
   cpu: {
     wall: { ...CALLS, unit: 'milliseconds', step: 10, label: 'Clock time' },
     samples: { ...CALLS, unit: 'samples', step: 1, label: 'CPU samples', rateLabel: 'CPU' },
+    stall: { ...CALLS, unit: 'milliseconds', step: 10, isDerived: true, label: 'Time in stalls' },
   },
   memory: {
     alloc_space: { ...ALLOCATED, ...bytesOf('alloc'), label: 'Allocated bytes' },

@@ -1,5 +1,6 @@
 import type { Unit, VmState, Warning } from '@ljprof/base';
 import type { DumpInfo } from './dump-info';
+import type { FrameKind } from './frame-kind';
 import type { HeapSummary } from './heap-summary';
 import type { LeakFindings } from './leak-findings';
 import type { AppliedFilter, InputInfo } from './provenance';
@@ -9,12 +10,6 @@ import type { AppliedFilter, InputInfo } from './provenance';
  * `memory` is allocations, and `heap` is a snapshot of what holds them.
  */
 export type ProfileKind = 'cpu' | 'memory' | 'heap' | (string & {});
-
-/**
- * - `vm` is the VM's own work, such as `[gc]` and `[internal]`.
- * - `group` is a heading above code: a request, a fiber, or the folder and file of an allocation site.
- */
-export type FrameKind = 'lua' | 'builtin' | 'native' | 'trace' | 'vm' | 'group';
 
 /**
  * A function, a trace or an allocation site. Frames may share a name, as two traces that start on
@@ -89,7 +84,7 @@ export interface StackTable {
 export type Callers = 'recorded' | 'unknown' | 'estimated';
 
 /**
- * What was measured: one row for each stack and set of labels. Every column but `stack` and `squaredSizes`
+ * What was measured: one row for each stack and set of labels. Every column but `stack` and the sums for a diff's noise
  * is a label, under its name. The labels of ljprof's own inputs are listed here; a pprof file may have any.
  */
 export interface RowTable {
@@ -113,6 +108,10 @@ export interface RowTable {
    * KiB². A diff tells from it whether bytes came in many blocks, or in a few by chance.
    */
   readonly squaredSizes?: Float64Array;
+  /** Where the sampler was late, one sample counts for `n` ticks. This is the sum of `n * (n - 1)`, for a diff's noise. */
+  readonly squaredTicks?: Float64Array;
+  /** In how many samples and separate waits the row's `wall` was seen, for a diff's noise. */
+  readonly observations?: Float64Array;
 }
 
 /** The name of a column of values, such as `samples` or `alloc_space`. */
@@ -170,7 +169,7 @@ export interface Order {
   readonly values?: Readonly<Partial<Record<Metric, Float64Array>>>;
 }
 
-export type { Warning };
+export type { FrameKind, Warning };
 
 /** What one or more inputs measured. It is plain data, and nothing changes it once it is made. */
 export interface Profile {

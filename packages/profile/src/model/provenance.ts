@@ -1,3 +1,4 @@
+import type { FrameKind } from './frame-kind';
 import type { SnapshotInfo } from './snapshot-info';
 
 /** What took the samples, followed the allocations or walked the heap of a `.ljprof` recording. */
@@ -13,6 +14,36 @@ export interface FiberTurn {
   readonly end: number;
   /** How many it has. */
   readonly samples: number;
+}
+
+/** A frame of a stack. For a Lua function, `name` and `line` have the line that it runs. */
+export interface Location {
+  readonly kind: FrameKind;
+  readonly name: string;
+  readonly file?: string;
+  readonly line?: number;
+}
+
+/** Where a fiber was seen. */
+export interface Sighting {
+  /** Its name, or `''` if that is not known. */
+  readonly fiber: string;
+  readonly request?: string;
+  /** Outermost first. */
+  readonly stack: readonly Location[];
+}
+
+/** A stretch of clock time in which the event loop did not turn, with its commonest stack. */
+export interface Stall extends Sighting {
+  /** In milliseconds since 1970. It may have begun before the recording. */
+  readonly start: number;
+  readonly end: number;
+  /** False if it was still going on when the recording ended. */
+  readonly hasEnded: boolean;
+  /** How much of it the stack has, from 0 to 1. */
+  readonly share: number;
+  /** For how much of it the thread ran, likewise. */
+  readonly cpuShare: number;
 }
 
 /** The memory of a recorded process at one moment. Sizes are in bytes, and what it lacks is left out. */
@@ -78,6 +109,17 @@ export interface InputInfo {
   readonly pauses?: Pauses;
   /** The longest turns of its fibers, longest first. Only a CPU recording has them. */
   readonly turns?: readonly FiberTurn[];
+  /** Its longest stalls, longest first, and how many it has in all. Only a CPU recording of Tarantool has them. */
+  readonly stalls?: readonly Stall[];
+  readonly stallCount?: number;
+  /** The milliseconds of the stall that it was to wait for. */
+  readonly awaitedStall?: number;
+  /** How much of the time the server's thread waited for work, from 0 to 1. */
+  readonly idleShare?: number;
+  /** The fibers that did not run while their waits were recorded. The metric `wall` leaves them out. */
+  readonly stillFibers?: readonly (Sighting & { readonly count: number })[];
+  /** What had the thread when the stacks of all fibers were taken. */
+  readonly runningFiber?: Sighting;
 }
 
 /** An option that changed what a profile holds, as the command spells it: `focus` and `shop/`. */

@@ -42,7 +42,9 @@ export function describeProfile(profile: Profile, about: Description, name: stri
   let interval: number | undefined;
   if (profile.kind === 'cpu') {
     interval =
-      complete && engine !== 'sampler' ? trueInterval(about, totalOf(profile)) : about.interval;
+      complete && engine !== 'sampler'
+        ? trueInterval(about, totalOf(profile, 'samples'))
+        : about.interval;
     if (interval !== about.interval) {
       const message = `the server gave a sample for each ${interval} ms of CPU, not the ${about.interval} ms asked for; times follow that`;
       warn('coarse-timer', message);

@@ -26,9 +26,13 @@ export async function readAgentFile(
   name: string,
   context: ReadContext,
 ): Promise<Profile> {
-  const { profile, about, sources, symbols } = await readSamples(chunks, name, context);
+  const { profile, withFindings, about, sources, symbols } = await readSamples(
+    chunks,
+    name,
+    context,
+  );
   const named = await context.nameFrames(nameFromTexts(profile, sources, name), symbols);
-  return describeProfile(named, about, name);
+  return describeProfile(withFindings(named), about, name);
 }
 
 /** The samples say what the manifest leaves out. And only the sampler knows why it has ended. */
@@ -56,9 +60,9 @@ export async function readOpenRecording(
     context.nameFrames(nameFromTexts(profile, sources, name), symbols);
   let described: Profile;
   if (hasSamples(manifest.engine)) {
-    const { profile, about, symbols } = await readSamples(data, name, context);
+    const { profile, withFindings, about, symbols } = await readSamples(data, name, context);
     described = describeProfile(
-      await nameFrames(profile, symbols),
+      withFindings(await nameFrames(profile, symbols)),
       bothDescriptions(manifest, about),
       name,
     );

@@ -55,9 +55,10 @@ export async function start(session: Session, options: CaptureOptions): Promise<
   const { every, gives_way } = options;
   const { mode, seconds, interval, max_size, collect, in_process, sources, full_source } = options;
   const asked = { mode, seconds, interval, max_size, collect, in_process, sources, full_source };
+  const { wall, stacks, until_stall } = options;
   const open = (force?: boolean): Promise<Status | Refusal> => {
     options.signal?.throwIfAborted();
-    return session.open({ ...asked, every, gives_way, force });
+    return session.open({ ...asked, every, gives_way, wall, stacks, until_stall, force });
   };
   const isRefused = (reply: Status | Refusal, code: string): reply is Refusal =>
     'refusal' in reply && reply.refusal === code;

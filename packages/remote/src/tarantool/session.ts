@@ -35,6 +35,9 @@ export interface AgentOptions {
   readonly every?: number;
   /** In the process, let any other recording end this one and take the profiler. */
   readonly gives_way?: boolean;
+  readonly wall?: boolean;
+  readonly stacks?: boolean;
+  readonly until_stall?: number;
 }
 
 /** Why the agent did not start: `busy`, `risky`, `denied`, `unavailable`, `disk` or `failed`. */

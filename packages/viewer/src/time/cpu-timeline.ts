@@ -3,6 +3,7 @@ import {
   type Burst,
   groupFunctions,
   type Order,
+  type Profile,
   rowsUnder,
   TimeSlices,
   totalOf,
@@ -13,10 +14,12 @@ import type { Store } from '../state/store';
 import { keyOf } from '../state/zoom';
 import { button, changeWatcher, chip, html, setChildren, svg } from '../widgets/dom';
 import { rangeBrush, rangeControls } from './range';
+import { stallMarks } from './stall-marks';
 
 const MOST_SLICES = 240;
 /** With fewer samples to a slice, the chart shows only chance. */
 const SAMPLES_A_SLICE = 12;
+const ROUNDS_A_SLICE = 12;
 
 /** From the floor up, in the colours of the frames that they run. */
 const LAYERS: readonly { label: string; swatch: Swatch; states: readonly VmState[] }[] = [
@@ -35,7 +38,20 @@ interface Layer {
   readonly values: Float64Array;
 }
 
-function layersOf(slices: TimeSlices): Layer[] {
+/** `slices` are of clock time if the profile has that, and then what did not run has a layer too. */
+function layersOf(profile: Profile, slices: TimeSlices, count: number): Layer[] {
+  if (!profile.values.wall) return stateLayers(slices);
+  const { interval = 0 } = profile;
+  const ran = new TimeSlices(profile, count, 'samples').total.map((samples, at) =>
+    Math.min(samples * interval, slices.total[at]),
+  );
+  return [
+    { label: 'Running', swatch: 'lua', values: ran },
+    { label: 'Waiting', swatch: 'group-hot', values: slices.total.map((sum, at) => sum - ran[at]) },
+  ];
+}
+
+function stateLayers(slices: TimeSlices): Layer[] {
   const byState = slices.byState();
   return LAYERS.flatMap(({ states, ...layer }) => {
     const series = states.flatMap((state) =>
@@ -70,7 +86,7 @@ function steps(
 ): SVGElement {
   const outline = Array.from(
     values,
-    (value, at) => `V${(1 - value / (heights[at] || 1)).toFixed(3)}H${at + 1}`,
+    (value, at) => `V${Math.max(0, 1 - value / (heights[at] || 1)).toFixed(3)}H${at + 1}`,
   );
   return svg('path', { d: `M0 1${outline.join('')}V1Z`, ...attributes });
 }
@@ -93,20 +109,29 @@ function burstButton(store: Store, { name, kind, range, share }: Burst): HTMLEle
   );
 }
 
+function sliceCount(profile: Profile, order: Order): number {
+  // On a clock, idle time needs its slices too.
+  const ticks =
+    order.axis === 'clock' && profile.interval ? (order.to - order.from) / profile.interval : 0;
+  const count = Math.ceil(Math.max(ticks, totalOf(profile, 'samples')) / SAMPLES_A_SLICE);
+  // A slice must be long enough to hold several rounds of the waiting fibers.
+  const rounds =
+    order.values?.wall && new Set(order.position?.filter((_, at) => order.values?.wall?.[at])).size;
+  return Math.min(MOST_SLICES, count, rounds ? Math.ceil(rounds / ROUNDS_A_SLICE) : Infinity);
+}
+
 /** The samples over the recording, stacked by VM state. */
 export function cpuTimeline(store: Store, order: Order): HTMLElement {
   const { profile } = store;
-  const samples = totalOf(profile);
-  const count = Math.min(MOST_SLICES, Math.ceil(samples / SAMPLES_A_SLICE));
+  const count = sliceCount(profile, order);
   // Heights are those of all the samples, so that a filter shows what it has left.
   const all = new TimeSlices(profile, count);
-  const busiest = Math.max(...all.total);
-  const heights = order.axis === 'clock' ? all.total.map(() => busiest) : all.total;
+  const heights = order.axis === 'clock' ? all.total.map(() => all.fullHeight) : all.total;
   const picture = svg('svg', {
     viewBox: `0 0 ${heights.length} 1`,
     preserveAspectRatio: 'none',
     role: 'img',
-    'aria-label': 'Samples by VM state',
+    'aria-label': profile.values.wall ? 'Fibers that ran or waited' : 'Samples by VM state',
   });
   const brush = rangeBrush(store, order, order);
   const key = html('span', { class: 'key' });
@@ -124,7 +149,7 @@ export function cpuTimeline(store: Store, order: Order): HTMLElement {
   store.subscribe(() => {
     if (wholeChanged(store.whole)) {
       slices = store.whole === profile ? all : new TimeSlices(store.whole, count);
-      layers = layersOf(slices);
+      layers = layersOf(store.whole, slices, count);
       setChildren(key, ...layers.map(({ swatch, label }) => html('span', {}, chip(swatch), label)));
     }
     if (!litChanged(slices, store.marks, store.view.function)) return;
@@ -165,5 +190,6 @@ export function cpuTimeline(store: Store, order: Order): HTMLElement {
     { class: 'pane samples', 'aria-label': 'Timeline' },
     html('div', { class: 'timeline-head' }, title, bursts, rangeControls(store)),
     html('div', { class: 'plot' }, picture, brush),
+    stallMarks(store, order),
   );
 }

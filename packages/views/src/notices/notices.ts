@@ -22,6 +22,7 @@ export type NoticeKind =
   | 'loss'
   | 'inconclusive'
   | 'flood'
+  | 'idle'
   | 'filter'
   | 'prefixes'
   | 'estimated-callers'
@@ -37,6 +38,7 @@ export interface Notice {
   readonly text: string;
 }
 
+const MOSTLY_IDLE = 0.75;
 const LOSSES = ['cut', 'damaged', 'skipped'];
 /** These only arrange what is there, or have a notice of their own. */
 const NOT_FILTERS = ['by', 'callers', 'lines'];
@@ -63,6 +65,19 @@ function flood(profile: Profile): string | false {
   return (
     hasSymbolFlood(profile) &&
     'The profiler wrote its C symbols again and again. That symbol flood stalls the service, and inflates [internal], the totals and the peak. `ljprof record --memory` records without it.'
+  );
+}
+
+function idle(profile: Profile): string | false {
+  const inputs = inputsOf(profile);
+  const least = Math.min(
+    ...inputs.map(({ idleShare = 0, awaitedStall }) => (awaitedStall ? 0 : idleShare)),
+  );
+  return (
+    inputs.length > 0 &&
+    least >= MOSTLY_IDLE &&
+    !profile.values.wall &&
+    `The server was mostly idle: its thread waited for work ${formatShare(least, 1)} of the time. If requests are slow, then they wait, and \`ljprof record --wall\` shows where.`
   );
 }
 
@@ -143,6 +158,7 @@ const WORDINGS: Readonly<Record<NoticeKind, Wording>> = {
   loss: losses,
   inconclusive,
   flood,
+  idle,
   filter,
   prefixes: () => false,
   'estimated-callers': estimatedCallers,

@@ -2,10 +2,13 @@
 -- that stack only where it is known to belong there.
 
 local Samples = require('ljprof.samples')
+local Stalls = require('ljprof.stalls')
 local facts = require('ljprof.facts')
+local new_lateness = require('ljprof.in_process.lateness')
 local new_stack_reader = require('ljprof.in_process.stacks')
 local output = require('ljprof.output')
 local owner_of = require('ljprof.in_process.owner')
+local refuse = require('ljprof.failure').refuse
 local source_of = require('ljprof.sources')
 local timer = require('ljprof.in_process.timer')
 
@@ -17,6 +20,10 @@ local SILENT_INTERVALS = 50
 return function(recording, options)
     local system, fiber = recording.system, recording.system.fiber
     timer.claim(recording, options.gives_way)
+    if (options.wall or options.stacks or recording.until_stall) and not recording.is_watched then
+        local why = recording.fallback and recording.fallback .. '; and ' or ''
+        refuse('unavailable', '%sin the process, waits and stalls can be seen only in a Tarantool server', why)
+    end
     local sink = output.sink(recording)
     local samples = Samples.new(sink.write, options)
     local stack_of = new_stack_reader(samples)
@@ -52,18 +59,19 @@ return function(recording, options)
         last_thread, last_process, has_ticked = thread_cpu, process_cpu, true
     end
 
-    -- A tick may interrupt the watcher's cut. It then waits, since no line may be written meanwhile.
-    local is_cutting, waiting_ticks = false, 0
+    -- A tick may interrupt the agent's own fibers while they write. It then waits, since no line may come between.
+    local is_writing, waiting_ticks = false, 0
+    local function write_undisturbed(work)
+        is_writing = true
+        recording:attempt(work)
+        is_writing = false
+    end
+
     local function cut_if_due()
         if samples:is_cut_due(recording:elapsed()) then
-            is_cutting = true
-            -- A tick may have made the cut since the line above.
-            if samples:is_cut_due(recording:elapsed()) then
-                samples:errors(recording)
-                recording.errors, recording.first_error = 0, nil
-                samples:cut(recording:elapsed(), system.milliseconds('real'))
-            end
-            is_cutting = false
+            samples:errors(recording)
+            recording.errors, recording.first_error = 0, nil
+            samples:cut(recording:elapsed(), system.milliseconds('real'))
         end
     end
 
@@ -74,9 +82,18 @@ return function(recording, options)
         server = facts.version,
         instance = facts.instance(),
         fallback = recording.fallback,
+        waiting = options.wall and 'sampled' or nil,
     })
+    local stalls = Stalls.new(samples, recording.until_stall)
+    local note_turn = new_lateness(recording, samples, stalls)
+    local function follow_loop()
+        note_turn()
+        stalls:forget_old(recording:elapsed())
+        cut_if_due()
+    end
+
     local has_ticks, stop = timer.start(recording.interval, function(thread, ticks, state)
-        if is_cutting then
+        if is_writing then
             waiting_ticks = waiting_ticks + ticks
         elseif recording.engine and not recording.reason then
             recording:attempt(cut_if_due)
@@ -88,6 +105,12 @@ return function(recording, options)
         end
     end)
 
+    local has_census_ended = (options.wall or options.stacks)
+        and require('ljprof.in_process.waiting')(recording, samples, options, function(is_working)
+            -- The ticks that fall in the census are not the service's.
+            is_writing, waiting_ticks = is_working, 0
+        end)
+
     -- The watcher wakes often, to take the ticks that fall while no Lua runs before the service's code does.
     local engine = { name = 'jit.profile', read = sink.read, check_milliseconds = 1 }
 
@@ -96,12 +119,16 @@ return function(recording, options)
     end
 
     function engine.check()
-        cut_if_due()
-        return not has_ticks() and 'replaced' or sink.trouble
+        write_undisturbed(recording.is_watched and follow_loop or cut_if_due)
+        return not has_ticks() and 'replaced' or sink.trouble or stalls:reason_to_stop(recording:elapsed())
     end
 
     function engine.finish()
+        if has_census_ended and not has_census_ended() then
+            return false
+        end
         stop()
+        stalls:release()
         if not has_ticked and recording.cpu_time > SILENT_INTERVALS * recording.interval then
             recording:attempt(error, 'the process used CPU, but no tick reached the interpreter', 0)
         end

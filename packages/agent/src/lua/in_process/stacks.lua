@@ -4,16 +4,23 @@ local Samples = require('ljprof.samples')
 
 local getinfo = debug.getinfo
 local LIBRARIES = { '_G', 'coroutine', 'string', 'table', 'os', 'io', 'ffi', 'fiber', 'box', 'json', 'msgpack' }
+-- The types in the registry whose methods wait.
+local TYPES = { ['fiber.channel'] = 'channel:', ['fiber.cond'] = 'cond:', fiber = 'fiber:' }
 
 local function builtin_names()
     local names = {}
-    for _, library in ipairs(LIBRARIES) do
-        local prefix = library == '_G' and '' or library .. '.'
-        for key, value in next, type(package.loaded[library]) == 'table' and package.loaded[library] or {} do
+    local function add(prefix, functions)
+        for key, value in next, type(functions) == 'table' and functions or {} do
             if type(key) == 'string' and type(value) == 'function' and getinfo(value, 'S').linedefined < 0 then
                 names[value] = prefix .. key
             end
         end
+    end
+    for name, prefix in pairs(TYPES) do
+        add(prefix, debug.getregistry()[name])
+    end
+    for _, library in ipairs(LIBRARIES) do
+        add(library == '_G' and '' or library .. '.', package.loaded[library])
     end
     return names
 end

@@ -50,7 +50,7 @@ return function(memory, module)
     if not cord then
         return nil
     end
-    local u64, fibers = memory.u64, { scheduler = cord.scheduler }
+    local u64, fibers = memory.u64, { cord = cord.address, scheduler = cord.scheduler, name_at = cord.name_at }
 
     -- The end of a fiber's stack, if `sp` is on it. Its size comes one or two words after its address.
     function fibers.stack_top(fiber, sp)

@@ -3,6 +3,7 @@
 local decode = require('ljprof.sampler.stack')
 local frames_of = require('ljprof.sampler.frames')
 local linux = require('ljprof.sampler.linux')
+local new_event_loop = require('ljprof.sampler.event_loop')
 local snapshot = require('ljprof.sampler.snapshot')
 
 -- The system calls in which an event loop waits for work: the kinds of poll, select and epoll_wait.
@@ -14,10 +15,15 @@ local SLEEPING_CALLS = setmetatable(
 )
 local SLACK_MILLISECONDS, LATE_MILLISECONDS = 0.05, 0.4
 
--- `run` has the `samples`, `threads`, `tracer`, `pace` and `target`, the time of the `start`, and `attempt`.
+-- `run` has the `samples`, `stalls`, `threads`, `tracer`, `pace` and `target`, the time of the `start`, `attempt`, and
+-- `wall` if waits count. Its `last_sample` becomes that of the last look, or nil if the thread was idle.
 return function(run)
     local samples, threads, tracer, pace = run.samples, run.threads, run.tracer, run.pace
-    local idle_at, idle_cpu = run.start, nil
+    local loop, idle_cpu = new_event_loop(run.stalls, run.start, pace.interval), nil
+
+    local function is_in_scheduler(taken)
+        return #taken.entries == 0 and (not taken.fiber or taken.fiber == run.target.fibers.scheduler)
+    end
 
     local function describe(taken, leaf)
         local target = run.target
@@ -30,13 +36,16 @@ return function(run)
         }
     end
 
-    local function write(time, taken, ticks, own, leaf)
+    -- `queued` is for how long the thread has been kept from running, as far as that is known.
+    local function write(time, taken, queued, ticks, own, leaf)
         local ok, sample = run.attempt(describe, taken or {}, leaf)
         sample = ok and sample or { state = 'C', frames = frames_of(samples) }
         sample.time, sample.ticks, sample.own = time - run.start, ticks, own
-        -- The loop's clock stands still while it waits for work.
-        sample.turn = taken and taken.turned_at and math.max(taken.turned_at, idle_at) - run.start
+        sample.turn = taken
+            and taken.turned_at
+            and loop.is_busy(time, taken.turned_at, is_in_scheduler(taken) and time - queued)
         samples:sample(sample)
+        run.last_sample = sample
     end
 
     -- A thread that had no core when it was asked to stop shows where it works only if the sampler took that core.
@@ -66,21 +75,21 @@ return function(run)
         local queued, delay = waited - thread.waited, tracer.stopped_at - tracer.interrupted_at
         pace:add_pause(now - tracer.stopped_at + math.max(0, delay - queued - (delay > 1 and cpu - thread.cpu or 0)))
         if turns > thread.turns and not is_fair(woke_at, queued) then
-            return ok and taken.turned_at and write(now, taken, 0, 0, '[waiting for a core]')
+            return ok and taken.turned_at and write(now, taken, queued, 0, 0, '[waiting for a core]')
         end
         local ticks, own, unseen = pace:charge(thread.cpu, cpu)
         if unseen > 0 then
             local frames = frames_of(samples)
             samples:sample({ time = now - run.start, ticks = unseen, own = 0, state = 'C', frames = frames })
         end
-        write(now, ok and taken or nil, ticks, own)
+        write(now, ok and taken or nil, queued, ticks, own)
     end
 
     -- A thread that waits in the kernel shows its stack pointer, and is not stopped. Only a loop can stall.
     local function look_at_waiting(thread, now)
         local target = run.target
-        if not target.fibers or thread.cpu == idle_cpu then
-            idle_at = now
+        local is_stopped = thread.state == 'T' or thread.state == 't'
+        if not target.fibers and not run.wall or thread.cpu == idle_cpu and not is_stopped then
             return
         end
         local call, registers = threads.main_call()
@@ -88,10 +97,14 @@ return function(run)
         local taken = registers and snapshot.of_thread(target, registers, thread.stack_top)
         if not taken or threads.main_times() ~= thread.cpu then
             return
-        elseif IDLE_CALLS[call] and taken.fiber == target.fibers.scheduler and #taken.entries == 0 then
-            idle_at, idle_cpu = now, thread.cpu
+        elseif is_stopped then
+            idle_cpu = nil
+            write(now, taken, pace.interval / 2, 0, 0, '[stopped]')
+        elseif IDLE_CALLS[call] and target.fibers and is_in_scheduler(taken) then
+            idle_cpu, run.last_sample = thread.cpu, nil
+            loop.is_idle(now, taken.turned_at)
         else
-            write(now, taken, 0, 0, '[blocked]')
+            write(now, taken, 0, 0, 0, '[blocked]')
         end
     end
 

@@ -9,12 +9,15 @@
 --   pid                              The process to record; or else
 --   program, arguments, environment  what to launch.
 --   server, instance                 The names for the samples' heading.
+--   stacks                           In place of `wall`: it ends with where every fiber is at that moment.
+--   own_fiber                        The id of a fiber that only serves ljprof, whose waits are left out.
 --   has_client                       Each source goes out whole and at once, for the client to blank.
 --   every                            The milliseconds between cuts.
 --   is_emptied                       The parent empties the output as it reads, and `max_size` is for what waits there.
 
 local Pace = require('ljprof.sampler.pace')
 local Samples = require('ljprof.samples')
+local Stalls = require('ljprof.stalls')
 local Tracer = require('ljprof.sampler.tracer')
 local escape = require('ljprof.escape')
 local facts = require('ljprof.facts')
@@ -33,6 +36,7 @@ local permission = require('ljprof.sampler.permission')
 local place_of = require('ljprof.sampler.place')
 local source_of = require('ljprof.sources')
 local system = require('ljprof.system')
+local wall = require('ljprof.sampler.wall')
 
 local OUTPUT, PARENT, GO_MILLISECONDS, THREADS_MILLISECONDS = 1, 3, 60000, 1000
 
@@ -53,6 +57,8 @@ local function open_target(options)
     target.discover()
     if not target.layout then
         failure.refuse('denied', 'it has no LuaJIT 2.1 whose layout the sampler knows')
+    elseif options.wall or options.stacks then
+        wall.check(target)
     end
     return options.pid, target
 end
@@ -129,7 +135,10 @@ local function new_run(options, pid, target)
         interval = options.interval,
         server = options.server or is_same_program and facts.version or nil,
         instance = options.instance,
+        waiting = options.wall and 'sampled' or nil,
     })
+    run.stalls = Stalls.new(run.samples, options.until_stall)
+    run.wall = (options.wall or options.stacks) and wall.new(run, options)
     run.threads.others()
     return run
 end
@@ -149,17 +158,23 @@ local function sample_to_the_end(run, options, pid)
             run.cut()
         end
         local now, last = linux.now(), run.thread
+        run.stalls:forget_old(now - run.start)
         run.thread = run.threads.main()
         if not run.thread then
             return 'exit'
         elseif now >= deadline then
             return 'time'
+        elseif run.stalls:reason_to_stop(now - run.start) then
+            return 'stall'
         elseif run.size >= options.max_size then
             return 'size'
         elseif last and last.image ~= run.thread.image then
             run.target = new_target(pid, run.target.memory)
         else
             run.attempt(look, run.thread, now)
+        end
+        if run.wall then
+            run.attempt(run.wall.step, linux.now())
         end
         if now >= threads_due then
             threads_due = now + THREADS_MILLISECONDS
@@ -182,6 +197,10 @@ local function record(options)
 
     run.reason = sample_to_the_end(run, options, pid)
     run.duration = math.ceil(linux.now() - run.start)
+    run.stalls:release()
+    if run.wall then
+        run.attempt(run.wall.finish, run.start + run.duration)
+    end
     run.write_threads()
     if not run.target.layout and run.pace.count > 0 then
         run.attempt(error, 'the program has no LuaJIT 2.1 that the sampler knows, and its children are not followed', 0)

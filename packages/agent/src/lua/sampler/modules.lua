@@ -74,9 +74,9 @@ return function(pid, memory)
         end
     end
 
-    -- The module whose code holds `address`. Compiled Lua is in none.
+    -- The module whose code holds `address`. Compiled Lua is in none, and a fiber's stack ends in the address 0.
     function modules.at(address)
-        if not range_at(address) and linux.now() > read_at + REREAD_MILLISECONDS then
+        if address > 0 and not range_at(address) and linux.now() > read_at + REREAD_MILLISECONDS then
             modules.reread()
         end
         return (range_at(address) or {}).module

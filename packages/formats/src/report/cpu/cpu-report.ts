@@ -4,6 +4,7 @@ import { bar } from '../../text/charts';
 import { paragraph, type TextStyle } from '../../text/style';
 import { type Column, table } from '../../text/table';
 import { reportHeading, section } from '../heading';
+import { stallSection } from '../latency';
 import { type CpuSummary, type FunctionRow, summarizeCpu, type TraceRow } from './cpu-summary';
 import { requestSection, threadSection } from './server-sections';
 import { burstSection, chartSection, turnSection } from './time-sections';
@@ -119,6 +120,10 @@ export function* cpuReport(
     `CPU profile, ${formatPlural(samples, 'sample')}${timesOf(profile, samples)}`,
     style,
   );
+  // A recording that has waited for a stall leads with it.
+  const stalls = stallSection(profile, top, style);
+  const leadsWithStalls = samples === 0 || profile.inputs?.some(({ awaitedStall }) => awaitedStall);
+  if (leadsWithStalls) yield stalls;
   if (samples === 0) return;
   yield groups;
 
@@ -153,6 +158,7 @@ export function* cpuReport(
   const outsideLua = cFunctions?.length ? { ...native, bySelf: cFunctions } : native;
   yield chartSection(profile, { ...summary, native: outsideLua }, style);
   yield burstSection(summary, style);
+  if (!leadsWithStalls) yield stalls;
   yield turnSection(summary, style);
 
   if (!cFunctions) yield functions;

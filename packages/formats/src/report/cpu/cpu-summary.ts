@@ -22,6 +22,7 @@ import {
   totalOf,
   valuesOf,
 } from '@ljprof/profile';
+import { type StallRow, stallRows } from '../latency';
 import { type RequestRow, requestsOf, type ThreadRow, threadsOf } from './server-sections';
 
 /** They stand for callers, and are no code. */
@@ -76,6 +77,8 @@ export interface CpuSummary {
   /** What the ends of a burst are fractions of. Without one there is no order, and so no burst. */
   readonly axis?: string;
   readonly bursts: readonly Burst[];
+  /** Only for a recording that says when the event loop turned. */
+  readonly stalls?: readonly StallRow[];
   /** Only for a recording with a clock. */
   readonly turns?: readonly LongTurn[];
 }
@@ -158,6 +161,7 @@ export function summarizeCpu(profile: Profile, top: number): CpuSummary {
     traces: tracesOf(profile, rows, top),
     axis: profile.order && axisName(profile.order, profile),
     bursts: findBursts(profile).slice(0, top),
+    stalls: stallRows(profile, top),
     ...(turns.length > 0 && { turns }),
   };
 }

@@ -51,7 +51,7 @@ export function chartSection(profile: Profile, summary: CpuSummary, style: TextS
     Math.floor(summary.samples / SAMPLES_A_COLUMN),
   );
   if (width < NARROWEST / 2) return '';
-  const slices = new TimeSlices(profile, width);
+  const slices = new TimeSlices(profile, width, 'samples');
   const states = [...slices.byState()].filter(
     ([state]) => (summary.vmstate[state] ?? 0) >= LEAST_SHARE * summary.samples,
   );
@@ -63,7 +63,7 @@ export function chartSection(profile: Profile, summary: CpuSummary, style: TextS
     })),
   ];
   // On a clock the height is the busiest slice's, so that idle time shows as such.
-  const busiest = Math.max(...slices.total);
+  const busiest = slices.fullHeight;
   const chart = ({ values }: Line): string => {
     const shares = Array.from(
       values,
@@ -71,7 +71,7 @@ export function chartSection(profile: Profile, summary: CpuSummary, style: TextS
     );
     return `▕${
       areaChart(
-        shares.map((share) => (share > 0 ? Math.max(share, 1 / 8) : 0)),
+        shares.map((share) => (share > 0 ? Math.min(1, Math.max(share, 1 / 8)) : 0)),
         1,
         1,
       )[0]
@@ -111,8 +111,9 @@ export function burstSection({ bursts, axis }: CpuSummary, style: TextStyle): st
   return section('Bursts', table(bursts, columns, style), style);
 }
 
-export function turnSection({ turns }: CpuSummary, style: TextStyle): string {
-  if (!turns) return '';
+/** For recordings of version 1, which do not say when the event loop turned. */
+export function turnSection({ turns, stalls }: CpuSummary, style: TextStyle): string {
+  if (!turns || stalls) return '';
   const columns: Column<LongTurn>[] = [
     { heading: 'at least', cell: ({ duration }) => `${formatCount(duration)} ms` },
     {

@@ -1,6 +1,7 @@
 import { metricInfo } from '../../model/metrics';
 import type { Frame, Metric, Profile } from '../../model/profile';
 import { evidenceNeeded, type Pair, shareEvidence, shareGrowth } from './noise';
+import { sampledLumps } from './sampled-lumps';
 
 const SQUARE_KIB = 2 ** 20;
 
@@ -49,6 +50,10 @@ export function lumpSizes(
   after: Profile,
   metric: Metric,
 ): (site: Frame) => number {
+  if (metric === 'samples' && (before.rows.squaredTicks || after.rows.squaredTicks))
+    return sampledLumps([before, after], metric);
+  if (metric === 'wall' && before.rows.observations && after.rows.observations)
+    return sampledLumps([before, after], metric);
   const step = Math.max(...[before, after].map((side) => metricInfo(side, metric).step ?? 1));
   const [bytesMetric, blocksMetric] = metricInfo(after, metric).blockSize ?? [];
   if (bytesMetric === undefined || blocksMetric === undefined) return () => step;

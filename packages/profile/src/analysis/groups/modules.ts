@@ -18,7 +18,7 @@ export interface Home {
 const ROCK =
   /^(?:(.*?)\/?(?:\.rocks|lua_modules)\/|.*?(?<![^/]))(?:share\/(?:tarantool|lua\/[\d.]+|luajit-[^/]+)|lualib)\/([^/]+?)(?:\.lua$|\/)/;
 
-export function isTarantoolLua({ file }: Frame): boolean {
+export function isTarantoolLua({ file }: Pick<Frame, 'file'>): boolean {
   return file?.startsWith('builtin/') === true;
 }
 

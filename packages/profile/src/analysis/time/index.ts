@@ -1,3 +1,12 @@
 export { type Burst, findBursts, MOST_BURSTS } from './bursts/find-bursts';
 export { rowsUnder, TimeSlices } from './slices';
 export { longestTurns, type LongTurn } from './turns';
+export { isOffCpu, longestStalls, type PlacedStall, seesStalls } from './stalls';
+export {
+  type FiberGroup,
+  stillFibersOf,
+  type Waiter,
+  waitersOf,
+  type WaitPlace,
+  waitPlaceOf,
+} from './waits';

@@ -1,4 +1,5 @@
 import { VM_STATES, type VmState } from '@ljprof/base';
+import { inputsOf } from '../../model/inputs';
 import { chooseMetric } from '../../model/metrics';
 import type { Frame, Metric, Order, Profile } from '../../model/profile';
 import { NO_STACK } from '../../model/stack-builder';
@@ -10,6 +11,8 @@ export class TimeSlices {
   readonly edges: Float64Array;
   /** The value of all rows in each slice. */
   readonly total: Float64Array;
+  /** The value at the top of a chart on a clock: that of the busiest slice, but no more than its threads can use. */
+  readonly fullHeight: number;
   private readonly order: Order;
   private readonly values?: Float64Array;
   private readonly firstEntry: Int32Array;
@@ -21,7 +24,8 @@ export class TimeSlices {
     metric?: Metric,
   ) {
     const order = (this.order = orderOf(profile));
-    this.values = order.values?.[chooseMetric(profile, metric)];
+    const chosen = chooseMetric(profile, metric);
+    this.values = order.values?.[chosen];
     const span = order.to - order.from;
     const finest = Math.max(order.resolution, (order.axis === 'clock' && profile.interval) || 1);
     const count = Math.max(1, Math.min(most, Math.floor(span / finest)));
@@ -30,6 +34,12 @@ export class TimeSlices {
     this.firstEntry[0] = 0;
     this.firstEntry[count] = order.row.length;
     this.total = this.sumOf(new Uint8Array(profile.rows.stack.length).fill(1));
+    // A sample that was late has all its ticks in one slice.
+    const possible =
+      chosen === 'samples' && inputsOf(profile).every(({ engine }) => engine === 'sampler')
+        ? Math.ceil(span / count / finest) * inputsOf(profile).length
+        : Infinity;
+    this.fullHeight = Math.min(Math.max(...this.total), order.resolution > 0 ? Infinity : possible);
   }
 
   /** The value in each slice of the rows that are marked with 1. */

@@ -21,7 +21,7 @@ function weighOrder(order: Order, old: Float64Array, weighed: Float64Array): Ord
  * know its interval stays as it is.
  */
 export function weighSamples<Weighed extends Profile>(profile: Weighed, interval: number): Weighed {
-  const { values, order, interval: own = interval } = profile;
+  const { rows, values, order, interval: own = interval } = profile;
   if (!values.samples || own === interval) return profile;
   let seen = 0;
   const due = (): number => Math.round((seen * own) / interval);
@@ -32,6 +32,9 @@ export function weighSamples<Weighed extends Profile>(profile: Weighed, interval
   });
   return {
     ...profile,
+    ...(rows.squaredTicks && {
+      rows: { ...rows, squaredTicks: rows.squaredTicks.map((sum) => (sum * own) / interval) },
+    }),
     values: { ...values, samples },
     interval,
     ...(order && { order: weighOrder(order, values.samples, samples) }),

@@ -25,6 +25,15 @@ export class Facts {
     return this.numbers.get('interval') || undefined;
   }
 
+  get isSampler(): boolean {
+    return this.texts.get('engine') === 'sampler';
+  }
+
+  /** The kept part of the recording starts at this time of day. */
+  set startTime(time: number) {
+    this.numbers.set('start', time);
+  }
+
   isNewThread(word: string, rest: string): boolean {
     return word === 'thread' && !this.threads.has(textOf(COUNT_AND_TEXT.exec(rest)?.[2]));
   }
@@ -51,7 +60,7 @@ export class Facts {
 
   describe(): Description {
     return {
-      engine: this.texts.get('engine') === 'sampler' ? 'sampler' : 'jit.profile',
+      engine: this.isSampler ? 'sampler' : 'jit.profile',
       serverVersion: this.texts.get('server'),
       instance: this.texts.get('instance'),
       startTime: this.numbers.get('start'),

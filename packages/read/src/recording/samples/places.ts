@@ -63,6 +63,7 @@ export class Places {
   private readonly chunks = new Map<string, Chunk>();
   private readonly defined = new Map<string, Location>();
   private readonly fibers = new Map([[NO_FIBER_ID, '']]);
+  private readonly rowsOfStacks = new Map<string, number>();
   private readonly cache = new Map<string, Place>();
   private cachedLength = 0;
   private outsideRow?: number;
@@ -88,6 +89,10 @@ export class Places {
   /** False if the definition makes no sense, or its number is taken. */
   define(kind: string, id: string, text: string): boolean {
     if (kind === 'chunk') return add(this.chunks, id, describeChunk(unescapeBytes(text)));
+    if (kind === 'stack') {
+      const place = this.version > 1 && this.parse(`C ${text}`);
+      return place ? add(this.rowsOfStacks, id, place.row) : false;
+    }
     if (kind === 'fiber') return add(this.fibers, id, maskFiberName(unescapeText(text)));
     const [, chunkId, first, line = 0] = (kind === 'function' && FUNCTION.exec(text)) || [];
     const chunk = this.chunks.get(chunkId ?? '');
@@ -102,6 +107,10 @@ export class Places {
       index: this.frames.intern(frame),
       line: frame.kind === 'lua' ? Number(line) : 0,
     });
+  }
+
+  rowOfStack(id: string): number | undefined {
+    return this.rowsOfStacks.get(id);
   }
 
   /** Undefined if the text makes no sense. */

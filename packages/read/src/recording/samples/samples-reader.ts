@@ -2,7 +2,7 @@
 
 import { formatPlural, LjprofError, type Warning } from '@ljprof/base';
 import type { NativeSymbol } from '@ljprof/dump';
-import { OrderRecorder, type Profile } from '@ljprof/profile';
+import { OWN_METRICS, type Profile } from '@ljprof/profile';
 import { unescapeBytes, unescapeText } from '../escapes';
 import {
   FORMAT_VERSION,
@@ -12,16 +12,19 @@ import {
   MOST_SOURCES,
   newerVersion,
 } from '../limits';
-import type { Description } from '../manifest';
+import { type Description, timeOf } from '../manifest';
+import { ClockTime } from './clock-time';
 import { Facts } from './facts';
 import { Places } from './places';
+import { orderOfTallies, Tally } from './tally';
 import { ThreadBudget } from './thread-budget';
 import { TurnFinder } from './turns';
 
 const FIRST_LINE = /^ljprof samples (\d+)$/;
-const SAMPLE = /^sample (\d{1,12}) (\d{1,9}) (\d{1,15}) (\d{1,15}) (?:(-|\d{1,12}\.\d) )?/;
-const DEFINITION = /^(chunk|function|builtin|marker|request|native|fiber) (\d{1,9})(?: |$)/;
-/** The ticks of one long C call are spread over its time in at most this many entries. */
+const SAMPLE = /^sample (\d{1,12}) (\d{1,9}) (\d{1,15}) (\d{1,15}) (?:(-|-?\d{1,12}\.\d) )?/;
+const DEFINITION = /^(chunk|function|builtin|marker|request|native|fiber|stack) (\d{1,9})(?: |$)/;
+const CUT = /^(\d{1,12}) (\d{1,15})$/;
+/** jit.profile reports the ticks of one long C call together. They are spread over its time in at most this many entries. */
 const MOST_PIECES = 64;
 
 export interface SamplesOptions {
@@ -35,6 +38,8 @@ export interface SamplesOptions {
 export interface Samples {
   /** With plain names. */
   readonly profile: Profile;
+  /** Adds the stalls and the still fibers to that profile, once its frames have their names. */
+  readonly withFindings: (named: Profile) => Profile;
   readonly about: Description;
   /** By `Frame.file`. */
   readonly sources: ReadonlyMap<string, string>;
@@ -48,7 +53,8 @@ export class SamplesReader {
   private places!: Places;
   private readonly budget = new ThreadBudget();
   private readonly turns = new TurnFinder();
-  private readonly order?: OrderRecorder;
+  private samples!: Tally;
+  private clock!: ClockTime;
   private readonly facts = new Facts();
   private readonly sources = new Map<string, string>();
   private unfinishedLine = '';
@@ -60,11 +66,10 @@ export class SamplesReader {
   private definitions = 0;
   private sourceBytes = 0;
   private time = 0;
+  private hasBegun = false;
   private cpuMicroseconds = 0;
 
-  constructor(private readonly options: SamplesOptions) {
-    if (options.order !== false) this.order = new OrderRecorder();
-  }
+  constructor(private readonly options: SamplesOptions) {}
 
   push(bytes: Uint8Array): void {
     const lines = this.decoder.decode(bytes, { stream: true }).split(/\r\n?|\n/);
@@ -83,34 +88,61 @@ export class SamplesReader {
 
     const { frames, stacks, rows } = this.places;
     const about = this.facts.describe();
-    const duration = Math.max(about.duration ?? 0, this.time + 1);
+    const duration = Math.max(
+      (about.duration ?? 0) - this.clock.origin,
+      this.time + 1,
+      this.clock.length,
+    );
+    const { startTime = 0, interval = 0 } = about;
+    const { tallies, findings } = this.clock.finish(
+      { duration, startTime, interval },
+      this.facts.isSampler,
+    );
+    const metrics = ['samples', ...tallies.map(({ metric }) => metric)];
+    rows.keepMetrics([...OWN_METRICS.keys()].filter((metric) => metrics.includes(metric)));
     const losses = this.losses();
     const measured = rows.finish();
     const cause = about.errors
       ? 'the agent failed'
       : 'the process was idle, or was recorded too briefly';
     const message = `the recording has no samples: ${cause}`;
-    const isEmpty = measured.rows.stack.length === 0;
+    const isEmpty = Object.values(measured.values).every((column) => !column?.some(Boolean));
     const turns = this.turns.finish(about.startTime ?? 0);
+    const profile: Profile = {
+      kind: 'cpu',
+      frames: frames.frames,
+      stacks: stacks.finish(),
+      ...measured,
+      order: orderOfTallies([this.samples, ...tallies], duration),
+      dumps: [],
+      inputs: [
+        {
+          name,
+          format: 'recording',
+          complete: losses.length === 0,
+          samplesVersion: this.places.version,
+          turns,
+          ...this.facts.ofSampler(),
+        },
+      ],
+      warnings: isEmpty ? [...losses, { code: 'empty', message, source: name }] : losses,
+    };
+    // Only Tarantool has an event loop, and version 1 does not say when it turned.
+    const hasLoop =
+      this.places.version > 1 &&
+      (this.clock.hasTurned || about.serverVersion?.startsWith('Tarantool'));
     return {
-      profile: {
-        kind: 'cpu',
-        frames: frames.frames,
-        stacks: stacks.finish(),
-        ...measured,
-        order: this.order?.finish((row) => row, { length: duration }),
-        dumps: [],
-        inputs: [
-          {
-            name,
-            format: 'recording',
-            complete: losses.length === 0,
-            samplesVersion: this.places.version,
-            turns,
-            ...this.facts.ofSampler(),
-          },
-        ],
-        warnings: isEmpty ? [...losses, { code: 'empty', message, source: name }] : losses,
+      profile,
+      withFindings(named) {
+        const found = findings(profile, named);
+        const { runningFiber } = found;
+        return {
+          ...named,
+          inputs: named.inputs?.map((input) => ({
+            ...input,
+            ...(hasLoop ? found : runningFiber && { runningFiber }),
+          })),
+        };
       },
       about: { ...about, duration, cpuTime: this.cpuMicroseconds / 1000 },
       symbols: about.engine === 'sampler' ? () => this.places.natives.inAddressOrder() : undefined,
@@ -154,24 +186,47 @@ export class SamplesReader {
     if (!(version >= 1))
       throw new LjprofError('damaged', 'the samples do not start with their version', { source });
     this.places = new Places(version, this.options.exactAddresses);
+    this.samples = new Tally('samples', this.places.rows, this.options.order !== false);
+    this.clock = new ClockTime(this.places, this.options.order !== false);
   }
 
   private takeSample(line: string): boolean {
     const match = SAMPLE.exec(line);
     if (!match) return false;
-    const [time, ticks, own, others] = [+match[1], +match[2], +match[3], +match[4]];
-    const place = ticks > 0 && this.places.placeOf(line.slice(match[0].length));
-    if (!place) return ticks === 0;
+    const [time, ticks, own, others] = [
+      +match[1] - this.clock.origin,
+      +match[2],
+      +match[3],
+      +match[4],
+    ];
+    const place =
+      (ticks > 0 || this.places.version > 1) && this.places.placeOf(line.slice(match[0].length));
+    if (!place) return ticks === 0 && this.places.version === 1;
 
     const wall = Math.max(0, time - this.time);
     const { row, fiber } = place;
+    const { interval = 0, isSampler } = this.facts;
+    const turnedAt = match[5] > '-' ? Number(match[5]) - this.clock.origin : undefined;
+    const addToClock = (counted: number): void =>
+      this.clock.addSample(
+        row,
+        { time: this.time, turn: turnedAt, gap: wall, cpu: counted * interval },
+        interval,
+        isSampler,
+      );
+    this.hasBegun = true;
+    this.time += wall;
+    this.cpuMicroseconds += own + others;
+    if (ticks === 0) {
+      addToClock(0);
+      return true;
+    }
     // Version 2 says when the event loop last turned.
     const turn = `${match[5]} ${fiber}`;
     const held = place.held || (match[5] > '-' && turn === this.lastTurn);
     this.lastTurn = turn;
     const inLua = this.budget.charge(ticks, fiber !== undefined, own, others, wall * 1000);
-    this.time += wall;
-    this.cpuMicroseconds += own + others;
+    if (this.places.version > 1) addToClock(inLua);
     if (fiber !== undefined) this.turns.add(this.time, inLua, fiber, held);
     if (inLua > 0) this.count(row, inLua, wall);
     if (inLua < ticks) this.count(this.places.outside.row, ticks - inLua, inLua > 0 ? 0 : wall);
@@ -180,12 +235,16 @@ export class SamplesReader {
 
   /** The ticks fell one after another, up to now, and within the last `span` milliseconds. */
   private count(row: number, ticks: number, span: number): void {
-    this.places.rows.add(row, 'samples', ticks);
+    if (this.facts.isSampler) {
+      // The thread was seen once, however many ticks that counts for.
+      if (ticks > 1) this.places.rows.add(row, 'squaredTicks', ticks * (ticks - 1));
+      return this.samples.add(row, this.time, ticks);
+    }
     const step = Math.min(this.facts.interval ?? 0, span / ticks);
     const piece = Math.ceil(ticks / MOST_PIECES);
     for (let left = ticks; left > 0; left -= piece) {
       const count = Math.min(piece, left);
-      this.order?.add(row, this.time - Math.floor((left - count) * step), count);
+      this.samples.add(row, this.time - Math.floor((left - count) * step), count);
     }
   }
 
@@ -193,12 +252,22 @@ export class SamplesReader {
     const [word] = line.split(' ', 1);
     const rest = line.slice(word.length + 1);
     if (word === 'source') return this.takeSource(rest);
+    if (word === 'cut') return this.takeCut(rest);
     const [definition, kind, id] = DEFINITION.exec(line) ?? [];
     const isNew = definition || word === 'symbol' || this.facts.isNewThread(word, rest);
     if (isNew && ++this.definitions > MOST_DEFINITIONS)
       throw this.overLimit('it defines over 2,000,000 chunks, frames, symbols, fibers and threads');
     if (definition) return this.places.define(kind, id, line.slice(definition.length));
-    return word === 'symbol' ? this.places.natives.define(rest) : this.facts.take(word, rest);
+    if (word === 'symbol') return this.places.natives.define(rest);
+    return this.clock.take(word, rest) ?? this.facts.take(word, rest);
+  }
+
+  /** A recording that has dropped its first stretches begins at the first cut that is left. */
+  private takeCut(rest: string): boolean {
+    const [time, clock] = CUT.exec(rest)?.slice(1).map(Number) ?? [];
+    if (timeOf(clock) === undefined) return false;
+    if (!this.hasBegun) [this.clock.origin, this.facts.startTime] = [time, clock];
+    return (this.hasBegun = true);
   }
 
   private takeSource(fileAndText: string): boolean {

@@ -4,6 +4,7 @@ import { formatRange } from '../../../transform/range/range-text';
 import { endOfEntry } from '../entries';
 import { functionListsOf } from './function-lists';
 import { type Count, countOf, FEWEST_SAMPLES, isFarAbove, less, shareOf } from './judge';
+import { observationsOf, sampledPart } from './observations';
 import { overlapOf, SampleStream, type Window } from './sample-stream';
 import { BurstSearch, type Finding } from './search';
 
@@ -56,18 +57,21 @@ function search(stream: SampleStream, isBrief: (window: Window) => boolean): Fin
  * no part. A profile without an order has none.
  */
 export function findBursts(profile: Profile): Burst[] {
-  const { order } = profile;
-  if (!order || profile.kind !== 'cpu') return [];
+  if (!profile.order || !profile.values.samples) return [];
+  const order = sampledPart(profile.order);
   const stream = new SampleStream(order, functionListsOf(profile, FEWEST_SAMPLES));
   const endsOf = ({ first, end }: Window): [number, number] => [
     positionAt(order, first),
     endOfEntry(profile, order, end - 1),
   ];
   // What holds for more than half of the time is the usual.
-  const findings = search(stream, (window) => {
-    const [from, to] = endsOf(window);
-    return to - from <= (order.to - order.from) / 2;
-  });
+  const findings = search(
+    new SampleStream(observationsOf(profile, order), stream.lists),
+    (window) => {
+      const [from, to] = endsOf(window);
+      return to - from <= (order.to - order.from) / 2;
+    },
+  );
   if (findings.length === 0) return [];
 
   const whole = stream.tally({ first: 0, end: order.row.length }, order.row);

@@ -33,7 +33,7 @@ const NOT_CODE = [CALLERS_UNKNOWN_FRAME, ESTIMATED_CALLERS_FRAME, JIT_CODE_FRAME
 export function functionListsOf(profile: Profile, fewestSamples: number): FunctionLists {
   const { frames: functions, ofFrame } = groupFunctions(profile.frames);
   const { parent, frame } = profile.stacks;
-  const samples = valuesOf(profile);
+  const samples = valuesOf(profile, 'samples');
   const self = new Float64Array(parent.length);
   let sum = 0;
   for (let row = 0; row < samples.length; row++) {

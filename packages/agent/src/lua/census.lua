@@ -1,0 +1,213 @@
+-- Samples where fibers wait, in rounds. A fiber's stack cannot change until it runs again, so it is read once for
+-- each wait. Where there are too many to read, a random few of each kind are read and stand for the rest.
+--
+-- A `source` shows the fibers:
+--
+--   list(is_old)  All of them, the newest first. It may stop at one for which `is_old` is true.
+--   mark(fiber)   A value that changes whenever the fiber runs, and its kind: fibers of different kinds wait in
+--                 different places. Nil if it has ended, or is not the program's.
+--   read(fiber)   Its stack and its mark; nil while it runs. A stack has `is_request`, `is_idle`, and
+--                 `define(samples)`, which gives its number in the samples.
+--
+-- A fiber that has not run since the first round is `still`. Unless it serves a request, its time is not counted
+-- until it does run, so that fibers with nothing to do do not hide the others.
+
+-- How many fibers a round reads, and how many still ones it checks.
+local READS, FIRST_READS, STILL_READS, STILL_CHECKS = 48, 600, 4, 250
+
+-- Takes a random item out of a list.
+local function draw(list)
+    local index = math.random(#list)
+    local item = list[index]
+    list[index] = list[#list]
+    list[#list] = nil
+    return item
+end
+
+local function size_of(map)
+    local size = 0
+    for _ in pairs(map) do
+        size = size + 1
+    end
+    return size
+end
+
+return function(source, samples)
+    local census = {}
+    -- By fiber: its `mark`, and its `stack` if that has been read.
+    local known, moving = {}, {}
+    -- The still fibers, and by kind their `count`, how many have been `read`, and those `unread`.
+    local still, next_still, kinds, still_requests = {}, 1, {}, {}
+    local last_time
+
+    -- For each stack: its amount, and in how many waits that were not counted before.
+    local function add(amounts, stack, amount)
+        local number = stack:define(samples)
+        local sum = amounts[number] or { amount = 0, waits = 0 }
+        sum.amount, sum.waits = sum.amount + amount, sum.waits + (stack.is_counted and 0 or 1)
+        amounts[number], stack.is_counted = sum, true
+    end
+
+    local function add_time(amounts, stack, amount)
+        return stack and not stack.is_idle and add(amounts, stack, amount)
+    end
+
+    local function write(head, amounts)
+        local parts = { head }
+        for number, sum in pairs(amounts) do
+            table.insert(parts, ('%d:%.1f:%d'):format(number, sum.amount, sum.waits))
+        end
+        return parts[2] and samples:line('%s', table.concat(parts, ' '))
+    end
+
+    local function weight_of(entry)
+        return entry.kind.count / entry.kind.read
+    end
+
+    local function begin()
+        for _, fiber in ipairs(source.list(function() end)) do
+            local mark, name = source.mark(fiber)
+            if mark and not known[fiber] then
+                local kind = kinds[name] or { count = 0, read = 0, unread = {} }
+                local entry = { fiber = fiber, mark = mark, kind = kind }
+                kinds[name], known[fiber], kind.count = kind, entry, kind.count + 1
+                table.insert(kind.unread, entry)
+                table.insert(still, entry)
+            end
+        end
+    end
+
+    -- A still fiber has run. The wait that it was in is counted now.
+    local function set_moving(entry, waited)
+        if entry.stack and not entry.stack.is_request then
+            add_time(waited, entry.stack, weight_of(entry))
+        end
+        entry.kind.count, entry.kind.read = entry.kind.count - 1, entry.kind.read - (entry.stack and 1 or 0)
+        entry.kind, entry.stack, still_requests[entry], moving[entry.fiber] = nil, nil, nil, entry
+    end
+
+    -- The kinds take turns, so that a small one is read whole however large another is.
+    local function read_still(most, is_over)
+        repeat
+            local has_more = false
+            for _, kind in pairs(kinds) do
+                local entry = kind.unread[1] and draw(kind.unread)
+                if entry and entry.kind then
+                    local stack, mark = source.read(entry.fiber)
+                    if stack and mark == entry.mark then
+                        entry.stack, kind.read, still_requests[entry] = stack, kind.read + 1, stack.is_request or nil
+                    else
+                        set_moving(entry)
+                    end
+                    most = most - 1
+                end
+                has_more = has_more or kind.unread[1] ~= nil
+            end
+        until not has_more or most <= 0 or is_over and is_over()
+    end
+
+    local function check_still(count, time)
+        local waited = {}
+        for entry in pairs(still_requests) do
+            if source.mark(entry.fiber) ~= entry.mark then
+                set_moving(entry, waited)
+            end
+        end
+        for _ = 1, math.min(count, #still) do
+            next_still = still[next_still] and next_still or 1
+            local entry = still[next_still]
+            if entry.kind and source.mark(entry.fiber) ~= entry.mark then
+                set_moving(entry, waited)
+            end
+            if entry.kind then
+                next_still = next_still + 1
+            else
+                still[next_still] = still[#still]
+                still[#still] = nil
+            end
+        end
+        write(('waited %d'):format(time), waited)
+    end
+
+    local function is_old(fiber)
+        return known[fiber] and source.mark(fiber) == known[fiber].mark
+    end
+
+    local function count_moving(amounts, span)
+        for _, fiber in ipairs(source.list(is_old)) do
+            if not known[fiber] then
+                known[fiber] = { fiber = fiber }
+                moving[fiber] = known[fiber]
+            end
+        end
+        local unread = {}
+        for fiber, entry in pairs(moving) do
+            local mark, kind = source.mark(fiber)
+            entry.stack, entry.mark = mark == entry.mark and entry.stack or nil, mark
+            if not mark then
+                known[fiber], moving[fiber] = nil, nil
+            elseif entry.stack then
+                add_time(amounts, entry.stack, span)
+            else
+                unread[kind] = unread[kind] or {}
+                table.insert(unread[kind], entry)
+            end
+        end
+        local most = math.ceil(READS / size_of(unread))
+        for _, entries in pairs(unread) do
+            local reads = math.min(#entries, most)
+            local weight = #entries / reads
+            for _ = 1, reads do
+                local entry = draw(entries)
+                entry.stack, entry.mark = source.read(entry.fiber)
+                add_time(amounts, entry.stack, weight * span)
+            end
+        end
+    end
+
+    -- `time` is in milliseconds since the start.
+    function census.round(time)
+        if not last_time then
+            last_time = 0
+            begin()
+            read_still(FIRST_READS)
+        end
+        local amounts, span = {}, time - last_time
+        last_time = time
+        check_still(STILL_CHECKS, time)
+        read_still(STILL_READS)
+        count_moving(amounts, span)
+        for entry in pairs(still_requests) do
+            add(amounts, entry.stack, weight_of(entry) * span)
+        end
+        write(('waits %d'):format(time), amounts)
+    end
+
+    local function write_still(with_requests)
+        local counts = {}
+        for _, entry in ipairs(still) do
+            if entry.kind and entry.stack and (with_requests or not entry.stack.is_request) then
+                add(counts, entry.stack, weight_of(entry))
+            end
+        end
+        write('still', counts)
+    end
+
+    -- Writes where the fibers are that have stood still until `time`.
+    function census.write_still(time)
+        check_still(math.huge, time)
+        write_still(false)
+    end
+
+    -- In place of all rounds: writes where every fiber is now. It reads them until `is_over()`.
+    function census.write_all(is_over)
+        begin()
+        read_still(math.huge, is_over)
+        for _, entry in pairs(moving) do
+            entry.stack, entry.kind = source.read(entry.fiber), { count = 1, read = 1 }
+        end
+        write_still(true)
+    end
+
+    return census
+end
