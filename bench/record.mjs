@@ -1,4 +1,4 @@
-// What recording costs a server that is working flat out: its throughput, and its longest pause.
+// What recording costs a server that is working flat out: its throughput during and after, and its pauses.
 import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
 import { existsSync, mkdtempSync, rmSync } from 'node:fs';
@@ -12,8 +12,11 @@ import { median, ROOT, startTable } from './measure.mjs';
 const { recordProfile } = createRequire(import.meta.url)(ROOT);
 
 const WINDOW_MS = 1500;
-/** The machine's speed drifts, so there are many short pairs. */
-const PAIRS_A_RUN = 4;
+/** The machine's speed drifts, so there are many short rounds. */
+const ROUNDS_A_RUN = 4;
+
+const MODES = { default: {}, '--in-process': { inProcess: true }, '--memory': { mode: 'memory' } };
+const IDLE_SECONDS = 5;
 
 /** Requests a second, and the longest pause meanwhile. */
 async function watch(socket) {
@@ -25,7 +28,7 @@ async function watch(socket) {
 }
 
 /** The pause covers starting, stopping and fetching too. */
-async function watchRecorded(socket, mode) {
+async function watchRecorded(socket, options) {
   await evaluate(socket, 'return reading()');
   const stop = new AbortController();
   let watching;
@@ -33,10 +36,29 @@ async function watchRecorded(socket, mode) {
     assert.ok(left > 0 || stop.signal.aborted, 'the recording ended while it was being watched');
     watching ??= watch(socket).finally(() => stop.abort());
   }
-  await recordProfile(socket, { mode, maxSize: 2 ** 32, signal: stop.signal, onProgress });
+  const limits = { maxSize: 2 ** 32, signal: stop.signal, onProgress };
+  const { inputs } = await recordProfile(socket, { ...options, ...limits });
   const { rate, pauseBefore, pause } = await watching;
   const after = await evaluate(socket, 'return reading()');
-  return { rate, pause: Math.max(pauseBefore, pause, after.pause) };
+  return { rate, pause: Math.max(pauseBefore, pause, after.pause), stops: inputs[0].pauses };
+}
+
+const percent = (share) => `${(100 * share).toFixed(1)}%`;
+
+/** The share of a core that an idle server's main thread takes, with and without a recording. */
+async function idleCost(socket) {
+  await evaluate(socket, 'rest() return true');
+  async function busy(wait) {
+    const before = await evaluate(socket, 'return reading()');
+    await wait();
+    const after = await evaluate(socket, 'return reading()');
+    return (after.cpu - before.cpu) / (after.time - before.time);
+  }
+  const plain = await busy(() => setTimeout(1000 * IDLE_SECONDS));
+  const recorded = await busy(() => recordProfile(socket, { seconds: IDLE_SECONDS }));
+  console.log(
+    `\nAn idle server takes ${percent(plain)} of a core, and ${percent(recorded)} in a recording of ${IDLE_SECONDS} s.`,
+  );
 }
 
 export default async function run({ runs, server }) {
@@ -61,26 +83,43 @@ export default async function run({ runs, server }) {
     await watch(socket);
     const row = startTable('Recording', [
       'Mode',
-      'Throughput, of that unrecorded',
-      'Middle half of the pairs',
+      'Throughput during',
+      'Middle half of the rounds',
+      'Throughput after',
+      'A stop: median, 99th percentile',
       'Longest pause: median, most',
-      'Unrecorded',
+      'The same, unrecorded',
     ]);
-    for (const mode of ['cpu', 'memory']) {
-      const pairs = [];
-      while (pairs.length < runs * PAIRS_A_RUN)
-        pairs.push([await watch(socket), await watchRecorded(socket, mode)]);
-      const shares = pairs
-        .map(([plain, recorded]) => recorded.rate / plain.rate)
-        .sort((a, b) => a - b);
-      const percent = (share) => `${(100 * share).toFixed(0)}%`;
-      const quartiles = [1, 3].map((at) => percent(shares[(at * shares.length) >> 2])).join(' to ');
-      const pauses = (side) => {
-        const all = pairs.map((pair) => 1000 * pair[side].pause);
+    for (const [name, options] of Object.entries(MODES)) {
+      const rounds = [];
+      while (rounds.length < runs * ROUNDS_A_RUN) {
+        const before = await watch(socket);
+        rounds.push({
+          before,
+          during: await watchRecorded(socket, options),
+          after: await watch(socket),
+        });
+      }
+      const sharesOf = (when) =>
+        rounds.map((round) => round[when].rate / round.before.rate).sort((a, b) => a - b);
+      const during = sharesOf('during');
+      const pauses = (when) => {
+        const all = rounds.map((round) => 1000 * round[when].pause);
         return `${median(all).toFixed(0)} ms, ${Math.max(...all).toFixed(0)} ms`;
       };
-      row(mode, percent(median(shares)), quartiles, pauses(1), pauses(0));
+      const stops = (field) =>
+        `${median(rounds.map((round) => round.during.stops[field])).toFixed(3)} ms`;
+      row(
+        name,
+        percent(median(during)),
+        [1, 3].map((at) => percent(during[(at * during.length) >> 2])).join(' to '),
+        percent(median(sharesOf('after'))),
+        rounds[0].during.stops ? `${stops('median')}, ${stops('percentile99')}` : '',
+        pauses('during'),
+        pauses('before'),
+      );
     }
+    await idleCost(socket);
   } finally {
     child.kill('SIGKILL');
     rmSync(dir, { recursive: true });

@@ -10,16 +10,20 @@ end
 box.cfg(cfg)
 service.open()
 
-local served, longest = 0, 0
--- Gives the requests so far, the time, and the longest wait since the last call.
+local served, longest, is_resting = 0, 0, false
+-- Gives the requests so far, the time, the thread's CPU, and the longest wait since the last call.
 rawset(_G, 'reading', function()
-    local result = {served = served, time = clock.monotonic(), pause = longest}
+    local result = {served = served, time = clock.monotonic(), cpu = clock.thread(), pause = longest}
     longest = 0
     return result
 end)
 
+rawset(_G, 'rest', function()
+    is_resting = true
+end)
+
 fiber.create(function()
-    while true do
+    while not is_resting do
         served = served + 1
         service.handle(served)
         local before = clock.monotonic()

@@ -62,3 +62,35 @@ running 2
 stopped stall
 end 21000
 `;
+
+/** Every kind of line of version 2. */
+export const SAMPLES_2 = `ljprof samples 2
+engine sampler
+start 1790000000000
+interval 10
+server Tarantool 3.3.0
+fallback none%21
+chunk 1 @app.lua
+function 1 1 1 2
+function 2 1 0 4
+builtin 3 string.rep
+marker 4 [gc]
+request 5 [call] handle
+symbol 7f0000001000 tarantool _ZL14tx_process_sqlP4cmsg
+symbol 400000 my%20lib.so gc_step
+native 6 7f0000001234
+native 7 400010
+request 8 [sql]
+marker 9 [blocked]
+fiber 1 main
+sample 10 1 10000 0 2.5 N 1 1 2 5
+sample 20 2 20000 0 2.5 G 1 7 0 4 3 1 2 5
+sample 30 1 10000 0 - C 0 6 8
+sample 40 0 0 0 35.0 C 1 9 3 1 2
+thread 1500 wal
+thread 500 wal
+pauses 3 40 90
+errors 2 first%0A
+stopped time
+end 50
+`;

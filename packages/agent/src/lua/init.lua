@@ -56,6 +56,9 @@ local function stop()
     current:check()
     current:stop('request')
     current:wait_for_finish()
+    if current.errors > 0 then
+        failure.refuse('failed', 'the agent caught %d errors; the first was: %s', current.errors, current.first_error)
+    end
     return current.reason
 end
 

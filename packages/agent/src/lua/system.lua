@@ -69,8 +69,8 @@ local system = {
     remove = os.remove,
 }
 
--- Room for any structure that a call fills in.
-local words = ffi.new('long[64]')
+-- Room for any structure that a call fills in, and for a path. A memory recording would show garbage.
+local words, link = ffi.new('long[64]'), ffi.new('char[4096]')
 
 -- Reads the clock 'real', 'steady', 'process' or 'thread'. The last two count CPU time.
 function system.milliseconds(clock)
@@ -182,9 +182,8 @@ function system.read_file(path, most)
 end
 
 function system.read_link(path)
-    local buffer = ffi.new('char[?]', 4096)
-    local length = C.ljprof2_readlink(path, buffer, 4096)
-    return length > 0 and ffi.string(buffer, length) or nil
+    local length = C.ljprof2_readlink(path, link, ffi.sizeof(link))
+    return length > 0 and ffi.string(link, length) or nil
 end
 
 function system.make_private_folder()

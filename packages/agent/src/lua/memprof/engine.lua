@@ -60,7 +60,8 @@ local function copy_to_path(recording, file, fd, options)
             write(piece)
         end
     else
-        scrub_dump(read, write, { no_sources = options.sources == false })
+        local outcome = scrub_dump(read, write, { no_sources = options.sources == false })
+        assert(outcome == 'whole', 'the copy of the dump ends early: ' .. outcome)
     end
 end
 
