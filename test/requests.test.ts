@@ -1,5 +1,5 @@
 // What the commands show of the sampler's requests, callers' lines and threads.
-import { writeFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import {
   diffProfiles,
@@ -102,6 +102,11 @@ test('--lines shows the line of every caller, also of a sum and of a pprof expor
   expect(stackLines(filterProfile(await read('app.pb.gz'), { lines: true }))).toContain(
     `${lines} 10`,
   );
+});
+
+test('a narrow box of --lines keeps its line', () => {
+  print('flamegraph', '--lines', '--width', '300', '-o', 'app.svg');
+  expect(readFileSync(join(cwd, 'app.svg'), 'utf8')).toContain('>copy:4</text>');
 });
 
 test("source has a C function's time on the line that calls it, and a caller's total", () => {

@@ -27,7 +27,14 @@ function nameOf({ frame, parent }: Box, room: number, measure: Measure): string 
   // Beneath its file, a site's line alone says where it is.
   const isUnderFile = parent?.frame.kind === 'group' && parent.frame.name === frame.file;
   const line = `:${frame.line}`;
-  return isUnderFile && !name.includes(line) && measure(line) <= room ? line : name;
+  if (name.includes(line)) return name;
+  if (isUnderFile) return measure(line) <= room ? line : name;
+  // The lines of one function have nothing else to tell them apart.
+  const { kind, functionName, functionLine = frame.line } = frame;
+  const isLine = kind === 'lua' && functionName && frame.line !== functionLine;
+  return isLine
+    ? fitName({ kind, name: functionName + line, line: frame.line }, room, measure)
+    : name;
 }
 
 /** As much of a box's name as fits, and its figure if there is room. */
