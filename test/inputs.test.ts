@@ -135,11 +135,11 @@ describe('version 1 recordings', () => {
 
   test('a newer version is refused by name', () => {
     const archive = gunzipSync(readFileSync(pathOf('cpu')));
-    archive.write('"version": 2', archive.indexOf('"version": 1'));
+    archive.write('"version": 3', archive.indexOf('"version": 1'));
     const { status, stderr } = run(['report', '-'], { input: archive });
     expect([status, stderr]).toEqual([
       1,
-      expect.stringContaining('version 2 of the .ljprof format'),
+      expect.stringContaining('version 3 of the .ljprof format'),
     ]);
   });
 

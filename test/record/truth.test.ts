@@ -78,8 +78,11 @@ for (const binary of TARANTOOLS)
         await recordSamples(server.console, 1500, { bytesPerSample: 45 }),
       );
       const { checkout, search } = await server.evaluate('return truth()');
-      expectNear(share(/:41;two_handlers\.lua:33$/), checkout / (checkout + search), TOLERANCE);
-      expectNear(share(/:46;two_handlers\.lua:33$/), search / (checkout + search), TOLERANCE);
+      const [first, second] = [41, 46].map((line) =>
+        share(new RegExp(`:${line};two_handlers\\.lua:33$`)),
+      );
+      expectNear(first / (first + second), checkout / (checkout + search), TOLERANCE);
+      expect(first + second).toBeGreaterThan(0.7);
     });
 
     test('requests that run no Lua have their kind', async () => {

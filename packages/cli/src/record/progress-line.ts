@@ -31,7 +31,7 @@ function describe(all: readonly RecordProgress[], untilStall?: number): string {
 /** One line for all the servers. Where it cannot be drawn again, only the start is told. */
 export class ProgressLine {
   private readonly latest = new Map<number, RecordProgress>();
-
+  private readonly silent = new Set<number>();
   private readonly isLive: boolean;
 
   constructor(
@@ -57,8 +57,10 @@ export class ProgressLine {
       this.clear();
       note(`recording ${address} ${until}; Ctrl-C stops early and keeps what there is`);
     }
-    if (progress.silence && !this.latest.get(server)?.silence && !this.isLive)
+    if (progress.silence && !this.silent.has(server) && !this.isLive) {
+      this.silent.add(server);
       note(`${progress.address} does not answer, and may be stuck; waiting for it`);
+    }
     this.latest.set(server, progress);
     if (this.isLive) drawLine(describe([...this.latest.values()], this.untilStall));
   }

@@ -8,7 +8,10 @@ import type { AgentOptions, Refusal, Session } from './session';
 import type { Status } from './status';
 import type { Wire } from './wire';
 
-const POLL_MS = 250;
+const POLL_MS = 500;
+/** A server that answers later than this gets few requests in, so each asks for more, up to a limit. */
+const PROMPT_MS = 50;
+const MOST_PIECE_BYTES = 8 * 2 ** 20;
 /** Each request allocates, which a memory recording would show. A snapshot's requests wait in the server. */
 const PAUSES_MS: Readonly<Record<string, number>> = { memory: 1000, heap: 0 };
 /** A server takes a moment to see that the last client has died. */
@@ -88,7 +91,11 @@ export async function capture(
   /** Waits for a poll. If the server is stuck at the end, the samples may be within reach without it. */
   async function poll(): Promise<Awaited<ReturnType<Session['poll']>>> {
     wire.patience = Math.max(0, end - performance.now()) / 1000 + STUCK_SECONDS;
-    const reply = session.poll(signal?.aborted === true || performance.now() > end + GRACE_MS);
+    const most = Math.min(session.pieceSize * Math.ceil(wire.delay / PROMPT_MS), MOST_PIECE_BYTES);
+    const reply = session.poll(
+      signal?.aborted === true || performance.now() > end + GRACE_MS,
+      most,
+    );
     for (;;) {
       const answer = await Promise.race([reply, sleep(POLL_MS, undefined, { ref: false })]);
       if (answer) return answer;

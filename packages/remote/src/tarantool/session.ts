@@ -58,6 +58,10 @@ export class Session {
     readonly label: string,
   ) {}
 
+  get pieceSize(): number {
+    return this.protocol.pieceSize;
+  }
+
   async open(options: AgentOptions): Promise<Status | Refusal> {
     const { fields } = await this.ask({
       name: 'open',

@@ -31,9 +31,12 @@ export class Wire {
   patience = 120;
   /** For how many seconds nothing has come of the reply that is awaited. */
   silence = 0;
+  /** How many milliseconds passed before the first byte of the last reply. */
+  delay = 0;
   wasConnected = false;
   /** Whether the server is on this machine. */
   isLocal = false;
+  private sentAt = performance.now();
   private mostPatience = Infinity;
   private received: Buffer = Buffer.alloc(0);
   private failure?: LjprofError;
@@ -49,6 +52,7 @@ export class Wire {
       this.isLocal = remoteAddress === localAddress || /^(::ffff:)?127\./.test(remoteAddress);
     });
     socket.on('data', (chunk: Buffer) => {
+      if (this.received.length === 0) this.delay = performance.now() - this.sentAt;
       this.silence = 0;
       this.received = Buffer.concat([this.received, chunk]);
       if (this.received.length > MOST_REPLY_BYTES) this.fail(this.tooLarge());
@@ -78,6 +82,7 @@ export class Wire {
   }
 
   send(bytes: Uint8Array | string): void {
+    this.sentAt = performance.now();
     if (!this.failure) this.socket.write(bytes);
   }
 
