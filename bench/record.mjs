@@ -19,7 +19,7 @@ const MODES = { default: {}, '--in-process': { inProcess: true }, '--memory': { 
 const IDLE_SECONDS = 5;
 
 /** Requests a second, and the longest pause meanwhile. */
-async function watch(socket) {
+export async function watch(socket) {
   const first = await evaluate(socket, 'return reading()');
   await setTimeout(WINDOW_MS);
   const last = await evaluate(socket, 'return reading()');
@@ -27,8 +27,8 @@ async function watch(socket) {
   return { rate, pauseBefore: first.pause, pause: last.pause };
 }
 
-/** The pause covers starting, stopping and fetching too. */
-async function watchRecorded(socket, options) {
+/** The `pause` covers starting, stopping and fetching too, and the `steadyPause` does not. */
+export async function watchRecorded(socket, options) {
   await evaluate(socket, 'return reading()');
   const stop = new AbortController();
   let watching;
@@ -40,7 +40,12 @@ async function watchRecorded(socket, options) {
   const { inputs } = await recordProfile(socket, { ...options, ...limits });
   const { rate, pauseBefore, pause } = await watching;
   const after = await evaluate(socket, 'return reading()');
-  return { rate, pause: Math.max(pauseBefore, pause, after.pause), stops: inputs[0].pauses };
+  return {
+    rate,
+    steadyPause: pause,
+    pause: Math.max(pauseBefore, pause, after.pause),
+    stops: inputs[0].pauses,
+  };
 }
 
 const percent = (share) => `${(100 * share).toFixed(1)}%`;

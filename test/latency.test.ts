@@ -37,6 +37,11 @@ test('clock time is the default metric of such a recording, and has ranges', () 
   expect(reportOf(WALL, '--metric', 'samples')).toHaveProperty('vmstate');
 });
 
+test('an export with one track has all the time of fibers that waited side by side', () => {
+  const [{ weights }] = JSON.parse(output(['export', WALL, '--to', 'speedscope'])).profiles;
+  expect(weights.reduce((a, b) => a + b)).toBe(24_173);
+});
+
 test('a stored recording of stalls has its figures', () => {
   const { stalls } = reportOf(STALLS);
   expect(stalls.map(({ milliseconds, stack, ended }) => [milliseconds, stack[1], ended])).toEqual([

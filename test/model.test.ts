@@ -11,6 +11,7 @@ import {
   renameFiles,
   shortenStacks,
   totalOf,
+  valuesOf,
 } from '@ljprof/profile';
 import { noticesOf, pageDataOf, unpackProfile } from '@ljprof/views';
 import {
@@ -45,7 +46,7 @@ const TRANSFORMS = {
 
 /** How much of the profile each value of each column has. */
 function columnsOf(profile) {
-  const [values] = Object.values(profile.values);
+  const values = valuesOf(profile);
   const columns = {};
   for (const name of labelNames(profile.rows))
     profile.rows[name]?.forEach((label, row) => {

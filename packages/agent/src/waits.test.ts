@@ -60,9 +60,40 @@ describeWith(['luajit'], 'the census of waiting fibers', () => {
     expect([times, Object.keys(still), Math.round(still[2])]).toEqual([{ 1: 10_000 }, ['2'], 9999]);
   });
 
+  test('does not take fibers that ran just before the end for still ones', () => {
+    const { times, still } = census(
+      9000,
+      'return 2, fiber % 3 == 0 and time >= 9900 and 1 or 0, fiber % 3',
+    );
+    expect(Math.round(still[2])).toBe(6000);
+    expect(times[2] / 3e7).toBeCloseTo(1, 0.5);
+  });
+
   test('counts the first wait of a fiber once it has run', () => {
     const { times, still } = census(1, "if time < 7000 then return 2, 0, 'a' end return 3, 1, 'b'");
     expect([times, still]).toEqual([{ 2: 7000, 3: 3100 }, {}]);
+  });
+});
+
+describeWith(['luajit'], 'the stacks of all fibers', () => {
+  test('give a fiber that stands still no more weight than those that keep moving', () => {
+    const [, ...amounts] = linesOf(`
+      local reads, all = 0, {}
+      for fiber = 1, 1000 do all[fiber] = fiber end
+      require('ljprof.census')({
+        list = function() return all end,
+        mark = function() return 0, 'sleep' end,
+        read = function(fiber)
+          reads = reads + 1
+          local is_still = fiber % 10 == 0
+          return {define = function() return is_still and 1 or 2 end}, is_still and 0 or 1
+        end,
+      }, samples).write_all(function() return reads >= 300 end)`)[0];
+    const counts = Object.fromEntries(amounts.map((each) => each.split(':').map(Number)));
+    expect([counts[1] / 1000, counts[2] / 1000]).toEqual([
+      expect.closeTo(0.1, 1),
+      expect.closeTo(0.9, 1),
+    ]);
   });
 });
 

@@ -14,6 +14,8 @@
 
 -- How many fibers a round reads, and how many still ones it checks.
 local READS, FIRST_READS, STILL_READS, STILL_CHECKS = 48, 600, 4, 250
+-- All still fibers are checked at least this often.
+local SWEEP_MILLISECONDS = 4000
 
 -- Takes a random item out of a list.
 local function draw(list)
@@ -86,7 +88,8 @@ return function(source, samples)
         entry.kind, entry.stack, still_requests[entry], moving[entry.fiber] = nil, nil, nil, entry
     end
 
-    -- The kinds take turns, so that a small one is read whole however large another is.
+    -- The kinds take turns, so that a small one is read whole however large another is. With `is_over`, this
+    -- takes each fiber as it is now, whether or not it has run.
     local function read_still(most, is_over)
         repeat
             local has_more = false
@@ -94,7 +97,7 @@ return function(source, samples)
                 local entry = kind.unread[1] and draw(kind.unread)
                 if entry and entry.kind then
                     local stack, mark = source.read(entry.fiber)
-                    if stack and mark == entry.mark then
+                    if stack and (is_over or mark == entry.mark) then
                         entry.stack, kind.read, still_requests[entry] = stack, kind.read + 1, stack.is_request or nil
                     else
                         set_moving(entry)
@@ -174,7 +177,7 @@ return function(source, samples)
         end
         local amounts, span = {}, time - last_time
         last_time = time
-        check_still(STILL_CHECKS, time)
+        check_still(math.max(STILL_CHECKS, #still * span / SWEEP_MILLISECONDS), time)
         read_still(STILL_READS)
         count_moving(amounts, span)
         for entry in pairs(still_requests) do
@@ -195,7 +198,8 @@ return function(source, samples)
 
     -- Writes where the fibers are that have stood still until `time`.
     function census.write_still(time)
-        check_still(math.huge, time)
+        next_still = 1
+        check_still(#still, time)
         write_still(false)
     end
 
@@ -203,9 +207,6 @@ return function(source, samples)
     function census.write_all(is_over)
         begin()
         read_still(math.huge, is_over)
-        for _, entry in pairs(moving) do
-            entry.stack, entry.kind = source.read(entry.fiber), { count = 1, read = 1 }
-        end
         write_still(true)
     end
 

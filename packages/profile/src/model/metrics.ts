@@ -18,7 +18,7 @@ const bytesOf = (family: string): Pick<MetricInfo, 'unit' | 'blockSize'> => ({
 /** The metrics that ljprof records, for each kind of profile. A profile's default is the first that it has. */
 const DEFINITIONS: Readonly<Record<string, Readonly<Record<Metric, Definition>>>> = {
   cpu: {
-    wall: { ...CALLS, unit: 'milliseconds', step: 10, label: 'Clock time' },
+    wall: { ...CALLS, unit: 'milliseconds', step: 10, overlaps: true, label: 'Clock time' },
     samples: { ...CALLS, unit: 'samples', step: 1, label: 'CPU samples', rateLabel: 'CPU' },
     stall: { ...CALLS, unit: 'milliseconds', step: 10, isDerived: true, label: 'Time in stalls' },
   },

@@ -136,6 +136,8 @@ export interface MetricInfo {
   readonly step?: number;
   /** The metrics of bytes and of blocks whose ratio is the size of the blocks that this one comes in. */
   readonly blockSize?: readonly [bytes: Metric, blocks: Metric];
+  /** Whether its amounts pass side by side, as the waits of many fibers do, so that they cannot be laid along a clock. */
+  readonly overlaps?: boolean;
   /** Whether an analysis works it out, in which case a pprof file gets it only on request. */
   readonly isDerived?: boolean;
 }

@@ -116,8 +116,8 @@ export interface InputInfo {
   readonly awaitedStall?: number;
   /** How much of the time the server's thread waited for work, from 0 to 1. */
   readonly idleShare?: number;
-  /** The fibers that did not run while their waits were recorded. The metric `wall` leaves them out. */
-  readonly stillFibers?: readonly (Sighting & { readonly count: number })[];
+  /** The fibers that did not run while their waits were recorded. The metric `wall` leaves them out, and `count` is an estimate if fewer were `read`. */
+  readonly stillFibers?: readonly (Sighting & { readonly count: number; readonly read: number })[];
   /** What had the thread when the stacks of all fibers were taken. */
   readonly runningFiber?: Sighting;
 }

@@ -36,9 +36,12 @@ export interface Timeline extends Scale {
   readonly axis?: Order['axis'];
 }
 
-/** The profile's order, if it tells when this metric's values arose. */
-export function orderOf({ order }: Profile, metric: Metric): Order | undefined {
-  return order && isOrdered(order, metric) ? order : undefined;
+/** The profile's order, if it tells when this metric's values arose, one after another. */
+export function orderOf(profile: Profile, metric: Metric): Order | undefined {
+  const { order } = profile;
+  return order && isOrdered(order, metric) && !metricInfo(profile, metric).overlaps
+    ? order
+    : undefined;
 }
 
 /** Rows follow the call tree, which makes a chart over time a flame graph. */

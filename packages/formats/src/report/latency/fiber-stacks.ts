@@ -11,8 +11,14 @@ import type { TextStyle } from '../../text/style';
 import { section } from '../heading';
 import { namesText, stackLines } from './stack-text';
 
-export function fiberGroupJson({ count, names, request, stack }: FiberGroup): object {
-  return { count, names, request, stack: stack.map(({ name }) => name) };
+export function fiberGroupJson({ count, isEstimate, names, request, stack }: FiberGroup): object {
+  return {
+    count,
+    ...(isEstimate && { estimated: true }),
+    names,
+    request,
+    stack: stack.map(({ name }) => name),
+  };
 }
 
 /** Requests and the program's own fibers come before those of the server. */
@@ -65,7 +71,7 @@ export function* stacksReport(profile: Profile, style: TextStyle): Iterable<stri
     );
   } else if (engine === 'sampler')
     yield `\n${style.bold('Nothing is running')}: the thread waits for work.\n`;
-  for (const { count, names, request, stack } of groups) {
+  for (const { count, isEstimate, names, request, stack } of groups) {
     const named = namesText(
       names.map(
         (each) =>
@@ -73,7 +79,10 @@ export function* stacksReport(profile: Profile, style: TextStyle): Iterable<stri
       ),
     );
     const title =
-      formatPlural(count, 'fiber') + (request ? ` in ${request}` : '') + (named && `: ${named}`);
+      (isEstimate ? 'About ' : '') +
+      formatPlural(count, 'fiber') +
+      (request ? ` in ${request}` : '') +
+      (named && `: ${named}`);
     yield section(title, stackLines(profile, stack, '    ', style), style);
   }
 }

@@ -109,7 +109,10 @@ function stillSection(profile: Profile, top: number, style: TextStyle): string {
   if (groups.length === 0) return '';
   const isInside = inputsOf(profile).some(({ engine }) => engine === 'jit.profile');
   const columns: Column<FiberGroup>[] = [
-    { heading: '', cell: ({ count }) => formatCount(count) },
+    {
+      heading: '',
+      cell: ({ count, isEstimate }) => (isEstimate ? 'about ' : '') + formatCount(count),
+    },
     { heading: '', cell: ({ names }) => namesText(names.map(({ name }) => name)), align: 'left' },
     ...placeColumns<FiberGroup>(profile, ({ stack }) => waitPlaceOf(stack), style),
   ];

@@ -33,6 +33,8 @@ export interface Waiter {
 /** Fibers that stand in one place. */
 export interface FiberGroup extends Omit<Sighting, 'fiber'> {
   readonly count: number;
+  /** Whether only some were read, and stand for the rest. */
+  readonly isEstimate: boolean;
   /** How many have each name, the commonest first. */
   readonly names: readonly { readonly name: string; readonly count: number }[];
 }
@@ -116,6 +118,7 @@ export function stillFibersOf(profile: Profile): FiberGroup[] {
   return sumsBy(all, ({ stack }) => stack.map(({ name }) => name).join('\n'), countOf).map(
     ({ items, sum }) => ({
       count: Math.round(sum),
+      isEstimate: items.some(({ count, read }) => count > read),
       names: sumsBy(items, ({ fiber }) => fiber, countOf)
         .map((each) => ({ name: each.items[0].fiber, count: Math.round(each.sum) }))
         .filter(({ name }) => name),

@@ -132,9 +132,9 @@ export class ClockTime {
         idleShare: Math.max(0, 1 - this.busy / duration),
         ...(awaitedStall && { awaitedStall }),
         ...(this.waits.still.size > 0 && {
-          stillFibers: Array.from(this.waits.still, ([row, count]) => ({
+          stillFibers: Array.from(this.waits.still, ([row, counts]) => ({
             ...describeRow(plain, named, row),
-            count,
+            ...counts,
           })),
         }),
         ...(runningRow !== undefined && { runningFiber: describeRow(plain, named, runningRow) }),

@@ -238,7 +238,7 @@ export class SamplesReader {
     if (this.facts.isSampler) {
       // The thread was seen once, however many ticks that counts for.
       if (ticks > 1) this.places.rows.add(row, 'squaredTicks', ticks * (ticks - 1));
-      return this.samples.add(row, this.time, ticks);
+      return this.samples.add(row, this.time - (ticks - 1) * (this.facts.interval ?? 0), ticks);
     }
     const step = Math.min(this.facts.interval ?? 0, span / ticks);
     const piece = Math.ceil(ticks / MOST_PIECES);

@@ -56,8 +56,10 @@ export class StallFinder {
     const scale =
       (to - Math.max(from, 0)) / parts.reduce((sum, part) => sum + part.milliseconds, 0);
     const millisecondsByRow = new Map<number, number>();
-    for (const { row, time, milliseconds } of scale > 0 && scale < Infinity ? parts : []) {
-      this.tally.add(row, Math.min(time, to), milliseconds * scale);
+    let time = Math.max(from, 0);
+    for (const { row, milliseconds } of scale > 0 && scale < Infinity ? parts : []) {
+      this.tally.add(row, time, milliseconds * scale);
+      time += milliseconds * scale;
       millisecondsByRow.set(row, (millisecondsByRow.get(row) ?? 0) + milliseconds * scale);
     }
     this.count++;

@@ -15,8 +15,8 @@ interface Amount {
 
 /** The lines of a samples file that say where fibers wait. */
 export class Waits {
-  /** For each row, how many fibers stood there from the start to the end. */
-  readonly still = new Map<number, number>();
+  /** For each row, how many fibers stood there from the start to the end, and how many of them were read. */
+  readonly still = new Map<number, { count: number; read: number }>();
   /** For each row: how many fibers stood there from the start, and until when. */
   private readonly fromStart = new Map<number, { count: number; until: number }[]>();
 
@@ -30,7 +30,8 @@ export class Waits {
     const amounts = list.flatMap((text) => this.amountOf(text) ?? []);
     if (amounts.length < list.length) return false;
     for (const { row, amount, waits } of amounts) {
-      if (word === 'still') this.still.set(row, (this.still.get(row) ?? 0) + amount);
+      const { count = 0, read = 0 } = this.still.get(row) ?? {};
+      if (word === 'still') this.still.set(row, { count: count + amount, read: read + waits });
       else this.places.rows.add(row, 'observations', waits);
       if (word === 'waits') this.wall.add(row, time - 1, amount);
       if (word !== 'waited') continue;
