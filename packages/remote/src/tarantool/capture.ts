@@ -3,7 +3,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { formatBytes, type LjprofError } from '@ljprof/base';
 import { recordFailure } from './failure';
-import { readPastServer } from './sampler-file';
+import { openServerFile, readPastServer } from './server-file';
 import type { AgentOptions, Refusal, Session } from './session';
 import type { Status } from './status';
 import type { Wire } from './wire';
@@ -127,6 +127,15 @@ export async function capture(
     onStatus?.(status, fetched, 0);
 
     if (status.finished && !hasMore) return { status };
+    const rest =
+      status.finished && wire.isLocal && (await openServerFile(status, session.token, fetched));
+    if (rest) {
+      for await (const piece of rest) {
+        await keep(piece);
+        onStatus?.(status, (fetched += piece.length), 0);
+      }
+      return { status };
+    }
     if (!hasMore && (status.reason || signal?.aborted || performance.now() > end + GRACE_MS))
       stopping += 10;
     const fault =

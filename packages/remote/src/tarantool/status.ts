@@ -35,7 +35,7 @@ export interface Status {
   /** How many errors the agent has caught in its own work, and the first. */
   readonly errors?: number;
   readonly firstError?: string;
-  /** The server's process, and its descriptor of the file that the sampler writes. */
+  /** The server's process, and its descriptor of the file that the sampler or memprof writes. */
   readonly pid?: number;
   readonly descriptor?: number;
   /** Where in that file the next piece starts. */

@@ -3,7 +3,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type CaptureOptions, start } from './capture';
 import { recordFailure } from './failure';
-import { readSamplerFile } from './sampler-file';
+import { readSamplerFile } from './server-file';
 import type { Session } from './session';
 import type { Status } from './status';
 import type { Wire } from './wire';

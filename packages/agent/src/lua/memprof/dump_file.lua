@@ -2,11 +2,12 @@
 
 local refuse = require('ljprof.failure').refuse
 
-return function(recording)
+-- A client on the same machine knows the file by its `token`.
+return function(recording, token)
     local system = recording.system
     local private_folder = system.make_private_folder()
         or refuse('disk', 'the server can write to none of $TMPDIR, /tmp and /var/tmp')
-    local file = { path = private_folder .. '/dump', folder = private_folder:match('^(.*)/') }
+    local file = { path = private_folder .. '/dump-' .. (token or ''), folder = private_folder:match('^(.*)/') }
     local fd, their_fd, offset = nil, nil, 0
 
     local function remove()
@@ -18,6 +19,7 @@ return function(recording)
         return fd and system.close(fd)
     end)
     fd = assert(system.create(file.path))
+    file.descriptor = fd
 
     local function path_of(descriptor)
         return system.read_link('/proc/self/fd/' .. descriptor)

@@ -68,7 +68,7 @@ end
 return function(recording, options)
     local system, memprof = recording.system, risks.require_memprof()
     timer.claim(recording)
-    local file = new_dump_file(recording)
+    local file = new_dump_file(recording, options.token)
     disk.require_room(
         system,
         file.folder,
@@ -160,7 +160,14 @@ return function(recording, options)
 
     function engine.status()
         local needed = not options.seconds and CYCLES_TO_TELL_LEAKS or nil
-        return { cycles = cycles, cyclesNeeded = needed, collected = collected, memory = growth.memory }
+        return {
+            cycles = cycles,
+            cyclesNeeded = needed,
+            collected = collected,
+            memory = growth.memory,
+            pid = system.process_id(),
+            descriptor = file.descriptor,
+        }
     end
 
     on_each_cycle(recording, function()

@@ -1,24 +1,36 @@
-// The sampler goes on while its server is stuck. On the server's machine, its file can be read without the server.
+// On the server's machine, a recording's file can be read without the server, which may be stuck or slow.
 
-import { readlink } from 'node:fs/promises';
-import { createReadStream } from 'node:fs';
+import { open, readlink } from 'node:fs/promises';
 import { buffer } from 'node:stream/consumers';
 import type { Status } from './status';
 
+const PIECE_BYTES = 2 ** 20;
 const END_LINE = /(^|\n)end \d+\n$/;
 
 /**
- * What the sampler has written from `offset` on, or undefined if that cannot be had. The token proves that the
- * process is the server, and not one of the same id.
+ * The recording's file from `offset` on, or undefined if that cannot be had. The token proves that the process is the
+ * server, and not one of the same id.
  */
-export async function readSamplerFile(
+export async function openServerFile(
   { pid, descriptor }: Status,
   token: string,
   offset: number,
-): Promise<Buffer | undefined> {
+): Promise<AsyncIterable<Buffer> | undefined> {
   const path = `/proc/${pid}/fd/${descriptor}`;
   if (!(await readlink(path).catch(() => '')).includes(token)) return undefined;
-  const bytes = await buffer(createReadStream(path, { start: offset })).catch(() => undefined);
+  const file = await open(path).catch(() => undefined);
+  return file?.createReadStream({ start: offset, highWaterMark: PIECE_BYTES });
+}
+
+/** What the sampler has written from `offset` on, or undefined if that cannot be had. */
+export async function readSamplerFile(
+  status: Status,
+  token: string,
+  offset: number,
+): Promise<Buffer | undefined> {
+  const file =
+    status.engine === 'sampler' ? await openServerFile(status, token, offset) : undefined;
+  const bytes = file && (await buffer(file).catch(() => undefined));
   // A server that has come back frees what it sends, which then reads as zeros.
   return bytes?.includes(0) ? undefined : bytes;
 }
