@@ -94,3 +94,35 @@ errors 2 first%0A
 stopped time
 end 50
 `;
+
+/** The lines that tell of the compiler and the collector. */
+export const JIT_SAMPLES = `ljprof samples 2
+engine sampler
+start 1790000000000
+interval 10
+jit on flushes
+chunk 1 @app.lua
+function 1 1 1 2
+function 2 1 0 4
+function 3 1 1 3
+chunk 2 return 1
+function 4 2 0 1
+marker 5 [gc]
+marker 6 [finalizer]
+builtin 7 collectgarbage
+request 8 [call] handle
+sample 100 10 100000 0 - I 0 1 2 8
+sample 200 10 100000 0 - I 0 3 6 2
+sample 300 10 100000 0 - G 0 5 1 2 8
+sample 400 10 100000 0 - G 0 5 7 2
+sample 410 1 10000 0 - J 0 4 1 2
+blocker 1 3 inferred closure
+blocker 3 3 recorded abort trace%20too%20long
+blocker 2 1 recorded stitch string.gsub
+blocker 2 0 inferred none
+flush 405 1000 maxtrace 1000
+traces 4 900
+traces 1 100
+flush 415 10 other 0
+end 420
+`;

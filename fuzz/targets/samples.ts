@@ -1,7 +1,7 @@
 // What the agent and the sampler write.
 import { readProfile } from '../../packages/node/src/library';
 import { checkOutput } from '../check-output';
-import { CLOCK_SAMPLES, SAMPLES, SAMPLES_2, SOURCE } from '../small-samples';
+import { CLOCK_SAMPLES, JIT_SAMPLES, SAMPLES, SAMPLES_2, SOURCE } from '../small-samples';
 
 export default {
   name: 'samples',
@@ -11,6 +11,7 @@ export default {
       SAMPLES,
       CLOCK_SAMPLES,
       SAMPLES_2,
+      JIT_SAMPLES,
       SAMPLES.replace('end ', `source app.lua ${SOURCE.replaceAll('\n', '%0A')}\nend `),
     ].map((text) => Buffer.from(text)),
 

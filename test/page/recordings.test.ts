@@ -26,6 +26,20 @@ describeWith(['chromium'], 'flame graphs of real recordings', () => {
   const { openCommand, folder } = useBrowser();
   const open = (name, ...args) => openCommand(['flamegraph', dumpPath(name), ...args]);
 
+  test('the line that stops the compiler is marked, and the card divides the time', async () => {
+    const reader = await openCommand(['flamegraph', testData('recordings', 'v2-jit.ljprof')]);
+    await reader.page
+      .locator('tbody tr', { hasText: 'total (not_compiled.lua:4)' })
+      .first()
+      .click();
+    expect(await reader.text('.source tr:has(.blocker)')).toMatch(
+      /\s7\s.*no JIT: makes a closure$/,
+    );
+    expect(await reader.text('.details .jit')).toMatch(
+      /Interpreted\s+10 samples, 14.3%\s+Compiled\s+0.*In C\s.*In the collector\s+16 samples, 22.9%.*makes a closure/s,
+    );
+  });
+
   test('the hottest Lua function stands out, and leads to its source', async () => {
     const reader = await open('tarantool/cpu-shop', ...SOURCES);
     expect((await reader.label('all')).figure).toBe('2,479');

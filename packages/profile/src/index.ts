@@ -102,3 +102,5 @@ export { renameFiles, unifyFiles } from './transform/rename-files';
 export { estimateCallers } from './transform/callers/estimate-callers';
 export * from './analysis/groups';
 export * from './analysis/time';
+export * from './analysis/vm';
+export * from './model/jit-facts';

@@ -24,6 +24,9 @@ export const OUTSIDE_LUA_FRAME = vm('[outside Lua]');
 /** The name of the frame that stands for a stack with no Lua in it, when only Lua is shown. */
 export const NO_LUA_FRAMES = '[no Lua frames]';
 
+/** The frames inside this one are a finalizer's, which the collector called. */
+export const FINALIZER_FRAME = vm('[finalizer]');
+
 export function isFrame({ kind, name }: Frame, known: Frame): boolean {
   return kind === known.kind && name === known.name;
 }

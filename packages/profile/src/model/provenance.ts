@@ -1,6 +1,8 @@
 import type { FrameKind } from './frame-kind';
 import type { SnapshotInfo } from './snapshot-info';
 
+import type { JitFacts } from './jit-facts';
+
 /** What took the samples, followed the allocations or walked the heap of a `.ljprof` recording. */
 export type Engine = 'sampler' | 'jit.profile' | 'sysprof' | 'memprof' | 'heap';
 
@@ -105,6 +107,8 @@ export interface InputInfo {
   readonly snapshot?: SnapshotInfo;
   /** The other threads of the process, busiest first. Only the sampler records them. */
   readonly threads?: readonly ThreadTime[];
+  /** What a CPU recording saw of the compiler. */
+  readonly jit?: JitFacts;
   /** Only the sampler has them. */
   readonly pauses?: Pauses;
   /** The longest turns of its fibers, longest first. Only a CPU recording has them. */

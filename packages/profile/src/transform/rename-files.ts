@@ -1,4 +1,5 @@
 import { groupsAbove, hasLuaFile, luaFrameName } from '../model/frame-names';
+import { renameInJitFacts } from '../model/jit-facts';
 import { pushTo } from '../model/lists';
 import { chosenInfo } from '../model/metrics';
 import type { Frame, Profile } from '../model/profile';
@@ -41,6 +42,18 @@ export interface Placement {
   readonly text?: string;
 }
 
+/** What is known of a file that has come apart into versions may be of any of them, and is dropped. */
+function movedInputs({ frames, inputs }: Profile, moved: readonly Frame[]): Partial<Profile> {
+  const names = new Map<string | undefined, string | undefined>();
+  frames.forEach(({ file }, at) =>
+    names.set(
+      file,
+      !names.has(file) || names.get(file) === moved[at].file ? moved[at].file : undefined,
+    ),
+  );
+  return inputs ? { inputs: renameInJitFacts(inputs, (file) => names.get(file)) } : {};
+}
+
 /**
  * A profile with its Lua frames in the files that `place` gives. The texts that come to share a name
  * are joined if they are of one version. Otherwise each version gets a name, in the order of `texts`.
@@ -78,7 +91,7 @@ export function placeFrames(
   });
   const placed = { ...profile, ...(sources.size > 0 && { sources }), warnings };
   const isMoved = frames.some((frame, index) => frame !== profile.frames[index]);
-  return isMoved ? regroupSites({ ...placed, frames }) : placed;
+  return isMoved ? regroupSites({ ...placed, frames, ...movedInputs(profile, frames) }) : placed;
 }
 
 /** A profile whose Lua files have the names that `rename` gives. Files may come to share one. */

@@ -2,6 +2,7 @@ import { amountsOfFunction, type FunctionAmounts, shareOf } from '@ljprof/views'
 import { card } from '../graph/tooltip';
 import type { Store } from '../state/store';
 import { button, changeWatcher, html, icon, setChildren } from '../widgets/dom';
+import { jitCard } from './jit-card';
 import { neighboursOf } from './neighbours';
 import { amountCell, FunctionRows, type List, nameCell } from './rows';
 
@@ -45,6 +46,7 @@ export function details(store: Store, leave: () => void): HTMLElement {
       element,
       button(close, () => store.choose(undefined), icon(CLOSE_ICON)),
       card(graph, entry),
+      jitCard(store, entry.frame),
       neighbourTable(store, above, callers),
       graph.subject !== 'site' &&
         outermost.total + outermost.totalBefore > 0 &&

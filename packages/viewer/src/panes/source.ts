@@ -1,5 +1,13 @@
-import { type Frame, lineTotals } from '@ljprof/profile';
-import { type Amounts, functionAmountsAt, measureOf, noAmounts } from '@ljprof/views';
+import { type Frame, interpretedFunctions, lineTotals } from '@ljprof/profile';
+import {
+  type Amounts,
+  blockersByLine,
+  explanationOf,
+  functionAmountsAt,
+  measureOf,
+  noAmounts,
+  wordingOf,
+} from '@ljprof/views';
 import type { Store } from '../state/store';
 import { changeWatcher, html, setChildren } from '../widgets/dom';
 import { amountCell } from './rows';
@@ -68,6 +76,10 @@ function amountsByLine(store: Store, chosen: Frame): Map<number, Amounts> {
 function sourceRows(store: Store, chosen: Frame, text: string): HTMLElement[] {
   const { line = 0, functionLine = line, functionEndLine = line } = chosen;
   const amounts = amountsByLine(store, chosen);
+  const blockers = blockersByLine(
+    store.graph.before ? [] : interpretedFunctions(store.shown),
+    chosen.file ?? '',
+  );
   const first = Math.max(line - LINES_AROUND, 1);
   const lines = text.trimEnd().split(LINE_BREAK);
   return lines.slice(first - 1, line + LINES_AROUND).flatMap((code, index) => {
@@ -75,13 +87,21 @@ function sourceRows(store: Store, chosen: Frame, text: string): HTMLElement[] {
     // An excerpt has long runs of empty lines, and the numbers show where one was.
     if (code === '' && lines[number - 2] === '' && number !== line) return [];
     const sum = amounts.get(number);
+    const blocker = blockers.get(number);
+    const mark =
+      blocker &&
+      html(
+        'span',
+        { class: 'blocker', title: explanationOf(blocker) },
+        `no JIT: ${wordingOf(blocker).label}`,
+      );
     const isInside = functionLine > 0 && number >= functionLine && number <= functionEndLine;
     return html(
       'tr',
       { class: isInside ? 'inside' : undefined, 'aria-current': `${number === line}` },
       sum ? amountCell(store.graph, sum, 'total') : html('td', { class: 'amount' }),
       html('td', { class: 'line' }, String(number)),
-      html('td', { class: 'code' }, code),
+      html('td', { class: 'code' }, code, mark),
     );
   });
 }

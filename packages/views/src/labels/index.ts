@@ -1,3 +1,4 @@
+export { blockersByLine, explanationOf, wordingOf } from './blocker-wording';
 export { labelOf, labelOfRun, rowHeightOf } from './box-label';
 export {
   ESTIMATE_SIGN,

@@ -10,6 +10,7 @@ import {
   type Metric,
   type Profile,
   reachedFrames,
+  renameInJitFacts,
   renumberFindings,
   shownFindings,
 } from '@ljprof/profile';
@@ -71,6 +72,9 @@ function withReachedFrames(profile: Profile): Profile {
         .map((site) => ({ ...site, frame: newIndex[site.frame] }))
         .filter(({ frame }) => frame !== GONE),
     },
+    ...(profile.inputs && {
+      inputs: renameInJitFacts(profile.inputs, (file) => (files.has(file) ? file : undefined)),
+    }),
     leaks: leaks && renumberFindings(leaks, (frame) => newIndex[frame]),
     sources: sources && new Map([...sources].filter(([file]) => files.has(file))),
   };

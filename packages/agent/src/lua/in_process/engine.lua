@@ -67,11 +67,16 @@ return function(recording, options)
         is_writing = false
     end
 
+    local function write_jit_status()
+        samples:line('jit %s', jit.status() and 'on' or 'off')
+    end
+
     local function cut_if_due()
         if samples:is_cut_due(recording:elapsed()) then
             samples:errors(recording)
             recording.errors, recording.first_error = 0, nil
             samples:cut(recording:elapsed(), system.milliseconds('real'))
+            write_jit_status()
         end
     end
 
@@ -84,6 +89,7 @@ return function(recording, options)
         fallback = recording.fallback,
         waiting = options.wall and 'sampled' or nil,
     })
+    write_jit_status()
     local stalls = Stalls.new(samples, recording.until_stall)
     local note_turn = new_lateness(recording, samples, stalls)
     local function follow_loop()

@@ -16,6 +16,7 @@ local function add_lua_frames(frames, samples, target, global, lua)
             local name = target.names.builtin(global, frame.identity)
             frames[#frames + 1] = name and samples:named_frame('builtin', name)
         end
+        frames[#frames + 1] = frame.is_finalizer and samples:named_frame('marker', '[finalizer]') or nil
     end
 end
 

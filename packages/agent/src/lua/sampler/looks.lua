@@ -29,6 +29,7 @@ return function(run)
         local target = run.target
         local fiber = taken.fiber and target.fibers.name_of(taken.fiber)
         local stack = decode(target, taken)
+        run.jit.add(taken.global, not leaf and stack)
         return {
             state = stack and stack.state or 'C',
             fiber = samples:fiber(fiber),

@@ -1,4 +1,5 @@
 -- Walks the frames of one Lua thread. A frame is {prototype, pc, func} for Lua, and {func} for any other function.
+-- One that the collector called has `is_finalizer`.
 
 local LUA, C_CALL, CONTINUATION, VARARG, C_PROTECTED, PCALL = 0, 1, 2, 3, 5, 6
 
@@ -29,6 +30,17 @@ return function(memory, layout, objects)
             local pc = reference(frame + layout.c_frame.pc)
             if objects.holds(prototype, pc) then
                 return pc
+            end
+        end
+    end
+
+    -- Whether the collector made one of a thread's calls from C, counted from the innermost. No other caller has -1
+    -- for its error handler.
+    local function is_collectors(entry, call)
+        for _, frame in ipairs(entry.chain) do
+            call = call - (memory.i32(frame + layout.c_frame.results) >= 0 and 1 or 0)
+            if call == 0 then
+                return memory.i32(frame + layout.c_frame.handler) == -1
             end
         end
     end
@@ -68,8 +80,8 @@ return function(memory, layout, objects)
             return nil
         end
         local bottom, frames = reference(entry.thread + T.stack) + FRAME, {}
-        local is_hidden, calls_from_c = false, entry.calls_from_c or math.huge
-        while base > bottom and calls_from_c > 0 do
+        local is_hidden, calls_from_c, most_calls = false, 0, entry.calls_from_c or math.huge
+        while base > bottom and calls_from_c < most_calls do
             local func, link = function_below(base)
             -- An error handler runs above a frame that holds the thread itself.
             local frame = func == entry.thread or frame_of(entry, func, pc, is_sure)
@@ -81,10 +93,13 @@ return function(memory, layout, objects)
             -- A vararg function has two frames. And pcall is left out, as compiled code does not show it.
             local kind = link % 4 == LUA and LUA or link % 8
             is_hidden = kind == VARARG or kind >= PCALL
-            calls_from_c = calls_from_c - ((kind == C_CALL or kind == C_PROTECTED) and 1 or 0)
+            calls_from_c = calls_from_c + ((kind == C_CALL or kind == C_PROTECTED) and 1 or 0)
+            if kind == C_PROTECTED and frames[1] then
+                frames[#frames].is_finalizer = is_collectors(entry, calls_from_c)
+            end
             is_sure, base, pc = kind == LUA or kind == CONTINUATION, follow(base, link)
         end
-        return (base == bottom or base > bottom and calls_from_c == 0) and frames or nil
+        return (base == bottom or base > bottom and calls_from_c == most_calls) and frames or nil
     end
 
     -- The interpreter keeps its base and pc in registers. Within a call or a return they belong to different frames.

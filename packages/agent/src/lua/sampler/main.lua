@@ -26,6 +26,7 @@ local file_lock = require('ljprof.outside.file_lock')
 local launch = require('ljprof.sampler.launch')
 local linux = require('ljprof.sampler.linux')
 local new_cores = require('ljprof.sampler.cores')
+local new_jit_watch = require('ljprof.sampler.jit.watch')
 local new_looks = require('ljprof.sampler.looks')
 local new_memory = require('ljprof.sampler.memory')
 local new_sent_sources = require('ljprof.sampler.sent_sources')
@@ -117,6 +118,7 @@ local function new_run(options, pid, target)
     end
 
     function run.cut()
+        run.attempt(run.jit.end_stretch)
         run.write_threads()
         run.write_pauses()
         run.samples:errors(run)
@@ -140,6 +142,7 @@ local function new_run(options, pid, target)
     run.stalls = Stalls.new(run.samples, options.until_stall)
     run.wall = (options.wall or options.stacks) and wall.new(run, options)
     run.threads.others()
+    run.jit = new_jit_watch(pid, run)
     return run
 end
 
@@ -172,6 +175,7 @@ local function sample_to_the_end(run, options, pid)
             run.target = new_target(pid, run.target.memory)
         else
             run.attempt(look, run.thread, now)
+            run.attempt(run.jit.look, now - run.start)
         end
         if run.wall then
             run.attempt(run.wall.step, linux.now())
@@ -201,6 +205,7 @@ local function record(options)
     if run.wall then
         run.attempt(run.wall.finish, run.start + run.duration)
     end
+    run.attempt(run.jit.end_stretch)
     run.write_threads()
     if not run.target.layout and run.pace.count > 0 then
         run.attempt(error, 'the program has no LuaJIT 2.1 that the sampler knows, and its children are not followed', 0)

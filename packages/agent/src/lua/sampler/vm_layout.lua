@@ -122,6 +122,7 @@ local function read_layout(memory, mode, address, found)
         exit_state = exit_state,
         gc_state = exit_state + 1,
         global = {
+            dispatch = dispatch,
             traces = dispatch + signed(traces),
             jit_base = dispatch + signed(jit_base),
             state = dispatch + state,

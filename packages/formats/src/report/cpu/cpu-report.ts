@@ -1,11 +1,13 @@
 import { formatCount, formatPlural, formatShare, type VmState } from '@ljprof/base';
-import type { Profile } from '@ljprof/profile';
+import { collectorWork, type Profile } from '@ljprof/profile';
 import { bar } from '../../text/charts';
 import { paragraph, type TextStyle } from '../../text/style';
 import { type Column, table } from '../../text/table';
 import { reportHeading, section } from '../heading';
 import { stallSection } from '../latency';
+import { collectorSection } from './collector-section';
 import { type CpuSummary, type FunctionRow, summarizeCpu, type TraceRow } from './cpu-summary';
+import { jitSections } from './jit-sections';
 import { requestSection, threadSection } from './server-sections';
 import { burstSection, chartSection, turnSection } from './time-sections';
 
@@ -23,7 +25,6 @@ export const STATE_MEANINGS: Readonly<Record<VmState, string>> = {
 };
 
 const BAR_WIDTH = 20;
-const LARGE_GC_SHARE = 0.1;
 const MOST_TRACE_NUMBERS = 4;
 
 function labelOf({ name, kind, file, line }: FunctionRow): string {
@@ -151,10 +152,13 @@ export function* cpuReport(
     yield section('VM state', table(states, columns, style), style);
   }
 
-  if ((vmstate.GC ?? 0) >= LARGE_GC_SHARE * samples) {
-    const note = `The collector takes ${formatShare(vmstate.GC ?? 0, samples)}, and that is the doing of whoever allocates. To see who, run \`ljprof record --memory\`, and then \`ljprof report\` on its file.`;
-    yield `\n${paragraph(note, style)}`;
-  }
+  yield jitSections(profile, samples, top, style);
+  yield collectorSection(
+    collectorWork(profile),
+    { samples, inCollector: vmstate.GC ?? 0 },
+    top,
+    style,
+  );
   const outsideLua = cFunctions?.length ? { ...native, bySelf: cFunctions } : native;
   yield chartSection(profile, { ...summary, native: outsideLua }, style);
   yield burstSection(summary, style);

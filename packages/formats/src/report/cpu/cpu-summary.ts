@@ -7,6 +7,8 @@ import {
   type Burst,
   CALLERS_UNKNOWN_FRAME,
   type CallTree,
+  type CollectorWork,
+  collectorWork,
   ESTIMATED_CALLERS_FRAME,
   filterProfile,
   findBursts,
@@ -23,6 +25,7 @@ import {
   valuesOf,
 } from '@ljprof/profile';
 import { type StallRow, stallRows } from '../latency';
+import { type JitSummary, summarizeJit } from './jit-sections';
 import { type RequestRow, requestsOf, type ThreadRow, threadsOf } from './server-sections';
 
 /** They stand for callers, and are no code. */
@@ -74,6 +77,9 @@ export interface CpuSummary {
     readonly byTotal: readonly FunctionRow[];
   };
   readonly traces: readonly TraceRow[];
+  /** Only for a recording, as is `collector`. */
+  readonly jit?: JitSummary;
+  readonly collector?: readonly CollectorWork[];
   /** What the ends of a burst are fractions of. Without one there is no order, and so no burst. */
   readonly axis?: string;
   readonly bursts: readonly Burst[];
@@ -159,6 +165,8 @@ export function summarizeCpu(profile: Profile, top: number): CpuSummary {
       top,
     ),
     traces: tracesOf(profile, rows, top),
+    jit: summarizeJit(profile, top),
+    collector: collectorWork(profile)?.slice(0, top),
     axis: profile.order && axisName(profile.order, profile),
     bursts: findBursts(profile).slice(0, top),
     stalls: stallRows(profile, top),

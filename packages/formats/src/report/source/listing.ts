@@ -1,6 +1,8 @@
 import { formatAmount, formatPlural, formatShare, formatValue, type Unit } from '@ljprof/base';
 import {
   chooseMetric,
+  type Interpreted,
+  interpretedFunctions,
   type Metric,
   metricInfo,
   placedSuspects,
@@ -8,6 +10,7 @@ import {
   siteTotals,
   totalOf,
 } from '@ljprof/profile';
+import { blockersByLine, explanationOf, wordingOf } from '@ljprof/views';
 import { paragraph, type TextStyle } from '../../text/style';
 import { type Column, table } from '../../text/table';
 import { reportHeading, section } from '../heading';
@@ -17,10 +20,13 @@ import { type HotFunction, hotFunctions, type HotLine } from './hot-functions';
 
 interface Setting {
   readonly hasCalls: boolean;
+  readonly interpreted: readonly Interpreted[];
   readonly unit: Unit;
   readonly sum: number;
   readonly style: TextStyle;
 }
+
+type Blockers = ReturnType<typeof blockersByLine>;
 
 interface Row {
   readonly value: number;
@@ -42,7 +48,10 @@ const MOST_TRACE_NUMBERS = 3;
 const MOST_FILES = 3;
 
 /** The start of the function, and the surroundings of each line that has a figure. */
-function linesToShow({ firstLine, lastLine = 0, lines }: HotFunction): number[] {
+function linesToShow(
+  { firstLine, lastLine = 0, lines }: HotFunction,
+  blockers: Blockers,
+): number[] {
   const start = Math.max(1, firstLine);
   const wanted = new Set<number>();
   const want = (from: number, to: number): void => {
@@ -51,7 +60,7 @@ function linesToShow({ firstLine, lastLine = 0, lines }: HotFunction): number[] 
   if (lines.size === 0 || lastLine - start < SHORT_FUNCTION)
     want(start, start + SHORT_FUNCTION - 1);
   want(firstLine, firstLine);
-  for (const line of lines.keys()) want(line - CONTEXT, line + CONTEXT);
+  for (const line of [...lines.keys(), ...blockers.keys()]) want(line - CONTEXT, line + CONTEXT);
   return [...wanted]
     .sort((a, b) => a - b)
     .flatMap((line) => (wanted.has(line + 1) || line === lastLine ? [line] : [line, GAP]));
@@ -64,14 +73,15 @@ function traceLabel({ hasTrace, traceNumbers }: HotLine): string {
   return `trace ${numbers.slice(0, MOST_TRACE_NUMBERS).join(',')}${more > 0 ? ` +${more}` : ''}`.trimEnd();
 }
 
-function rowsOf(hot: HotFunction, source: readonly string[]): Row[] {
+function rowsOf(hot: HotFunction, source: readonly string[], blockers: Blockers): Row[] {
   const untraced = [...hot.lines.values()].reduce((rest, { value }) => rest - value, hot.self);
-  return linesToShow(hot).flatMap((line) => {
+  return linesToShow(hot, blockers).flatMap((line) => {
     const own = hot.lines.get(line);
+    const blocker = blockers.get(line);
     const figure = {
       value: own?.value ?? 0,
       total: own?.total ?? 0,
-      label: own ? traceLabel(own) : '',
+      label: blocker ? `no JIT: ${wordingOf(blocker).label}` : own ? traceLabel(own) : '',
     };
     const code = {
       number: line === GAP ? '⋮' : String(line),
@@ -86,7 +96,15 @@ function rowsOf(hot: HotFunction, source: readonly string[]): Row[] {
 
 function listFunction(hot: HotFunction, source: readonly string[], setting: Setting): string {
   const { hasCalls, unit, sum, style } = setting;
-  const rows = rowsOf(hot, source);
+  // The closure on a line that makes one is not to blame, and nor is the function round one that is.
+  const isOwn = ({ blocker }: Interpreted): boolean => blocker?.at.functionLine === hot.firstLine;
+  const blockers = blockersByLine(setting.interpreted.filter(isOwn), hot.file);
+  const explanations = setting.interpreted.flatMap(({ frame, blocker }) =>
+    blocker && frame.file === hot.file && frame.functionLine === hot.firstLine
+      ? paragraph(`Not compiled: ${explanationOf(blocker)}`, style, style.cyan)
+      : [],
+  );
+  const rows = rowsOf(hot, source, blockers);
   const figure =
     (format: (value: number) => string, width: number) =>
     ({ value }: Row) =>
@@ -126,7 +144,7 @@ function listFunction(hot: HotFunction, source: readonly string[], setting: Sett
     ? `here ${amount(hot.self)}, total ${amount(hot.total)}`
     : amount(hot.self);
   const title = style.bold(hot.name ? `${hot.name} (${place})` : place);
-  return `\n${title}: ${figures}\n${table(rows, [...margin, code], style)}`;
+  return `\n${title}: ${figures}\n${table(rows, [...margin, code], style)}${explanations.join('')}`;
 }
 
 function missingNote(missing: readonly HotFunction[], sum: number): string {
@@ -173,7 +191,14 @@ export function* sourceListing(
 ): Iterable<string> {
   const metric = chooseMetric(profile, wanted);
   const { unit, label, subject } = metricInfo(profile, metric);
-  const setting = { hasCalls: subject === 'function', unit, sum: totalOf(profile, metric), style };
+  const interpreted = metric === 'samples' ? interpretedFunctions(profile) : [];
+  const setting = {
+    interpreted,
+    hasCalls: subject === 'function',
+    unit,
+    sum: totalOf(profile, metric),
+    style,
+  };
   const what = metric === 'samples' ? 'CPU profile' : label.toLowerCase();
   yield reportHeading(profile, `${what}, ${formatAmount(setting.sum, unit)}`, style, metric);
   const isOfLeaks = wanted === undefined || /^(survived|inuse)_/.test(metric);

@@ -113,6 +113,12 @@ export class Places {
     return this.rowsOfStacks.get(id);
   }
 
+  /** The frame that has a number, and the line that it runs. */
+  frameOf(id: string): [Frame, number] | undefined {
+    const known = this.defined.get(id);
+    return known && [this.frames.frames[known.index], known.line ?? 0];
+  }
+
   /** Undefined if the text makes no sense. */
   placeOf(text: string): Place | undefined {
     let place = this.cache.get(text);

@@ -15,6 +15,7 @@ import {
 import { type Description, timeOf } from '../manifest';
 import { ClockTime } from './clock-time';
 import { Facts } from './facts';
+import { JIT_WORDS, JitLines } from './jit-lines';
 import { Places } from './places';
 import { orderOfTallies, Tally } from './tally';
 import { ThreadBudget } from './thread-budget';
@@ -56,6 +57,7 @@ export class SamplesReader {
   private samples!: Tally;
   private clock!: ClockTime;
   private readonly facts = new Facts();
+  private readonly jit = new JitLines((id) => this.places.frameOf(id));
   private readonly sources = new Map<string, string>();
   private unfinishedLine = '';
   private lineNumber = 0;
@@ -123,6 +125,7 @@ export class SamplesReader {
           samplesVersion: this.places.version,
           turns,
           ...this.facts.ofSampler(),
+          ...this.jit.finish(about.interval),
         },
       ],
       warnings: isEmpty ? [...losses, { code: 'empty', message, source: name }] : losses,
@@ -251,6 +254,7 @@ export class SamplesReader {
   private takeOther(line: string): boolean {
     const [word] = line.split(' ', 1);
     const rest = line.slice(word.length + 1);
+    if (JIT_WORDS.includes(word)) return this.jit.take(word, rest);
     if (word === 'source') return this.takeSource(rest);
     if (word === 'cut') return this.takeCut(rest);
     const [definition, kind, id] = DEFINITION.exec(line) ?? [];

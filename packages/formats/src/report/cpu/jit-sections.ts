@@ -1,0 +1,155 @@
+import { formatCount, formatPlural, formatShare } from '@ljprof/base';
+import {
+  type FlushCause,
+  type Flushes,
+  flushesOf,
+  type Interpreted,
+  interpretedFunctions,
+  type Profile,
+  type TraceMaker,
+} from '@ljprof/profile';
+import { explanationOf, wordingOf } from '@ljprof/views';
+import { paragraph, type TextStyle } from '../../text/style';
+import { type Column, table } from '../../text/table';
+import { section } from '../heading';
+
+/** A hot function that runs interpreted. */
+export interface BlockerRow {
+  readonly name: string;
+  /** The file and line that stop the compiler. Null, as is the reason, if the recording could not look. */
+  readonly at: string | null;
+  readonly reason: string | null;
+  /** Those of the interpreter in the function's own code. */
+  readonly samples: number;
+  readonly cause?: string;
+  readonly inferred?: boolean;
+  readonly remedy?: string;
+}
+
+/** The `jit` of `report --json`. */
+export interface JitSummary {
+  /** False if the JIT was off for a process. Missing if the recording does not say. */
+  readonly on?: boolean;
+  /** How often all traces were flushed. Null if the recording could not see that. */
+  readonly flushes: number | null;
+  readonly flushCauses: readonly FlushCause[];
+  readonly traceMakers: readonly TraceMaker[];
+  readonly blockers: readonly BlockerRow[];
+}
+
+const INDENT = '    ';
+const MOST_MAKERS = 3;
+const LEAST_MAKER_SHARE = 0.05;
+const MOST_TRACES = 65535;
+const RAISE = 8;
+
+function blockerRow({ frame: { name }, samples, blocker }: Interpreted): BlockerRow {
+  if (!blocker) return { name, at: null, reason: null, samples };
+  const { at, cause, inferred } = blocker;
+  const { reason, remedy } = wordingOf(blocker);
+  return { name, at: `${at.file}:${at.line}`, reason, samples, cause, inferred, remedy };
+}
+
+function isOn({ inputs = [] }: Profile): boolean | undefined {
+  const facts = inputs.flatMap(({ jit }) => jit ?? []);
+  return facts.length > 0 ? facts.every((jit) => jit.isOn) : undefined;
+}
+
+/** Only a recording has one. */
+export function summarizeJit(profile: Profile, top: number): JitSummary | undefined {
+  if (!profile.inputs?.some(({ samplesVersion }) => samplesVersion)) return undefined;
+  const flushes = flushesOf(profile);
+  return {
+    on: isOn(profile),
+    flushes: flushes?.count ?? null,
+    flushCauses: flushes?.causes ?? [],
+    traceMakers: flushes?.makers.slice(0, top) ?? [],
+    blockers: interpretedFunctions(profile).slice(0, top).map(blockerRow),
+  };
+}
+
+function indented(text: string, style: TextStyle, indent = '  '): string {
+  return paragraph(text, { ...style, width: style.width - indent.length }).replace(
+    /^(?=.)/gm,
+    indent,
+  );
+}
+
+function interpretedSection(
+  profile: Profile,
+  samples: number,
+  top: number,
+  style: TextStyle,
+): string {
+  const functions = interpretedFunctions(profile).slice(0, top);
+  const isOff = isOn(profile) === false;
+  if (functions.length === 0 && !isOff) return '';
+  const columns: Column<Interpreted>[] = [
+    { heading: '', cell: (row) => formatCount(row.samples) },
+    { heading: '', cell: (row) => formatShare(row.samples, samples), paint: style.dim },
+    { heading: '', cell: ({ frame }) => frame.name },
+  ];
+  const lines = table(functions, columns, style).split(/(?<=\n)/);
+  const rows = functions.map(({ blocker }, at) =>
+    blocker && blocker.cause !== 'process-jit-off'
+      ? lines[at] + indented(explanationOf(blocker), style, INDENT)
+      : lines[at],
+  );
+  const note = isOff
+    ? 'The JIT is off for the whole process, so nothing gets compiled. `jit.on()` switches it on; first look for why it is off.'
+    : functions.some(({ blocker }) => !blocker)
+      ? 'This recording does not say why, nor whether traces were flushed. Only the sampler can look at the compiler.'
+      : '';
+  return section(
+    'Not compiled: hot functions, by their samples in the interpreter',
+    rows.join('') + (note && indented(note, style)),
+    style,
+  );
+}
+
+function causeText({ cause, limit = 0 }: FlushCause): string {
+  const raise = (value: number): string =>
+    `\`jit.opt.start('${cause}=${value}')\` raises the limit.`;
+  if (cause === 'maxtrace')
+    return `too many traces, at the limit of ${formatCount(limit)}. ${limit < MOST_TRACES ? raise(Math.min(RAISE * limit, MOST_TRACES)) : 'That cannot be raised.'}`;
+  if (cause === 'maxmcode')
+    return `too much machine code, at the limit of ${formatCount(limit)} KiB. ${raise(RAISE * limit)}`;
+  return cause === 'limit'
+    ? 'too many traces or too much machine code; both limits were near. `maxtrace` and `maxmcode` of `jit.opt.start` raise them.'
+    : 'no limit was seen to be near. A call of `jit.flush()` has that effect.';
+}
+
+function makerText({ name, traces, isFromStrings, runBy }: TraceMaker, all: number): string {
+  const share = `${formatShare(Math.min(traces, all), all)} of the traces`;
+  if (!isFromStrings) return `${share} start in ${name}.`;
+  const runner = runBy ? `, which ${runBy.name} runs at ${runBy.at}` : '';
+  return `${share} start in code that is loaded from strings, such as ${name}${runner}. New code fills any limit in time: load it once, and pass it what varies.`;
+}
+
+function flushSection(
+  { count, isLowerBound, causes, traces, makers }: Flushes,
+  style: TextStyle,
+): string {
+  const busiest = makers
+    .slice(0, MOST_MAKERS)
+    .filter((maker) => maker.traces >= LEAST_MAKER_SHARE * traces);
+  const lines = [
+    ...causes.map((cause) => `${formatPlural(cause.flushes, 'time')}: ${causeText(cause)}`),
+    ...busiest.map((maker) => makerText(maker, traces)),
+  ];
+  const title = `All compiled code was flushed ${isLowerBound ? 'at least ' : ''}${formatPlural(count, 'time')} during the recording`;
+  return section(title, lines.map((line) => indented(line, style)).join(''), style);
+}
+
+export function jitSections(
+  profile: Profile,
+  samples: number,
+  top: number,
+  style: TextStyle,
+): string {
+  const flushes = flushesOf(profile);
+  return (
+    interpretedSection(profile, samples, top, style) +
+    (flushes?.count ? flushSection(flushes, style) : '')
+  );
+}

@@ -1,0 +1,30 @@
+import { hasLuaFile } from '../../model/frame-names';
+import type { LuaLocation } from '../../model/jit-facts';
+import type { Frame, Profile } from '../../model/profile';
+import { NO_STACK } from '../../model/stack-builder';
+
+/** A frame of a stack, with the line that it runs or calls from. */
+export interface Step {
+  readonly frame: Frame;
+  readonly line: number;
+}
+
+/** A row's stack, innermost first. */
+export function* stepsOf({ frames, stacks, rows }: Profile, row: number): Iterable<Step> {
+  for (let stack = rows.stack[row]; stack !== NO_STACK; stack = stacks.parent[stack])
+    yield { frame: frames[stacks.frame[stack]], line: stacks.line?.[stack] ?? 0 };
+}
+
+export function innermostLua(profile: Profile, row: number): Step | undefined {
+  for (const step of stepsOf(profile, row)) if (hasLuaFile(step.frame)) return step;
+  return undefined;
+}
+
+export function locationOf({ frame, line }: Step): LuaLocation {
+  return { file: frame.file ?? '', functionLine: frame.functionLine ?? 0, line };
+}
+
+/** Only there does a sample in the collector or the compiler have its Lua stack. */
+export function isFromAgent({ inputs }: Profile): boolean {
+  return inputs?.every(({ engine }) => engine === 'sampler' || engine === 'jit.profile') ?? false;
+}

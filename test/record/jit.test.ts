@@ -1,0 +1,159 @@
+// The reasons that a report gives for code that is not compiled, against those of LuaJIT's own jit.v.
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { output } from '../support/command';
+import { scratchFolder, testData } from '../support/files';
+import { startRecord, TARANTOOLS, until, useIncidents } from '../support/tarantool';
+import { describeWith } from '../support/tools';
+
+const WORKLOADS = testData('workloads', 'jit');
+const LOGGED = /^\[TRACE --- (?:\(\S+\) )?(\S+) -- (.*?) *(?: at (\S+))?\]$/gm;
+
+/** For each case: the function to be listed, its cause, and what jit.v logs for it. */
+const CAUSES = [
+  ['closure', 'cases.closure', 'closure', /bytecode (51|FNEW)/],
+  ['pairs_loop', 'cases.pairs_loop', 'pairs', /bytecode (72|ISNEXT)/],
+  ['upvalues', 'checked', 'upvalues', /bytecode (50|UCLO)/],
+  ['upvalues', 'cases.upvalues', 'upvalues', /bytecode (50|UCLO)/],
+  ['varargs', 'repeated', 'varargs', /bytecode (71|VARG)/],
+  ['closure_after_c', 'cases.closure_after_c', 'closure', /bytecode (51|FNEW)/],
+  ['struct_by_value', 'cases.struct_by_value', 'ffi', /unsupported C function type/],
+  ['nested_struct', 'cases.nested_struct', 'ffi', /unsupported C type conversion/],
+  ['caught_error', 'field_of', 'abort', /missing metamethod/],
+  ['sparse_table', 'cases.sparse_table', 'abort', /mixed sparse/],
+  ['too_long', 'too_long:0', 'abort', /trace too long/],
+  ['many_branches', 'many_branches:0', 'abort', /too many snapshots/],
+];
+
+for (const binary of [...TARANTOOLS, 'luajit'])
+  describeWith([binary], `code that ${binary} does not compile`, () => {
+    const folder = scratchFolder();
+    const log = join(folder, 'jit.log');
+    let count = 0;
+    const lineOf = (text) =>
+      `causes.lua:${readFileSync(join(WORKLOADS, 'causes.lua'), 'utf8').split(text)[0].split('\n').length}`;
+
+    async function record(...args) {
+      const file = join(folder, `${++count}.ljprof`);
+      const options = ['--interval', '1', '-o', file, '--', binary];
+      const { stdout } = await startRecord([...options, ...args], { cwd: WORKLOADS });
+      return { stdout, ...JSON.parse(output(['report', '--json', '--top', '50', file])) };
+    }
+    const blockersOf = ({ jit }, name) =>
+      jit.blockers.filter((each) => each.name.split(' ')[0] === name);
+
+    test.each(CAUSES)(
+      '%s: %s has the reason and the line of jit.v',
+      async (name, listed, cause, message) => {
+        const found = blockersOf(await record('causes.lua', '0.4', log, name), listed);
+        const aborts = [...readFileSync(log, 'utf8').matchAll(LOGGED)].filter(([, , why]) =>
+          message.test(why),
+        );
+        // Later releases of LuaJIT compile a loop over pairs().
+        if (name === 'pairs_loop' && binary === 'luajit' && aborts.length === 0)
+          return expect(found.map((each) => each.cause)).not.toContain('pairs');
+        expect(found[0]).toMatchObject({ cause, inferred: cause !== 'abort' });
+        // The compiler keeps only where a failed trace started.
+        expect(aborts.map(([, start, , at = start]) => (cause === 'abort' ? start : at))).toContain(
+          found[0].at,
+        );
+        if (cause === 'abort' || cause === 'ffi') expect(found[0].reason).toMatch(message);
+      },
+    );
+
+    test('a builtin that is not compiled is named where jit.v has its stitch', async () => {
+      const [found] = blockersOf(
+        await record('causes.lua', '0.6', log, 'builtin'),
+        'cases.builtin',
+      );
+      expect(found).toMatchObject({
+        cause: 'stitch',
+        at: lineOf('sum + math.fmod'),
+        reason: expect.stringContaining('math.fmod'),
+      });
+      expect(readFileSync(log, 'utf8')).toContain('stitch math.fmod');
+    });
+
+    test('jit.off is blamed, and neither a closure that is never made nor compiled code is', async () => {
+      const { jit } = await record(
+        'causes.lua',
+        '0.3',
+        '-',
+        'rare_closure',
+        'compiled',
+        'single_item',
+      );
+      expect(jit).toMatchObject({ on: true, flushes: 0 });
+      expect(jit.blockers.map(({ cause, at }) => `${cause} ${at}`).sort()).toEqual([
+        `calls-jit-off ${lineOf('sum + excluded(index) +')}`,
+        `jit-off ${lineOf('local function excluded')}`,
+      ]);
+    });
+
+    test('a finalizer and an explicit collection stand apart from allocation', async () => {
+      const { jit, collector } = await record('causes.lua', '0.6', '-', 'finalizer', 'closure');
+      const first = (kind) => collector.find((each) => each.kind === kind);
+      expect(first('finalizer').at).toBe(lineOf('local function release'));
+      expect(first('explicit').at).toBe(lineOf('    collectgarbage()'));
+      expect(first('allocation').at).toBe(lineOf('local price = function'));
+      expect(blockersOf({ jit }, 'release')[0].cause).toBe('finalizer');
+    });
+
+    test('the JIT is said to be off for the process', async () => {
+      const { jit, stdout } = await record('-e', 'jit.off()', 'causes.lua', '0.3', '-', 'compiled');
+      expect(jit.on).toBe(false);
+      expect(jit.blockers[0].cause).toBe('process-jit-off');
+      expect(stdout).toContain('The JIT is off for the whole process');
+    });
+
+    test.each([
+      ['maxtrace', { cause: 'maxtrace', limit: 200 }],
+      ['maxmcode', { cause: 'maxmcode', limit: 128 }],
+      ['asked', { cause: 'other' }],
+    ])("flushes are counted as the program's own handler counts them: %s", async (name, cause) => {
+      const { jit, stdout } = await record('flushes.lua', '4', name);
+      expect(stdout).toMatch(name === 'maxmcode' ? /^4\t4$/m : /^4\t0$/m);
+      expect(jit.flushCauses).toEqual([{ ...cause, flushes: 4 }]);
+      expect(jit.traceMakers[0].isFromStrings).toBe(true);
+    });
+  });
+
+for (const binary of TARANTOOLS)
+  describeWith([binary], `a server of ${binary} that gave up before the recording`, () => {
+    const [serve, cwd] = [useIncidents(binary), scratchFolder()];
+
+    async function jitOf(server, isEnough, ...options) {
+      let jit;
+      await until(async () => {
+        const args = [server.console, '--seconds', '1', '--interval', '2', '--json', ...options];
+        jit = JSON.parse((await startRecord(args, { cwd })).stdout).jit;
+        return isEnough(jit);
+      }, 'enough samples');
+      return jit;
+    }
+    const isHot = ({ blockers }) => blockers[0]?.samples >= 10;
+
+    test('has its closure found, with and without a storm of flushes', async () => {
+      const server = await serve('not_compiled');
+      const closure = {
+        name: 'total (not_compiled.lua:4)',
+        at: 'not_compiled.lua:7',
+        reason: expect.stringContaining('closure'),
+      };
+      expect(await jitOf(server, isHot)).toMatchObject({ flushes: 0, blockers: [closure] });
+
+      await server.evaluate('truth()');
+      const storm = await jitOf(
+        server,
+        ({ flushes, blockers }) => flushes > 0 && blockers.length > 0,
+      );
+      expect(storm.blockers).toContainEqual(expect.objectContaining(closure));
+      expect(storm.traceMakers[0].runBy.at).toBe('not_compiled.lua:22');
+    });
+
+    test('gets no reason from jit.profile', async () => {
+      const jit = await jitOf(await serve('not_compiled'), isHot, '--in-process');
+      expect(jit).toMatchObject({ on: true, flushes: null });
+      expect(jit.blockers[0]).toMatchObject({ name: 'total (not_compiled.lua:4)', reason: null });
+    });
+  });
