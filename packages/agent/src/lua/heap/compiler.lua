@@ -1,5 +1,8 @@
--- Lets the JIT compiler take the walk's inner loops, which makes them some ten times faster, but only where there is
--- ample room. A compiler that runs out of traces or of memory for them throws away all of the service's traces.
+-- Lets the JIT compiler take the walk's inner loops, which makes them some fifteen times faster.
+--
+-- A compiler that runs out of traces, or of memory for their code, throws away all of the service's traces. So the walk
+-- brings its own room: both limits are raised while it runs. LuaJIT frees machine code only all at once, so the limit
+-- on that stays higher by what was taken, and the service has as much room as before.
 
 local jit = require('jit')
 local jit_util = require('jit.util')
@@ -8,8 +11,8 @@ local roots = require('ljprof.heap.roots')
 
 local words = layout.words
 
--- Twice what the walk has been seen to take.
-local TRACES_NEEDED, CODE_BYTES_NEEDED = 160, 192 * 1024
+-- Many times what the walk takes. The number of a trace has 16 bits.
+local EXTRA_TRACES, EXTRA_CODE_KIB, MOST_TRACES = 1000, 1024, 65534
 -- The compiler's parameters are a list, in the order of jit.opt.start's manual. These are the ones seldom changed.
 local USUAL_PARAMETERS = { [2] = 500, [3] = 100, [4] = 500, [8] = 4, [9] = 4, [10] = 15, [11] = 3, [12] = 2 }
 local LEAST_USUAL, MOST_TRACES_AT, AREA_KIB_AT, MOST_CODE_KIB_AT = 5, 0, 13, 14
@@ -48,20 +51,29 @@ local function code_bytes(parameters)
     end
 end
 
-local function has_room()
+-- Gives the function that takes the room back; or nil if the compiler is off, or its limits cannot be read.
+local function make_room()
     local parameters = jit.status() and jit.arch == 'x64' and find_parameters(roots.global_state())
-    if not parameters then
-        return false
+    local used = parameters and (code_bytes(parameters) or not jit_util.traceinfo(1) and 0)
+    if not used or words[parameters + MOST_TRACES_AT] + EXTRA_TRACES > MOST_TRACES then
+        return nil
     end
-    -- Traces take the lowest numbers that are free.
-    local most_traces = math.min(words[parameters + MOST_TRACES_AT], 65534)
-    for number = most_traces - TRACES_NEEDED, most_traces do
-        if number < 1 or jit_util.traceinfo(number) then
-            return false
-        end
+    local function raise(traces, code_kib)
+        require('jit.opt').start(
+            'maxtrace=' .. math.max(words[parameters + MOST_TRACES_AT] + traces, 1),
+            'maxmcode=' .. math.max(words[parameters + MOST_CODE_KIB_AT] + code_kib, 0)
+        )
     end
-    local used = code_bytes(parameters) or not jit_util.traceinfo(1) and 0
-    return used and used + CODE_BYTES_NEEDED <= 1024 * words[parameters + MOST_CODE_KIB_AT]
+    raise(EXTRA_TRACES, EXTRA_CODE_KIB)
+    local raised = { words[parameters + MOST_TRACES_AT], words[parameters + MOST_CODE_KIB_AT] }
+    return function()
+        local taken_kib = math.min(math.max((code_bytes(parameters) or used) - used, 0) / 1024, EXTRA_CODE_KIB)
+        -- A limit that the program has set meanwhile stays as it is.
+        raise(
+            words[parameters + MOST_TRACES_AT] == raised[1] and -EXTRA_TRACES or 0,
+            words[parameters + MOST_CODE_KIB_AT] == raised[2] and math.ceil(taken_kib) - EXTRA_CODE_KIB or 0
+        )
+    end
 end
 
 -- `modules` list their inner functions as `compiled`. If they may be, gives the function that drops their traces.
@@ -73,9 +85,11 @@ return function(modules)
             end
         end
     end
-    if has_room() then
+    local take_room_back = make_room()
+    if take_room_back then
         switch(jit.on)
         return function()
+            take_room_back()
             switch(jit.off)
         end
     end

@@ -1,5 +1,6 @@
 -- Takes a snapshot of the Lua heap in short slices, between which the program goes on.
 
+local coroutines = require('ljprof.heap.coroutines')
 local delivery = require('ljprof.heap.delivery')
 local facts = require('ljprof.facts')
 local layout = require('ljprof.heap.layout')
@@ -9,15 +10,19 @@ local stream = require('ljprof.heap.stream')
 
 -- After a slice, the walk rests for longer than it has run. That leaves room for the delivery within half the thread.
 local SLICE_MILLISECONDS, REST_PER_SLICE = 2, 1.4
+-- While a walk runs, the registry has this key. Two at once would take the whole thread.
+local RUNNING = 'ljprof: a walk of the heap'
 
-local function write_start(recording, output)
+local function open_output(recording)
+    local lua_heap = facts.lua_heap()
+    local output = stream.new()
     output.fact('server', facts.version)
     output.fact('instance', facts.instance())
-    output.fact('process', recording.system.process_id())
     output.fact('startTime', recording.start_time)
-    output.fact('luaHeap', facts.lua_heap())
+    output.fact('luaHeap', lua_heap)
     output.fact('resident', facts.resident(recording.system))
     output.fact('arenas', facts.arenas())
+    return output
 end
 
 -- Runs `work(sleep)` beside the program, and gives the `sleep` with which to wait for it. Plain LuaJIT has nothing to
@@ -38,21 +43,23 @@ end
 
 return function(recording, options)
     local system = recording.system
-    if not layout.learn() then
+    local registry = debug.getregistry()
+    if registry[RUNNING] then
+        refuse('busy', 'another snapshot of the heap is being taken')
+    elseif not layout.learn() then
         refuse('unavailable', 'the objects of this LuaJIT are not laid out as the agent knows them')
     end
-    local output, engine = stream.new(), { name = 'heap' }
-    write_start(recording, output)
+    local output, engine = open_output(recording), { name = 'heap' }
     local sink = (recording.path and delivery.to_file or delivery.to_client)(recording, output)
     -- A console serves all of a client's requests on one thread.
-    local own = { recording, engine, sink.carrier, sink.carrier and coroutine.running() }
+    local own = { recording, engine, sink.carrier, sink.carrier and coroutines.running() }
     local walk = new_walk(system, options, output, own)
     local outcome, objects, busy, longest = nil, 0, 0, 0
 
     local function conclude(reason)
         if not outcome then
-            outcome = reason
-            walk.close()
+            outcome, registry[RUNNING] = reason, nil
+            recording:attempt(walk.close)
             walk = nil
             output.fact('duration', recording:elapsed())
             output.fact('busyMicroseconds', 1e3 * busy)
@@ -96,6 +103,10 @@ return function(recording, options)
         end
     end
 
+    registry[RUNNING] = true
+    recording:on_stop(function()
+        conclude('failed')
+    end)
     local sleep = run_beside(system, function(...)
         if not recording:attempt(work, ...) then
             conclude('failed')

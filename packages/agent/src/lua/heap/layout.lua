@@ -2,6 +2,7 @@
 -- words of 4 bytes, so that it indexes `words`. A size counts bytes.
 
 local bit, ffi = require('bit'), require('ffi')
+local coroutines = require('ljprof.heap.coroutines')
 
 local band, rshift, floor, min = bit.band, bit.rshift, math.floor, math.min
 local words = ffi.cast('volatile uint32_t *', 0)
@@ -156,7 +157,7 @@ function layout.learn()
         padding = is_new and 3 or 0,
     }
 
-    local thread = coroutine.create(printed_address)
+    local thread = coroutines.create(printed_address)
     local prototype = layout.pointer(printed_address(printed_address) + layout.func.code) - layout.prototype.code
     return words[address + layout.string.length] == #text
         and layout.pointer(printed_address(thread) + layout.thread.environment) == printed_address(getfenv(0))

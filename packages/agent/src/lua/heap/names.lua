@@ -8,7 +8,7 @@ local stream = require('ljprof.heap.stream')
 
 local MOST_NAMES, MOST_NAME_BYTES, MOST_MODULES = 50000, 64, 10000
 local ELSEWHERE, OWN_FILE = 0, 1
-local PIECE_BYTES, MOST_PIECE_BYTES = 4096, 64 * 1024
+local PIECE_BYTES, MOST_PIECE_BYTES = 2048, 16 * 1024
 -- Reading source makes about five times its size in garbage.
 local LEAST_SOURCE_BYTES, SOURCE_SHARE_OF_HEAP = 512 * 1024, 1 / 200
 
@@ -58,7 +58,7 @@ return function(system, options, batch, output, pause_at_times, pause)
         local length = PIECE_BYTES
         while length <= MOST_PIECE_BYTES do
             local last = text:find('\n', from + length, true) or #text
-            local code = last - from <= 2 * MOST_PIECE_BYTES and blank.source(text:sub(from, last))
+            local code = last - from <= length + PIECE_BYTES and blank.source(text:sub(from, last))
             if code then
                 return code, last
             end

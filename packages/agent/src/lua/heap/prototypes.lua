@@ -10,7 +10,7 @@ local words, pointer, P, K = layout.words, layout.pointer, layout.prototype, lay
 local O, D = stream.operations, stream.definitions
 local bytes = ffi.cast('const uint8_t *', 0)
 
-local PIECE_CONSTANTS, MOST_CHUNK_NAME_BYTES = 256, 1024
+local PIECE_CONSTANTS, MOST_CHUNK_NAME_BYTES, MOST_CHUNKS = 256, 1024, 10000
 -- A `for` loop's hidden variables have a number below this in place of a name.
 local FIRST_LETTER = 7
 
@@ -52,8 +52,12 @@ return function(batch, output, names, pause)
     -- Code that was loaded from a string has its text for a name, and that is never sent.
     local function chunk_of(prototype)
         local name = chunk_name_of(prototype)
-        local label = name:find('^[@=]') and name:sub(1, MOST_CHUNK_NAME_BYTES)
-            or blank.chunk_name(name:sub(1, MOST_CHUNK_NAME_BYTES), true)
+        local label = name:sub(1, MOST_CHUNK_NAME_BYTES)
+        if chunk_count < MOST_CHUNKS then
+            label = blank.chunk_name(label, true)
+        elseif not chunks[label] then
+            label = '=[other chunks]'
+        end
         if not chunks[label] then
             chunk_count = chunk_count + 1
             chunks[label] = { number = chunk_count }

@@ -2,6 +2,7 @@
 -- searched, and no pointer in it is followed before it is known to be readable.
 
 local bit, ffi = require('bit'), require('ffi')
+local coroutines = require('ljprof.heap.coroutines')
 local layout = require('ljprof.heap.layout')
 
 local words, pointer, REFERENCE, K = layout.words, layout.pointer, layout.reference, layout.types
@@ -12,7 +13,7 @@ local GLOBAL_STATE_WORDS, MOST_THREAD_WORDS, MOST_ROOTS = 256, 40, 48
 local roots = {}
 
 function roots.global_state()
-    return pointer(layout.address_of(coroutine.running()) + layout.thread.global)
+    return pointer(layout.address_of(coroutines.running()) + layout.thread.global)
 end
 
 -- The main thread stands right before the global state, which points to it.
@@ -77,7 +78,7 @@ function roots.find(system)
     if finalizers then
         table.insert(list, { FINALIZERS, finalizers })
     end
-    local samples = { '', 0, true, print, coroutine.running(), ffi.new('int') }
+    local samples = { '', 0, true, print, coroutines.running(), ffi.new('int') }
     for index = 0, #samples do
         local metatable = debug.getmetatable(samples[index])
         if metatable then

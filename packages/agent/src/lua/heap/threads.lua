@@ -10,8 +10,6 @@ local L, P, K, O = layout.thread, layout.prototype, layout.types, stream.operati
 local LUA, CONTINUATION, YIELDED = 0, 2, 1
 -- The innermost frames are read in one go. The slots of any others are read in pieces, and have no names.
 local MOST_FRAMES, MOST_NAMED_SLOTS, PIECE_SLOTS, MOST_PLACES = 48, 700, 256, 20000
--- LuaJIT gives a C function no more.
-local MOST_SLOTS_IN_FRAME = 8000
 -- The numbers of variables start after these two, which stand for where a thread is.
 local HAS_ENDED, IS_OUTSIDE_LUA = 0, 1
 
@@ -120,6 +118,17 @@ return function(anchors, batch, output, scan, prototypes, own_size, has_client, 
         end
     end
 
+    local function add_in_pieces(thread, from, to, variable)
+        for offset = from, to - SLOT, SLOT do
+            add_slot(thread, offset, variable)
+            if offset % (SLOT * PIECE_SLOTS) == 0 then
+                batch.flush()
+                pause()
+                batch.begin(O.MORE, thread, 0, 0)
+            end
+        end
+    end
+
     -- A C function's arguments count as values of the Lua function that has called it.
     local function variables_of(frame, count)
         for caller = frame, count do
@@ -153,24 +162,19 @@ return function(anchors, batch, output, scan, prototypes, own_size, has_client, 
             end
         end
 
-        local top = pointer(thread + L.top) - pointer(thread + L.stack)
+        local size = pointer(thread + L.top) - pointer(thread + L.stack)
+        local named_end = count > 0 and math.min(size, bases[1] + SLOT * MOST_NAMED_SLOTS) or size
+        local top = named_end
         for frame = 1, count do
             local variables, is_own = variables_of(frame, count)
-            local last = math.min(top - SLOT, bases[frame] + SLOT * MOST_SLOTS_IN_FRAME)
-            for offset = bases[frame], variables and variables.is_agents and 0 or last, SLOT do
+            for offset = bases[frame], variables and variables.is_agents and 0 or top - SLOT, SLOT do
                 local named = is_own and variables[(offset - bases[frame]) / SLOT + 1]
                 add_slot(thread, offset, named or variables and variables[0] or place)
             end
             top = bases[frame] - FRAME
         end
-        for offset = FRAME, top - SLOT, SLOT do
-            add_slot(thread, offset, place)
-            if offset % (SLOT * PIECE_SLOTS) == 0 then
-                batch.flush()
-                pause()
-                batch.begin(O.MORE, thread, 0, 0)
-            end
-        end
+        add_in_pieces(thread, FRAME, top, place)
+        add_in_pieces(thread, named_end, size, place)
         batch.flush()
     end
 end

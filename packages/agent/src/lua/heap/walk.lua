@@ -1,5 +1,6 @@
 -- Walks the whole heap from its roots, as a coroutine that yields whenever its slice of time is used up.
 
+local coroutines = require('ljprof.heap.coroutines')
 local layout = require('ljprof.heap.layout')
 local new_anchors = require('ljprof.heap.anchors')
 local new_batch = require('ljprof.heap.batch')
@@ -30,7 +31,7 @@ return function(system, options, output, own)
 
     local function pause()
         if output.length >= stream.FULL or system.milliseconds('steady') >= deadline then
-            coroutine.yield()
+            coroutines.yield()
         end
     end
 
@@ -40,7 +41,7 @@ return function(system, options, output, own)
     end
 
     local function run()
-        batch.exclude(coroutine.running())
+        batch.exclude(coroutines.running())
         for _, value in ipairs(own) do
             batch.exclude(value)
         end
@@ -102,15 +103,15 @@ return function(system, options, output, own)
         output.fact('unsettledTables', tables.unsettled)
     end
 
-    local thread = coroutine.create(run)
+    local thread = coroutines.create(run)
 
     -- Walks for about this long, or until the output is full. True means that the walk has ended.
     function walk.step(milliseconds)
         deadline = system.milliseconds('steady') + milliseconds
-        local ok, problem = coroutine.resume(thread)
+        local ok, problem = coroutines.resume(thread)
         anchors.publish()
         assert(ok, problem)
-        return coroutine.status(thread) == 'dead'
+        return coroutines.status(thread) == 'dead'
     end
 
     function walk.objects()
