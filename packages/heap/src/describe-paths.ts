@@ -60,6 +60,16 @@ function otherHolderOf({ tree, contents, otherHolders }: Paths, path: number): n
   return other?.isData && contents.count[tree.parent[path]] === 1 ? other.path : undefined;
 }
 
+/** Whether a path's own objects have a second holder of the same standing: two fields, or two upvalues. */
+function isShared({ tree, texts, otherHolders }: Paths, path: number, other: number): boolean {
+  const isVariable = (each: number): boolean => tree.lastStep(each).kind === 'upvalue';
+  const known = otherHolders.get(path);
+  // A module is often a global too, and that is one holder with two names.
+  const isModule = [path, other].some((each) => texts.of(tree.parent[each]) === 'package.loaded');
+  if (known?.path !== other || isModule) return false;
+  return known.isData ? !isVariable(path) : isVariable(path) && isVariable(other);
+}
+
 /** A frame for each path that leads to anything. Its name is the whole path, so equal names are one holder. */
 export function describePaths(paths: Paths): (Frame | undefined)[] {
   const { tree, texts, contents } = paths;
@@ -73,14 +83,16 @@ export function describePaths(paths: Paths): (Frame | undefined)[] {
     if (!isPlace[path]) return frame;
     const heldAt = locationOf(tree.whereabouts[path]);
     const other = otherHolderOf(paths, path);
-    const alsoHeldBy = other === undefined ? '' : texts.of(other);
+    // C code keeps a reference to each of its modules, and that is nothing for a program to cut.
+    const hasOther = other !== undefined && !texts.of(other).startsWith(ROOT_NAMES[Root.Registry]);
     return {
       ...frame,
       holds: contents.describe(path),
       ...(heldAt && { heldAt }),
       ...(contents.entries[path] > 0 && { entries: contents.entries[path] }),
-      // C code keeps a reference to each of its modules, and that is nothing for a program to cut.
-      ...(alsoHeldBy && !alsoHeldBy.startsWith(ROOT_NAMES[Root.Registry]) && { alsoHeldBy }),
+      ...(hasOther && {
+        [isShared(paths, path, other) ? 'sharedWith' : 'alsoHeldBy']: texts.of(other),
+      }),
     };
   });
 }

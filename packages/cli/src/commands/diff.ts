@@ -11,7 +11,6 @@ import {
 import { listNotices } from '@ljprof/views';
 import { defineCommand, usageError } from '../call/command';
 import {
-  checkNumber,
   checkRange,
   FULL_SOURCE_OPTION,
   JSON_OPTION,
@@ -20,7 +19,7 @@ import {
   PROFILE_OPTIONS,
   TOP_OPTION,
 } from '../call/options';
-import { judgeDiff, tooShort } from '../gate/diff-gate';
+import { checkThreshold, judgeDiff, tooShort } from '../gate/diff-gate';
 import { applyFilters, type LoadArguments, readOperands } from '../input/load';
 import { despiteClosedPipe, emitJson, emitProfile, emitText, outputStyle } from '../output/output';
 import { pictureFormat } from '../output/output-guard';
@@ -103,13 +102,8 @@ export const diff = defineCommand({
     'fail-above': {
       type: 'string',
       describe:
-        'Exit with 3 if a self share grew by more than this many points, and beyond noise; with 1 if that cannot be judged',
-      coerce: (text: string) =>
-        checkNumber(
-          'fail-above',
-          'a percentage, such as 5',
-          (value) => value >= 0,
-        )(Number(text.trim().replace(/%$/, '') || NaN)),
+        'Exit with 3 if a self share grew by more than this many points, and beyond noise; with 1 if that cannot be judged. For amounts of bytes it may be a size, such as 1MiB',
+      coerce: checkThreshold,
     },
     'before-range': {
       type: 'string',
@@ -136,6 +130,7 @@ export const diff = defineCommand({
   examples: [
     ['diff before.bin after.bin -o diff.html', 'The table, and a differential flame graph'],
     ['diff old.folded new.bin --fail-above 5', 'A gate for CI'],
+    ['diff monday.ljprof tuesday.ljprof', 'Of two heap snapshots: which holders grew'],
     ['diff cpu.bin --before-range ..60% --after-range 60%..65%', 'A spike against the calm'],
   ],
   async run(args) {
@@ -156,11 +151,11 @@ export const diff = defineCommand({
       throw new LjprofError('mixed-kinds', message);
     }
     const result = diffProfiles(before, after, { metric: args.metric, absolute });
-    const points = args['fail-above'];
+    const threshold = args['fail-above'];
     const names = { before: first, after: second };
-    if (points === undefined) checkConclusive(result, names, args.strict);
+    if (threshold === undefined) checkConclusive(result, names, args.strict);
 
-    const comparing = { baseline: before, absolute, metric: result.metric };
+    const comparing = { baseline: before, absolute: result.absolute, metric: result.metric };
     const notices = listNotices(after, comparing);
     // The table has it, and JSON has no place for it.
     if (args.json)
@@ -192,6 +187,6 @@ export const diff = defineCommand({
           text,
         );
     await despiteClosedPipe(written);
-    return points === undefined ? 0 : judgeDiff(result, { before, after }, names, points);
+    return threshold === undefined ? 0 : judgeDiff(result, { before, after }, names, threshold);
   },
 });

@@ -30,9 +30,6 @@ const MOST_THREAD_PLACES = 5;
 const MOST_TUPLE_HOLDERS = 3;
 /** Fewer bytes of tuples are not worth a line. */
 const LEAST_TUPLE_BYTES = 64 * 1024;
-/** What an item of the standard library, or of Tarantool's own Lua, may hold is no finding. */
-const LEAST_HOLDER_BYTES = 128 * 1024;
-const LEAST_HOLDERS = 3;
 
 export function summarizeSnapshot(
   profile: Profile,
@@ -63,13 +60,9 @@ function holderLines(
   style: TextStyle,
 ): string {
   const { unit } = metricInfo(profile, metric);
-  const shown = holders.filter(
-    (holder, index) =>
-      index < LEAST_HOLDERS || metric !== 'retained_space' || holder.bytes >= LEAST_HOLDER_BYTES,
-  );
   const columns = (amount: number): string =>
     `  ${formatValue(amount, unit).padStart(10)}  ${style.dim(formatShare(amount, total).padStart(6))}  `;
-  const lines = shown.map((holder) => {
+  const lines = holders.map((holder) => {
     const { path, holds, at, alsoHeldBy, isRest } = holder;
     const notes = [
       [holds, at && `(${at})`].filter(Boolean).join(' '),
@@ -78,7 +71,7 @@ function holderLines(
     const below = notes.map((note) => (note ? `${' '.repeat(24)}${style.dim(note)}\n` : ''));
     return `${columns(amountOf(holder, metric))}${path}${isRest ? style.dim(', the rest') : ''}\n${below.join('')}`;
   });
-  const rest = shown.reduce((left, holder) => left - amountOf(holder, metric), total);
+  const rest = holders.reduce((left, holder) => left - amountOf(holder, metric), total);
   return lines.join('') + (rest > 0 ? `${columns(rest)}${style.dim('in smaller holders')}\n` : '');
 }
 

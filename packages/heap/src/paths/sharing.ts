@@ -1,7 +1,8 @@
 // An element that two containers hold is retained by neither, and moves to a path that names them both. An object
 // with a name of its own keeps it, and so does one that a variable merely points to as well: the other holder is noted.
 
-import { type HeapGraph, operationOf, ROOT } from '../graph/graph';
+import { sharedText } from '@ljprof/profile';
+import { type HeapGraph, operationOf } from '../graph/graph';
 import { Kind, Operation } from '../stream/records';
 import type { BestPaths } from './best-paths';
 import type { Follower } from './follow';
@@ -11,13 +12,10 @@ import type { PathTexts } from './wording';
 const NONE = 0;
 
 /** For each path, how many objects are on it, not counting the upvalues and tuples that go with them. */
-export function countObjects(
-  { kind }: HeapGraph,
-  tree: PathTree,
-  { order, path }: BestPaths,
-): Int32Array {
+function countObjects({ kind }: HeapGraph, tree: PathTree, { order, path }: BestPaths): Int32Array {
   const counts = new Int32Array(tree.size);
-  for (const node of order) if (isPrincipal(kind[node])) counts[path[node]]++;
+  for (let index = 1; index < order.length; index++)
+    if (isPrincipal(kind[order[index]])) counts[path[order[index]]]++;
   return counts;
 }
 
@@ -64,8 +62,9 @@ function findOtherPaths(
   const { order, from, path } = best;
   const other = new Int32Array(path.length);
   const isCode = (each: number): boolean => tree.lastStep(each).kind === 'code';
-  for (const node of order) {
-    for (let edge = firstEdge[node]; edge < firstEdge[node + 1] && node !== ROOT; edge++) {
+  for (let index = 1; index < order.length; index++) {
+    const node = order[index];
+    for (let edge = firstEdge[node]; edge < firstEdge[node + 1]; edge++) {
       const next = target[edge];
       if (dominator[next] === from[next] || path[node] === path[from[next]]) continue;
       const operation = operationOf(label[edge]);
@@ -104,10 +103,11 @@ export function separateShared(context: Context, best: BestPaths): Map<number, O
 
   // The nodes of a list that a map also holds refer only to each other. The list's own holder is found at its ends.
   const entrance = new Int32Array(isPlural.length);
-  for (const node of order) {
+  for (let index = 1; index < order.length; index++) {
+    const node = order[index];
+    if (other[node] <= 0) continue;
     const known = entrance[plain[node]];
-    if (other[node] > 0 && (known === NONE || isBetter(tree, other[node], known)))
-      entrance[plain[node]] = other[node];
+    if (known === NONE || isBetter(tree, other[node], known)) entrance[plain[node]] = other[node];
   }
 
   const sharedPaths = new Map<number, number>();
@@ -115,15 +115,15 @@ export function separateShared(context: Context, best: BestPaths): Map<number, O
     const key = first * isPlural.length + second;
     let shared = sharedPaths.get(key);
     if (shared === undefined) {
-      const [one, another] = [texts.of(first), texts.of(second)].sort();
-      const step = tree.stepNumber('shared', `shared by ${one} and ${another}`);
+      const step = tree.stepNumber('shared', sharedText(texts.of(first), texts.of(second)));
       sharedPaths.set(key, (shared = tree.extend(tree.commonAncestor(first, second), step)));
     }
     return shared;
   }
 
   const others = new Map<number, OtherHolder>();
-  for (const node of order.subarray(1)) {
+  for (let index = 1; index < order.length; index++) {
+    const node = order[index];
     const own = plain[node];
     const holder = from[node];
     const container = tree.parent[own];

@@ -66,10 +66,11 @@ export interface RecordSink {
   definition?(kind: number, text: Uint8Array, first: number, second: number, third: number): void;
 }
 
-const OPERATIONS = 16;
-const ID_LIMIT = 2 ** 31;
+/** A record's first number has its operation in its low bits, and an object's size has its kind there. */
+const LOW_BITS = 4;
+const LOW_MASK = 15;
 const NUMBER_LIMIT = 2 ** 32;
-const MOST_NUMBER_BYTES = 8;
+const MOST_NUMBER_BITS = 50;
 const MOST_TEXT_BYTES = 4096;
 /** A bit for each kind that has records of its own. */
 const OBJECT_KINDS = Object.values(Kind)
@@ -81,7 +82,7 @@ export class RecordDecoder {
   hasEnded = false;
   /** What is wrong with the record at which it stopped. */
   fault?: string;
-  private readonly lastIds = new Int32Array(OPERATIONS);
+  private readonly lastIds = new Int32Array(LOW_MASK + 1);
   private lastTarget = -1;
   private bytes: Uint8Array = new Uint8Array();
   private at = 0;
@@ -96,17 +97,23 @@ export class RecordDecoder {
     return end;
   }
 
-  /** Past the end of the bytes it reads zeros, and `at` tells. One that is too long is infinite. */
-  private number(): number {
+  /**
+   * A ULEB128 number without its first `skipped` bits, which keeps nearly all within 32 bits. Past the end of the bytes
+   * it reads zeros, and `at` tells. One that is too long is infinite.
+   */
+  private number(skipped = 0): number {
     const { bytes } = this;
-    let value = 0;
-    for (let count = 0, scale = 1; count < MOST_NUMBER_BYTES; count++, scale *= 128) {
-      const byte = this.at < bytes.length ? bytes[this.at] : 0;
-      this.at++;
-      value += (byte & 0x7f) * scale;
-      if (byte < 0x80) return value;
+    let { at } = this;
+    let byte = at < bytes.length ? bytes[at] : 0;
+    let value = (byte & 0x7f) >> skipped;
+    let shift = 7 - skipped;
+    for (at++; byte >= 0x80; at++, shift += 7) {
+      if (shift >= MOST_NUMBER_BITS) return Infinity;
+      byte = at < bytes.length ? bytes[at] : 0;
+      value += shift <= 24 ? (byte & 0x7f) << shift : (byte & 0x7f) * 2 ** shift;
     }
-    return Infinity;
+    this.at = at;
+    return value;
   }
 
   private fail(fault: string): false {
@@ -115,12 +122,14 @@ export class RecordDecoder {
   }
 
   private record(): boolean {
-    const operation = this.bytes[this.at] % OPERATIONS;
-    const payload = (this.number() - operation) / OPERATIONS;
+    const operation = this.bytes[this.at] & LOW_MASK;
+    const payload = this.number(LOW_BITS);
+    if (payload === Infinity) return this.fail('a number is too long');
     if (operation === Operation.Definition) return this.definition(payload);
     const isObject = operation === Operation.Object || operation === Operation.More;
     const hasOperand = operation >= Operation.Local && operation <= Operation.Tuple;
-    const first = isObject || hasOperand ? this.number() : 0;
+    const kind = isObject ? this.bytes[this.at] & LOW_MASK : 0;
+    const first = isObject ? this.number(LOW_BITS) : hasOperand ? this.number() : 0;
     const second = isObject ? this.number() : 0;
     if (this.at > this.bytes.length) return false;
 
@@ -132,21 +141,18 @@ export class RecordDecoder {
       this.lastTarget = -1;
       return true;
     }
-    const half = Math.floor(payload / 2);
-    const id = this.lastIds[operation] + (payload === 2 * half ? half : -half - 1);
-    if (!(id >= 0 && id < ID_LIMIT)) return this.fail("an object's id is out of range");
+    const id = (this.lastIds[operation] + ((payload >>> 1) ^ -(payload & 1))) | 0;
+    if (id < 0 || payload >= NUMBER_LIMIT) return this.fail("an object's id is out of range");
     if (isObject) {
-      const size = Math.floor(first / OPERATIONS);
-      const kind = first - size * OPERATIONS;
-      if (!(size < NUMBER_LIMIT && second < NUMBER_LIMIT && (OBJECT_KINDS >> kind) & 1))
+      if (!(first < NUMBER_LIMIT && second < NUMBER_LIMIT && (OBJECT_KINDS >> kind) & 1))
         return this.fail('an object has an impossible type or size');
-      this.sink.object(id | 0, kind | 0, size, second, operation === Operation.More);
+      this.sink.object(id, kind, first, second, operation === Operation.More);
     } else {
       if (first >= NUMBER_LIMIT) return this.fail('a reference has an impossible operand');
-      this.sink.reference(operation, id | 0, first);
+      this.sink.reference(operation, id, first);
     }
     this.lastIds[operation] = id;
-    this.lastTarget = isObject ? -1 : id | 0;
+    this.lastTarget = isObject ? -1 : id;
     return true;
   }
 

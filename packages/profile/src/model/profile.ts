@@ -61,6 +61,8 @@ export interface Frame {
   readonly entries?: number;
   /** Another path that leads to the same objects. */
   readonly alsoHeldBy?: string;
+  /** The same, where the other path is as good as this one. */
+  readonly sharedWith?: string;
 }
 
 /**

@@ -97,6 +97,7 @@ export function scopeText(profile: Profile, { sites }: Leaks): string | undefine
   const survived = sites.reduce((sum, { bytes }) => sum + bytes, 0);
   const share = Number(Math.min(100, (100 * survived) / luaHeap).toPrecision(2));
   const judged = `Of the Lua heap's ${formatBytes(luaHeap)}, ${formatBytes(survived)} (${share}%) was born in the recording, outlived the collector, and so could be judged.`;
-  const rest = `${formatBytes(older)} is older than the recording, which cannot show what holds it.`;
-  return [course, judged, rest].filter(Boolean).join(' ');
+  const rest = `${formatBytes(older)} is older than the recording, which cannot show who holds it.`;
+  const pointer = 2 * older > luaHeap && '`ljprof record --heap` can.';
+  return [course, judged, rest, pointer].filter(Boolean).join(' ');
 }

@@ -29,6 +29,10 @@ const LEAST_SHARE = 0.005;
 const LEAST_SHARE_OF_REST = 0.05;
 const METRICS = ['retained_space', 'retained_objects', 'pinned_space'] as const;
 
+export function sharedText(...paths: [string, string]): string {
+  return `shared by ${paths.sort(compareText).join(' and ')}`;
+}
+
 /** Each stack, or the one that stands for it: in a sum of snapshots, a path may have a frame from each. */
 function samePaths({ stacks, frames }: Profile): Int32Array {
   const first = new Map<string, number>();
@@ -61,12 +65,13 @@ export function findHolders(profile: Profile, metric?: Metric): Holder[] {
   const hasHolderBelow = new Uint8Array(same.length);
   const found: [amount: number, holder: Holder][] = [];
   for (let stack = same.length - 1; stack >= 0; stack--) {
-    const { name: path, holds, heldAt: at, alsoHeldBy } = frames[stacks.frame[stack]];
+    const { name, holds, heldAt: at, alsoHeldBy, sharedWith } = frames[stacks.frame[stack]];
     const parent = stacks.parent[stack] === NO_STACK ? NO_STACK : same[stacks.parent[stack]];
     const least = total * (hasHolderBelow[stack] ? LEAST_SHARE_OF_REST : LEAST_SHARE);
     const isHolder = chosen[stack] > least && (holds !== undefined || parent === NO_STACK);
     if (parent !== NO_STACK) hasHolderBelow[parent] ||= isHolder ? 1 : hasHolderBelow[stack];
     if (isHolder) {
+      const path = sharedWith ? sharedText(name, sharedWith) : name;
       const amounts = {
         bytes: bytes[stack],
         objects: objects[stack],

@@ -2,6 +2,7 @@ import { LjprofError } from '@ljprof/base';
 import type { SiteNote, Trend } from '../../model/heap-summary';
 import { inputsOf } from '../../model/inputs';
 import type { Growth } from '../../model/leak-findings';
+import { kindName } from '../../model/metrics';
 import type { Profile } from '../../model/profile';
 import { siteTotals } from '../tree/site-totals';
 import { hasLostEvents, isConclusive, sawEnough, unplacedGrowth } from './doubts';
@@ -53,7 +54,9 @@ export function checkHasLeaks(profile: Profile): void {
   if (profile.kind !== 'memory') {
     throw new LjprofError(
       'mixed-kinds',
-      'leaks are found in a memory profile, and this is a CPU profile; make one with `ljprof record --memory`',
+      profile.kind === 'heap'
+        ? 'one heap snapshot shows no leak, but `ljprof diff` of two shows what grew'
+        : `leaks are found in a memory profile, and this is a ${kindName(profile.kind)}; make one with \`ljprof record --memory\``,
     );
   }
 }
