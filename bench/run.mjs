@@ -5,7 +5,7 @@ import { resolve } from 'node:path';
 import { parseArgs } from 'node:util';
 import { WORK } from './measure.mjs';
 
-const TOPICS = ['speed', 'scale', 'growth', 'fleet', 'symbols', 'page', 'record', 'waits'];
+const TOPICS = ['speed', 'scale', 'growth', 'fleet', 'symbols', 'page', 'record', 'heap', 'waits'];
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,

@@ -1,4 +1,4 @@
-import { cpuReport, memoryReport, reportOf, textStyle } from '@ljprof/formats';
+import { cpuReport, reportOf, textStyle } from '@ljprof/formats';
 import type { Profile } from '@ljprof/profile';
 import { writeFolded } from '../packages/formats/src/lines/folded';
 
@@ -9,7 +9,7 @@ export function checkText(text: string): void {
 }
 
 export function checkOutput(profile: Profile): void {
-  const report = (profile.kind === 'cpu' ? cpuReport : memoryReport)(profile, 3, textStyle(false));
-  const waits = profile.values.wall ? reportOf(profile, { top: 3 }).text(textStyle(false)) : [];
-  checkText([...report, ...waits, ...writeFolded(profile, {})].join(''));
+  const report = reportOf(profile, { top: 3 }).text(textStyle(false));
+  const besideWaits = profile.values.wall ? cpuReport(profile, 3, textStyle(false)) : [];
+  checkText([...report, ...besideWaits, ...writeFolded(profile, {})].join(''));
 }

@@ -35,6 +35,7 @@ describeWith(['chromium'], 'the page that opens dumps', () => {
     'luajit/cpu-sandwich.stock.txt',
     'zstd/whole.bin.zst',
     'recordings/v1-cpu.ljprof',
+    'recordings/v2-heap.ljprof',
   ])("has the command's figures and warnings for %s", async (file) => {
     await expectSame(await opened(testData(file)), ['flamegraph', testData(file)]);
   });

@@ -42,6 +42,7 @@ export function manualFolder() {
     cpSync(testData('recordings', 'v1-cpu.ljprof'), join(cwd, 'app.ljprof'));
     for (const name of ['wall', 'stalls'])
       cpSync(testData('recordings', `v2-${name}.ljprof`), join(cwd, `${name}.ljprof`));
+    cpSync(testData('recordings', 'v2-heap.ljprof'), join(cwd, 'heap.ljprof'));
     cpSync(testData('workloads', 'luajit', 'native.so'), join(cwd, 'native.so'));
     cpSync(testData('workloads', 'tarantool'), join(cwd, 'src'), { recursive: true });
     pyroscope = await startPyroscope();

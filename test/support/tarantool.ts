@@ -7,8 +7,8 @@ import { commandPath } from './command';
 import { evaluate } from './console';
 import { ROOT, scratchFolder, testData } from './files';
 
-export async function until(condition, what = 'a condition') {
-  for (const deadline = Date.now() + 30_000; !(await condition()); await sleep(25))
+export async function until(condition, what = 'a condition', seconds = 30) {
+  for (const deadline = Date.now() + 1000 * seconds; !(await condition()); await sleep(25))
     if (Date.now() > deadline) throw new Error(`gave up waiting for ${what}`);
 }
 
@@ -66,6 +66,7 @@ export function useTarantool(binary = 'tarantool', { folder = 'tarantool', prefi
           .split('\n')
           .some((line) => line.endsWith(console) && line.includes(' 00010000 ')),
       'the server',
+      100,
     );
     return {
       child,

@@ -1,0 +1,265 @@
+import { execFileSync } from 'node:child_process';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { gunzipSync } from 'node:zlib';
+import { output, run } from '../support/command';
+import { scratchFolder, testData } from '../support/files';
+import { startRecord, until, useTarantool } from '../support/tarantool';
+import { describeWith } from '../support/tools';
+
+jest.setTimeout(300_000);
+
+const APP = "package.loaded['shapes.app']";
+const COUNT = 20_000;
+const incident = (name) => testData('workloads', 'incidents', `${name}.lua`);
+const reportOf = (file) => JSON.parse(output(['report', file, '--json', '--top', '99']));
+const holderAt = ({ holders }, path) => holders.find((holder) => holder.path === path);
+
+function expectNear(actual, expected, tolerance = 0.05) {
+  expect(actual).toBeGreaterThan(expected * (1 - tolerance));
+  expect(actual).toBeLessThan(expected * (1 + tolerance));
+}
+
+/** `added` is what each structure of heap_shapes.lua added to the heap, by the collector's own count. */
+function expectShapes(report, added) {
+  const bytesAt = (...paths) => paths.reduce((sum, path) => sum + holderAt(report, path).bytes, 0);
+  const lru = report.holders.filter(({ path }) => path.includes('.lru.')).map(({ path }) => path);
+  const found = {
+    list: bytesAt(`${APP}.queue`),
+    tree: bytesAt(`${APP}.index`),
+    indexes: bytesAt(
+      `shared by ${APP}.by_id[*] and ${APP}.by_rank[*]`,
+      `${APP}.by_id`,
+      `${APP}.by_rank`,
+    ),
+    aliased: bytesAt(`shared by ${APP}.reader.catalog and ${APP}.writer.catalog`),
+    lru: bytesAt(...lru),
+    weak_keys: bytesAt(`${APP}.owners`),
+    coroutine: bytesAt(`${APP}.worker: coroutines in hold: local batch`),
+    finalizers: bytesAt('[finalizers][*]: upvalue handle'),
+    callback: bytesAt('heap_shapes.lua: upvalue replies'),
+    buffers: bytesAt(`${APP}.buffers`),
+    userdata: bytesAt(`${APP}.proxy[metatable].rows`),
+    trapped_table: bytesAt(`${APP}.guarded`),
+  };
+  expect(Object.keys(added).sort()).toEqual(Object.keys(found).sort());
+  for (const name of Object.keys(found)) expectNear(found[name], added[name], 0.02);
+  expect(holderAt(report, `${APP}.recent`).objects).toBeLessThan(4);
+  expect(report.complete).toBe(true);
+}
+
+function agentTests(binary) {
+  const folder = scratchFolder();
+  let scripts = 0;
+
+  /** Runs `before`, takes a snapshot with the agent, and runs `after`. */
+  function snapshotOf(before, after = '') {
+    const [script, file] = ['lua', 'heap'].map((end) => join(folder, `${scripts}.${end}`));
+    const agent = join(folder, `agent${scripts++}.lua`);
+    output(['agent', '-o', agent]);
+    const take = `assert(agent.start({mode = 'heap', path = '${file}'})) assert(agent.stop())`;
+    writeFileSync(
+      script,
+      `local agent_file = '${agent}' local agent = dofile(agent_file)\n${before}\n${take}\n${after}\nos.exit(0)`,
+    );
+    const printed = execFileSync(binary, [script], {
+      cwd: testData('workloads', 'luajit'),
+      encoding: 'utf8',
+    });
+    return { file, printed, report: reportOf(file) };
+  }
+
+  test.each(['on', 'off'])(
+    'each kind of structure has its size and its path, with the JIT %s',
+    (mode) => {
+      const { file, printed, report } = snapshotOf(
+        `jit.${mode}() local added = dofile('heap_shapes.lua')(${COUNT}) collectgarbage() collectgarbage()`,
+        `for name, bytes in pairs(added) do print(name, bytes) end`,
+      );
+      const lines = printed
+        .trim()
+        .split('\n')
+        .map((line) => line.split('\t'));
+      expectShapes(report, Object.fromEntries(lines.map(([name, bytes]) => [name, Number(bytes)])));
+      expectNear(report.reached, report.luaHeap);
+      expect(report.walk.compiled).toBe(mode === 'on' && process.arch === 'x64');
+      expect(readFileSync(file, 'latin1')).not.toContain('secret_');
+      expect(readFileSync(file, 'latin1')).not.toMatch(/secret (value|text)/);
+    },
+  );
+
+  test.each(['maxtrace=10', 'maxmcode=64'])('a compiler with %s flushes no trace', (limit) => {
+    const { printed, report } = snapshotOf(
+      `jit.flush() jit.opt.start('${limit}') kept = {} for index = 1, 1e5 do kept[index] = {index} end
+       jit.attach(function(what) if what == 'flush' then print(what) end end, 'trace')`,
+      'for index = 1, 1e5 do kept[index] = -index end',
+    );
+    expect([printed, report.holders[0].path]).toEqual(['', 'kept']);
+    expect(report.walk.compiled).toBe(process.arch === 'x64');
+  });
+
+  if (binary === 'luajit')
+    test("the walk runs in OpenResty's timer, and not on its coroutines", () => {
+      const { printed, report } = snapshotOf(
+        `kept = {} for index = 1, 1e5 do kept[index] = {index} end
+       for _, name in ipairs({'create', 'resume', 'status', 'yield'}) do
+         coroutine['_' .. name], coroutine[name] = coroutine[name], error
+       end
+       local timer
+       ngx = {timer = {at = function(_, work) timer = coroutine._create(work) return true end}}
+       function ngx.sleep()
+         if coroutine.running() then return coroutine._yield() end
+         io.write('.') assert(coroutine._resume(timer))
+       end`,
+      );
+      expect(printed).toMatch(/^\.{3,}$/);
+      expect([report.complete, report.holders[0].path]).toEqual([true, 'kept']);
+    });
+
+  if (binary !== 'luajit')
+    test('a second walk is refused while one runs', () => {
+      const { printed } = snapshotOf(
+        `local other = dofile(agent_file)
+       require('fiber').new(function() print(other.start({mode = 'heap', path = arg[0] .. '.other'})) end)`,
+      );
+      expect(printed).toBe('nil\tanother snapshot of the heap is being taken\tbusy\n');
+    });
+
+  test('a deep stack is read whole', () => {
+    const { report } = snapshotOf(
+      `local function descend(depth, ...)
+         local mine = ('x'):rep(1000) .. depth
+         if depth > 0 then descend(depth - 1, depth) else coroutine.yield() end
+         return mine
+       end
+       deep = coroutine.create(descend) assert(coroutine.resume(deep, 3000))`,
+    );
+    expect(report.holders[0].path).toMatch(/^deep: coroutines in descend/);
+    expect(report.holders[0].bytes).toBeGreaterThan(2900 * 1000);
+  });
+}
+
+function serverTests(binary) {
+  const start = useTarantool(binary);
+  const serve = (name) => start(incident('serve'), incident(name));
+  let files = 0;
+
+  async function record(server, address = server.console, ...args) {
+    const file = join(server.dir, `${files++}.ljprof`);
+    const { status, stdout, stderr } = await startRecord([
+      address,
+      '--heap',
+      '--json',
+      '--top',
+      '99',
+      '-o',
+      file,
+      ...args,
+    ]);
+    expect({ status, stderr }).toMatchObject({ status: 0 });
+    return { file, stderr, ...JSON.parse(stdout) };
+  }
+
+  test('the holders of an old heap have their true sizes, and nothing stays in the server', async () => {
+    const server = await serve('old_heap');
+    const [truth, state] = [await server.evaluate('return truth()'), await server.state()];
+    const report = await record(server, `ops:secret@${server.iproto}`);
+    const [sessions, history, body] = report.holders;
+    expect(report.holders.slice(0, 3)).toMatchObject([
+      {
+        path: 'package.loaded.shop.sessions',
+        holds: expect.stringMatching(/^400,... entries, each like {roles, user}$/),
+      },
+      {
+        path: 'shop.last_events: upvalue history',
+        holds: '200,000 strings',
+        at: 'old_heap.lua:22',
+      },
+      { path: 'fibers in serve_upload: local body', holds: '400 strings', at: 'old_heap.lua:28' },
+    ]);
+    expectNear(sessions.bytes, truth.sessions);
+    expectNear(body.bytes, truth.body);
+    // The VM doubles its table of strings while `history` is filled, and the truth counts those empty slots.
+    expectNear(history.bytes + (report.reached - report.total), truth.history);
+    expect(report.tupleHolders[0].path).toBe('shop.last_events: upvalue audit');
+    expectNear(report.tupleHolders[0].tupleBytes, truth.pinned, 0.001);
+    expect(report.threads[0]).toEqual({
+      kind: 'fiber',
+      place: 'in serve_upload (old_heap.lua:28)',
+      count: 400,
+    });
+    expect(output(['folded', report.file])).not.toContain('shop.recent[*]');
+    expect(gunzipSync(readFileSync(report.file)).toString('latin1')).not.toMatch(
+      /token-\d|user-\d|event \d/,
+    );
+
+    expect(await server.state()).toEqual(state);
+    const collect = "collectgarbage() collectgarbage() return collectgarbage('count') * 1024";
+    expectNear(report.reached, await server.evaluate(collect));
+  });
+
+  test('two snapshots name the causes of odd leaks, and fail a gate', async () => {
+    const server = await serve('odd_leaks');
+    const fibers = () => server.evaluate('return #debug.getregistry()');
+    const before = await record(server);
+    const known = await fibers();
+    await until(async () => (await fibers()) > known + 150, 'the leaks');
+    const after = await record(server);
+    const isInC = await server.evaluate("return require('net.box.lib').new_transport ~= nil");
+    server.child.kill('SIGKILL');
+    const { changes, absolute } = JSON.parse(
+      output(['diff', before.file, after.file, '--json', '--top', '15']),
+    );
+    const grown = changes.map(({ name, holds }) => `${name}, ${holds}`);
+    expect(absolute).toBe(true);
+    expect(grown).toContainEqual(expect.stringMatching(/^fibers ended and not joined, /));
+    expect(grown).toContainEqual(
+      expect.stringMatching(
+        /^odd_leaks.lua: upvalue routes, .* keys are cdata<uint64_t> \(odd_leaks.lua:17\)$/,
+      ),
+    );
+    // While net.box was all Lua, the collector could free a connection and its future.
+    expect(/^\[registry\]\[\*\]{.*pending/.test(grown[0])).toBe(isInC);
+
+    const gate = (limit) => run(['diff', before.file, after.file, '--fail-above', limit]);
+    expect(gate('10KiB')).toMatchObject({
+      status: 3,
+      stderr: expect.stringContaining('fibers ended and not joined grew'),
+    });
+    expect(gate('1GiB').status).toBe(0);
+  });
+
+  test('a heap that changes all the time is walked, again and again', async () => {
+    const server = await start('churn.lua');
+    for (let round = 0; round < 3; round++) {
+      const steady = holderAt(await record(server), 'package.loaded.churn.steady');
+      expect(steady.holds).toBe('100,000 tables');
+      expectNear(steady.objects, 200_001, 0.001);
+    }
+    expect(await server.evaluate('return package.loaded.churn.rounds')).toBeGreaterThan(10);
+  });
+
+  test('a walk that is stopped gives what it has, and one whose client dies ends', async () => {
+    const server = await start('shapes.lua', '20000');
+    const state = await server.state();
+    const part = await record(server, server.console, '--max-size', '1MiB');
+    expect(part.complete).toBe(false);
+    expect(part.stderr).toMatch(/size limit[^]*every amount is a lower bound/);
+    expect(part.holders[0].path).toContain(APP);
+
+    await server.evaluate('jit.off()');
+    const withJitOff = await server.state();
+    const file = join(server.dir, 'never.ljprof');
+    const { child } = startRecord([server.console, '--heap', '-o', file]);
+    await until(async () => (await server.state()).includes('fiber ljprof'), 'the walk');
+    child.kill('SIGKILL');
+    await until(async () => (await server.state()).length === state.length, 'its end');
+    expect([await server.state(), existsSync(file)]).toEqual([withJitOff, false]);
+  });
+}
+
+describeWith(['luajit'], 'a snapshot of LuaJIT', () => agentTests('luajit'));
+for (const binary of ['tarantool', process.env.TARANTOOL].filter(Boolean)) {
+  describeWith([binary], `a snapshot of ${binary} by the agent`, () => agentTests(binary));
+  describeWith([binary], `record --heap of ${binary}`, () => serverTests(binary));
+}
