@@ -1,18 +1,14 @@
 // Loads a .heapsnapshot with the worker of DevTools' Memory panel, which chrome-devtools-mcp bundles. Each further
 // argument is a JSON list of edge names from the root. It prints the total size, and what the end of each retains.
 import { createReadStream } from 'node:fs';
+import { DevTools } from '../node_modules/chrome-devtools-mcp/out/Default/gen/src/third_party/index.js';
 
-const BUNDLE = new URL(
-  '../node_modules/chrome-devtools-mcp/out/Default/gen/src/third_party/',
-  import.meta.url,
-);
-const { DevTools } = await import(new URL('index.js', BUNDLE));
 const [file, ...paths] = process.argv.slice(2);
 
 const worker = new DevTools.HeapSnapshotModel.HeapSnapshotProxy.HeapSnapshotWorkerProxy(
   () => undefined,
   DevTools.Common.Console.Console.instance(),
-  new URL('devtools-heap-snapshot-worker.js', BUNDLE).href,
+  new URL('devtools-heap-worker.mjs', import.meta.url).href,
 );
 let loader;
 const loaded = new Promise((resolve) => (loader = worker.createLoader(1, resolve)));
