@@ -69,6 +69,7 @@ test("a refusal exits with 1 and the server's reason", async () => {
   const server = await serve();
   const { status, stderr } = await push('luajit/cpu-names', [
     ...to(server),
+    '--interval=4',
     '--label',
     `a=${'x'.repeat(3000)}`,
   ]);
@@ -87,6 +88,7 @@ test.each([
   [['--label', 'zone'], '--label takes NAME=VALUE'],
   [['--label', 'a=1', '--label', 'a=2'], 'the label a is given twice'],
   [['--label', '__proto__=1'], 'is reserved'],
+  [['--time', 'yesterday'], '--time takes'],
   [['--timeout', '0'], '--timeout takes'],
 ])('%j is a wrong call, found before the dump is read', async (flags, message) => {
   const { status, stderr } = await push('no-such-dump', [...to(await serve()), ...flags]);

@@ -5,7 +5,8 @@ import { loopbackServers, received } from './support';
 
 const serve = loopbackServers();
 const profile = textProfile('main;app.lua:3 5', 'main;[gc] 2 GC');
-const push = ({ url }, options = {}) => pushProfile(profile, { url, service: 'shop', ...options });
+const push = ({ url }, options = {}) =>
+  pushProfile(profile, { url, service: 'shop', interval: 10, ...options });
 const failureOf = (server, options = {}) =>
   push(server, options).then(
     () => Promise.reject(new Error('the push succeeded')),

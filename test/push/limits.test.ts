@@ -1,5 +1,6 @@
+import { filterProfile } from '@ljprof/profile';
 import { pushProfile } from '@ljprof/remote';
-import { stackLines, textProfile } from '../support/text-profile';
+import { orderedProfile, stackLines, textProfile } from '../support/text-profile';
 import { loopbackServers, received } from './support';
 
 const serve = loopbackServers();
@@ -11,7 +12,10 @@ const linesReceived = ({ profiles }) =>
 
 async function pushed(profile) {
   const server = await serve();
-  return { server, ...(await pushProfile(profile, { url: server.url, service: 'shop' })) };
+  return {
+    server,
+    ...(await pushProfile(profile, { url: server.url, service: 'shop', interval: 10 })),
+  };
 }
 
 test.each([
@@ -73,4 +77,47 @@ test('a failure midway says how much arrived', async () => {
   await expect(pushProfile(profile, { url: server.url, service: 'shop' })).rejects.toThrow(
     "400 Bad Request; 1 of the profile's 2 parts arrived",
   );
+});
+
+test('only labels with few values are sent, and the instances are bounded', async () => {
+  const names = numbered(150, (n) => `n${n}`);
+  const plain = textProfile(...numbered(150, (n) => `main;f${n} ${n + 1}`));
+  const profile = {
+    ...plain,
+    rows: { ...plain.rows, fiber: names, request: names, instance: names },
+  };
+  const { server, warnings } = await pushed(profile);
+  const labels = server.profiles[0].samples.map((sample) => sample.labels);
+  expect(new Set(labels.flatMap(Object.keys))).toEqual(new Set(['vm_state', 'instance']));
+  expect(labels.map(({ instance }) => instance)).toEqual([
+    ...numbered(50, () => '[others]'),
+    ...names.slice(50),
+  ]);
+  expect(warnings).toMatchObject([{ code: 'many-instances' }]);
+
+  await pushProfile(profile, { url: server.url, service: 'shop', labels: { instance: 'mine' } });
+  expect(server.profiles[1].samples[0].labels).toEqual({ vm_state: 'LFUNC' });
+});
+
+test('samples with no known interval are sent with no CPU time', async () => {
+  const server = await serve();
+  const { warnings } = await pushProfile(textProfile('main 3'), {
+    url: server.url,
+    service: 'shop',
+  });
+  expect(server.profiles).toMatchObject([
+    { types: ['samples:count'], periodType: 'cpu:nanoseconds' },
+  ]);
+  expect(warnings).toMatchObject([{ code: 'no-interval' }]);
+});
+
+test('a recording is dated by its own clock, a range by its start, and either by `time`', async () => {
+  const server = await serve();
+  const startTime = Date.now() - 600_000;
+  const profile = { ...orderedProfile(['a 100'], { clock: true }), startTime };
+  const options = { url: server.url, service: 'shop' };
+  await pushProfile(profile, options);
+  await pushProfile(filterProfile(profile, { range: '0.5s..' }), options);
+  await pushProfile(profile, { ...options, time: startTime + 7 });
+  expect(server.profiles.map(({ time }) => time - startTime)).toEqual([0, 500, 7]);
 });

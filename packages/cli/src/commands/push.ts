@@ -2,19 +2,20 @@ import { formatAmount, printable } from '@ljprof/base';
 import { chosenInfo, totalOf } from '@ljprof/profile';
 import { pushProfile, targetOf } from '@ljprof/remote';
 import { defineCommand, usageError } from '../call/command';
-import { checkNumber, INTERVAL_OPTION, METRIC_OPTION, PROFILE_OPTIONS } from '../call/options';
+import { INTERVAL_OPTION, METRIC_OPTION, PROFILE_OPTIONS } from '../call/options';
+import { PUSH_OPTIONS, pushOptionsOf } from '../call/push-options';
 import { loadProfile } from '../input/load';
 import { note, warn } from '../terminal/messages';
 
-function parseLabels(pairs: readonly string[] = []): Record<string, string> {
-  const labels = new Map<string, string>();
-  for (const pair of pairs) {
-    const [, name, value] = /^([^=]+)=(.*)$/s.exec(pair) ?? [];
-    if (name === undefined) throw usageError(`--label takes NAME=VALUE, not "${printable(pair)}"`);
-    if (labels.has(name)) throw usageError(`the label ${printable(name)} is given twice`);
-    labels.set(name, value);
-  }
-  return Object.fromEntries(labels);
+/** With no zone, a time is local. */
+function parseTime(text: string): number | 'now' {
+  if (text === 'now') return text;
+  const time = /^\d{4}-\d\d-\d\d[T ]\d\d:\d\d/.test(text)
+    ? Date.parse(text.replace(' ', 'T'))
+    : NaN;
+  if (Number.isNaN(time))
+    throw usageError('--time takes "now", or a date and time such as 2026-12-30T03:12:00Z');
+  return time;
 }
 
 export const push = defineCommand({
@@ -22,38 +23,37 @@ export const push = defineCommand({
   operands: 'DUMP...',
   summary: 'Send a profile to Grafana Pyroscope',
   options: {
-    url: {
+    ...PUSH_OPTIONS,
+    url: { ...PUSH_OPTIONS.url, demandOption: true },
+    service: { ...PUSH_OPTIONS.service, demandOption: true },
+    time: {
       type: 'string',
-      demandOption: true,
       describe:
-        "Pyroscope's address. Credentials come from PYROSCOPE_BASIC_AUTH_USER and PYROSCOPE_BASIC_AUTH_PASSWORD, or PYROSCOPE_AUTH_TOKEN",
-    },
-    service: { type: 'string', demandOption: true, describe: 'The service to file it under' },
-    label: { type: 'string', array: true, describe: 'NAME=VALUE, to select it by; repeatable' },
-    tenant: { type: 'string', describe: 'The tenant, on a server that has several' },
-    timeout: {
-      type: 'number',
-      describe: 'Seconds to wait for each answer; 30 by default',
-      coerce: checkNumber('timeout', 'a number of seconds above 0', (value) => value > 0),
+        'The date to give it, or "now"; by default a recording has its own, and a dump that of the push',
+      coerce: parseTime,
     },
     metric: { ...METRIC_OPTION.metric, describe: 'One to send beside alloc_* and inuse_*' },
-    ...INTERVAL_OPTION,
     ...PROFILE_OPTIONS,
+    interval: {
+      ...INTERVAL_OPTION.interval,
+      describe: 'Milliseconds between samples; without it, a dump gives no CPU time',
+    },
   },
   examples: [['push cpu.bin --url http://localhost:4040 --service shop --label env=prod', '']],
   async run(args) {
-    const { url, service, tenant, metric, interval } = args;
-    const timeout = args.timeout && args.timeout * 1000;
-    const options = { url, service, tenant, metric, interval, timeout };
-    const labels = parseLabels(args.label);
+    const { service, metric, interval } = args;
+    const options = { ...pushOptionsOf(args), metric, interval };
     // A wrong call should not have to wait for the dumps to be read.
-    const { origin } = targetOf({ ...options, labels }).url;
+    const { origin } = targetOf(options).url;
 
     const profile = await loadProfile(args.operands, args, { oneMetric: true });
-    const { parts } = await pushProfile(profile, { ...options, labels, onWarning: warn });
+    const time = args.time === 'now' ? Date.now() : args.time;
+    const { parts, warnings } = await pushProfile(profile, { ...options, time, onWarning: warn });
     if (parts === 0) return note('the profile is empty, so nothing was sent');
     const amount = formatAmount(totalOf(profile), chosenInfo(profile).unit);
     const what = profile.kind === 'cpu' ? amount : `${amount} of allocations`;
+    if (warnings.some(({ code }) => code === 'already-stored'))
+      return note(`${origin} has all ${what} as ${printable(service)}`);
     note(
       `sent ${what} to ${origin} as ${printable(service)}${parts > 1 ? `, in ${parts} parts` : ''}`,
     );

@@ -1,3 +1,4 @@
-export { pushProfile } from './push-profile';
+export { openPusher, pushProfile } from './push-profile';
+export type { Pusher } from './pusher';
 export { targetOf } from './target';
 export type { PushCredentials, PushOptions, PushResult } from './options';

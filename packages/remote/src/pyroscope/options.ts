@@ -20,8 +20,10 @@ export interface PushOptions {
    * `PYROSCOPE_BASIC_AUTH_PASSWORD`, or `PYROSCOPE_AUTH_TOKEN`.
    */
   readonly credentials?: PushCredentials;
-  /** Milliseconds between samples, which a dump does not record; 10 by default. */
+  /** Milliseconds between samples, which a dump does not record. Without it, a dump gives no CPU time. */
   readonly interval?: number;
+  /** The profile's date, in milliseconds since 1970. By default a recording has its own, and a dump that of the push. */
+  readonly time?: number;
   /** A memory metric to send beside `alloc_*` and `inuse_*`. */
   readonly metric?: Metric;
   /** Milliseconds to wait for each answer; 30,000 by default. */

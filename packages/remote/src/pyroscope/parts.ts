@@ -15,26 +15,23 @@ export interface Part {
   readonly gzipped: Buffer;
   /** Its size uncompressed, which is what the server's limits count. */
   readonly bytes: number;
+  /** The profile's rows that it holds. */
+  readonly rows: Int32Array;
 }
 
-let lastTimestamp = 0;
-
-/** Pyroscope takes profiles with the same labels and millisecond for replicas, and counts only one. */
-function freshTimestamp(): bigint {
-  lastTimestamp = Math.max(Date.now(), lastTimestamp + 1);
-  return BigInt(lastTimestamp) * 1_000_000n;
-}
-
-/** Every row of a profile, in files that are each within Pyroscope's default limits. */
-export function splitProfile(encoder: PprofEncoder): Part[] {
+/**
+ * Every row of a profile, in files that are each within Pyroscope's default limits. Pyroscope takes files with the
+ * same labels and millisecond for copies. So each gets a millisecond of its own, and the same one at every push.
+ */
+export function splitProfile(encoder: PprofEncoder, time: number): Part[] {
   const parts: Part[] = [];
   let count = MAX_SAMPLES;
   for (let start = 0; start < encoder.rows.length;) {
     const rows = encoder.rows.subarray(start, start + count);
-    const file = Buffer.concat([...encoder.encode(rows, freshTimestamp())]);
+    const file = Buffer.concat([...encoder.encode(rows, BigInt(time + parts.length) * 1_000_000n)]);
     // One row cannot be split, so the server is left to judge it.
     if (file.length <= MAX_BYTES || rows.length === 1) {
-      parts.push({ gzipped: gzipSync(file), bytes: file.length });
+      parts.push({ gzipped: gzipSync(file), bytes: file.length, rows });
       start += rows.length;
     }
     const fitting = Math.floor((rows.length * TARGET_BYTES) / file.length);

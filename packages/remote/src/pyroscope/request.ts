@@ -4,7 +4,13 @@ import type { Target } from './target';
 
 const MAX_REDIRECTS = 5;
 const MAX_REPLY_BYTES = 1 << 16;
+const MAX_QUERY_REPLY_BYTES = 1 << 22;
 const MAX_REASON_LENGTH = 400;
+const ABOUT_PROFILE = [400, 413, 422];
+const OUTSIDE_WINDOW =
+  /profile timestamp: ([\d-]+ [\d:]+)[^,]*UTC, the ingestion window (?:starts at ([\d-]+ [\d:]+))?/;
+
+export const TOO_OLD = 'the profile is too old';
 
 /** Why a request did not succeed. */
 export interface Failure {
@@ -12,8 +18,30 @@ export interface Failure {
   readonly reason: string;
   /** Whether the server refused it for now. A request with no answer may have been stored. */
   readonly isTransient: boolean;
+  /** Whether the server refused this profile, as it would again. Other failures are the same for any profile. */
+  readonly isAboutProfile?: boolean;
   /** The wait that the server asked for, in milliseconds. */
   readonly retryAfter?: number;
+}
+
+/** Runs `work` with a signal that is aborted with the caller's, or at the target's timeout. */
+async function inTime<T>(
+  { timeout }: Target,
+  signal: AbortSignal | undefined,
+  work: (signal: AbortSignal) => Promise<T>,
+): Promise<T> {
+  // `AbortSignal.any` would leave something on the caller's signal for each request, which a long watch adds up.
+  const ending = new AbortController();
+  const end = (): void => ending.abort(new Error(`no answer within ${timeout / 1000} s`));
+  const deadline = setTimeout(end, timeout);
+  signal?.addEventListener('abort', end);
+  try {
+    signal?.throwIfAborted();
+    return await work(ending.signal);
+  } finally {
+    clearTimeout(deadline);
+    signal?.removeEventListener('abort', end);
+  }
 }
 
 /** Posts one message. Nothing is returned for success, and only `signal` makes it throw. */
@@ -23,15 +51,47 @@ export async function post(
   body: string,
   signal?: AbortSignal,
 ): Promise<Failure | undefined> {
-  const deadline = AbortSignal.timeout(target.timeout);
   try {
-    const either = AbortSignal.any([deadline, signal ?? deadline]);
-    return await postAndFollow(target, dispatcher, body, either);
+    return await inTime(target, signal, (either) =>
+      postAndFollow(target, dispatcher, body, either),
+    );
   } catch (error) {
     signal?.throwIfAborted();
-    if (deadline.aborted) return final(`no answer within ${target.timeout / 1000} s`);
     return final(safeText(describeNetworkError(error as Error), target));
   }
+}
+
+/** Calls a method of Pyroscope's querier. Any failure rejects. */
+export function query(
+  target: Target,
+  dispatcher: Dispatcher,
+  method: string,
+  message: object,
+  signal?: AbortSignal,
+): Promise<unknown> {
+  const url = new URL(target.url);
+  url.pathname = url.pathname.replace(/[^/]+\/[^/]+$/, `querier.v1.QuerierService/${method}`);
+  const request = {
+    method: 'POST',
+    headers: headersOf(target),
+    body: JSON.stringify(message),
+    dispatcher,
+  };
+  return inTime(target, signal, async (either) => {
+    const response = await fetch(url, { ...request, signal: either, redirect: 'error' });
+    return JSON.parse(await readSome(response, MAX_QUERY_REPLY_BYTES));
+  });
+}
+
+function headersOf({ tenant, authorization }: Target): Headers {
+  const headers = new Headers({
+    'Content-Type': 'application/json',
+    'Connect-Protocol-Version': '1',
+    'User-Agent': 'ljprof',
+  });
+  if (tenant) headers.set('X-Scope-OrgID', tenant);
+  if (authorization) headers.set('Authorization', authorization);
+  return headers;
 }
 
 function final(reason: string): Failure {
@@ -49,14 +109,7 @@ async function postAndFollow(
   body: string,
   signal: AbortSignal,
 ): Promise<Failure | undefined> {
-  const headers = new Headers({
-    'Content-Type': 'application/json',
-    'Connect-Protocol-Version': '1',
-    'User-Agent': 'ljprof',
-  });
-  if (target.tenant) headers.set('X-Scope-OrgID', target.tenant);
-  if (target.authorization) headers.set('Authorization', target.authorization);
-
+  const headers = headersOf(target);
   let url = target.url;
   for (let redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
     // Left to itself, `fetch` turns some redirects into a GET, whose 200 would pass for success.
@@ -114,20 +167,30 @@ function judge(
     if (!target.authorization) advice = ' (no credentials are set; see ljprof push --help)';
   }
   return {
-    reason: safeText(text, target) + advice,
+    reason: outsideWindow(explanation) ?? safeText(text, target) + advice,
+    isAboutProfile: ABOUT_PROFILE.includes(status),
     isTransient: status === 429 || status >= 500,
     retryAfter: parseRetryAfter(headers.get('Retry-After') ?? ''),
   };
 }
 
+/** Pyroscope's own message starts with every label, and has the dates only at its end. */
+function outsideWindow(explanation: string): string | undefined {
+  const [, date, start = ''] = OUTSIDE_WINDOW.exec(explanation) ?? [];
+  if (!date) return undefined;
+  return date <= start
+    ? `${TOO_OLD}: it is dated ${date} UTC, and the server takes none from before ${start} UTC (its -validation.reject-older-than)`
+    : `the profile is dated in the future, at ${date} UTC; check the clocks of the recorded server and of Pyroscope`;
+}
+
 /** The start of a reply, which may have no end. */
-async function readSome({ body }: Response): Promise<string> {
+async function readSome({ body }: Response, most = MAX_REPLY_BYTES): Promise<string> {
   const chunks: Uint8Array[] = [];
   let length = 0;
   for await (const chunk of (body ?? []) as AsyncIterable<Uint8Array>) {
     chunks.push(chunk);
     length += chunk.length;
-    if (length >= MAX_REPLY_BYTES) break;
+    if (length >= most) break;
   }
   return Buffer.concat(chunks).toString();
 }

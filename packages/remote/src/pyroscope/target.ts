@@ -5,6 +5,8 @@ const PUSH_PATH = '/push.v1.PusherService/Push';
 const DEFAULT_TIMEOUT = 30_000;
 /** A timer that is set for longer fires at once. */
 const LONGEST_TIMEOUT = 2 ** 31 - 1;
+/** In 2262, nanoseconds outgrow 64 bits. */
+const LATEST_TIME = 2 ** 63 / 1e6;
 const LABEL_NAME = /^[A-Za-z_][\w.]*$/;
 /** Labels that ljprof sets itself, and those that steer the server. */
 const RESERVED_LABEL = /^(__|service_name$|vm_state$)/;
@@ -32,11 +34,13 @@ function refuse(message: string): never {
 
 /** Checks every option that does not depend on the profile. */
 export function targetOf(options: PushOptions): Target {
-  const { tenant, timeout = DEFAULT_TIMEOUT } = options;
+  const { tenant, time, timeout = DEFAULT_TIMEOUT } = options;
   if (tenant !== undefined && !HEADER_VALUE.test(tenant)) {
     refuse(`the tenant "${tenant}" must be ASCII, with no spaces, and not empty`);
   }
   if (!(timeout > 0)) refuse('the timeout must be a number above 0');
+  if (time !== undefined && !(time > 0 && time < LATEST_TIME))
+    refuse('the time must be in milliseconds since 1970');
   return {
     url: endpointOf(String(options.url)),
     labels: labelsOf(options),

@@ -34,6 +34,11 @@ const COUNTS = ['samples', 'blocks', 'objects'];
 /** How many stack entries, or items of a table, make one piece of output. */
 const PIECE_SIZE = 1 << 14;
 
+export interface PprofOptions extends WriterOptions {
+  /** Set it to false to write no CPU time for samples whose interval is not known. */
+  readonly assumesInterval?: boolean;
+}
+
 interface SampleType {
   readonly type: string;
   readonly unit: string;
@@ -53,18 +58,36 @@ export class PprofEncoder {
 
   constructor(
     private readonly profile: Profile,
-    options: WriterOptions,
+    options: PprofOptions,
   ) {
     const metric = chooseMetric(profile, options.metric);
     const values = valuesOf(profile, metric);
     this.types = sampleTypes(profile, metric, options);
     this.defaultType = metric === 'samples' ? 'cpu' : metric;
     this.period = periodOf(profile, this.types);
-    const assumptions = assumptionsOf(profile, options).map((words) => `Times are ${words}.`);
+    let assumptions = assumptionsOf(profile, options).map((words) => `Times are ${words}.`);
+    if (assumptions.length > 0 && options.assumesInterval === false) {
+      // The period keeps its type, which is a part of the name that Pyroscope files the samples under.
+      this.types = this.types.filter(({ type }) => type !== 'cpu');
+      [this.defaultType, this.period, assumptions] = [metric, { ...this.period, scale: 0 }, []];
+    }
     this.comments = [titleOf(profile, options), ...assumptions, ...noticesOf(profile, options)];
     this.rows = Int32Array.from(values.keys()).filter((row) =>
       this.types.some((type) => type.values[row] > 0),
     );
+  }
+
+  get hasCpuTime(): boolean {
+    return this.types.some(({ type }) => type === 'cpu');
+  }
+
+  /** The first sample type in which some rows have a value, as `type:unit:periodType:periodUnit`, and their sum in it. */
+  firstTotal(rows: Int32Array): { type: string; total: number } {
+    const totals = this.types.map(({ type, unit, values, scale }) => ({
+      type: [type, unit, this.period.type, this.period.unit].join(':'),
+      total: rows.reduce((sum, row) => sum + Math.round(values[row] * scale), 0),
+    }));
+    return totals.find(({ total }) => total > 0) ?? totals[0];
   }
 
   /** Protobuf messages that follow one another are one message, so each piece is encoded alone. */
