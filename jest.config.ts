@@ -10,6 +10,7 @@ const SLOW_SUITES = [
   'test/fuzz.test.ts',
   'test/page/**/*.test.ts',
   'test/pictures/**/*.test.ts',
+  'test/push/real.test.ts',
   'test/record/**/*.test.ts',
   'test/secrets/markers.test.ts',
   'test/symbols/agreement.test.ts',

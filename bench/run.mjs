@@ -5,7 +5,18 @@ import { resolve } from 'node:path';
 import { parseArgs } from 'node:util';
 import { WORK } from './measure.mjs';
 
-const TOPICS = ['speed', 'scale', 'growth', 'fleet', 'symbols', 'page', 'record', 'heap', 'waits'];
+const TOPICS = [
+  'speed',
+  'scale',
+  'growth',
+  'fleet',
+  'symbols',
+  'page',
+  'record',
+  'heap',
+  'waits',
+  'watch',
+];
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,

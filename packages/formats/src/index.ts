@@ -15,3 +15,4 @@ export { loadWriter } from './load-writers';
 export { reportOf } from './report/reports';
 export * from './report/source';
 export { groupSection } from './report/group-section';
+export { liveTable, loadOf, type ServerRow } from './report/live-table';

@@ -5,3 +5,4 @@ export * from './output';
 export { readEventBatches } from './reading/read-events';
 export { readProfile } from './reading/read-profile';
 export * from './record';
+export * from './watch';

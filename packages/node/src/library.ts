@@ -111,3 +111,5 @@ export {
 } from '@ljprof/remote';
 export type { ProcessTarget, RecordMode, RecordOptions, RecordProgress } from './record/options';
 export { recordProfile } from './record/record-profile';
+export type { ProfileWindow, WatchOptions } from './watch/options';
+export { watchProfiles } from './watch/watch-profiles';

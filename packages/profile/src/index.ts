@@ -89,11 +89,13 @@ export {
   boundsOf,
   formatRange,
   parseRange,
+  periodOfRange,
   type Range,
   type RangeEnd,
   type Ruler,
   rulerOf,
 } from './transform/range/range-text';
+export { formatLocalTime } from './transform/range/times-of-day';
 export { entryAt, selectRange, whyNoOrder } from './transform/range/select-range';
 export { restack } from './transform/restack/restack';
 export type { RestackPlan, Share, StackMaker } from './transform/restack/restacker';

@@ -8,6 +8,8 @@ local excerpt = require('ljprof.excerpt')
 local MOST_NAME_BYTES, MOST_REMEMBERED_BYTES, MOST_SOURCES = 256 * 1024, 4 * 1024 * 1024, 2000
 -- Numbers go on counting across cuts, so that stretches can be joined. Past this they start again.
 local MOST_NUMBER = 1e6
+-- Half the shortest stall.
+local LONG_TURN_MILLISECONDS = 25
 
 local Samples = {
     -- The frame that stands for those that are left out, and how many of a deep stack's are kept round it.
@@ -32,6 +34,7 @@ function Samples.new(write, options, on_file)
         on_file = on_file,
         counts = { chunk = 0, frame = 0, fiber = 0, stack = 0 },
         stretch = 0,
+        latest = -1,
         numbers = {},
         remembered_bytes = 0,
         files = {},
@@ -44,7 +47,6 @@ function Samples:line(format, ...)
 end
 
 function Samples:begin(about)
-    self.interval = about.interval
     self:line('ljprof samples 2\nengine %s\nstart %.0f\ninterval %d', about.engine, about.start_time, about.interval)
     for _, name in ipairs({ 'server', 'instance', 'fallback', 'waiting' }) do
         if about[name] then
@@ -56,11 +58,15 @@ function Samples:begin(about)
     end
 end
 
+-- At `time`, the event loop had not turned since `turn`.
+function Samples:note_turn(turn, time)
+    self.is_stalled, self.latest = time - turn > LONG_TURN_MILLISECONDS, math.max(self.latest, time)
+end
+
 -- A cut waits for a stall to end, so that one stretch has all of it; but not for longer than a stretch.
 function Samples:is_cut_due(time)
-    local every, last, patience = self.options.every, self.last_sample, 3 * self.interval
-    local is_stalled = last and last.turn and last.time - last.turn > patience and time - last.time < patience
-    return every and time >= self.cut_due + (is_stalled and every or 0)
+    local every = self.options.every
+    return every and time >= self.cut_due + (self.is_stalled and every or 0)
 end
 
 -- Starts a stretch that needs no earlier definition. It is now `time` since the start, and `clock` since 1970. The
@@ -77,7 +83,7 @@ end
 function Samples:cut(time, clock)
     local every = self.options.every
     local boundary = time - time % every
-    local at = math.floor(math.max(boundary, self.last_sample and self.last_sample.time + 1 or 0))
+    local at = math.floor(math.max(boundary, self.latest + 1))
     self:start_stretch(at, clock - time + at)
     self.cut_due, self.files, self.touched = boundary + every, {}, {}
 end
@@ -164,7 +170,7 @@ end
 -- `time` and `turn` are in milliseconds since the start, and `own` and `others` are milliseconds of CPU.
 -- `frames` are innermost first.
 function Samples:sample(sample)
-    self.last_sample = sample
+    self:note_turn(sample.turn or sample.time, sample.time)
     self:line(
         'sample %d %d %d %d %s %s %d %s',
         sample.time,

@@ -11,6 +11,8 @@ local system = require('ljprof.system')
 
 -- After this many seconds without a request, a profiler that runs in the server stops. Its data is kept.
 local PATIENCE = 5
+-- A sampler with no end of its own stops after this many, as the link may be dead though the server is not told.
+local LONG_PATIENCE = 900
 local WAKE_SECONDS = 0.1
 
 local function text(value)
@@ -69,7 +71,9 @@ local function attend(session)
     while not session.is_closed and box.session.exists(session.connection) do
         fiber.sleep(WAKE_SECONDS)
         session.silence = session.silence + WAKE_SECONDS
-        if session.silence > PATIENCE and session.recording.engine.name ~= 'sampler' then
+        local patience = session.recording.engine.name ~= 'sampler' and PATIENCE
+            or session.recording.every and LONG_PATIENCE
+        if patience and session.silence > patience then
             session.recording:stop('silence')
         end
     end

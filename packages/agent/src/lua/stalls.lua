@@ -46,6 +46,7 @@ end
 
 -- The loop has not turned between `from` and `now`.
 function Stalls:goes_on(from, now)
+    self.samples:note_turn(from, now)
     if self.held and now - from >= self.wanted then
         self:release()
         self.caught, self.stop_at = from, now + PATIENCE
@@ -59,6 +60,7 @@ function Stalls:ended(from, to)
         self:goes_on(from, to)
         self.stop_at = from == self.caught and to + AFTER or self.stop_at
     end
+    self.samples:note_turn(to, to)
 end
 
 -- To be called often, between samples.

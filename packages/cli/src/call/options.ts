@@ -154,7 +154,8 @@ export const PROFILE_OPTIONS = {
   range: {
     type: 'string',
     group: FILTERING,
-    describe: 'Keep a stretch of the recording, such as 60%..65%, 12s..14.5s or 50%..',
+    describe:
+      'Keep a stretch of the recording, such as 60%..65%, 12s..14.5s, 50%.., 03:12 or 03:12..03:15',
     coerce: checkRange,
   },
   callers: {

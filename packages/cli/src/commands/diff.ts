@@ -56,20 +56,20 @@ async function loadSides(
   args: LoadArguments,
   ranges: readonly (string | undefined)[],
 ): Promise<Profile[]> {
-  const read = (operand: string): Promise<Profile> =>
+  const read = (operand: string, taken: typeof ranges): Promise<Profile> =>
     readOperands(
       [operand],
       { ...args, range: ranges[0] ?? ranges[1] },
-      { oneMetric: 'alone', order: false },
+      { oneMetric: 'alone', order: false, during: taken.map((range) => range ?? '..') },
     );
   const isOneDump = (operands[1] ?? operands[0]) === operands[0];
-  const before = await read(operands[0]).catch((error) => {
+  const before = await read(operands[0], isOneDump ? ranges : [ranges[0]]).catch((error) => {
     // That is what `folded` writes for a dump with no samples.
     if (!isOneDump && error instanceof LjprofError && error.code === 'empty' && error.offset === 0)
       return error;
     throw error;
   });
-  const after = isOneDump ? (before as Profile) : await read(operands[1]);
+  const after = isOneDump ? (before as Profile) : await read(operands[1], [ranges[1]]);
   const filtered = (side: Profile, at: number): Profile =>
     applyFilters(side, { ...args, range: ranges[at] });
   const sides = [

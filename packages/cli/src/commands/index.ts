@@ -3,6 +3,7 @@ import type { Command } from '../call/command';
 /** In the order of the help. A call loads only its own. */
 const COMMANDS: Readonly<Record<string, () => Promise<Command>>> = {
   record: async () => (await import('./record')).record,
+  watch: async () => (await import('./watch')).watch,
   stacks: async () => (await import('./stacks')).stacks,
   report: async () => (await import('./report')).report,
   flamegraph: async () => (await import('./flamegraph')).flamegraph,

@@ -31,6 +31,8 @@ export interface LoadOptions {
   readonly heapGraph?: boolean;
   /** Set it to false if the output has no time axis. Order is then kept only for `--range`; with `cpu`, for a CPU profile too. */
   readonly order?: boolean | 'cpu';
+  /** The ranges that will be taken, if that is not just `--range`. */
+  readonly during?: readonly string[];
 }
 
 function needsHeapAnalysis({ metric = 'alloc_space', range }: LoadArguments): boolean {
@@ -41,12 +43,13 @@ function needsHeapAnalysis({ metric = 'alloc_space', range }: LoadArguments): bo
 export function readOperands(
   operands: readonly string[],
   args: LoadArguments,
-  { oneMetric, order = true, heapGraph }: LoadOptions = {},
+  { oneMetric, order = true, heapGraph, during = args.range ? [args.range] : [] }: LoadOptions = {},
 ): Promise<Profile> {
   const heapAnalysis = !oneMetric || needsHeapAnalysis(args);
   const options = {
     isCommand: true,
     jobs: args.jobs,
+    during,
     metric: args.metric,
     heapAnalysis,
     heapGraph,

@@ -1,8 +1,8 @@
 // Where recordings go. A name is made of what the user typed, and never of what a server sent.
 import { existsSync, mkdirSync, statSync } from 'node:fs';
-import { basename, join } from 'node:path';
+import { join } from 'node:path';
 import { printable } from '@ljprof/base';
-import { type ProcessTarget, writeError } from '@ljprof/node';
+import { type ProcessTarget, stemOf, writeError } from '@ljprof/node';
 import type { Address } from '@ljprof/remote';
 import { usageError } from '../call/command';
 
@@ -11,15 +11,6 @@ function timeStamp(): string {
   const now = new Date();
   const local = new Date(now.getTime() - 60_000 * now.getTimezoneOffset());
   return local.toISOString().slice(0, 19).replace(/[-:]/g, '').replace('T', '-');
-}
-
-/** Tarantool 3 calls every console `tarantool.control`, in a folder that is named after its instance. */
-function stemOf(target: Address | ProcessTarget): string {
-  const label =
-    'label' in target ? target.label : 'pid' in target ? `pid-${target.pid}` : target.command[0];
-  const name = basename(label.replace(/\/tarantool\.(control|iproto)$/, ''));
-  const stem = name.replace(/\.(control|iproto|sock(et)?)$/, '').replace(/[^\w.-]+/g, '-');
-  return stem.replace(/^[.-]+/, '').slice(0, 100) || 'tarantool';
 }
 
 /** A file for each target. `output` is a file, or a folder, which is made if need be. */

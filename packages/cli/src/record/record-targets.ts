@@ -2,22 +2,9 @@ import { LjprofError, printable } from '@ljprof/base';
 import { type ProcessTarget, recordTarget, saveRecording, type TargetOptions } from '@ljprof/node';
 import type { Address } from '@ljprof/remote';
 import { note, warn } from '../terminal/messages';
+import { untilInterrupt } from './interrupts';
 import { ProgressLine } from './progress-line';
 import { askPassword, askYesOrNo, canAsk } from './questions';
-
-const INTERRUPTS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
-
-/** The first interrupt ends the recording, and the next the process. */
-async function untilInterrupt<T>(work: (signal: AbortSignal) => Promise<T>): Promise<T> {
-  const controller = new AbortController();
-  const release = (): void => INTERRUPTS.forEach((signal) => process.off(signal, stop));
-  function stop(): void {
-    release();
-    controller.abort(new LjprofError('record-failed', 'stopped before anything was recorded'));
-  }
-  for (const signal of INTERRUPTS) process.on(signal, stop);
-  return work(controller.signal).finally(release);
-}
 
 function interactive(): Pick<TargetOptions, 'password' | 'confirm'> {
   if (!canAsk()) return {};

@@ -5,6 +5,8 @@ import { LjprofError, printable, printableBytes, type Warning } from '@ljprof/ba
 import { compareText } from '@ljprof/profile';
 import { type ListedFile, pathOf, type Source } from '../input/source';
 import { readError } from '../input/system-error';
+import { parseWindowName } from '../watch/window-names';
+import { windowsDuring } from './windows-during';
 
 export interface Inputs {
   /** Streams and bytes, which cannot be handed to another thread. */
@@ -33,7 +35,15 @@ async function filesIn(folder: string, warnings: Warning[]): Promise<Entry[]> {
   );
   const start = Buffer.from(join(folder, 'x').slice(0, -1));
   const visible = names.filter((name) => name.indexOf('.') !== 0);
-  const entries = await Promise.all(visible.map((name) => entryAt(Buffer.concat([start, name]))));
+  // A day of windows is thousands of files, of which a range may leave a few. So they are looked at later.
+  const entries = await Promise.all(
+    visible.map(async (name): Promise<Entry> => {
+      const pathBytes = Buffer.concat([start, name]);
+      return parseWindowName(name.toString())
+        ? { pathBytes, name: printableBytes(pathBytes) }
+        : entryAt(pathBytes);
+    }),
+  );
   const files = entries.filter(({ stats }) => stats?.isFile() ?? true);
   const source = printable(folder);
   const hasFolders = entries.some(({ stats }) => stats?.isDirectory());
@@ -53,7 +63,10 @@ async function filesIn(folder: string, warnings: Warning[]): Promise<Entry[]> {
 }
 
 /** Puts the files of each folder in its place. */
-export async function listInputs(sources: readonly Source[]): Promise<Inputs> {
+export async function listInputs(
+  sources: readonly Source[],
+  during: readonly string[] = [],
+): Promise<Inputs> {
   const local = sources.filter((source) => pathOf(source) === undefined);
   const given = sources.map(pathOf).filter((path) => path !== undefined);
   const warnings: Warning[] = [];
@@ -62,7 +75,10 @@ export async function listInputs(sources: readonly Source[]): Promise<Inputs> {
     const entry = await entryAt(Buffer.from(path));
     groups.push(entry.stats?.isDirectory() ? await filesIn(path, warnings) : [entry]);
   }
-  const files = groups.flat();
+  const chosen = windowsDuring(groups.flat(), local.length > 0 ? [] : during, warnings);
+  const files = await Promise.all(
+    chosen.map(async (entry) => (entry.stats ? entry : entryAt(Buffer.from(entry.pathBytes)))),
+  );
   const sizes = [
     ...local.map((source) => (ArrayBuffer.isView(source) ? source.length : NaN)),
     ...files.map(({ stats }) => (stats === undefined || stats.isFile() ? (stats?.size ?? 0) : NaN)),

@@ -9,6 +9,8 @@ import { listInputs } from './inputs';
 export interface ReadManyOptions extends ReadOptions {
   /** How many dumps to read at once, each on its own thread; by default one a core, up to 8. */
   readonly jobs?: number;
+  /** Ranges in times of day, as `filterProfile` takes them. Files of `watch` that lie outside them all are not read. */
+  readonly during?: readonly string[];
 }
 
 /**
@@ -18,7 +20,7 @@ export interface ReadManyOptions extends ReadOptions {
  */
 export async function readProfiles(
   sources: Source | readonly Source[],
-  { jobs, ...options }: ReadManyOptions = {},
+  { jobs, during, ...options }: ReadManyOptions = {},
 ): Promise<Profile> {
   if (jobs !== undefined && !(Number.isInteger(jobs) && jobs >= 1)) {
     throw new LjprofError('bad-option', 'jobs must be a whole number, 1 or more');
@@ -27,7 +29,7 @@ export async function readProfiles(
   const letGo = given.map(holdStream);
   try {
     options.signal?.throwIfAborted();
-    const inputs = await listInputs(given);
+    const inputs = await listInputs(given, during);
     const all = [...inputs.local, ...inputs.files];
     if (all.length === 0) throw new LjprofError('bad-option', 'name at least one dump to read');
     const profile =

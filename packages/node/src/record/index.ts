@@ -5,4 +5,5 @@ export {
   type TargetOptions,
 } from './options';
 export { recordTarget } from './record';
+export { stemOf } from './file-stem';
 export { saveRecording } from './save';

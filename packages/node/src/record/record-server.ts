@@ -32,9 +32,12 @@ import type { Take } from './take';
 const FIRST_GREETING_SECONDS = 2;
 const STACKS_GREETING_SECONDS = 0.5;
 /** How much silence we still wait for once the recording is asked to stop. */
-const STOPPING_SECONDS = 3;
+export const STOPPING_SECONDS = 3;
 
-async function loginOf(address: Address, options: RecordOptions): Promise<Login | undefined> {
+export async function loginOf(
+  address: Address,
+  options: RecordOptions,
+): Promise<Login | undefined> {
   const user = address.user ?? options.user;
   if (user === undefined) return undefined;
   const password = address.password ?? options.password ?? '';

@@ -44,7 +44,7 @@ export class RunningSources {
   private readonly files = new Map<string, Versions>();
 
   /** `fetch` gives a file's text from the server, where no sampler sends it. */
-  constructor(private readonly fetch?: (file: string) => Promise<Uint8Array>) {}
+  constructor(private readonly fetch?: (file: string) => Promise<Uint8Array | undefined>) {}
 
   take({ news }: Stretch): void {
     for (const each of news) this.note(each);
@@ -62,8 +62,9 @@ export class RunningSources {
       const fits = (source?: LuaSource): boolean =>
         source !== undefined && places.every((place) => !source.faultWith(place));
       if (this.fetch && !fits(this.files.get(file)?.running)) {
-        const text = new TextDecoder().decode(await this.fetch(file));
-        this.note({ kind: 'source', file, text });
+        const bytes = await this.fetch(file);
+        if (bytes?.length)
+          this.note({ kind: 'source', file, text: new TextDecoder().decode(bytes) });
       }
       const versions = this.files.get(file);
       if (!versions) continue;

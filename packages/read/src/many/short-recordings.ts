@@ -9,10 +9,24 @@ export function someNames(inputs: readonly { name: string }[]): string {
   return names.join(', ') + (more > 0 ? ` and ${more} more` : '');
 }
 
+/** A folder of windows may say the same thing thousands of times. */
+function withoutRepeats(warnings: readonly Warning[]): Warning[] {
+  const groups = new Map<string, Warning[]>();
+  for (const warning of warnings) {
+    const key = `${warning.code} ${warning.message}`;
+    if (!groups.get(key)?.push(warning)) groups.set(key, [warning]);
+  }
+  return [...groups.values()].flatMap((group) =>
+    group.length <= MOST_NAMES
+      ? group
+      : { ...group[0], source: someNames(group.map(({ source = '' }) => ({ name: source }))) },
+  );
+}
+
 /** The warnings of a sum, with one for all the recordings in it that add nothing to `survived_space`. */
 export function warningsOfSum({ warnings, leaks }: Profile): Warning[] {
   const short = leaks?.recordings.filter(({ conclusive }) => !conclusive) ?? [];
-  const others = warnings.filter(({ code }) => code !== 'inconclusive');
+  const others = withoutRepeats(warnings.filter(({ code }) => code !== 'inconclusive'));
   if (short.length === 0) return others;
   const fault = short.some(({ cause }) => cause === 'damage')
     ? 'too short or damaged'

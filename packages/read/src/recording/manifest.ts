@@ -17,6 +17,8 @@ export const hasSamples = (engine: Engine): boolean =>
 
 /** What a recording says of itself, apart from its data. */
 export interface Description extends Pick<InputInfo, 'requests' | 'memory'> {
+  /** Whether `ljprof watch` wrote it, and so may delete it. */
+  readonly isWindow?: boolean;
   readonly engine: Engine;
   readonly serverVersion?: string;
   readonly instance?: string;

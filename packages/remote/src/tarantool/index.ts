@@ -1,7 +1,7 @@
 export { type Address, parseAddress } from './address';
 export { capture, type Captured, type CaptureOptions, DEFAULT_MAX_SIZE } from './capture';
 export { greet, NoGreeting } from './greeting';
-export { recordFailure } from './failure';
+export { LoginRefused, recordFailure } from './failure';
 export { Session } from './session';
 export type { Status } from './status';
 export { type StreamOptions, type StreamPiece, streamSamples } from './stream';

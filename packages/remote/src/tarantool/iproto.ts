@@ -3,7 +3,7 @@
 import { createHash } from 'node:crypto';
 import { type LjprofError, printable } from '@ljprof/base';
 import { decodeMulti, encode } from '@msgpack/msgpack';
-import { quoted, recordFailure } from './failure';
+import { LoginRefused, quoted, recordFailure } from './failure';
 import type { Protocol } from './protocol';
 import { MOST_REPLY_BYTES, type Wire } from './wire';
 
@@ -20,6 +20,8 @@ const Key = {
   AuthType: 0x5b,
 } as const;
 const ERROR_BIT = 0x8000;
+/** No such user, and a wrong password. A server that is still starting refuses with another code. */
+const WRONG_LOGIN = [45, 47];
 const ACCESS_DENIED = 42;
 const SALT_SIZE = 20;
 
@@ -118,7 +120,10 @@ async function logIn(wire: Wire, salt: Uint8Array, { user, password }: Login): P
       : password === ''
         ? '; give the password in LJPROF_PASSWORD'
         : '';
-  throw recordFailure(wire.label, `cannot log in as ${printable(user)}: ${error.message}${advice}`);
+  const message = `cannot log in as ${printable(user)}: ${error.message}${advice}`;
+  throw WRONG_LOGIN.includes(error.code)
+    ? new LoginRefused(wire.label, message)
+    : recordFailure(wire.label, message);
 }
 
 export async function openIproto(wire: Wire, salt: Uint8Array, login?: Login): Promise<Protocol> {
@@ -131,11 +136,8 @@ export async function openIproto(wire: Wire, salt: Uint8Array, login?: Login): P
         [Key.Expression]: code,
         [Key.Tuple]: [argument],
       });
-      if (error)
-        throw recordFailure(
-          wire.label,
-          error.message + (error.code === ACCESS_DENIED ? advice : ''),
-        );
+      if (error?.code === ACCESS_DENIED) throw new LoginRefused(wire.label, error.message + advice);
+      if (error) throw recordFailure(wire.label, error.message);
       const data = body?.[Key.Data];
       const [first, second] = Array.isArray(data) ? data : [];
       if (!(first instanceof Uint8Array && second instanceof Uint8Array)) throw notIproto(wire);

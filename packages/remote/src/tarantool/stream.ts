@@ -18,7 +18,7 @@ const NO_LIMIT_SECONDS = 2 ** 32;
 /** The most that waits in a server for a client that does not fetch it. */
 const MOST_BACKLOG_BYTES = 32 * 2 ** 20;
 const REWIND_BYTES = 64 * 2 ** 10;
-/** A server that is stuck still has the samples that say why. The socket's keep-alive finds a dead link sooner. */
+/** A server that is stuck still has the samples that say why. But to another machine, the link may be dead. */
 const STUCK_SECONDS = 600;
 
 export interface StreamOptions extends Omit<CaptureOptions, 'onStatus'> {
@@ -47,7 +47,7 @@ export async function* streamSamples(
   /** The bytes that were read from the file, and that the server is yet to send. */
   let readAhead = 0;
   let stoppingFor = 0;
-  wire.patience = STUCK_SECONDS;
+  wire.patience = wire.isLocal ? Infinity : STUCK_SECONDS;
 
   for (let rewind = false; ;) {
     const reply = session.poll(signal?.aborted === true, undefined, rewind);

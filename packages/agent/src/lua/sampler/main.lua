@@ -157,9 +157,6 @@ local function sample_to_the_end(run, options, pid)
         if linux.receive(PARENT, due - linux.now(), 16) then
             return 'request'
         end
-        if run.samples:is_cut_due(linux.now() - run.start) then
-            run.cut()
-        end
         local now, last = linux.now(), run.thread
         run.stalls:forget_old(now - run.start)
         run.thread = run.threads.main()
@@ -179,6 +176,9 @@ local function sample_to_the_end(run, options, pid)
         end
         if run.wall then
             run.attempt(run.wall.step, linux.now())
+        end
+        if run.samples:is_cut_due(now - run.start) then
+            run.cut()
         end
         if now >= threads_due then
             threads_due = now + THREADS_MILLISECONDS

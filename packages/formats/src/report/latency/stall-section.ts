@@ -90,7 +90,10 @@ export function stallSection(profile: Profile, top: number, style: TextStyle): s
       : '';
   if (all.length === 0) return miss;
   const count = isWhole
-    ? inputs.reduce((sum, { stallCount = 0 }) => sum + stallCount, 0)
+    ? inputs.reduce(
+        (sum, { stallCount = 0, stalls = [] }) => sum + stallCount - stalls.length,
+        all.length,
+      )
     : all.length;
   const shown = all.slice(0, top);
   const title = `Stalls of the event loop${shown.length < count ? `: the longest ${shown.length} of ${formatPlural(count, 'stall')}` : ''}`;

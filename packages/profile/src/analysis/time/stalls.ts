@@ -18,12 +18,23 @@ export function seesStalls(profile: Profile): boolean {
   return inputsOf(profile).some(({ stalls }) => stalls);
 }
 
+/** A stall that outlasts a window of `ljprof watch` is in the next one too, and is longer there. */
+function withoutParts(longestFirst: readonly PlacedStall[]): PlacedStall[] {
+  const seen = new Set<string>();
+  return longestFirst.filter(({ instance, start, hasEnded }) => {
+    const key = `${instance} ${start.toFixed(1)}`;
+    const isPart = !hasEnded && seen.has(key);
+    seen.add(key);
+    return !isPart;
+  });
+}
+
 /** The longest first, of those that the profile's range touches. Other filters play no part. */
 export function longestStalls(profile: Profile): PlacedStall[] {
   const { order, startTime } = profile;
   if (order?.axis !== 'clock' || startTime === undefined) return [];
   const inputs = inputsOf(profile);
-  return inputs
+  const all = inputs
     .flatMap(({ stalls = [], instance }) =>
       stalls.flatMap((stall) => {
         const [from, to] = [Math.max(0, stall.start - startTime), stall.end - startTime];
@@ -33,6 +44,7 @@ export function longestStalls(profile: Profile): PlacedStall[] {
       }),
     )
     .sort((a, b) => b.end - b.start - (a.end - a.start));
+  return withoutParts(all);
 }
 
 const OFF_CPU = ['[blocked]', '[stopped]', '[waiting for a core]'];

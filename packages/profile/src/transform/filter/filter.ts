@@ -9,8 +9,9 @@ import { chooseFrames } from './choose-frames';
 import { checkChoice, type FilterOptions, filtersIn } from './filter-options';
 
 function takeRange(profile: Profile, range: string): Profile {
-  const { from, to } = boundsOf(range, rulerOf(orderOf(profile), profile));
-  const part = selectRange(profile, from, to);
+  const { from, to, warning: doubt } = boundsOf(range, rulerOf(orderOf(profile), profile));
+  const selected = selectRange(profile, from, to);
+  const part = doubt ? { ...selected, warnings: [...selected.warnings, doubt] } : selected;
   if (part.rows.stack.length > 0 || profile.rows.stack.length === 0) return part;
   const warning = { code: 'no-match', message: `nothing was recorded in the range ${range}` };
   return { ...part, warnings: [...part.warnings, warning] };

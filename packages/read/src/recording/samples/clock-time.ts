@@ -82,8 +82,9 @@ export class ClockTime {
       case 'until':
         return first > 0 && Boolean((this.awaitedStall = first));
       case 'stall':
-        if (!(second > first && second >= this.origin)) return false;
-        this.stalls.take(time, this.note(second - this.origin));
+        if (!(second > first)) return false;
+        // Its end may have been noticed only after the cut with which the samples begin.
+        if (second >= this.origin) this.stalls.take(time, this.note(second - this.origin));
         return true;
       case 'off': {
         const row = this.places.rowOfStack(fields[2]);

@@ -1,0 +1,2 @@
+export { DEFAULT_EVERY, type ProfileWindow, type WatchOptions } from './options';
+export { watchProfiles } from './watch-profiles';
