@@ -63,6 +63,8 @@ async function measureCost(socket, runs) {
 }
 
 async function lockShare(socket, options) {
+  while ((await evaluate(socket, 'return box.stat.net().REQUESTS.total')) < 20)
+    await setTimeout(100);
   const functions = topFunctions(
     await recordProfile(socket, { ...options, wall: true, seconds: 3 }),
   );

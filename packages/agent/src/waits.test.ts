@@ -71,7 +71,7 @@ describeWith(['luajit'], 'the census of waiting fibers', () => {
 
   test('counts the first wait of a fiber once it has run', () => {
     const { times, still } = census(1, "if time < 7000 then return 2, 0, 'a' end return 3, 1, 'b'");
-    expect([times, still]).toEqual([{ 2: 7000, 3: 3100 }, {}]);
+    expect([times, still]).toEqual([{ 2: 6900, 3: 3100 }, {}]);
   });
 });
 

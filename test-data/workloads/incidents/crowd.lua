@@ -9,19 +9,19 @@ local function subscriber()
     return true
 end
 
-local function rest()
-    fiber.sleep(1.5)
+-- Each poller keeps to its own phase of a cycle of two seconds, however late it wakes.
+local function rest(phase)
+    fiber.sleep(1.5 - (fiber.clock() + phase) % 2)
     return true
 end
 
-local function fetch()
-    fiber.sleep(0.5)
+local function fetch(phase)
+    fiber.sleep(2 - (fiber.clock() + phase) % 2)
     return true
 end
 
-local function poller(delay)
-    fiber.sleep(delay)
-    while rest() and fetch() do end
+local function poller(phase)
+    while ((fiber.clock() + phase) % 2 < 1.5 and rest or fetch)(phase) do end
 end
 
 function incident.start()

@@ -8,6 +8,8 @@
 --                 different places. Nil if it has ended, or is not the program's.
 --   read(fiber)   Its stack and its mark; nil while it runs. A stack has `is_request`, `is_idle`, and
 --                 `define(samples)`, which gives its number in the samples.
+--   marks_places  True if a mark changes only with the fiber's place. A fiber may then have run unnoticed, so once one
+--                 of a kind has moved, none of that kind is taken to be still.
 --
 -- A fiber that has not run since the first round is `still`. Unless it serves a request, its time is not counted
 -- until it does run, so that fibers with nothing to do do not hide the others.
@@ -54,12 +56,12 @@ return function(source, samples)
         return stack and not stack.is_idle and add(amounts, stack, amount)
     end
 
-    local function write(head, amounts)
+    local function write(head, amounts, is_due)
         local parts = { head }
         for number, sum in pairs(amounts) do
             table.insert(parts, ('%d:%.1f:%d'):format(number, sum.amount, sum.waits))
         end
-        return parts[2] and samples:line('%s', table.concat(parts, ' '))
+        return (parts[2] or is_due) and samples:line('%s', table.concat(parts, ' '))
     end
 
     local function weight_of(entry)
@@ -109,6 +111,7 @@ return function(source, samples)
         until not has_more or most <= 0 or is_over and is_over()
     end
 
+    -- The waits of the fibers that turn out to have run are counted until `time`.
     local function check_still(count, time)
         local waited = {}
         for entry in pairs(still_requests) do
@@ -119,7 +122,8 @@ return function(source, samples)
         for _ = 1, math.min(count, #still) do
             next_still = still[next_still] and next_still or 1
             local entry = still[next_still]
-            if entry.kind and source.mark(entry.fiber) ~= entry.mark then
+            if entry.kind and (entry.kind.moves or source.mark(entry.fiber) ~= entry.mark) then
+                entry.kind.moves = source.marks_places
                 set_moving(entry, waited)
             end
             if entry.kind then
@@ -177,13 +181,13 @@ return function(source, samples)
         end
         local amounts, span = {}, time - last_time
         last_time = time
-        check_still(math.max(STILL_CHECKS, #still * span / SWEEP_MILLISECONDS), time)
+        check_still(math.max(STILL_CHECKS, #still * span / SWEEP_MILLISECONDS), time - span)
         read_still(STILL_READS)
         count_moving(amounts, span)
         for entry in pairs(still_requests) do
             add(amounts, entry.stack, weight_of(entry) * span)
         end
-        write(('waits %d'):format(time), amounts)
+        write(('waits %d'):format(time), amounts, true)
     end
 
     local function write_still(with_requests)

@@ -120,6 +120,8 @@ export interface InputInfo {
   readonly awaitedStall?: number;
   /** How much of the time the server's thread waited for work, from 0 to 1. */
   readonly idleShare?: number;
+  /** How many times the waiting fibers were sampled. */
+  readonly waitRounds?: number;
   /** The fibers that did not run while their waits were recorded. The metric `wall` leaves them out, and `count` is an estimate if fewer were `read`. */
   readonly stillFibers?: readonly (Sighting & { readonly count: number; readonly read: number })[];
   /** What had the thread when the stacks of all fibers were taken. */

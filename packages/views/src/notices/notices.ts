@@ -1,5 +1,11 @@
 // What a reader must know before trusting an output. The terminal, the SVG and the page all say this.
-import { ensurePrintable, formatCount, formatShare, type Warning } from '@ljprof/base';
+import {
+  ensurePrintable,
+  formatCount,
+  formatPlural,
+  formatShare,
+  type Warning,
+} from '@ljprof/base';
 import {
   cannotMeasure,
   chooseMetric,
@@ -23,6 +29,7 @@ export type NoticeKind =
   | 'inconclusive'
   | 'flood'
   | 'idle'
+  | 'few-rounds'
   | 'filter'
   | 'prefixes'
   | 'estimated-callers'
@@ -38,6 +45,7 @@ export interface Notice {
   readonly text: string;
 }
 
+const FEW_ROUNDS = 30;
 const MOSTLY_IDLE = 0.75;
 const LOSSES = ['cut', 'damaged', 'skipped'];
 /** These only arrange what is there, or have a notice of their own. */
@@ -78,6 +86,17 @@ function idle(profile: Profile): string | false {
     least >= MOSTLY_IDLE &&
     !profile.values.wall &&
     `The server was mostly idle: its thread waited for work ${formatShare(least, 1)} of the time. If requests are slow, then they wait, and \`ljprof record --wall\` shows where.`
+  );
+}
+
+function fewRounds(profile: Profile, metric: Metric): string | false {
+  const rounds = inputsOf(profile).flatMap(({ waitRounds }) => waitRounds ?? []);
+  const sum = rounds.reduce((a, b) => a + b, 0);
+  return (
+    metric === 'wall' &&
+    rounds.length > 0 &&
+    sum < FEW_ROUNDS &&
+    `The waiting fibers were sampled only ${formatPlural(sum, 'time')}, so their shares are rough. Record for longer.`
   );
 }
 
@@ -159,6 +178,7 @@ const WORDINGS: Readonly<Record<NoticeKind, Wording>> = {
   inconclusive,
   flood,
   idle,
+  'few-rounds': fewRounds,
   filter,
   prefixes: () => false,
   'estimated-callers': estimatedCallers,

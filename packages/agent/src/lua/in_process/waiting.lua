@@ -14,7 +14,7 @@ local SLICE_MILLISECONDS, THREAD_SHARE, STACKS_MILLISECONDS = 0.5, 0.01, 2000
 local MARKED_LEVELS, SLOTS_AT_ONCE = 3, 256
 
 local function new_source(samples, own_thread, pause)
-    local source = {}
+    local source = { marks_places = true }
 
     function source.list()
         local slots = {}
@@ -49,6 +49,7 @@ local function new_source(samples, own_thread, pause)
     end
 
     local function define(self)
+        pause()
         if self.stretch ~= samples.stretch then
             local frames = { self.marker and samples:named_frame('marker', self.marker) }
             for _, call in ipairs(self.calls) do
@@ -85,14 +86,19 @@ end
 -- Starts the census in a fiber of its own. Returns the function that ends it, which gives false until it has ended.
 -- `set_working` is told when the census takes the thread, and when it lets go.
 return function(recording, samples, options, set_working)
-    local system, spent, slice_start, has_ended = recording.system, 0, nil, false
+    local system, spent, has_ended = recording.system, 0, false
+    local slice_start, cpu_before
+
+    local function start_slice()
+        slice_start, cpu_before = system.milliseconds('steady'), system.milliseconds('thread')
+    end
 
     local function rest(milliseconds)
-        spent = spent + system.milliseconds('steady') - slice_start
+        spent = spent + system.milliseconds('thread') - cpu_before
         set_working(false)
         fiber.sleep(milliseconds / 1e3)
         set_working(true)
-        slice_start = system.milliseconds('steady')
+        start_slice()
     end
 
     local census = new_census(
@@ -103,10 +109,10 @@ return function(recording, samples, options, set_working)
     )
 
     local function run()
-        slice_start = system.milliseconds('steady')
+        start_slice()
         if options.stacks then
             return census.write_all(function()
-                return recording:elapsed() > STACKS_MILLISECONDS or spent > STACKS_MILLISECONDS
+                return recording:elapsed() > STACKS_MILLISECONDS
             end)
         end
         local is_first = true

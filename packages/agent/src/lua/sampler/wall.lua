@@ -22,7 +22,7 @@ function wall.check(target)
 end
 
 function wall.new(run, options)
-    local census, target, due, cost, self = nil, nil, 0, 0, {}
+    local census, target, due, costs, self = nil, nil, 0, { 0, 0 }, {}
 
     -- The time of the last round, and for how long the thread had been busy by then.
     local last
@@ -44,8 +44,9 @@ function wall.new(run, options)
             run.target.memory.forget()
             census.round(now - run.start)
         end
-        -- A round that has loaded symbols or names says little of what the next will cost.
-        cost = math.min(system.milliseconds('thread') - before, 1.5 * cost + 0.05)
+        -- A round that has loaded symbols or names says little of the next, so the median of three counts.
+        costs = { system.milliseconds('thread') - before, costs[1], costs[2] }
+        local cost = costs[1] + costs[2] + costs[3] - math.min(unpack(costs)) - math.max(unpack(costs))
         local idle = last and math.max(0, 1 - (busy - last.busy) / (now - last.time)) or 0
         last = { time = now, busy = busy }
         -- The steps are random, so that they cannot keep time with the program.
@@ -62,7 +63,7 @@ function wall.new(run, options)
                 and census.write_all(function()
                     return linux.now() > now + STACKS_MILLISECONDS
                 end)
-        elseif census and run.reason ~= 'exit' then
+        elseif run.reason ~= 'exit' and has_census() then
             run.target.memory.forget()
             census.round(now - run.start)
             census.write_still(now - run.start)

@@ -21,7 +21,13 @@ export interface Moment {
 
 type Findings = Pick<
   InputInfo,
-  'stalls' | 'stallCount' | 'awaitedStall' | 'idleShare' | 'stillFibers' | 'runningFiber'
+  | 'stalls'
+  | 'stallCount'
+  | 'awaitedStall'
+  | 'idleShare'
+  | 'waitRounds'
+  | 'stillFibers'
+  | 'runningFiber'
 >;
 
 export class ClockTime {
@@ -131,6 +137,7 @@ export class ClockTime {
         stalls: found.map((stall) => describeStall(plain, named, stall, startTime)),
         stallCount: this.stalls.count,
         idleShare: Math.max(0, 1 - this.busy / duration),
+        ...(this.hasWall && { waitRounds: this.waits.rounds }),
         ...(awaitedStall && { awaitedStall }),
         ...(this.waits.still.size > 0 && {
           stillFibers: Array.from(this.waits.still, ([row, counts]) => ({

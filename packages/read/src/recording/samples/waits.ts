@@ -15,6 +15,7 @@ interface Amount {
 
 /** The lines of a samples file that say where fibers wait. */
 export class Waits {
+  rounds = 0;
   /** For each row, how many fibers stood there from the start to the end, and how many of them were read. */
   readonly still = new Map<number, { count: number; read: number }>();
   /** For each row: how many fibers stood there from the start, and until when. */
@@ -29,6 +30,7 @@ export class Waits {
   take(word: string, time: number, list: readonly string[]): boolean {
     const amounts = list.flatMap((text) => this.amountOf(text) ?? []);
     if (amounts.length < list.length) return false;
+    if (word === 'waits') this.rounds++;
     for (const { row, amount, waits } of amounts) {
       const { count = 0, read = 0 } = this.still.get(row) ?? {};
       if (word === 'still') this.still.set(row, { count: count + amount, read: read + waits });
