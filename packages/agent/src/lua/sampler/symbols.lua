@@ -1,6 +1,7 @@
 -- Names a native function by the symbol table in its module's file.
 
 local ffi = require('ffi')
+local cached = require('ljprof.sampler.address_cache')
 local system = require('ljprof.system')
 
 ffi.cdef([[
@@ -83,7 +84,7 @@ return function(pid, memory)
 
     local function table_of(module)
         if module.symbols == nil then
-            module.symbols, module.functions = module.bias and open_table(pid, memory, module) or false, {}
+            module.symbols = module.bias and open_table(pid, memory, module) or false
         end
         return module.symbols
     end
@@ -107,24 +108,18 @@ return function(pid, memory)
 
     -- The `start`, `module` and `name` of the function that holds an address. The unwind tables give its `start`, if
     -- they cover it.
-    function symbols.function_at(module, address, start)
-        table_of(module)
-        local symbol = module.functions[address]
-        if not symbol then
-            local name, value
-            if module.symbols then
-                name, value = search(module.symbols, address - module.bias, start and start - module.bias)
-            end
-            local from = value and value + module.bias or start or address
-            symbol = {
-                start = from,
-                module = module.name,
-                name = name or ('%s+0x%x'):format(module.name, from - (module.bias or 0)),
-            }
-            module.functions[address] = symbol
+    symbols.function_at = cached(function(module, address, start)
+        local name, value
+        if table_of(module) then
+            name, value = search(module.symbols, address - module.bias, start and start - module.bias)
         end
-        return symbol
-    end
+        local from = value and value + module.bias or start or address
+        return {
+            start = from,
+            module = module.name,
+            name = name or ('%s+0x%x'):format(module.name, from - (module.bias or 0)),
+        }
+    end)
 
     return symbols
 end

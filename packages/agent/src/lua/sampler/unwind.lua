@@ -1,5 +1,6 @@
 -- Walks native frames, with one small cached rule for each address.
 
+local cached = require('ljprof.sampler.address_cache')
 local read_rule = require('ljprof.sampler.eh_frame')
 
 local CFA_REGISTERS = { [3] = 'rbx', [6] = 'rbp', [7] = 'sp' }
@@ -12,14 +13,9 @@ local LEAF_RULE = { register = 7, offset = 8, return_address = -8 }
 return function(memory, modules)
     local unwind = {}
 
-    function unwind.rule_at(module, address)
-        module.rules = module.rules or {}
-        if module.rules[address] == nil then
-            module.rules[address] = module.eh_frame_header and read_rule(memory, module.eh_frame_header, address)
-                or false
-        end
-        return module.rules[address] or nil
-    end
+    unwind.rule_at = cached(function(module, address)
+        return module.eh_frame_header and read_rule(memory, module.eh_frame_header, address)
+    end)
 
     -- In an epilogue, a rule may still point below the stack pointer, at a register that has been popped.
     local function restored(registers, name, cfa, offset)
