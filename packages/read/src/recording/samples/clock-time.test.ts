@@ -143,6 +143,13 @@ describe('a stall', () => {
     ]);
   });
 
+  test('is not given the CPU of the turns before it', () => {
+    const [stall] = longestStalls(
+      recording([sample(1100, '1', { turn: 1000, ticks: 9 }), 'stall 1000.0 1100.0']),
+    );
+    expect(stall.cpuShare).toBeCloseTo(0.1);
+  });
+
   test('that began before the recording has its whole length', () => {
     const [stall] = longestStalls(recording([sample(10, '1', { turn: -5000 })]));
     expect([stall.end - stall.start, stall.from, stall.hasEnded]).toEqual([5010, 0, false]);

@@ -37,6 +37,7 @@ export class ClockTime {
   /** The time of the last line. */
   private latest = 0;
   private busy = 0;
+  private lastTurnWithCpu?: number;
   private hasWall = false;
   private awaitedStall?: number;
   private runningRow?: number;
@@ -69,9 +70,12 @@ export class ClockTime {
     // A look stands for the time since the last one, as far as the loop has been busy.
     const seen = isLook ? Math.min(gap, Math.max(interval, time - (turn ?? time))) : cpu;
     this.busy += Math.max(seen, cpu);
+    // The ticks of the first look in a turn may be those of earlier turns.
+    const ownCpu = isLook && turn !== this.lastTurnWithCpu ? Math.min(cpu, interval) : cpu;
+    if (cpu > 0) this.lastTurnWithCpu = turn;
     this.hasTurned ||= turn !== undefined;
     if (turn !== undefined)
-      this.stalls.add(turn, { row, time, milliseconds: Math.max(seen, 0.1), cpu });
+      this.stalls.add(turn, { row, time, milliseconds: Math.max(seen, 0.1), cpu: ownCpu });
     if (!this.hasWall) return;
     this.wall.add(row, time, cpu || seen);
     this.places.rows.add(row, 'observations', 1);
