@@ -32,7 +32,9 @@ async function withServer(binary, folder, calls, use) {
   const children = [];
   try {
     for (const args of calls(dir)) {
-      children.push(spawn(binary, args, { cwd, stdio: 'ignore' }));
+      children.push(
+        spawn(binary, args, { cwd, env: { ...process.env, PWD: cwd }, stdio: 'ignore' }),
+      );
       while (!existsSync(socket) && children[0].exitCode === null) await setTimeout(50);
     }
     return await use(socket);
