@@ -103,6 +103,7 @@ async function benchReading() {
 }
 
 export default async function (context) {
-  await benchWalk(context);
-  await benchReading();
+  const { only = ['walk', 'reading'] } = context;
+  if (only.includes('walk')) await benchWalk(context);
+  if (only.includes('reading')) await benchReading();
 }
