@@ -89,6 +89,7 @@ describe('a heap that grew long ago', () => {
     );
     expect(text).toMatch(/heap's 200 MiB, 3\.91 KiB \(0\.0019%\)/);
     expect(text).not.toMatch(/If that was only one/);
+    expect(text).toMatch(/`ljprof\s+record\s+--heap`/);
   });
 
   test('needs a time that follows from its size, and --collect comes with its pause', () => {

@@ -71,11 +71,14 @@ local system = {
 
 -- Room for any structure that a call fills in, and for a path. A memory recording would show garbage.
 local words, link = ffi.new('long[64]'), ffi.new('char[4096]')
+-- Reading a whole word makes garbage, and reading its low 32 bits does not.
+local halves, HALVES_IN_WORD = ffi.cast('volatile uint32_t *', words), ffi.sizeof('long') / 4
+local LOW_HALF = ffi.abi('be') and HALVES_IN_WORD - 1 or 0
 
 -- Reads the clock 'real', 'steady', 'process' or 'thread'. The last two count CPU time.
 function system.milliseconds(clock)
     C.ljprof2_clock_gettime(CONSTANTS[clock] or REALTIME, words)
-    return tonumber(words[0]) * 1e3 + tonumber(words[1]) / 1e6
+    return halves[LOW_HALF] * 1e3 + halves[HALVES_IN_WORD + LOW_HALF] / 1e6
 end
 
 function system.sleep(milliseconds, may_yield)

@@ -5,8 +5,8 @@ local ffi = require('ffi')
 local output_file = require('ljprof.output')
 local stream = require('ljprof.heap.stream')
 
--- How long a request waits for a whole piece, and for the client to take one.
-local WAIT_MILLISECONDS, STEP_MILLISECONDS, SEND_SECONDS = 200, 2, 5
+-- How long a request waits for a whole piece, and for the client to take one. Each request makes garbage.
+local WAIT_MILLISECONDS, STEP_MILLISECONDS, SEND_SECONDS = 1000, 2, 5
 
 local delivery = {}
 
@@ -54,10 +54,8 @@ function delivery.to_client(recording, output)
     end
 
     function self.read()
-        for _ = 1, WAIT_MILLISECONDS / STEP_MILLISECONDS do
-            if output.length >= #carrier or recording.finished then
-                break
-            end
+        local deadline = system.milliseconds('steady') + WAIT_MILLISECONDS
+        while output.length < #carrier and not recording.finished and system.milliseconds('steady') < deadline do
             system.sleep(STEP_MILLISECONDS, true)
         end
         local piece = (output.length >= #carrier or recording.finished) and take() or ''

@@ -31,7 +31,7 @@ local stream = {
 }
 
 -- Between two chances to pause, the walk writes far less than is left over.
-local CAPACITY, MOST_TEXT_BYTES, MOST_NUMBER_BYTES = 2 * stream.FULL, 4096, 8
+local CAPACITY, MOST_TEXT_BYTES, MOST_NUMBER_BYTES = 1.5 * stream.FULL, 4096, 8
 
 -- ULEB128. It consumes `numbers`. One byte is written for each turn of a loop without branches, which is one trace.
 local function encode(bytes, length, numbers, count)
