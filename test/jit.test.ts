@@ -86,6 +86,11 @@ test('a blocker of a frame that is not defined is damage, and a cause from a lat
   expect(reportOf(later).jit.blockers[0].reason).toBe('is not compiled (constructor)');
 });
 
+test('the report says when the JIT is off', () => {
+  const path = saved('off.samples', JIT_SAMPLES.replace('jit on', 'jit off'));
+  expect(output(['report', path])).toContain('The JIT is off for the whole process');
+});
+
 test('a dump has no such findings', () => {
   const summary = reportOf(dumpPath('tarantool/cpu-shop'));
   expect([summary.jit, summary.collector]).toEqual([undefined, undefined]);

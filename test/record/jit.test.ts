@@ -1,7 +1,6 @@
 // The reasons that a report gives for code that is not compiled, against those of LuaJIT's own jit.v.
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { output } from '../support/command';
 import { scratchFolder, testData } from '../support/files';
 import { startRecord, TARANTOOLS, until, useIncidents } from '../support/tarantool';
 import { describeWith } from '../support/tools';
@@ -17,6 +16,7 @@ const CAUSES = [
   ['upvalues', 'cases.upvalues', 'upvalues', /bytecode (50|UCLO)/],
   ['varargs', 'repeated', 'varargs', /bytecode (71|VARG)/],
   ['closure_after_c', 'cases.closure_after_c', 'closure', /bytecode (51|FNEW)/],
+  ['usual_closure', 'cases.usual_closure', 'closure', /bytecode (51|FNEW)/],
   ['struct_by_value', 'cases.struct_by_value', 'ffi', /unsupported C function type/],
   ['nested_struct', 'cases.nested_struct', 'ffi', /unsupported C type conversion/],
   ['caught_error', 'field_of', 'abort', /missing metamethod/],
@@ -35,9 +35,9 @@ for (const binary of [...TARANTOOLS, 'luajit'])
 
     async function record(...args) {
       const file = join(folder, `${++count}.ljprof`);
-      const options = ['--interval', '1', '-o', file, '--', binary];
+      const options = ['--interval', '1', '--json', '--top', '50', '-o', file, '--', binary];
       const { stdout } = await startRecord([...options, ...args], { cwd: WORKLOADS });
-      return { stdout, ...JSON.parse(output(['report', '--json', '--top', '50', file])) };
+      return { stdout, ...JSON.parse(stdout.slice(stdout.indexOf('{'))) };
     }
     const blockersOf = ({ jit }, name) =>
       jit.blockers.filter((each) => each.name.split(' ')[0] === name);
@@ -74,6 +74,15 @@ for (const binary of [...TARANTOOLS, 'luajit'])
       expect(readFileSync(log, 'utf8')).toContain('stitch math.fmod');
     });
 
+    test('a loop that has used up its side traces falls back to the interpreter', async () => {
+      const [found] = blockersOf(
+        await record('causes.lua', '0.5', log, 'many_callees'),
+        'cases.many_callees',
+      );
+      expect(found).toMatchObject({ cause: 'side-traces', reason: expect.stringContaining('100') });
+      expect(readFileSync(log, 'utf8')).toContain('fallback to interpreter');
+    });
+
     test('jit.off is blamed, and neither a closure that is never made nor compiled code is', async () => {
       const { jit } = await record(
         'causes.lua',
@@ -100,10 +109,9 @@ for (const binary of [...TARANTOOLS, 'luajit'])
     });
 
     test('the JIT is said to be off for the process', async () => {
-      const { jit, stdout } = await record('-e', 'jit.off()', 'causes.lua', '0.3', '-', 'compiled');
+      const { jit } = await record('-e', 'jit.off()', 'causes.lua', '0.3', '-', 'compiled');
       expect(jit.on).toBe(false);
       expect(jit.blockers[0].cause).toBe('process-jit-off');
-      expect(stdout).toContain('The JIT is off for the whole process');
     });
 
     test.each([

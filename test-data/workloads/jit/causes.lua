@@ -184,6 +184,31 @@ function cases.sparse_table(count)
     return sum
 end
 
+function cases.usual_closure(count)
+    local sum, index = 0, 0
+    while index < count do
+        index = index + 1
+        if index % 50 ~= 0 then
+            local one = function() return 1 end
+            sum = (sum + one()) % 1000003 % 999983 % 999979
+        end
+    end
+    return sum
+end
+
+local handlers = {}
+for number = 1, 400 do
+    handlers[number] = loadstring('return function(value) return value + ' .. number .. ' end', '=handler')()
+end
+
+function cases.many_callees(count)
+    local sum = 0
+    for index = 1, count do
+        sum = handlers[index % 400 + 1](sum) % 1000003 % 999983 % 999979 % 999961 % 999959 % 999953
+    end
+    return sum
+end
+
 local function release()
     local sum = 0
     for index = 1, 200 do

@@ -40,7 +40,7 @@ local function seen_in(fn, region)
 end
 
 return function(target, global, state, messages, sightings)
-    local of_region
+    local of_region, of_callee
 
     -- A flush or 64 other failures wipe the compiler's record, so it is remembered.
     local function reason_of(fn, region)
@@ -73,20 +73,25 @@ return function(target, global, state, messages, sightings)
             if not found and loop and loop ~= region and code:status_of(loop) == 'blacklisted' then
                 found = seen_in(fn, loop)[1] and of_region(fn, loop, loop.from, depth + 1)
             elseif not found and callee and callee ~= fn then
-                local whole = callee.code.whole
-                found = callee.code.is_jit_off and blocker('calls-jit-off', fn, index)
-                    or callee.code:status_of(whole) == 'blacklisted' and of_region(
-                        callee,
-                        whole,
-                        seen_in(callee, whole)[1] or 0,
-                        depth + 1
-                    )
-                    or obstacle(callee, whole, 0, depth + 1)
+                found = callee.code.is_jit_off and blocker('calls-jit-off', fn, index) or of_callee(callee, depth + 1)
             end
             if found then
                 return found
             end
         end
+    end
+
+    -- What stops a caller's trace. It is kept with the copy of the code, since many paths of calls may lead here.
+    function of_callee(fn, depth)
+        local code, whole = fn.code, fn.code.whole
+        if code.stops_callers == nil then
+            code.stops_callers = false
+            code.stops_callers = code:status_of(whole) == 'blacklisted'
+                    and of_region(fn, whole, seen_in(fn, whole)[1] or 0, depth)
+                or obstacle(fn, whole, 0, depth)
+                or false
+        end
+        return code.stops_callers
     end
 
     local function obstacle_on_any_path(fn, region, depth)
