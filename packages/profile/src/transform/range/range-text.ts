@@ -16,36 +16,44 @@ export interface Range {
 const MILLISECONDS: Readonly<Record<string, number>> = { ms: 1, s: 1000, m: 60_000, min: 60_000 };
 const END = /^(\d+(?:\.\d+)?|\.\d+)\s*(%|ms|s|min|m)$/i;
 
+/** What the message for a wrong range offers: only what the axis can take. */
+const OFFERS = {
+  clock: {
+    end: 'a percentage (60%), a time (14.5s) or a time of day (03:12)',
+    range: '60%..65%, 12s..14.5s, 50%.., ..10s, 03:12 or 03:12..03:15',
+  },
+  times: {
+    end: 'a percentage (60%) or a time (14.5s)',
+    range: '60%..65%, 12s..14.5s, 50%.. or ..10s',
+  },
+  percentages: { end: 'a percentage (60%)', range: '60%..65%, 50%.. or ..10%' },
+};
+
 function refuse(message: string): never {
   throw new LjprofError('bad-option', printable(message));
 }
 
-function parseEnd(text: string): RangeEnd | undefined {
+function parseEnd(text: string, offer: string): RangeEnd | undefined {
   if (text === '') return undefined;
   if (text === '0') return { percent: 0 };
   const timeOfDay = parseTimeOfDay(text);
   if (timeOfDay) return timeOfDay;
   const [, digits, unit] = END.exec(text) ?? [];
-  if (!unit)
-    refuse(
-      `"${text}" is not an end of a range; give a percentage (60%), a time (14.5s) or a time of day (03:12)`,
-    );
+  if (!unit) refuse(`"${text}" is not an end of a range; give ${offer}`);
   // So that 1.001s and 1001ms are one place.
   if (unit !== '%')
     return { time: +(Number(digits) * MILLISECONDS[unit.toLowerCase()]).toFixed(6) };
   return Number(digits) <= 100 ? { percent: Number(digits) } : refuse(`${text} is past 100%`);
 }
 
-export function parseRange(text: string): Range {
+export function parseRange(text: string, offers = OFFERS.clock): Range {
   const ends = String(text).split('..');
   const moment = parseTimeOfDay(String(text).trim());
   if (moment) return { from: moment, isMoment: true };
   if (ends.length !== 2 || text.includes('...')) {
-    refuse(
-      `"${text}" is not a range; write it as 60%..65%, 12s..14.5s, 50%.., ..10s, 03:12 or 03:12..03:15`,
-    );
+    refuse(`"${text}" is not a range; write it as ${offers.range}`);
   }
-  const [from, to] = ends.map((end) => parseEnd(end.trim()));
+  const [from, to] = ends.map((end) => parseEnd(end.trim(), offers.end));
   return { from, to };
 }
 
@@ -55,6 +63,8 @@ export interface Ruler {
   readonly positionAt?: (time: number) => number;
   /** The time at position 0, in milliseconds since 1970, if the axis is a clock. */
   readonly startTime?: number;
+  /** Whether it counts bytes, which no interval turns into time. */
+  readonly isOfBytes?: boolean;
 }
 
 export function rulerOf(
@@ -62,8 +72,11 @@ export function rulerOf(
   { interval, startTime }: Pick<Profile, 'interval' | 'startTime'>,
 ): Ruler {
   if (axis === 'clock') return { length, positionAt: (time) => time, startTime };
-  const isTimed = axis === 'samples' && interval !== undefined;
-  return { length, ...(isTimed && { positionAt: (time: number) => time / interval }) };
+  if (axis === 'bytes') return { length, isOfBytes: true };
+  return {
+    length,
+    ...(interval !== undefined && { positionAt: (time: number) => time / interval }),
+  };
 }
 
 const isTimeOfDay = (end?: RangeEnd): end is TimeOfDay => end !== undefined && 'clock' in end;
@@ -85,9 +98,10 @@ export function periodOfRange(
 /** The positions of a range's ends. It holds what starts at or after `from`, and before `to`. */
 export function boundsOf(
   text: string,
-  { length, positionAt, startTime }: Ruler,
+  { length, positionAt, startTime, isOfBytes }: Ruler,
 ): { from: number; to: number; warning?: Warning } {
-  const { from: first = { percent: 0 }, to: last = { percent: 100 } } = parseRange(text);
+  const offers = OFFERS[!positionAt ? 'percentages' : startTime === undefined ? 'times' : 'clock'];
+  const { from: first = { percent: 0 }, to: last = { percent: 100 } } = parseRange(text, offers);
   if (startTime === undefined && [first, last].some(isTimeOfDay))
     refuse(`the range ${text} has a time of day, which only a recording has; give percentages`);
   const recorded = { from: startTime ?? 0, to: (startTime ?? 0) + length };
@@ -106,7 +120,9 @@ export function boundsOf(
     if ('percent' in end) return (length * end.percent) / 100;
     if (positionAt) return positionAt(end.time);
     refuse(
-      `the range ${text} has a time, and a dump has no clock; give percentages, or for CPU time the --interval`,
+      isOfBytes
+        ? `the range ${text} has a time, and a memory profile has no clock; give percentages`
+        : `the range ${text} has a time, and a dump has no clock; give percentages, or for CPU time the --interval`,
     );
   };
   const [from, to] = [place(first), place(last)];

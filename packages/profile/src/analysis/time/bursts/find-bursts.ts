@@ -1,6 +1,7 @@
 import { positionAt } from '../../../model/order';
 import type { FrameKind, Profile } from '../../../model/profile';
-import { formatRange } from '../../../transform/range/range-text';
+import { boundsOf, formatRange, rulerOf } from '../../../transform/range/range-text';
+import { entryAt } from '../../../transform/range/select-range';
 import { endOfEntry } from '../entries';
 import { functionListsOf } from './function-lists';
 import { type Count, countOf, FEWEST_SAMPLES, isFarAbove, less, shareOf } from './judge';
@@ -18,7 +19,7 @@ export interface Burst {
   readonly to: number;
   /** The stretch, as the `range` option takes it. */
   readonly range: string;
-  /** The samples in or under the function there. */
+  /** The samples in or under the function in `range`. */
   readonly samples: number;
   /** Their share of the stretch's samples, from 0 to 1. */
   readonly share: number;
@@ -87,14 +88,19 @@ export function findBursts(profile: Profile): Burst[] {
     if (!isFarAbove(inside, outside)) return [];
     const { name, kind } = stream.lists.functions[finding.function];
     const [from, to] = endsOf(finding);
+    const range = formatRange(order, from, to);
+    // The text's ends are rounded, and the figures must be those that it selects.
+    const bounds = boundsOf(range, rulerOf(order, profile));
+    const window = { first: entryAt(order, bounds.from), end: entryAt(order, bounds.to) };
+    const selected = countOf(stream.tally(window, order.row), finding.function);
     return {
       name,
       kind,
       from: from / order.length,
       to: to / order.length,
-      range: formatRange(order, from, to),
-      samples: inside.hits,
-      share: shareOf(inside),
+      range,
+      samples: selected.hits,
+      share: shareOf(selected),
       usualShare: shareOf(outside),
     };
   });
