@@ -69,6 +69,24 @@ function readerOf(page) {
       for (const key of keys) await page.keyboard.press(key);
     },
     button: (name) => page.getByRole('button', { name, exact: true }).click(),
+    /** Picks files in the page that opens dumps, and waits until they are read. */
+    async choose(files, chooser = 'Files to open') {
+      await page.getByLabel(chooser).setInputFiles(files);
+      await page.getByRole('button', { name: 'Cancel' }).waitFor({ state: 'hidden' });
+      await settle();
+      return this;
+    },
+    /** Whether nothing covers an element's first line, and the window has it. */
+    async isInSight(selector) {
+      await settle();
+      return page
+        .locator(selector)
+        .first()
+        .evaluate((element) => {
+          const { x, y } = element.getBoundingClientRect();
+          return element.contains(document.elementFromPoint(x + 20, y + 10));
+        });
+    },
     url: () => page.evaluate(() => location.href),
     text: (selector) => page.locator(selector).innerText(),
     crumbs: () => page.locator('.crumbs button').allTextContents(),
@@ -136,6 +154,13 @@ export function useBrowser() {
       const path = newPath(format);
       output([...args, '-o', path]);
       return openUrl(pathToFileURL(path).href, context);
+    },
+    /** A file in the page that `ljprof flamegraph` writes, or in that of `ljprof viewer`. */
+    async openIn(command, file) {
+      const path = newPath('html');
+      output([command, ...(command === 'viewer' ? [] : [file]), '-o', path]);
+      const reader = await openUrl(pathToFileURL(path).href);
+      return command === 'viewer' ? reader.choose(file) : reader;
     },
     /** The page of a profile that a test made. */
     openProfile(profile, { hash = '', context = {}, ...options } = {}) {

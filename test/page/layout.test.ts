@@ -39,6 +39,38 @@ describeWith(['chromium'], 'the page in a small window', () => {
     expect(await overflowOf(page)).toBeLessThanOrEqual(0);
   });
 
+  test('names under long folders are whole, and the table can be widened', async () => {
+    const reader = await open('tarantool/cpu-callers-market', 1280, 800);
+    const { page } = reader;
+    await reader.button('Lua');
+    await reader.button('Total');
+    const cut = await page
+      .locator('.functions tbody tr:nth-child(-n + 20) .name :is(.cut-start, .cut-middle > *)')
+      .evaluateAll((parts) => parts.map((part) => part.scrollWidth > part.clientWidth));
+    expect(cut.length).toBeGreaterThan(30);
+    expect(cut).not.toContain(true);
+    const { x, y, width } = await boxOf(page, 'aside');
+    await page.mouse.move(x, y + 200);
+    await page.mouse.down();
+    await page.mouse.move(x - 200, y + 200);
+    await page.mouse.up();
+    await page.reload();
+    await page.locator('.functions').waitFor();
+    expect((await boxOf(page, 'aside')).width).toBeCloseTo(width + 200, -1);
+  });
+
+  test("a phone has the key, the keyboard's cursor and a low row's details in sight", async () => {
+    const reader = await open('tarantool/cpu-shop', 375, 600);
+    const { page } = reader;
+    const key = await boxOf(page, '.key > :last-child');
+    expect(key.x + key.width).toBeLessThanOrEqual(375);
+    await reader.press(...Array(16).fill('ArrowDown'));
+    const graph = await boxOf(page, '.flames');
+    expect(graph.y + graph.height).toBeLessThanOrEqual(601);
+    await page.locator('.functions tbody tr').nth(15).click();
+    expect(await reader.isInSight('.details .card')).toBe(true);
+  });
+
   test('counts of many millions stay in their cells', async () => {
     const { page } = await openProfile(textProfile('main;a 123456789', 'main;b 987654321'));
     const overruns = await page

@@ -1,11 +1,10 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { launch } from 'puppeteer-core';
-import { output, run } from '../support/command';
-import { dumpPath, scratchFolder, testData } from '../support/files';
+import { run } from '../support/command';
+import { dumpPath, testData } from '../support/files';
 import { recordingsIn } from '../support/recordings';
-import { describeWith, findTool } from '../support/tools';
+import { describeWith } from '../support/tools';
 import { useBrowser } from './browser';
 
 const SHOP = dumpPath('tarantool/cpu-shop');
@@ -14,11 +13,7 @@ const [BEFORE, AFTER] = ['before', 'after'].map((side) => dumpPath(`tarantool/cp
 describeWith(['chromium'], 'the page that opens dumps', () => {
   const { openCommand, openUrl, folder } = useBrowser();
 
-  async function choose(reader, files, chooser = 'Files to open') {
-    await reader.page.getByLabel(chooser).setInputFiles(files);
-    await reader.page.getByRole('button', { name: 'Cancel' }).waitFor({ state: 'hidden' });
-    return reader;
-  }
+  const choose = (reader, ...args) => reader.choose(...args);
   const opened = async (files) => choose(await openCommand(['viewer']), files);
   const noticesOf = async ({ page }) =>
     (await page.locator('.notice').allTextContents()).map((text) => text.replace(/\/\S*\//g, ''));
@@ -107,34 +102,5 @@ describeWith(['chromium'], 'the page that opens dumps', () => {
       await page.locator('.status').isVisible(),
       await page.locator('.welcome').isVisible(),
     ]).toEqual([false, true]);
-  });
-});
-
-describeWith(['firefox-esr'], 'in Firefox', () => {
-  const folder = scratchFolder();
-
-  test('a page opens a dump, and zooms', async () => {
-    const path = join(folder, 'viewer.html');
-    output(['viewer', '-o', path]);
-    // Playwright drives only its own build of Firefox.
-    const browser = await launch({ browser: 'firefox', executablePath: findTool('firefox-esr') });
-    try {
-      const page = await browser.newPage();
-      const textsOf = (selector) =>
-        page.$$eval(selector, (all) => all.map(({ textContent }) => textContent));
-      const faults = [];
-      page.on('pageerror', (error) => faults.push(error.message));
-      await page.setViewport({ width: 1280, height: 800 });
-      await page.goto(pathToFileURL(path).href);
-      await (await page.$('[aria-label="Files to open"]')).uploadFile(SHOP);
-      await page.waitForSelector('.functions td');
-      expect((await textsOf('.headline'))[0]).toMatch(/pricing\.lua:6\s*165 samples/);
-      await page.click('canvas', { offset: { x: 30, y: 27 } });
-      await page.waitForSelector('.crumbs button + button, .crumbs * + button');
-      expect(await textsOf('.crumbs button')).toEqual(['all', 'coro_init']);
-      expect(faults).toEqual([]);
-    } finally {
-      await browser.close();
-    }
   });
 });

@@ -48,7 +48,7 @@ export {
 export type * from './model/profile';
 export type * from './model/provenance';
 export type * from './model/snapshot-info';
-export { findHolders, type Holder, sharedText } from './analysis/holders/holders';
+export { findHolders, type Holder, placedHolders, sharedText } from './analysis/holders/holders';
 export { reachedFrames } from './model/reached-frames';
 export { RowBuilder } from './model/row-builder';
 export { depthsOf, NO_STACK, StackBuilder } from './model/stack-builder';
@@ -70,6 +70,7 @@ export {
 } from './analysis/tree/function-sums';
 export {
   AMOUNT_COLUMNS,
+  groupingLabels,
   isFreeLabelName,
   labelNames,
   labelsOf,

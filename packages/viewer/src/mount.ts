@@ -3,8 +3,12 @@ import type { PageData } from '@ljprof/views';
 import { breadcrumbs } from './graph/breadcrumbs';
 import { FlameGraph } from './graph/flame-graph';
 import { legend } from './graph/legend';
+import { hideTooltip } from './graph/tooltip';
 import { details } from './panes/details';
+import { factsPane } from './panes/facts';
 import { functionTable } from './panes/function-table';
+import { groupTable } from './panes/groups';
+import { holdersPane } from './panes/holders';
 import { leaksPane } from './panes/leaks';
 import { sourcePane } from './panes/source';
 import { listenToKeys } from './state/keys';
@@ -12,17 +16,29 @@ import { Store } from './state/store';
 import { cpuTimeline } from './time/cpu-timeline';
 import { heapTimeline } from './time/heap-timeline';
 import { whyNoTimeline } from './time/no-timeline';
-import { changeWatcher, html } from './widgets/dom';
-import { notices } from './widgets/notices';
+import { divider } from './widgets/divider';
+import { changeWatcher, html, ignoreSecondClicks } from './widgets/dom';
+import { inputLists, notices } from './widgets/notices';
 import { applyTheme } from './widgets/theme';
 import { header, toolbar } from './widgets/toolbar';
 
 export interface MountOptions {
-  /** By default, the document's body. */
-  readonly parent?: HTMLElement;
   /** Controls for the header. */
   readonly actions?: readonly HTMLElement[];
+  /** Tells the profile from others that this page shows, so that their views are not applied to it. */
+  readonly profileId?: string;
+  /** What to say of a function that has no source. */
+  readonly sourceAdvice?: string;
 }
+
+export interface Mounted {
+  /** The view, as the part of a URL from its `#`. */
+  link(): string;
+  /** Takes the profile away, so that another can be shown. */
+  remove(): void;
+}
+
+const SOURCE_ADVICE = 'To see its source, write the page with `--source-root FOLDER`.';
 
 /** One side's time or heap would mislead in a comparison. */
 function mainPanes(store: Store, graph: FlameGraph): HTMLElement {
@@ -40,17 +56,19 @@ function mainPanes(store: Store, graph: FlameGraph): HTMLElement {
     !baseline && !order && !heap && whyNoTimeline(profile),
     hasLeaks && leaksPane(store),
     hasLeaks && heap && heapTimeline(store, heap),
+    !baseline && store.graph.subject === 'holder' && holdersPane(store),
+    !baseline && factsPane(profile),
     sourcePane(store),
   );
 }
 
-/** Shows a profile. The function that it returns takes it away, so that another can be shown. */
+/** Shows a profile. */
 export function mount(
   data: PageData,
-  { parent = document.body, actions = [] }: MountOptions = {},
-): () => void {
+  { actions = [], profileId, sourceAdvice = SOURCE_ADVICE }: MountOptions = {},
+): Mounted {
   const lifetime = new AbortController();
-  const store = new Store(data, lifetime.signal);
+  const store = new Store(data, lifetime.signal, profileId);
   const themeChanged = changeWatcher();
   store.subscribe(() => themeChanged(store.theme) && applyTheme(store.theme));
 
@@ -61,6 +79,7 @@ export function mount(
     { class: 'viewer', 'data-kind': store.profile.kind },
     header(store, actions),
     toolbar(store),
+    ...inputLists(store),
     notices(store),
     html('div', { class: 'columns' }, mainPanes(store, graph), sidebar),
   );
@@ -73,7 +92,8 @@ export function mount(
       String(unit === 'bytes' || interval ? Math.max(8, longest) : longest),
     );
   });
-  parent.append(root);
+  ignoreSecondClicks(root, 'canvas, tbody, .above-graph');
+  document.body.append(root);
   graph.start();
   listenToKeys(store, graph);
   // The graph goes on the screen first; the table, which sorts every function, follows it.
@@ -81,13 +101,19 @@ export function mount(
     setTimeout(() => {
       performance.mark('graph-painted');
       sidebar.append(
+        divider(store, sidebar),
+        groupTable(store),
         functionTable(store),
-        details(store, () => graph.focus()),
+        details(store, () => graph.focus(), sourceAdvice),
       );
     }),
   );
-  return () => {
-    lifetime.abort();
-    root.remove();
+  return {
+    link: () => store.history.link,
+    remove() {
+      lifetime.abort();
+      hideTooltip();
+      root.remove();
+    },
   };
 }

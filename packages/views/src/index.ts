@@ -4,3 +4,4 @@ export * from './notices';
 export * from './page';
 export type { WriterOptions } from './options';
 export * from './leaks';
+export * from './facts';

@@ -53,14 +53,16 @@ function emptyBaseline(
 /** One dump on both sides is read once, so that two of its ranges can be compared through a pipe too. */
 async function loadSides(
   operands: readonly string[],
-  args: LoadArguments,
+  args: LoadArguments & { readonly output?: string },
   ranges: readonly (string | undefined)[],
 ): Promise<Profile[]> {
+  // A page can switch between all the metrics.
+  const oneMetric = pictureFormat(args.output) !== 'html' && 'alone';
   const read = (operand: string, taken: typeof ranges): Promise<Profile> =>
     readOperands(
       [operand],
       { ...args, range: ranges[0] ?? ranges[1] },
-      { oneMetric: 'alone', order: false, during: taken.map((range) => range ?? '..') },
+      { oneMetric, order: false, during: taken.map((range) => range ?? '..') },
     );
   const isOneDump = (operands[1] ?? operands[0]) === operands[0];
   const before = await read(operands[0], isOneDump ? ranges : [ranges[0]]).catch((error) => {

@@ -11,6 +11,7 @@ import {
   type SnapshotInfo,
   totalOf,
 } from '@ljprof/profile';
+import { coverageText } from '@ljprof/views';
 import { paragraph, type TextStyle } from '../text/style';
 import { type Column, table } from '../text/table';
 import { reportHeading, section } from './heading';
@@ -88,30 +89,6 @@ function tupleLines({ tupleHolders }: HeapSnapshotSummary, style: TextStyle): st
   return lines.length > 0 ? section('Tuples', `${lines.join('')}${style.dim(note)}\n`, style) : '';
 }
 
-function processText({
-  luaHeap,
-  reached = 0,
-  resident,
-  arenas,
-  complete,
-}: HeapSnapshotSummary): string {
-  if (luaHeap === undefined) return '';
-  const rest = complete
-    ? 'The rest is mostly garbage that the collector has not freed yet.'
-    : 'The rest is garbage, or was not walked.';
-  const heap =
-    reached < luaHeap
-      ? `The Lua heap was ${formatBytes(luaHeap)}, of which the walk reached ${formatShare(reached, luaHeap)}. ${reached < 0.95 * luaHeap ? rest : ''}`
-      : `The Lua heap was ${formatBytes(luaHeap)} when the walk began.`;
-  if (resident === undefined) return heap;
-  const other = formatBytes(Math.max(0, resident - luaHeap));
-  const inArenas =
-    arenas === undefined
-      ? ''
-      : ` Tarantool's arenas, with tuples, indexes and the stacks of fibers, had given out ${formatBytes(arenas)}.`;
-  return `${heap.trim()} The process had ${formatBytes(resident)} resident, ${other} more than its Lua heap.${inArenas}`;
-}
-
 export function* snapshotReport(
   profile: Profile,
   top: number,
@@ -131,7 +108,8 @@ export function* snapshotReport(
     style,
     metric,
   );
-  if (summary.luaHeap !== undefined) yield paragraph(processText(summary).trim(), style);
+  if (summary.luaHeap !== undefined)
+    yield paragraph(coverageText(summary, summary.complete), style);
   yield groups;
   if (summary.total > 0)
     yield section(

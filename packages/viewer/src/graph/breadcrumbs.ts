@@ -1,32 +1,40 @@
 import { formatPlural } from '@ljprof/base';
 import { listChanges } from '@ljprof/profile';
 import { diffVerdict, highlightsOf, leakHighlightsOf } from '@ljprof/views';
+import { showChoice } from '../panes/show-choice';
 import type { Store } from '../state/store';
 import { stopsOnPathTo } from '../state/zoom';
 import { button, changeWatcher, chip, html, setChildren } from '../widgets/dom';
+import { shortName } from '../widgets/names';
+import { prose } from '../widgets/prose';
 
 const LAST_CRUMBS = 4;
 
 /** Where to look first, for a reader who has not zoomed yet. */
 function headline(store: Store): HTMLElement | undefined {
   const { shown, graph } = store;
-  const [list] = [...leakHighlightsOf(shown, graph), ...highlightsOf(graph)];
+  const [list] = [...leakHighlightsOf(shown, graph), ...highlightsOf(shown, graph)];
   if (!list) return undefined;
-  const [{ frame, swatch, figure, aside }] = list.items;
-  return button(
+  const [{ frame, likelyFrame, swatch, figure, aside }] = list.items;
+  const element = button(
     { class: 'headline', title: list.basis && `Ranked ${list.basis}` },
-    () => store.choose(frame),
+    () => showChoice(store, element, likelyFrame ?? frame, likelyFrame && frame),
     html('span', { class: 'hint' }, `${list.title} `),
     chip(swatch),
-    html('strong', {}, frame.name),
+    html('strong', { title: frame.name }, shortName(frame, graph.tree.functions)),
     html('span', { class: 'figure' }, ` ${figure}, ${aside}`),
   );
+  return element;
 }
 
 function verdict({ graph: { before } }: Store): HTMLElement | undefined {
   return (
     before &&
-    html('p', { class: 'verdict', role: 'status' }, diffVerdict(listChanges(before.comparison)))
+    html(
+      'p',
+      { class: 'verdict', role: 'status' },
+      ...prose(diffVerdict(listChanges(before.comparison))),
+    )
   );
 }
 
@@ -45,7 +53,11 @@ export function breadcrumbs(store: Store): HTMLElement {
         title: name,
         'aria-current': box === zoomed && !span ? 'true' : undefined,
       };
-      return button(attributes, () => store.zoomTo(box), name);
+      return button(
+        attributes,
+        () => store.zoomTo(box),
+        shortName(box.frame, store.graph.tree.functions),
+      );
     });
     const [root, ...rest] = buttons;
     const skipped = stops.length > buttons.length && html('span', { class: 'skipped' }, '…');

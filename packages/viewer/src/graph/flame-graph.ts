@@ -215,6 +215,8 @@ export class FlameGraph {
   private moveTo(box: Box): void {
     this.marked = box;
     this.reveal(box);
+    // In a small window the page scrolls too.
+    this.element.scrollIntoView({ block: 'nearest' });
     this.draw();
     const { graph } = this.store;
     const { left, top } = this.canvas.getBoundingClientRect();

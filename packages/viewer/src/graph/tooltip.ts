@@ -6,14 +6,15 @@ const EDGE_GAP = 8;
 
 const element = html('div', { class: 'tooltip', role: 'tooltip', hidden: '' });
 
-/** A function's name, kind, place and figures. */
+/** A function's name, kind, place and figures. One that the graph lacks has no figures. */
 export function card(graph: Graph, subject: FunctionAmounts): HTMLElement {
   const { frame } = subject;
-  const facts = factsOf(graph, subject).flatMap(([label, text]) => [
+  const isThere = subject.total + subject.totalBefore > 0;
+  const facts = (isThere ? factsOf(graph, subject) : []).flatMap(([label, text]) => [
     html('dt', {}, label),
     html('dd', {}, text),
   ]);
-  const about = [kindOf(frame), placeOf(frame)].filter(Boolean).join(' · ');
+  const about = [kindOf(frame, graph), placeOf(frame)].filter(Boolean).join(' · ');
   return html(
     'div',
     { class: 'card' },

@@ -1,4 +1,5 @@
 // What the page that opens dumps and its worker say to each other.
+import type { Profile } from '@ljprof/profile';
 import type { PageData } from '@ljprof/views';
 
 export interface PickedFile {
@@ -12,13 +13,21 @@ export interface SourceFolder {
   readonly files: readonly PickedFile[];
 }
 
+/**
+ * Files that are merged. They are read once: by the time that the profile is compared or gets its
+ * source, a path may hold a newer recording.
+ */
+export interface Side {
+  readonly files: readonly PickedFile[];
+  /** What they hold, without any source from a folder, once they have been read. */
+  readonly profile?: Profile;
+}
+
 /** What is to be shown. */
 export interface Selection {
-  /** They are merged. */
-  readonly inputs: readonly PickedFile[];
-  /** What they are compared with. */
-  readonly baseline?: readonly PickedFile[];
-  readonly sources?: SourceFolder;
+  /** None, one, or the before and after sides of a comparison. */
+  readonly sides: readonly Side[];
+  readonly sources: readonly SourceFolder[];
 }
 
 export interface Task {
@@ -29,5 +38,5 @@ export interface Task {
 
 export type Report =
   | { readonly bytesRead: number; readonly totalBytes: number }
-  | { readonly page: PageData }
+  | { readonly page: PageData; readonly profiles: readonly Profile[] }
   | { readonly failure: string };

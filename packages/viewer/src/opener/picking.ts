@@ -1,11 +1,17 @@
 // Files and folders, from a chooser or from a drop.
+import { type FileKind, HEAD_SIZE, kindOfFile } from '@ljprof/base';
 import { SKIPPED_FOLDERS } from '@ljprof/symbolizer';
 import type { PickedFile, SourceFolder } from './messages';
 
 export interface Dropped {
   readonly files: PickedFile[];
-  readonly sources?: SourceFolder;
+  readonly sources: SourceFolder[];
 }
+
+const PROFILE_KINDS: readonly FileKind[] = ['dump', 'recording', 'samples', 'zstd'];
+
+const isLua = ({ path }: PickedFile): boolean => path.endsWith('.lua');
+const isHidden = ({ path }: PickedFile): boolean => /(^|\/)\./.test(path);
 
 export function filesOf(input: HTMLInputElement): PickedFile[] {
   return Array.from(input.files ?? [], (file) => ({ path: file.name, file }));
@@ -44,30 +50,51 @@ async function* filesBelow(
   }
 }
 
-/** A folder with Lua in it is source. Any other stands for its own files, as it does for the command. */
+async function inflatedHeadOf(file: File): Promise<Uint8Array> {
+  const reader = file.stream().pipeThrough(new DecompressionStream('gzip')).getReader();
+  const { value = new Uint8Array() } = await reader.read();
+  await reader.cancel();
+  return value;
+}
+
+/** Among source, a file is a profile only if its first bytes or its name leave no doubt. */
+async function isProfile({ path, file }: PickedFile): Promise<boolean> {
+  if (/\.(ljprof|folded|collapsed|pprof|pb)(\.gz)?$/.test(path)) return true;
+  try {
+    const kind = kindOfFile(new Uint8Array(await file.slice(0, HEAD_SIZE).arrayBuffer()));
+    return PROFILE_KINDS.includes(kind === 'gzip' ? kindOfFile(await inflatedHeadOf(file)) : kind);
+  } catch {
+    return false;
+  }
+}
+
+/** A folder with Lua in it is source, and gives the profiles that lie among that. Any other gives all its files. */
+async function contentsOf(folder: FileSystemDirectoryEntry): Promise<Dropped> {
+  const { name } = folder;
+  const inside: PickedFile[] = [];
+  for await (const each of filesBelow(folder)) inside.push(each);
+  const isSource = inside.some(isLua);
+  const files: PickedFile[] = [];
+  for (const each of inside) {
+    if (isHidden(each) || isLua(each) || (isSource && !(await isProfile(each)))) continue;
+    files.push({ ...each, path: `${name}/${each.path}` });
+  }
+  return { files, sources: isSource ? [{ name, files: inside }] : [] };
+}
+
 export async function droppedOf({ items }: DataTransfer): Promise<Dropped> {
   // The items are good only until the first await.
-  const dropped = Array.from(items, (item) => ({
-    entry: item.webkitGetAsEntry(),
-    file: item.getAsFile(),
-  }));
-  const files: PickedFile[] = [];
-  let sources: SourceFolder | undefined;
-  for (const { entry, file } of dropped) {
-    if (!entry?.isDirectory) {
-      if (file) files.push({ path: file.name, file });
-      continue;
-    }
-    const inside: PickedFile[] = [];
-    for await (const each of filesBelow(entry as FileSystemDirectoryEntry)) inside.push(each);
-    if (inside.some(({ path }) => path.endsWith('.lua')))
-      sources = { name: entry.name, files: inside };
-    else
-      files.push(
-        ...inside
-          .filter(({ path }) => /^[^./][^/]*$/.test(path))
-          .map((each) => ({ ...each, path: `${entry.name}/${each.path}` })),
-      );
-  }
-  return { files, sources };
+  const dropped = Array.from(items, async (item): Promise<Dropped> => {
+    const [entry, file] = [item.webkitGetAsEntry(), item.getAsFile()];
+    if (entry?.isDirectory) return contentsOf(entry as FileSystemDirectoryEntry);
+    const files = file ? [{ path: file.name, file }] : [];
+    return files.some(isLua)
+      ? { files: [], sources: [{ name: files[0].path, files }] }
+      : { files, sources: [] };
+  });
+  const parts = await Promise.all(dropped);
+  return {
+    files: parts.flatMap(({ files }) => files),
+    sources: parts.flatMap(({ sources }) => sources),
+  };
 }

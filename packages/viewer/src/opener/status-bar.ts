@@ -1,5 +1,6 @@
 import { formatBytes } from '@ljprof/base';
 import { button, html, setChildren } from '../widgets/dom';
+import { prose } from '../widgets/prose';
 
 /** Shows how far reading has come, or why it failed. */
 export class StatusBar {
@@ -18,9 +19,9 @@ export class StatusBar {
     this.text.textContent = `Reading ${formatBytes(bytesRead)} of ${formatBytes(totalBytes)}`;
   }
 
-  say(message: string, role: 'alert' | 'status'): void {
+  fail(message: string): void {
     this.show(
-      html('span', { role }, message),
+      html('span', { role: 'alert' }, ...prose(message)),
       button({ class: 'link' }, () => this.hide(), 'Dismiss'),
     );
   }

@@ -40,18 +40,18 @@ async function* chunksOf(file: File, name: string, onBytes: (count: number) => v
   }
 }
 
-function contextOf(demangler: Demangler, sources: SourceFolder | undefined): ReadContext {
-  const listed = sources?.files.map(({ path, file }) => ({
-    path,
-    size: file.size,
-    read: () => new Uint8Array(new FileReaderSync().readAsArrayBuffer(file)),
-  }));
-  const root = sources && listed && listedRoot(sources.name, listed);
-  return {
-    heapAnalysis: true,
-    nameFrames: async (profile) =>
-      demangleProfile(stripPrefixes(root ? nameFromRoots(profile, [root]) : profile), demangler),
-  };
+function withSources(profile: Profile, sources: readonly SourceFolder[]): Profile {
+  const roots = sources.map(({ name, files }) =>
+    listedRoot(
+      name,
+      files.map(({ path, file }) => ({
+        path,
+        size: file.size,
+        read: () => new Uint8Array(new FileReaderSync().readAsArrayBuffer(file)),
+      })),
+    ),
+  );
+  return roots.length > 0 ? stripPrefixes(nameFromRoots(profile, roots)) : profile;
 }
 
 async function readAll(
@@ -71,14 +71,23 @@ async function readAll(
   return combine([gathering.finish()]);
 }
 
-async function run({ selection: { inputs, baseline, sources }, demangler }: Task): Promise<Report> {
-  const context = contextOf(new Demangler(() => bytesOfBase64(demangler)), sources);
-  const totalBytes = [...inputs, ...(baseline ?? [])].reduce((sum, { file }) => sum + file.size, 0);
+async function run({ selection: { sides, sources }, demangler: code }: Task): Promise<Report> {
+  const demangler = new Demangler(() => bytesOfBase64(code));
+  const context: ReadContext = {
+    heapAnalysis: true,
+    nameFrames: async (profile) => demangleProfile(stripPrefixes(profile), demangler),
+  };
+  const totalBytes = sides
+    .flatMap(({ files, profile }) => (profile ? [] : files))
+    .reduce((sum, { file }) => sum + file.size, 0);
   let bytesRead = 0;
   const onBytes = (count: number): void => report({ bytesRead: (bytesRead += count), totalBytes });
   try {
-    const before = baseline && (await readAll(baseline, context, onBytes));
-    return { page: pageDataOf(await readAll(inputs, context, onBytes), { baseline: before }) };
+    const profiles: Profile[] = [];
+    for (const { files, profile } of sides)
+      profiles.push(profile ?? (await readAll(files, context, onBytes)));
+    const [after, baseline] = profiles.map((profile) => withSources(profile, sources)).reverse();
+    return { page: pageDataOf(after, { baseline }), profiles };
   } catch (error) {
     return { failure: error instanceof LjprofError ? error.message : `reading failed: ${error}` };
   }

@@ -1,10 +1,13 @@
-import { amountsOfFunction, type FunctionAmounts, shareOf } from '@ljprof/views';
+import { type Frame, hasLuaFile } from '@ljprof/profile';
+import { amountsOfFunction, type FunctionAmounts, measureOf, shareOf } from '@ljprof/views';
 import { card } from '../graph/tooltip';
 import type { Store } from '../state/store';
 import { button, changeWatcher, html, icon, setChildren } from '../widgets/dom';
+import { prose } from '../widgets/prose';
 import { jitCard } from './jit-card';
 import { neighboursOf } from './neighbours';
 import { amountCell, FunctionRows, type List, nameCell } from './rows';
+import { textOf } from './source';
 
 const CLOSE_ICON = 'M4 4l8 8M12 4l-8 8';
 const HEADINGS = {
@@ -27,8 +30,32 @@ function neighbourTable(
   return rows.table(label, [html('th', { class: 'name' }, label), html('th', { class: 'amount' })]);
 }
 
-/** The chosen function's figures, callers and callees. `leave` takes the focus when they go. */
-export function details(store: Store, leave: () => void): HTMLElement {
+/** Why the graph has nothing of a function. */
+function absence(store: Store, { kind }: Frame): HTMLElement {
+  const { view, bounds, graph } = store;
+  if (
+    view.frames !== 'all' &&
+    kind !== 'group' &&
+    (kind === 'native') === (view.frames === 'lua')
+  ) {
+    const showAll = (): void => store.update({ frames: 'all' });
+    const text = `Hidden, since only ${view.frames === 'lua' ? 'Lua' : 'native'} frames are shown. `;
+    return html('p', {}, text, button({ class: 'link' }, showAll, 'Show all frames'));
+  }
+  const limits = [bounds && 'range', view.state && 'VM state'].filter(Boolean).join(' and ');
+  return html('p', {}, `${measureOf(graph)}: none${limits && ` in this ${limits}`}.`);
+}
+
+/** Tarantool's own modules are in its binary, so no folder has them. */
+function lacksSource(store: Store, frame: Frame): boolean {
+  return hasLuaFile(frame) && !frame.file.startsWith('builtin/') && !textOf(store, frame);
+}
+
+/**
+ * The chosen function's figures, callers and callees. `leave` takes the focus when they go, and
+ * `sourceAdvice` says how this page gets source.
+ */
+export function details(store: Store, leave: () => void, sourceAdvice: string): HTMLElement {
   const element = html('section', { class: 'pane details', 'aria-label': 'Chosen function' });
   const changed = changeWatcher();
   store.subscribe(() => {
@@ -47,8 +74,11 @@ export function details(store: Store, leave: () => void): HTMLElement {
       button(close, () => store.choose(undefined), icon(CLOSE_ICON)),
       card(graph, entry),
       jitCard(store, entry.frame),
+      entry.total + entry.totalBefore === 0 && absence(store, entry.frame),
+      lacksSource(store, entry.frame) && html('p', { class: 'hint' }, ...prose(sourceAdvice)),
       neighbourTable(store, above, callers),
-      graph.subject !== 'site' &&
+      graph.subject === 'function' &&
+        entry.frame.kind !== 'group' &&
         outermost.total + outermost.totalBefore > 0 &&
         html('p', { class: 'hint' }, `With no recorded caller: ${shareOf(graph, outermost)}`),
       neighbourTable(store, below, callees),

@@ -1,4 +1,4 @@
-import { chosenInfo, compareText } from '@ljprof/profile';
+import { compareText, type Frame } from '@ljprof/profile';
 import {
   type Column,
   compared,
@@ -14,6 +14,8 @@ import { functionOfKey, keyOf } from '../state/zoom';
 import { button, changeWatcher, html } from '../widgets/dom';
 import { amountCell, FunctionRows, keepInView, type List, nameCell } from './rows';
 
+const NAME_HEADINGS = { function: 'Function', site: 'Site', holder: 'Holder' };
+
 /** By function: its value, or in a comparison its growth. */
 function ranksOf(graph: Graph, column: Column): Float64Array {
   const { after, before, traced } = functionColumns(graph);
@@ -28,14 +30,16 @@ function ranksOf(graph: Graph, column: Column): Float64Array {
 }
 
 /** Indices into the graph's functions: by name, or with the largest value, or the greatest growth, first. */
-function sortedFunctions({ graph, matches, view }: Store): number[] {
+function sortedFunctions({ graph, matches, view, groupedBy }: Store): number[] {
   const { functions } = graph.tree;
   const { after, before } = functionColumns(graph);
+  // A request is listed as a function is, unless the groups have a table of their own.
+  const hasGroups = graph.subject === 'function' && groupedBy === undefined;
+  const isListed = (frame: Frame): boolean => (frame.kind === 'group' ? hasGroups : !isMark(frame));
   const order: number[] = [];
   functions.forEach((frame, at) => {
     const isThere = after.total[at] > 0 || (before !== undefined && before.total[at] > 0);
-    if (isThere && frame.kind !== 'group' && !isMark(frame) && matches?.marks[at] !== 0)
-      order.push(at);
+    if (isThere && isListed(frame) && matches?.marks[at] !== 0) order.push(at);
   });
   if (view.sort === 'name') {
     const names = functions.map(({ name }) => name.toLowerCase());
@@ -71,14 +75,15 @@ function heading(store: Store, column: SortColumn, label: string): HTMLElement {
 
 export function functionTable(store: Store): HTMLElement {
   // A site calls nothing, so its total is its self value.
-  const hasTotals = chosenInfo(store.profile).subject !== 'site';
+  const { subject } = store.graph;
+  const hasTotals = subject !== 'site';
   const rows = new FunctionRows<FunctionAmounts>(store, (entry) => [
     nameCell(entry.frame, store.graph),
     amountCell(store.graph, entry, 'self'),
     ...(hasTotals ? [amountCell(store.graph, entry, 'total')] : []),
   ]);
   const table = rows.table('Functions', [
-    heading(store, 'name', hasTotals ? 'Function' : 'Site'),
+    heading(store, 'name', NAME_HEADINGS[subject]),
     heading(store, 'self', hasTotals ? 'Self' : store.baseline ? 'Change' : 'Amount'),
     ...(hasTotals ? [heading(store, 'total', 'Total')] : []),
   ]);
@@ -109,9 +114,8 @@ export function functionTable(store: Store): HTMLElement {
       keepInView(row);
     }
     if (!choiceChanged(view.function)) return;
-    const row = rows.markChosen();
-    if (store.hasTravelled && view.function) keepInView(row ?? showAt(view.function));
-    else if (row === document.activeElement) keepInView(row);
+    const isListed = order.includes(functionOfKey(graph, view.function));
+    keepInView(rows.markChosen() ?? (isListed ? showAt(view.function) : undefined));
   });
   return element;
 }

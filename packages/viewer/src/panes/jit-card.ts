@@ -3,6 +3,7 @@ import { type Frame, interpretedFunctions, type StateSplit, stateSplitOf } from 
 import { amountText, explanationOf } from '@ljprof/views';
 import type { Store } from '../state/store';
 import { html } from '../widgets/dom';
+import { prose } from '../widgets/prose';
 
 const LABELS: readonly [keyof StateSplit, string][] = [
   ['interpreted', 'Interpreted'],
@@ -28,7 +29,7 @@ export function jitCard({ graph, shown }: Store, frame: Frame): HTMLElement | un
   );
   const explanations = interpretedFunctions(shown).flatMap((each) =>
     each.blocker && each.frame.name === frame.name
-      ? html('p', { class: 'blocker' }, `Not compiled: ${explanationOf(each.blocker)}`)
+      ? html('p', { class: 'blocker' }, ...prose(`Not compiled: ${explanationOf(each.blocker)}`))
       : [],
   );
   return html('div', { class: 'card jit' }, html('dl', {}, ...facts), ...explanations);

@@ -10,6 +10,7 @@ import {
 } from '@ljprof/profile';
 import {
   doubtTexts,
+  howFoundText,
   leakVerdict,
   resample,
   scopeText,
@@ -19,6 +20,7 @@ import {
 } from '@ljprof/views';
 import type { Store } from '../state/store';
 import { changeWatcher, html, setChildren, svg } from '../widgets/dom';
+import { prose } from '../widgets/prose';
 import { FunctionRows, keepInView, nameCell } from './rows';
 
 const SPARKLINE = { width: 56, height: 14, points: 29 };
@@ -48,7 +50,7 @@ function suspectCell(suspect: PlacedSuspect): HTMLElement {
     'td',
     { class: 'suspect' },
     html('strong', { class: suspect.young ? undefined : 'growing' }, suspectTitle(suspect)),
-    ` ${suspectSentences(suspect).join(' ')}`,
+    ...prose(` ${suspectSentences(suspect).join(' ')}`),
   );
 }
 
@@ -73,9 +75,9 @@ export function leaksPane(store: Store): HTMLElement {
   const code = store.profile.frames.filter(({ kind }) => kind !== 'group');
   const frames = new Map(code.map((frame) => [frame.name, frame]));
   // A click shows the line to look at, which for a block made in C is the likely one.
-  const suspectRows = new FunctionRows<{ frame: Frame; suspect: PlacedSuspect }>(
+  const suspectRows = new FunctionRows<{ frame: Frame; suspect: Frame; finding: PlacedSuspect }>(
     store,
-    ({ suspect }) => [suspectCell(suspect)],
+    ({ finding }) => [suspectCell(finding)],
   );
   const siteRows = new FunctionRows<Leak & { frame: Frame }>(store, (leak) =>
     leakCells(store, leak),
@@ -86,8 +88,8 @@ export function leaksPane(store: Store): HTMLElement {
     Object.entries(COLUMNS).map(([label, kind]) => html('th', { class: kind }, label)),
   );
   const [title, advice] = [html('h2'), html('div')];
-  const scope = html('p');
-  const listing = html('div', { class: 'listing' }, advice, suspectTable, siteTable, scope);
+  const [method, scope] = [html('p', { class: 'hint' }), html('p')];
+  const listing = html('div', { class: 'listing' }, advice, suspectTable, method, siteTable, scope);
 
   const rangeChanged = changeWatcher();
   const choiceChanged = changeWatcher();
@@ -98,13 +100,14 @@ export function leaksPane(store: Store): HTMLElement {
       setChildren(title, 'Leaks', html('span', {}, leakVerdict(profile, leaks)));
       const growth = leaks.growth?.map(({ evidence }) => evidence) ?? [];
       const doubts = leaks.conclusive ? [] : doubtTexts(profile);
-      setChildren(advice, ...[...growth, ...doubts].map((text) => html('p', {}, text)));
+      setChildren(advice, ...[...growth, ...doubts].map((text) => html('p', {}, ...prose(text))));
+      method.textContent = leaks.sites.length > 0 ? howFoundText(profile) : '';
       scope.textContent = scopeText(profile, leaks) ?? '';
-      scope.hidden = scope.textContent === '';
       suspectRows.show(
-        placedSuspects(profile).map((suspect) => ({
-          frame: suspect.likelyFrame ?? suspect.frame,
-          suspect,
+        placedSuspects(profile).map((finding) => ({
+          frame: finding.likelyFrame ?? finding.frame,
+          suspect: finding.frame,
+          finding,
         })),
       );
       siteRows.show(
@@ -113,7 +116,7 @@ export function leaksPane(store: Store): HTMLElement {
       suspectTable.hidden = leaks.suspects.length === 0;
       siteTable.hidden = leaks.sites.length === 0;
     }
-    if (!choiceChanged(store.view.function)) return;
+    if (!choiceChanged(store.view.function, store.view.suspect)) return;
     for (const row of [suspectRows.markChosen(), siteRows.markChosen()])
       if (row === document.activeElement) keepInView(row);
   });

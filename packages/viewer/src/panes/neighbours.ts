@@ -1,4 +1,4 @@
-import type { Frame } from '@ljprof/profile';
+import { ESTIMATED_CALLERS_FRAME, type Frame } from '@ljprof/profile';
 import {
   addTotal,
   type FunctionAmounts,
@@ -28,6 +28,8 @@ class Tally {
   private readonly lastCounted: Int32Array;
   /** By node: the one that was counted before it, for the same function. */
   private readonly earlierCounted: Int32Array;
+  /** The nodes that stand next to the function only by an estimate. */
+  private readonly estimated = new Set<number>();
   private readonly amounts = noAmounts();
 
   constructor(private readonly graph: Graph) {
@@ -37,13 +39,14 @@ class Tally {
   }
 
   /** Nodes must come in ascending order. */
-  add(neighbour: number, node: number): void {
+  add(neighbour: number, node: number, isEstimated: boolean): void {
     const { graph, amounts } = this;
     if (graph.after.total[node] === 0 && !graph.before) return;
     const last = this.lastCounted[neighbour];
     if (last === NO_NODE) this.neighbours.push(neighbour);
     // A recursion counts once.
     else if (node < graph.end[last]) return;
+    if (isEstimated) this.estimated.add(node);
     this.earlierCounted[node] = last;
     this.lastCounted[neighbour] = node;
     amounts.total = amounts.totalBefore = 0;
@@ -62,15 +65,25 @@ class Tally {
 
   private entryOf(neighbour: number): FunctionAmounts {
     const entry = noAmountsFor(this.graph.tree.functions[neighbour]);
-    for (let node = this.lastCounted[neighbour]; node !== NO_NODE; node = this.earlierCounted[node])
+    for (
+      let node = this.lastCounted[neighbour];
+      node !== NO_NODE;
+      node = this.earlierCounted[node]
+    ) {
+      const { estimated } = entry;
       addTotal(entry, this.graph, node);
+      if (this.estimated.has(node)) entry.estimated = estimated + this.graph.after.total[node];
+    }
     return entry;
   }
 }
 
+/** The mark between an estimated caller and its callee is no function, and is passed through. */
 export function neighboursOf(graph: Graph, frame: Frame): Neighbours {
   const { tree, end } = graph;
   const own = indexOfFunction(graph, frame);
+  const mark = indexOfFunction(graph, ESTIMATED_CALLERS_FRAME);
+  const isMark = (node: number): boolean => tree.function[node] === mark && mark !== own;
   const callers = new Tally(graph);
   const callees = new Tally(graph);
   const outermost = noAmountsFor(frame);
@@ -78,11 +91,14 @@ export function neighboursOf(graph: Graph, frame: Frame): Neighbours {
   const nextOwn = (from: number): number => tree.function.indexOf(own, from);
   for (let node = nextOwn(0); node >= 0; node = nextOwn(node + 1)) {
     const parent = tree.parent[node];
-    if (parent < 0) addTotal(outermost, graph, node);
-    else callers.add(tree.function[parent], node);
-    for (let child = node + 1; child < end[node]; child = end[child]) children.push(child);
+    const caller = isMark(parent) ? tree.parent[parent] : parent;
+    if (caller < 0) addTotal(outermost, graph, node);
+    else callers.add(tree.function[caller], node, caller !== parent);
+    for (let child = node + 1; child < end[node]; child = isMark(child) ? child + 1 : end[child])
+      if (!isMark(child)) children.push(child);
   }
   // In a recursion, an inner call's children lie between those of the outer one.
-  for (const child of Int32Array.from(children).sort()) callees.add(tree.function[child], child);
+  for (const child of Int32Array.from(children).sort())
+    callees.add(tree.function[child], child, isMark(tree.parent[child]));
   return { callers: callers.largestFirst(), callees: callees.largestFirst(), outermost };
 }

@@ -14,6 +14,8 @@ import {
 import type { Store } from '../state/store';
 import { keyOf } from '../state/zoom';
 import { chip, html } from '../widgets/dom';
+import { cutAtStart, cutInMiddle } from '../widgets/names';
+import { showChoice } from './show-choice';
 
 const ROWS_AT_A_TIME = 40;
 /** A list that opens at a later row gets its first ones only when it is scrolled up. */
@@ -43,17 +45,28 @@ export function amountCell(graph: Graph, amounts: Amounts, column: Column): HTML
   );
 }
 
-export function nameCell({ kind, name }: Frame, graph: Graph): HTMLElement {
-  return html('td', { class: 'name', title: name }, !graph.before && chip(`${kind}-hot`), name);
+export function nameCell(frame: Frame, { before, tree, subject }: Graph): HTMLElement {
+  const { kind, name } = frame;
+  const attributes = { class: 'name', title: name, 'aria-label': name };
+  // A holder's name is a path, which says most at its end.
+  const text = subject === 'holder' ? cutAtStart(name) : cutInMiddle(frame, tree.functions);
+  return html('td', attributes, !before && chip(`${kind}-hot`), text);
+}
+
+/** What a row chooses. */
+interface Choice {
+  readonly frame: Frame;
+  /** The suspected leak that `frame` is the likely line of. */
+  readonly suspect?: Frame;
 }
 
 /** A table's body. It adds rows as either end scrolls into sight, so that a long list costs nothing. */
-export class FunctionRows<Entry extends { readonly frame: Frame }> {
+export class FunctionRows<Entry extends Choice> {
   private readonly element = html('tbody');
   private entries: List<Entry> = [];
   /** The index of the first entry that has a row. */
   private first = 0;
-  private readonly frames = new WeakMap<Element, Frame>();
+  private readonly choices = new WeakMap<Element, Choice>();
   private readonly observer = new IntersectionObserver((sightings) => {
     for (const { isIntersecting, target } of sightings) {
       if (isIntersecting && target.isConnected)
@@ -76,7 +89,7 @@ export class FunctionRows<Entry extends { readonly frame: Frame }> {
   /** The function whose row has the focus. */
   get focused(): Frame | undefined {
     return this.element.contains(document.activeElement)
-      ? this.frames.get(document.activeElement as Element)
+      ? this.choices.get(document.activeElement as Element)?.frame
       : undefined;
   }
 
@@ -93,9 +106,7 @@ export class FunctionRows<Entry extends { readonly frame: Frame }> {
   /** Marks the chosen function's row, and makes it, or else the first, the one that Tab stops at. */
   markChosen(): HTMLElement | undefined {
     const rows = [...this.element.rows];
-    const chosen = rows.find(
-      (row) => keyOf(this.frames.get(row) as Frame) === this.store.view.function,
-    );
+    const chosen = rows.find((row) => this.isChosen(this.choices.get(row) as Choice));
     for (const row of rows) {
       row.setAttribute('aria-selected', `${row === chosen}`);
       row.tabIndex = row === (chosen ?? rows[0]) ? 0 : -1;
@@ -107,10 +118,16 @@ export class FunctionRows<Entry extends { readonly frame: Frame }> {
     return this.first + this.element.rows.length;
   }
 
+  private isChosen({ frame, suspect }: Choice): boolean {
+    const { chosen, view } = this.store;
+    const key = chosen ? keyOf(chosen) : view.function;
+    return suspect ? keyOf(suspect) === (view.suspect || key) : keyOf(frame) === key;
+  }
+
   private rowOf(entry: Entry): HTMLElement {
     const row = html('tr', {}, ...this.cellsOf(entry));
-    row.addEventListener('click', () => this.store.choose(entry.frame));
-    this.frames.set(row, entry.frame);
+    row.addEventListener('click', () => showChoice(this.store, row, entry.frame, entry.suspect));
+    this.choices.set(row, entry);
     return row;
   }
 

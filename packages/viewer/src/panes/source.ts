@@ -29,7 +29,10 @@ function captionOf({ graph, shown }: Store): string {
 }
 
 /** In a comparison, code that only the baseline has brings its own text, which is empty if it has none. */
-function textOf({ profile, baseline }: Store, { file = '', source }: Frame): string | undefined {
+export function textOf(
+  { profile, baseline }: Store,
+  { file = '', source }: Frame,
+): string | undefined {
   const isBaselines = (): boolean => !profile.frames.some((frame) => frame.file === file);
   const text =
     source ?? profile.sources?.get(file) ?? (isBaselines() ? baseline?.sources?.get(file) : '');

@@ -57,7 +57,20 @@ const SHORTCUTS: readonly Shortcut[] = [
   {
     key: 'f',
     meaning: 'All, Lua or native frames',
-    run: (store) => store.update({ frames: after(store.view.frames, FRAME_VIEWS) }),
+    run: (store) =>
+      store.choices.hasLanguages && store.update({ frames: after(store.view.frames, FRAME_VIEWS) }),
+  },
+  {
+    key: 'g',
+    meaning: 'Group by request, fiber or instance',
+    run: (store) => store.update({ by: after(store.view.by, ['', ...store.choices.labels]) }),
+  },
+  {
+    key: 'l',
+    meaning: 'Functions or their lines',
+    run: (store) =>
+      store.choices.hasLines &&
+      store.update({ lines: after(store.view.lines, ['joined', 'apart']) }),
   },
   {
     key: 's',
@@ -121,7 +134,7 @@ function handle(event: KeyboardEvent, store: Store, graph: FlameGraph): boolean 
     return true;
   }
   const isControl = target.matches('button, summary') && (key === 'Enter' || key === ' ');
-  const movesItself = target.closest('select, .pane') && key !== 'Backspace';
+  const movesItself = target.closest('select, .pane, .divider') && key !== 'Backspace';
   return !isControl && !movesItself && graph.handleKey(key);
 }
 

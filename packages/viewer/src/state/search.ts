@@ -46,7 +46,7 @@ export function markFunctions(
   query: string,
   signal: AbortSignal,
 ): Marks | Promise<Marks> {
-  const source = /^\/(.+)\/$/.exec(query)?.[1];
+  const [, source, flags] = /^\/(.+)\/([gimsu]*)$/.exec(query) ?? [];
   if (source === undefined) {
     const lowered = query.toLowerCase();
     const has = (text?: string): boolean => text?.toLowerCase().includes(lowered) ?? false;
@@ -55,7 +55,7 @@ export function markFunctions(
     );
   }
   try {
-    return markByPattern(functions, new RegExp(source, 'i'), signal);
+    return markByPattern(functions, new RegExp(source, `${flags.replace(/[gi]/g, '')}i`), signal);
   } catch {
     return 'Bad pattern';
   }

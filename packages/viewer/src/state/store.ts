@@ -54,6 +54,8 @@ export class Store {
   matches: Matches | undefined;
   /** Whether the last change came from the browser's history, which also knows how far to scroll. */
   hasTravelled = true;
+  /** What made the last change, if that was one of a series. */
+  private series: unknown;
   private wholeGraph!: Graph;
   private searching = new AbortController();
   private readonly listeners: (() => void)[] = [];
@@ -70,11 +72,13 @@ export class Store {
   constructor(
     readonly data: PageData,
     readonly signal: AbortSignal,
+    profileId?: string,
   ) {
     this.profile = unpackProfile(data.profile);
     this.baseline = data.baseline ? unpackProfile(data.baseline) : undefined;
     this.choices = choicesOf(this.profile, this.baseline, data.absolute);
-    this.history = new ViewHistory(defaultView(data), this.choices, signal, (view) =>
+    const origin = { profileId, link: data.link };
+    this.history = new ViewHistory(defaultView(data), this.choices, origin, signal, (view) =>
       this.show(view, true),
     );
     this.view = this.history.view;
@@ -86,22 +90,32 @@ export class Store {
     return this.view.theme === 'system' ? systemTheme() : this.view.theme;
   }
 
+  /** The label that the outermost frames stand for, by the reader's choice or by the command's. */
+  get groupedBy(): string | undefined {
+    return this.whole.filters?.findLast(({ option }) => option === 'by')?.value;
+  }
+
   /** Calls `listener` now and after each change. */
   subscribe(listener: () => void): void {
     this.listeners.push(listener);
     listener();
   }
 
-  update(change: Partial<View>): void {
-    const isTurned = (change.direction ?? this.view.direction) !== this.view.direction;
+  /** Changes that follow each other with the same `series` are one step for the browser's Back. */
+  update(change: Partial<View>, series?: unknown): void {
+    const isTurned = (['direction', 'by'] as const).some(
+      (field) => (change[field] ?? this.view[field]) !== this.view[field],
+    );
     const isMoved = isTurned || change.zoom !== undefined;
     const view = {
       ...this.view,
       ...(isTurned && { zoom: '' }),
       ...(isMoved && { spread: '' }),
+      ...(change.function !== undefined && { suspect: '' }),
       ...change,
     };
-    this.history.write(view);
+    this.history.write(view, series !== undefined && series === this.series && !this.hasTravelled);
+    this.series = series;
     this.show(view);
   }
 
@@ -118,8 +132,15 @@ export class Store {
     });
   }
 
-  choose(frame: Frame | undefined): void {
-    this.update({ function: frame ? keyOf(frame) : '' });
+  /** Shows a stretch that the page points to, without the choices that could hide what is there. */
+  goTo(change: Partial<View>): void {
+    const { frames, state, callers, lines, zoom, search } = defaultView(this.data);
+    this.update({ frames, state, callers, lines, zoom, search, function: '', ...change });
+  }
+
+  /** `suspect` is the suspected leak that `frame` is the likely line of. */
+  choose(frame: Frame | undefined, suspect?: Frame): void {
+    this.update({ function: frame ? keyOf(frame) : '', suspect: suspect ? keyOf(suspect) : '' });
   }
 
   private show(view: View, hasTravelled = false): void {
@@ -130,16 +151,23 @@ export class Store {
   }
 
   private filtered(profile: Profile, range?: string): Profile {
-    const { frames, state, callers } = this.view;
-    return filterProfile(profile, { frames, states: state ? [state] : [], callers, range });
+    const { frames, state, callers, by, lines } = this.view;
+    return filterProfile(profile, {
+      frames,
+      states: state ? [state] : [],
+      callers,
+      range,
+      by: by || undefined,
+      lines: lines === 'apart',
+    });
   }
 
   private graphOf(profile: Profile): Graph {
-    const { metric, unit } = this.view;
+    const { metric, unit, compare } = this.view;
     return buildGraph(profile, {
       metric,
       baseline: this.shownBaseline,
-      absolute: this.data.absolute,
+      absolute: compare === 'amounts',
       time: unit === 'time',
     });
   }
@@ -159,11 +187,11 @@ export class Store {
 
   private deriveGraph(): void {
     const { view, changed } = this;
-    if (changed.whole(view.frames, view.state, view.callers)) {
+    if (changed.whole(view.frames, view.state, view.callers, view.by, view.lines)) {
       this.whole = this.filtered(this.profile);
       this.shownBaseline = this.baseline && this.filtered(this.baseline);
     }
-    if (changed.wholeGraph(this.whole, view.metric, view.unit))
+    if (changed.wholeGraph(this.whole, view.metric, view.unit, view.compare))
       this.wholeGraph = this.graphOf(this.whole);
     if (!changed.graph(this.wholeGraph, view.range)) return;
     const bounds = (this.bounds = this.placeRange());
@@ -181,7 +209,7 @@ export class Store {
   private startSearch(): void {
     this.searching.abort();
     const { signal } = (this.searching = new AbortController());
-    const { search } = this.view;
+    const search = this.view.search.trim();
     const marks = search ? markFunctions(this.graph.tree.functions, search, signal) : undefined;
     if (!(marks instanceof Promise)) return void (this.marks = marks);
     this.marks = 'Searching…';

@@ -1,6 +1,6 @@
 // A zoom is kept as the names on the way to its box, so that it outlasts a change of view or of file.
 import { Numbering } from '@ljprof/base';
-import { type Frame, type FrameView, NO_STACK } from '@ljprof/profile';
+import { type Frame, type FrameView, luaFrameName, NO_STACK } from '@ljprof/profile';
 import {
   type Box,
   type BoxTree,
@@ -16,10 +16,32 @@ export function keyOf({ kind, name }: Frame): string {
   return `${kind}:${name}`;
 }
 
-/** An index into the graph's functions, or `NO_FUNCTION`. */
+const keysWithoutNames = new WeakMap<readonly Frame[], Map<string, number>>();
+
+/** The functions that source has named, by the keys that they had without it. */
+function namedFunctions(functions: readonly Frame[]): Map<string, number> {
+  let known = keysWithoutNames.get(functions);
+  if (known) return known;
+  keysWithoutNames.set(functions, (known = new Map()));
+  for (const [index, frame] of functions.entries()) {
+    if (frame.functionName === undefined) continue;
+    const name = luaFrameName({ ...frame, functionName: undefined });
+    known.set(keyOf({ ...frame, name }), index);
+  }
+  return known;
+}
+
+/** An index into the graph's functions, or `NO_FUNCTION`. A key holds when source is added or taken away. */
 export function functionOfKey(graph: Graph, key: string): number {
+  if (key === '') return NO_FUNCTION;
   const colon = key.indexOf(':');
-  return indexOfFunction(graph, { kind: key.slice(0, colon), name: key.slice(colon + 1) });
+  const [kind, name] = [key.slice(0, colon), key.slice(colon + 1)];
+  const exact = indexOfFunction(graph, { kind, name });
+  if (exact !== NO_FUNCTION) return exact;
+  const place = name.replace(/^(\[trace\] )?.*? \((.*:\d+)\)$/, '$1$2');
+  return (
+    namedFunctions(graph.tree.functions).get(key) ?? indexOfFunction(graph, { kind, name: place })
+  );
 }
 
 /** A function that recurs is written as its number, from the second time on. */

@@ -13,8 +13,9 @@ import { hideTooltip, showTooltip } from '../graph/tooltip';
 import type { Store } from '../state/store';
 import { keyOf } from '../state/zoom';
 import { button, changeWatcher, chip, html, setChildren, svg } from '../widgets/dom';
+import { shortName } from '../widgets/names';
 import { rangeBrush, rangeControls } from './range';
-import { stallMarks } from './stall-marks';
+import { stallLink, stallMarks } from './stall-marks';
 
 const MOST_SLICES = 240;
 /** With fewer samples to a slice, the chart shows only chance. */
@@ -58,7 +59,7 @@ function stateLayers(slices: TimeSlices): Layer[] {
       byState.has(state) ? [byState.get(state) as Float64Array] : [],
     );
     const values = slices.total.map((_, at) => series.reduce((sum, each) => sum + each[at], 0));
-    return series.length > 0 ? { ...layer, values } : [];
+    return values.some((value) => value > 0) ? { ...layer, values } : [];
   });
 }
 
@@ -101,11 +102,13 @@ function stacked(layers: readonly Layer[], heights: Float64Array): SVGElement[] 
 }
 
 function burstButton(store: Store, { name, kind, range, share }: Burst): HTMLElement {
+  const { functions } = store.graph.tree;
+  const frame = functions[indexOfFunction(store.graph, { kind, name })];
   const title = `${name} takes ${formatShare(share, 1)} of ${range}`;
   return button(
     { class: 'link burst', title },
-    () => store.update({ range, function: keyOf({ kind, name }) }),
-    `Burst: ${name}`,
+    () => store.goTo({ range, metric: 'samples', function: keyOf({ kind, name }) }),
+    `Burst: ${frame ? shortName(frame, functions) : name}`,
   );
 }
 
@@ -138,6 +141,7 @@ export function cpuTimeline(store: Store, order: Order): HTMLElement {
   const bursts = html(
     'span',
     { class: 'bursts' },
+    stallLink(store),
     ...store.data.bursts.map((burst) => burstButton(store, burst)),
   );
   let slices = all;
@@ -184,11 +188,11 @@ export function cpuTimeline(store: Store, order: Order): HTMLElement {
   });
 
   const span = `${positionText(profile, order.from)} to ${positionText(profile, order.to)}`;
-  const title = html('h2', {}, html('span', {}, `${span} of ${axisName(order, profile)}`), key);
+  const title = html('h2', {}, html('span', {}, `${span} of ${axisName(order, profile)}`));
   return html(
     'section',
     { class: 'pane samples', 'aria-label': 'Timeline' },
-    html('div', { class: 'timeline-head' }, title, bursts, rangeControls(store)),
+    html('div', { class: 'timeline-head' }, title, key, bursts, rangeControls(store)),
     html('div', { class: 'plot' }, picture, brush),
     stallMarks(store, order),
   );

@@ -115,8 +115,10 @@ export function heapTimeline(store: Store, heap: HeapSummary): HTMLElement {
     : html('div', { class: 'brush' });
   area.style.inset = `${MARGIN.top}px ${MARGIN.right}px ${MARGIN.bottom}px ${MARGIN.left}px`;
   const plot = html('div', { class: 'plot' }, picture, area);
-  const chosenSite = (): HeapSummary['sites'][number] | undefined =>
-    heap.sites.find(({ frame }) => keyOf(profile.frames[frame]) === store.view.function);
+  const chosenSite = (): HeapSummary['sites'][number] | undefined => {
+    const key = store.view.suspect || (store.chosen && keyOf(store.chosen));
+    return heap.sites.find(({ frame }) => keyOf(profile.frames[frame]) === key);
+  };
 
   const draw = (): void => {
     const site = chosenSite();
@@ -134,7 +136,7 @@ export function heapTimeline(store: Store, heap: HeapSummary): HTMLElement {
     );
   });
   const changed = changeWatcher();
-  store.subscribe(() => changed(store.view.function) && draw());
+  store.subscribe(() => changed(store.chosen, store.view.suspect) && draw());
   new ResizeObserver(draw).observe(plot);
   const head = html('div', { class: 'timeline-head' }, title, order && rangeControls(store));
   return html('section', { class: 'pane timeline', 'aria-label': 'Heap timeline' }, head, plot);

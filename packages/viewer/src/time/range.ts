@@ -2,7 +2,8 @@
 import { formatRange, type Order } from '@ljprof/profile';
 import { positionText } from '@ljprof/views';
 import type { Bounds, Store } from '../state/store';
-import { button, changeWatcher, html } from '../widgets/dom';
+import { button, changeWatcher, html, setChildren } from '../widgets/dom';
+import { prose } from '../widgets/prose';
 
 /** In pixels. A shorter drag is a click, which clears the range. */
 const SHORTEST_DRAG = 3;
@@ -11,18 +12,20 @@ const LONG_KEY_STEP = 0.1;
 const ENDS = { from: 'Start of the range', to: 'End of the range' } as const;
 type End = keyof typeof ENDS;
 
-/** Lies over a chart whose width is `extent`. */
+/** Lies over a chart whose width is `extent`. What the command's own range left out stays shaded. */
 export function rangeBrush(store: Store, order: Order, extent: Bounds): HTMLElement {
   const length = extent.to - extent.from || 1;
   const shareOf = (position: number): number =>
     Math.min(1, Math.max(0, (position - extent.from) / length));
+  const [first, last] = [shareOf(order.from), shareOf(order.to)];
+  const clamp = (share: number): number => Math.min(last, Math.max(first, share));
   const shares = (): Bounds => ({
-    from: shareOf(store.bounds?.from ?? extent.from),
-    to: shareOf(store.bounds?.to ?? extent.to),
+    from: clamp(shareOf(store.bounds?.from ?? order.from)),
+    to: clamp(shareOf(store.bounds?.to ?? order.to)),
   });
   function rangeOf(a: number, b: number): string {
-    const [from, to] = [Math.max(0, Math.min(a, b)), Math.min(1, Math.max(a, b))];
-    return (from === 0 && to === 1) || from >= to
+    const [from, to] = [clamp(Math.min(a, b)), clamp(Math.max(a, b))];
+    return (from === first && to === last) || from >= to
       ? ''
       : formatRange(order, extent.from + from * length, extent.from + to * length);
   }
@@ -38,7 +41,7 @@ export function rangeBrush(store: Store, order: Order, extent: Bounds): HTMLElem
       end === 'from'
         ? rangeOf(Math.min(moved, to - KEY_STEP), to)
         : rangeOf(from, Math.max(moved, from + KEY_STEP));
-    store.update({ range });
+    store.update({ range }, moveByKey);
   }
 
   const sides = (Object.keys(ENDS) as End[]).map((end) => {
@@ -78,7 +81,7 @@ export function rangeBrush(store: Store, order: Order, extent: Bounds): HTMLElem
   const changed = changeWatcher();
   store.subscribe(() => {
     if (!changed(store.bounds)) return;
-    element.classList.toggle('has-range', store.bounds !== undefined);
+    element.classList.toggle('has-range', store.bounds !== undefined || last - first < 1);
     for (const { end, handle, shade } of sides) {
       const share = shares()[end];
       shade.style.width = `${100 * (end === 'from' ? share : 1 - share)}%`;
@@ -97,7 +100,7 @@ export function rangeControls(store: Store): HTMLElement {
   const input = html('input', {
     id: 'range',
     type: 'text',
-    placeholder: 'Drag, or 60%..65%',
+    placeholder: `Drag, or ${store.profile.order?.axis === 'clock' ? '1s..2.5s' : '60%..65%'}`,
     'aria-label': 'Range',
     autocomplete: 'off',
   });
@@ -116,7 +119,7 @@ export function rangeControls(store: Store): HTMLElement {
     if (!changed(store.view.range)) return;
     input.value = store.view.range;
     clear.hidden = store.view.range === '';
-    fault.textContent = store.rangeFault;
+    setChildren(fault, ...prose(store.rangeFault));
   });
   return html('div', { class: 'range' }, fault, clear, input);
 }

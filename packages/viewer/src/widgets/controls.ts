@@ -19,6 +19,20 @@ export function segments<Field extends keyof View>(
   return html('div', { class: 'segments', role: 'group', 'aria-label': label }, ...buttons);
 }
 
+/** A button that turns one field of the view on and off. */
+export function toggle<Field extends keyof View>(
+  store: Store,
+  field: Field,
+  [off, on]: readonly View[Field][],
+  label: string,
+  title: string,
+): HTMLElement {
+  const isOn = (): boolean => store.view[field] === on;
+  const element = button({ title }, () => store.update({ [field]: isOn() ? off : on }), label);
+  store.subscribe(() => element.setAttribute('aria-pressed', `${isOn()}`));
+  return html('div', { class: 'segments' }, element);
+}
+
 /** A menu that sets one field of the view. */
 export function menu<Field extends keyof View>(
   store: Store,

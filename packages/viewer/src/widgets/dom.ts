@@ -54,3 +54,19 @@ export function changeWatcher(): (...values: unknown[]) => boolean {
     return changed;
   };
 }
+
+/**
+ * Makes a double click on what `selector` matches count as one. The first click moves things, so the
+ * second would land on something else.
+ */
+export function ignoreSecondClicks(root: HTMLElement, selector: string): void {
+  let isIgnoring = false;
+  root.addEventListener(
+    'click',
+    (event) => {
+      if (event.detail <= 1) isIgnoring = (event.target as Element).closest(selector) !== null;
+      else if (isIgnoring) event.stopPropagation();
+    },
+    { capture: true },
+  );
+}

@@ -1,10 +1,11 @@
 import type { VmState } from '@ljprof/base';
 import { metricInfo } from '@ljprof/profile';
-import { shareOf, summaryOf } from '@ljprof/views';
+import { nameOf, shareOf, summaryOf } from '@ljprof/views';
 import { showHelp, toggleTable, toggleTheme } from '../state/keys';
 import type { Store } from '../state/store';
-import { menu, segments } from './controls';
+import { menu, segments, toggle } from './controls';
 import { button, html, icon } from './dom';
+import { cutAtStart } from './names';
 
 const STATE_MEANINGS: Readonly<Record<VmState, string>> = {
   INTERP: 'interpreter',
@@ -56,14 +57,23 @@ function iconButton(name: keyof typeof ICONS, label: string, onClick: () => void
   return button({ class: 'plain', title: label, 'aria-label': label }, onClick, icon(ICONS[name]));
 }
 
+/** A path says most at its end, and each side of a comparison gets its share of the room. */
+function heading({ data: { title }, profile, baseline }: Store): HTMLElement {
+  const sides = title.split(' → ');
+  if (baseline && sides.length === 2) {
+    const [before, after] = sides.map((side) => cutAtStart(side));
+    return html('h1', { title, class: 'sides' }, before, html('span', {}, ' → '), after);
+  }
+  return html('h1', { title }, title === nameOf(profile) ? cutAtStart(title) : title);
+}
+
 export function header(store: Store, actions: readonly HTMLElement[]): HTMLElement {
-  const { title } = store.data;
   const summary = html('p', { class: 'summary' });
   store.subscribe(() => (summary.textContent = summaryOf(store.graph)));
   return html(
     'header',
     {},
-    html('h1', { title }, title),
+    heading(store),
     summary,
     actions.length > 0 && html('div', { class: 'actions' }, ...actions),
     iconButton('table', 'Show or hide the table (t)', () => toggleTable(store)),
@@ -73,13 +83,20 @@ export function header(store: Store, actions: readonly HTMLElement[]): HTMLEleme
 }
 
 export function toolbar(store: Store): HTMLElement {
-  const { metrics, states, canEstimate, canShowTime } = store.choices;
+  const { metrics, states, labels, hasLines, hasLanguages, canEstimate, canShowTime } =
+    store.choices;
   const metricOptions = metrics.map(
     (metric) => [metric, metricInfo(store.profile, metric).label] as const,
   );
   const stateOptions = states.map(
     (state) => [state, `${state}: ${STATE_MEANINGS[state]}`] as const,
   );
+  const labelOptions = labels.map((label) => [label, `By ${label}`] as const);
+  const unit = segments(store, 'unit', 'Unit', [
+    ['samples', 'Samples'],
+    ['time', 'Time'],
+  ]);
+  store.subscribe(() => (unit.hidden = store.graph.unit !== 'samples'));
   return html(
     'div',
     { class: 'toolbar' },
@@ -88,21 +105,32 @@ export function toolbar(store: Store): HTMLElement {
       ['top-down', 'Top down'],
       ['inverted', 'Inverted'],
     ]),
-    segments(store, 'frames', 'Frames', [
-      ['all', 'All frames'],
-      ['lua', 'Lua'],
-      ['native', 'Native'],
-    ]),
+    labels.length > 0 && menu(store, 'by', 'Group by', [['', 'Not grouped'], ...labelOptions]),
+    hasLanguages &&
+      segments(store, 'frames', 'Frames', [
+        ['all', 'All frames'],
+        ['lua', 'Lua'],
+        ['native', 'Native'],
+      ]),
+    hasLines &&
+      toggle(
+        store,
+        'lines',
+        ['joined', 'apart'],
+        'Lines',
+        'A box for each line that runs or calls (l)',
+      ),
     states.length > 0 && menu(store, 'state', 'VM state', [['', 'All VM states'], ...stateOptions]),
     canEstimate &&
       segments(store, 'callers', 'Callers', [
         ['recorded', 'Recorded'],
         ['estimated', 'Estimated callers'],
       ]),
-    canShowTime &&
-      segments(store, 'unit', 'Unit', [
-        ['samples', 'Samples'],
-        ['time', 'Time'],
+    canShowTime && unit,
+    store.baseline &&
+      segments(store, 'compare', 'Compare', [
+        ['shares', 'Shares'],
+        ['amounts', 'Amounts'],
       ]),
     searchBox(store),
   );

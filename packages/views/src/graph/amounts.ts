@@ -18,6 +18,8 @@ export interface Amounts {
 
 export interface FunctionAmounts extends Amounts {
   readonly frame: Frame;
+  /** Whether it is a box of an inverted graph that stands only as a caller, and so has no self value. */
+  isCaller?: boolean;
 }
 
 /** Amounts in columns, by node or by function. */

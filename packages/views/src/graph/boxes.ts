@@ -1,4 +1,4 @@
-import { ESTIMATED_CALLERS_FRAME, type Frame, isFrame } from '@ljprof/profile';
+import { ESTIMATED_CALLERS_FRAME, type Frame, isFrame, ownerOf } from '@ljprof/profile';
 import { addSelf, addTotal, type FunctionAmounts } from './amounts';
 import { type Brood, Children } from './children';
 import { type Graph, widthOf } from './graph';
@@ -73,6 +73,7 @@ export class BoxTree {
       node: NONE,
       pairs: undefined,
       children: undefined,
+      isCaller: false,
       self: 0,
       total: 0,
       traced: 0,
@@ -160,15 +161,20 @@ export class BoxTree {
   }
 
   private fillInverted(box: Box, pairs: number[]): Box {
-    const { tree, after, before } = this.graph;
+    const { tree, after, before, traced } = this.graph;
+    const isUnderTrace = traced && box.depth === 2 && box.parent?.frame.kind === 'trace';
     for (let at = 0; at < pairs.length; at += 2) {
       addTotal(box, this.graph, pairs[at], 'self');
-      // A leaf's traces are leaves of their own.
+      // A function's traces are leaves of their own, so its time in them is in the row beneath.
       if (box.depth === 1) addSelf(box, { after, before }, pairs[at]);
+      else if (isUnderTrace && ownerOf(tree, pairs[at]) === box.function) {
+        box.self = box.traced += after.self[pairs[at]];
+      }
       box.height = Math.max(box.height, tree.depth[pairs[at + 1]]);
     }
     if (box.parent?.estimated || isFrame(box.frame, ESTIMATED_CALLERS_FRAME))
       box.estimated = box.total;
+    box.isCaller = box.depth > 1 && box.traced === 0;
     box.pairs = pairs;
     return box;
   }

@@ -16,5 +16,12 @@ export {
   NO_FUNCTION,
 } from './function-amounts';
 export { buildGraph, type Graph, graphOfPart, intervalOf, widthOf } from './graph';
-export { CPU_RANKING, type HighlightList, highlightsOf, leakHighlightsOf } from './highlights';
+export {
+  CPU_RANKING,
+  type Highlight,
+  type HighlightList,
+  highlightsOf,
+  holderHighlights,
+  leakHighlightsOf,
+} from './highlights';
 export { placeBoxes, type PlacedBox, rankWithin, type Span, spanToSpread } from './placing';

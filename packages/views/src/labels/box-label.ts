@@ -22,7 +22,19 @@ export function rowHeightOf({ subject }: Graph): number {
   return subject === 'site' ? 42 : 18;
 }
 
-function nameOf({ frame, parent }: Box, room: number, measure: Measure): string {
+/** What a holder's path adds to that of the box above it: `.sessions` beneath `package.loaded.shop`. */
+function lastStep({ frame: { name }, parent }: Box): string {
+  if (!parent?.parent) return name;
+  const above = parent.frame.name;
+  const start = [`(${above})`, `${above}: `, above].find((each) => name.startsWith(each));
+  if (start) return name.slice(start.length) || name;
+  return name.replaceAll(`${above}.`, '.').replaceAll(`${above}[`, '[');
+}
+
+function nameOf({ subject }: Graph, box: Box, room: number, measure: Measure): string {
+  const { frame, parent } = box;
+  if (subject === 'holder' && measure(frame.name) > room)
+    return fitText(lastStep(box), room, measure);
   const name = fitName(frame, room, measure);
   // Beneath its file, a site's line alone says where it is.
   const isUnderFile = parent?.frame.kind === 'group' && parent.frame.name === frame.file;
@@ -40,7 +52,7 @@ function nameOf({ frame, parent }: Box, room: number, measure: Measure): string 
 /** As much of a box's name as fits, and its figure if there is room. */
 export function labelOf(graph: Graph, box: Box, width: number, measure: Measure): LabelPart[] {
   const room = width - 2 * PADDING;
-  const text = room < NARROWEST_LABEL ? '' : nameOf(box, room, measure);
+  const text = room < NARROWEST_LABEL ? '' : nameOf(graph, box, room, measure);
   if (text === '') return [];
   const hasTwoLines = rowHeightOf(graph) > BASELINES.lower;
   const baseline = hasTwoLines ? BASELINES.upper : BASELINES.only;

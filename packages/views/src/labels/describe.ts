@@ -111,17 +111,19 @@ export function runOf(count: number): string {
   return `${formatCount(count)} frames, too narrow to draw`;
 }
 
-export function kindOf(frame: Frame): string {
+export function kindOf(frame: Frame, { subject }: Pick<Graph, 'subject'>): string {
   const { kind, inlined, traceNumbers = [] } = frame;
   if (isFrame(frame, CALLERS_UNKNOWN_FRAME)) return 'Samples whose callers were not recorded';
   if (isFrame(frame, ESTIMATED_CALLERS_FRAME)) return 'The callers of this frame are estimated';
   if (kind === 'group') return '';
+  if (subject === 'holder') return frame.holds ?? '';
   const numbers = traceNumbers.slice(0, MOST_TRACE_NUMBERS).map((number) => ` #${number}`);
   const more = traceNumbers.length > numbers.length ? ', …' : '';
   return `${KIND_LABELS[kind]}${numbers.join(',')}${more}${inlined ? ', inlined' : ''}`;
 }
 
-export function placeOf({ kind, file, line }: Frame): string {
+export function placeOf({ kind, file, line, heldAt }: Frame): string {
+  if (heldAt !== undefined) return heldAt;
   if (file === undefined || kind === 'group') return '';
   return line ? `${file}, line ${line}` : file;
 }
@@ -143,11 +145,14 @@ export function factsOf(graph: Graph, amounts: FunctionAmounts): [string, string
     [hasTotals ? 'Total' : measureOf(graph), factOf(graph, amounts, 'total')],
   ];
   if (estimated > 0) facts.push(['Estimated', `${amountText(graph, estimated)} of the total`]);
-  if (hasTotals) facts.push(['Self', factOf(graph, amounts, 'self')]);
+  if (hasTotals && !amounts.isCaller) facts.push(['Self', factOf(graph, amounts, 'self')]);
   if (traced > 0) facts.push(['In its traces', `${amountText(graph, traced)} of the self`]);
   if (graph.before && !graph.before.absolute) {
     facts.push(['Amount', fromTo(graph, valueText(graph, totalBefore), amountText(graph, total))]);
   }
+  const { alsoHeldBy, sharedWith } = amounts.frame;
+  if (sharedWith) facts.push(['Shared with', sharedWith]);
+  if (alsoHeldBy) facts.push(['Also held by', alsoHeldBy]);
   const whole = amountsOfFunction(graph, amounts.frame);
   if (whole.total > total || whole.totalBefore > totalBefore) {
     facts.push(['All its boxes', shareOf(graph, whole)]);
@@ -165,7 +170,7 @@ export function tooltipOf(graph: Graph, subject: FunctionAmounts): string {
   return [
     `${frame.name} (${shareOf(graph, subject)})`,
     ...facts.map(([label, text]) => `${label}: ${text}`),
-    [kindOf(frame), placeOf(frame)].filter(Boolean).join(' · '),
+    [kindOf(frame, graph), placeOf(frame)].filter(Boolean).join(' · '),
   ]
     .filter(Boolean)
     .join('\n');

@@ -35,7 +35,16 @@ function kindsOf({ tree }: Graph): FrameKind[] {
   return (Object.keys(KIND_LABELS) as FrameKind[]).filter((kind) => present.has(kind));
 }
 
+const HOLDERS: Legend = {
+  entries: [
+    { swatches: ['lua', 'lua-hot'], label: 'A path, above what only it keeps alive' },
+    { swatches: ['vm', 'vm-hot'], label: "The VM's own roots" },
+  ],
+  note: `Strong colour: ${100 * HOT_SHARE}% or more in its own objects`,
+};
+
 function kindsLegend(graph: Graph): Legend {
+  if (graph.subject === 'holder') return HOLDERS;
   const hasTotals = graph.subject !== 'site';
   const groupLabel = hasTotals ? 'Request, fiber or instance' : 'Folder, file or kind';
   const entries = kindsOf(graph).map((kind) => ({

@@ -101,3 +101,16 @@ export function scopeText(profile: Profile, { sites }: Leaks): string | undefine
   const pointer = 2 * older > luaHeap && '`ljprof record --heap` can.';
   return [course, judged, rest, pointer].filter(Boolean).join(' ');
 }
+
+/** Which blocks the list of sites holds, and so what its figures leave out. */
+export function howFoundText({ heap, leaks }: Profile, collected = false): string {
+  if (leaks?.recordings.every(({ process, judged }) => process?.collected && judged === 1))
+    return 'The recording ends with two full collections, so all that is still live is listed, and none of it is garbage.';
+  if (collected || heap?.leaks.method === 'collection') {
+    return 'The recording ends with a full collection, so all that is still live is listed. If that was only one, this includes garbage that has a finalizer, such as tuples.';
+  }
+  if (!heap) return 'Each recording is judged alone, and their survivors are added up.';
+  const end = heap.timeline.time[heap.timeline.time.length - 1];
+  const judged = Math.round((100 * (end - heap.leaks.minimumAge)) / end);
+  return `Listed are the live blocks that two whole sweeps left alone: those from the first ${judged}% of the recording. Later ones may be garbage, so a leak is larger than it shows here.`;
+}

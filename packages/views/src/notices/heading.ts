@@ -20,6 +20,22 @@ export function titleOf(profile: Profile, { title, baseline }: WriterOptions): s
   return baseline ? `${nameOf(baseline)} → ${nameOf(profile)}` : nameOf(profile);
 }
 
+/** The inputs of each side that is a merge, since its heading only counts them. */
+export function mergedInputs(
+  profile: Profile,
+  baseline?: Profile,
+): { title: string; names: string[] }[] {
+  const sides = baseline
+    ? { 'Before is a merge': baseline, 'After is a merge': profile }
+    : { 'A merge': profile };
+  return Object.entries(sides)
+    .map(([what, side]) => ({
+      title: `${what} of ${nameOf(side)}`,
+      names: inputsOf(side).map(({ name }) => ensurePrintable(name)),
+    }))
+    .filter(({ names }) => names.length > 1);
+}
+
 /** Why a graph has no boxes. `profile` is as it was before any of the page's filters. */
 export function emptyMessageOf(
   profile: Profile,

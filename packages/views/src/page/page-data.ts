@@ -30,6 +30,8 @@ export interface PageData {
   readonly inverted: boolean;
   readonly time: boolean;
   readonly absolute: boolean;
+  /** The view that a saved page opens with, as the part of a URL from its `#`. */
+  readonly link?: string;
   /** The clearest, which the timeline points to. */
   readonly bursts: readonly Burst[];
   readonly profile: Packed;

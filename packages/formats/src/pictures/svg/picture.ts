@@ -1,3 +1,4 @@
+import { formatPlural } from '@ljprof/base';
 import { findLeaks, listChanges, placedSuspects, type Profile } from '@ljprof/profile';
 import {
   buildGraph,
@@ -6,6 +7,8 @@ import {
   type Graph,
   highlightsOf,
   graphNotices,
+  howFoundText,
+  mergedInputs,
   leakVerdict,
   suspectSentences,
   suspectTitle,
@@ -22,6 +25,15 @@ import { FONT_FAMILY, FONT_SIZE } from './text';
 import { checkWidth, DEFAULT_WIDTH } from './width';
 
 const MOST_SUSPECTS = 8;
+const MOST_INPUTS = 8;
+
+function inputBands(profile: Profile, baseline: Profile | undefined, width: number): Band[] {
+  return mergedInputs(profile, baseline).flatMap(({ title, names }) => {
+    const more = names.length > MOST_INPUTS ? `, and ${names.length - MOST_INPUTS} more` : '';
+    const text = `${title}: ${names.slice(0, MOST_INPUTS).join(', ')}${more}`;
+    return [paragraph(text, width, { isMuted: true }), gap(8)];
+  });
+}
 
 /** What the terminal leads with: the verdict of a comparison, or the suspects of a memory profile. */
 function verdictBands(profile: Profile, { before }: Graph, width: number): Band[] {
@@ -38,16 +50,23 @@ function verdictBands(profile: Profile, { before }: Graph, width: number): Band[
       const sentences = suspectSentences(suspect);
       return paragraph(`${index + 1}. ${suspectTitle(suspect)}: ${sentences.join(' ')}`, width);
     });
+  const more = leaks.suspects.length - suspects.length;
+  const notes = [
+    more > 0 &&
+      `And ${formatPlural(more, 'more suspect')}, which \`ljprof leaks\` and the HTML page list.`,
+    suspects.length > 0 && howFoundText(profile),
+  ].filter((note) => note !== false);
   return [
     paragraph(`Leaks: ${leakVerdict(profile, leaks)}`, width, { isBold: true }),
     ...suspects,
+    ...notes.map((note) => paragraph(note, width, { isMuted: true })),
     gap(4),
   ];
 }
 
 function graphBands(profile: Profile, graph: Graph, width: number, inverted?: boolean): Band[] {
   if (graph.end.length === 0) return [paragraph(emptyMessageOf(profile, graph), width), gap(8)];
-  const lists = highlightsOf(graph).map((list) =>
+  const lists = highlightsOf(profile, graph).map((list) =>
     list.basis ? { ...list, title: `${list.title}, ${list.basis}` } : list,
   );
   const boxes = boxesBand(graph, width, inverted);
@@ -71,6 +90,7 @@ export const writeSvg: Writer = function* (profile, options) {
   const direction = options.inverted ? '. Inverted: each box has its callers beneath it' : '';
   const content = column([
     titleBand(title, summaryOf(graph) + direction, inner),
+    ...inputBands(profile, options.baseline, inner),
     noticesBand(graphNotices(profile, options), inner),
     ...verdictBands(profile, graph, inner),
     ...graphBands(profile, graph, inner, options.inverted),

@@ -1,5 +1,5 @@
 import type { VmState } from '@ljprof/base';
-import { axisName } from '@ljprof/views';
+import { axisName, type ThreadRow, threadsOf } from '@ljprof/views';
 import {
   addDumpInfo,
   addStates,
@@ -26,7 +26,7 @@ import {
 } from '@ljprof/profile';
 import { type StallRow, stallRows } from '../latency';
 import { type JitSummary, summarizeJit } from './jit-sections';
-import { type RequestRow, requestsOf, type ThreadRow, threadsOf } from './server-sections';
+import { type RequestRow, requestsOf } from './server-sections';
 
 /** They stand for callers, and are no code. */
 const MARKS = [CALLERS_UNKNOWN_FRAME.name, ESTIMATED_CALLERS_FRAME.name];

@@ -1,6 +1,13 @@
 import { formatBytes, formatCount, formatPlural } from '@ljprof/base';
 import { findLeaks, isConclusive, type Leak, placedSuspects, type Profile } from '@ljprof/profile';
-import { doubtTexts, leakVerdict, resample, scopeText, trendText } from '@ljprof/views';
+import {
+  doubtTexts,
+  howFoundText,
+  leakVerdict,
+  resample,
+  scopeText,
+  trendText,
+} from '@ljprof/views';
 import { sparkline } from '../../text/charts';
 import { paragraph, type TextStyle } from '../../text/style';
 import { type Column, table } from '../../text/table';
@@ -14,18 +21,6 @@ const IF_COLLECTED =
 
 function more(count: number, what: string, style: TextStyle): string {
   return style.dim(`  and ${formatPlural(count, `more ${what}`)}; see --top\n`);
-}
-
-function howFound({ heap, leaks }: Profile, collected: boolean): string {
-  if (leaks?.recordings.every(({ process, judged }) => process?.collected && judged === 1))
-    return 'The recording ends with two full collections, so all that is still live is listed, and none of it is garbage.';
-  if (collected || heap?.leaks.method === 'collection') {
-    return 'The recording ends with a full collection, so all that is still live is listed. If that was only one, this includes garbage that has a finalizer, such as tuples.';
-  }
-  if (!heap) return 'Each recording is judged alone, and their survivors are added up.';
-  const end = heap.timeline.time[heap.timeline.time.length - 1];
-  const judged = Math.round((100 * (end - heap.leaks.minimumAge)) / end);
-  return `Listed are the live blocks that two whole sweeps left alone: those from the first ${judged}% of the recording. Later ones may be garbage, so a leak is larger than it shows here.`;
 }
 
 export function leakTable(profile: Profile, sites: readonly Leak[], style: TextStyle): string {
@@ -96,5 +91,5 @@ export function* leakReport(
   else if (isConclusive(profile)) yield '\nNothing outlived the collector.\n';
   const scope = scopeText(profile, leaks);
   if (scope) yield `\n${paragraph(scope, style)}`;
-  if (sites.length > 0) yield `\n${paragraph(howFound(profile, collected), style, style.dim)}`;
+  if (sites.length > 0) yield `\n${paragraph(howFoundText(profile, collected), style, style.dim)}`;
 }

@@ -24,6 +24,12 @@ export interface Holder {
   readonly isRest: boolean;
 }
 
+export interface PlacedHolder {
+  readonly holder: Holder;
+  readonly frame: Frame;
+  readonly amount: number;
+}
+
 /** A place is a holder if this share of the whole gathers there. One that is above other holders needs more. */
 const LEAST_SHARE = 0.005;
 const LEAST_SHARE_OF_REST = 0.05;
@@ -50,6 +56,11 @@ function samePaths({ stacks, frames }: Profile): Int32Array {
  * to the first place at which enough of it has come together, and so to none of that place's ancestors.
  */
 export function findHolders(profile: Profile, metric?: Metric): Holder[] {
+  return placedHolders(profile, metric).map(({ holder }) => holder);
+}
+
+/** The holders, each with its frame and its amount of the metric. */
+export function placedHolders(profile: Profile, metric?: Metric): PlacedHolder[] {
   const { stacks, frames, rows, values } = profile;
   const same = samePaths(profile);
   const sums = METRICS.map((name) => {
@@ -63,9 +74,10 @@ export function findHolders(profile: Profile, metric?: Metric): Holder[] {
   const isOneSnapshot = inputsOf(profile).length === 1;
 
   const hasHolderBelow = new Uint8Array(same.length);
-  const found: [amount: number, holder: Holder][] = [];
+  const found: PlacedHolder[] = [];
   for (let stack = same.length - 1; stack >= 0; stack--) {
-    const { name, holds, heldAt: at, alsoHeldBy, sharedWith } = frames[stacks.frame[stack]];
+    const frame = frames[stacks.frame[stack]];
+    const { name, holds, heldAt: at, alsoHeldBy, sharedWith } = frame;
     const parent = stacks.parent[stack] === NO_STACK ? NO_STACK : same[stacks.parent[stack]];
     const least = total * (hasHolderBelow[stack] ? LEAST_SHARE_OF_REST : LEAST_SHARE);
     const isHolder = chosen[stack] > least && (holds !== undefined || parent === NO_STACK);
@@ -78,15 +90,11 @@ export function findHolders(profile: Profile, metric?: Metric): Holder[] {
         tupleBytes: tupleBytes[stack],
       };
       const described = { holds: (isOneSnapshot && holds) || undefined, at, alsoHeldBy };
-      found.push([
-        chosen[stack],
-        { path, ...amounts, ...described, isRest: hasHolderBelow[stack] === 1 },
-      ]);
+      const holder = { path, ...amounts, ...described, isRest: hasHolderBelow[stack] === 1 };
+      found.push({ holder, frame, amount: chosen[stack] });
     } else if (parent !== NO_STACK) for (const sum of sums) sum[parent] += sum[stack];
   }
-  return found
-    .sort(([a, first], [b, second]) => b - a || compareText(first.path, second.path))
-    .map(([, holder]) => holder);
+  return found.sort((a, b) => b.amount - a.amount || compareText(a.holder.path, b.holder.path));
 }
 
 /**
