@@ -1,6 +1,6 @@
 // Files and folders, from a chooser or from a drop.
 import { type FileKind, HEAD_SIZE, kindOfFile } from '@ljprof/base';
-import { SKIPPED_FOLDERS } from '@ljprof/symbolizer';
+import { filesBelow, type Folder, folderOfItem } from './dropped-folder';
 import type { PickedFile, SourceFolder } from './messages';
 
 export interface Dropped {
@@ -26,30 +26,6 @@ export function folderOf(input: HTMLInputElement): SourceFolder {
   };
 }
 
-async function* filesBelow(
-  folder: FileSystemDirectoryEntry,
-  prefix = '',
-): AsyncGenerator<PickedFile> {
-  const reader = folder.createReader();
-  // A folder gives its entries a hundred at a time.
-  for (
-    let entries;
-    (entries = await new Promise<FileSystemEntry[]>((...settle) => reader.readEntries(...settle)))
-      .length > 0;
-  ) {
-    for (const entry of entries) {
-      const path = prefix + entry.name;
-      if (entry.isFile)
-        yield {
-          path,
-          file: await new Promise((...settle) => (entry as FileSystemFileEntry).file(...settle)),
-        };
-      else if (!SKIPPED_FOLDERS.includes(entry.name))
-        yield* filesBelow(entry as FileSystemDirectoryEntry, `${path}/`);
-    }
-  }
-}
-
 async function inflatedHeadOf(file: File): Promise<Uint8Array> {
   const reader = file.stream().pipeThrough(new DecompressionStream('gzip')).getReader();
   const { value = new Uint8Array() } = await reader.read();
@@ -69,7 +45,7 @@ async function isProfile({ path, file }: PickedFile): Promise<boolean> {
 }
 
 /** A folder with Lua in it is source, and gives the profiles that lie among that. Any other gives all its files. */
-async function contentsOf(folder: FileSystemDirectoryEntry): Promise<Dropped> {
+async function contentsOf(folder: Folder): Promise<Dropped> {
   const { name } = folder;
   const inside: PickedFile[] = [];
   for await (const each of filesBelow(folder)) inside.push(each);
@@ -85,8 +61,8 @@ async function contentsOf(folder: FileSystemDirectoryEntry): Promise<Dropped> {
 export async function droppedOf({ items }: DataTransfer): Promise<Dropped> {
   // The items are good only until the first await.
   const dropped = Array.from(items, async (item): Promise<Dropped> => {
-    const [entry, file] = [item.webkitGetAsEntry(), item.getAsFile()];
-    if (entry?.isDirectory) return contentsOf(entry as FileSystemDirectoryEntry);
+    const [folder, file] = [folderOfItem(item), item.getAsFile()];
+    if (folder) return contentsOf(await folder);
     const files = file ? [{ path: file.name, file }] : [];
     return files.some(isLua)
       ? { files: [], sources: [{ name: files[0].path, files }] }
