@@ -138,17 +138,23 @@ export default async function run({ server = 'tarantool' }) {
   const shortWindows = ['--every', '0.02', '--interval', '2', '--keep', '5s'];
   await watching(server, 1, ['watched.lua', 'loading', '0.5'], shortWindows, overManyWindows);
 
-  const row = startTable('Watching, with the defaults', [
+  const row = startTable('Watching in windows of 15 s', [
     'Servers',
     'Client: of one core, peak memory',
     'Each sampler: of one core, own memory',
     'Each file',
   ]);
-  for (const [title, count, workload] of [
+  for (const [title, count, workload, flags = []] of [
     ['1, working flat out', 1, [join(ROOT, 'bench', 'server.lua')]],
-    ['50, each 1% busy', 50, ['watched.lua', 'steady', '0.01']],
+    // At the default interval, 50 samplers on one small machine would leave the client no core.
+    [
+      '50, each 0.5% busy, `--interval 100`',
+      50,
+      ['watched.lua', 'steady', '0.005'],
+      ['--interval', '100'],
+    ],
   ])
-    await watching(server, count, workload, [], async (watch) =>
+    await watching(server, count, workload, flags, async (watch) =>
       row(title, ...(await steadyCost(watch))),
     );
 }
