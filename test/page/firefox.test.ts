@@ -59,12 +59,12 @@ describeWith(['firefox-esr'], 'in Firefox', () => {
   test('a recording is grouped, searched, and leads to a line', async () => {
     await open('requests', ['flamegraph', testData('recordings', 'v2-cpu.ljprof')]);
     await page.select('[aria-label="Group by"]', 'request');
-    await page.type('#search', '/BOX.exec/i');
+    await page.type('#search', '/JSON\\.dec/i');
     await waitForText('.groups thead', 'Matched');
-    await waitForText('.groups tbody tr:only-child', '[call] revenue');
+    await waitForText('.groups tbody tr:only-child', '[call] copy');
     await page.click('.groups tbody tr');
     await page.click('[aria-label="Callees"] tbody tr');
-    expect((await textsOf('.source'))[0]).toContain('box.execute(');
+    expect((await textsOf('.source'))[0]).toContain('json.decode(');
   });
 
   test('the source of a suspect comes into a low window', async () => {

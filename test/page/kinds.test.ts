@@ -69,8 +69,11 @@ describeWith(['chromium'], 'each kind of recording', () => {
 
   test('the switches for fibers and lines give what the options give', async () => {
     const switched = await openIn('flamegraph', recording('stalls'));
+    await switched.click('stalls.tidy (stalls.lua:16)');
     await switched.page.getByLabel('Group by').selectOption('fiber');
     await switched.button('Lines');
+    expect(await switched.text('.details')).toContain('With Lines on');
+    await switched.press('Escape');
     const written = await openCommand([
       'flamegraph',
       recording('stalls'),

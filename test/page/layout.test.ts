@@ -40,15 +40,21 @@ describeWith(['chromium'], 'the page in a small window', () => {
   });
 
   test('names under long folders are whole, and the table can be widened', async () => {
-    const reader = await open('tarantool/cpu-callers-market', 1280, 800);
+    const reader = await openCommand(
+      ['flamegraph', dumpPath('tarantool/cpu-callers-market')],
+      'html',
+      { viewport: { width: 1280, height: 800 } },
+    );
     const { page } = reader;
     await reader.button('Lua');
     await reader.button('Total');
     const cut = await page
       .locator('.functions tbody tr:nth-child(-n + 20) .name :is(.cut-start, .cut-middle > *)')
-      .evaluateAll((parts) => parts.map((part) => part.scrollWidth > part.clientWidth));
+      .evaluateAll((parts) =>
+        parts.map((part) => part.scrollWidth > part.clientWidth && part.textContent),
+      );
     expect(cut.length).toBeGreaterThan(30);
-    expect(cut).not.toContain(true);
+    expect(cut.filter(Boolean)).toEqual([]);
     const { x, y, width } = await boxOf(page, 'aside');
     await page.mouse.move(x, y + 200);
     await page.mouse.down();

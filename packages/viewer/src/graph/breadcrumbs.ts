@@ -1,5 +1,5 @@
 import { formatPlural } from '@ljprof/base';
-import { listChanges } from '@ljprof/profile';
+import { isInProgram, listChanges } from '@ljprof/profile';
 import { diffVerdict, highlightsOf, leakHighlightsOf } from '@ljprof/views';
 import { showChoice } from '../panes/show-choice';
 import type { Store } from '../state/store';
@@ -16,12 +16,15 @@ function headline(store: Store): HTMLElement | undefined {
   const [list] = [...leakHighlightsOf(shown, graph), ...highlightsOf(shown, graph)];
   if (!list) return undefined;
   const [{ frame, likelyFrame, swatch, figure, aside }] = list.items;
+  // As in the list of suspects, the program's own line comes before the C that it calls.
+  const named = likelyFrame && !isInProgram(frame) ? [likelyFrame, frame] : [frame];
+  const name = named.map((each) => shortName(each, graph.tree.functions)).join(', through ');
   const element = button(
     { class: 'headline', title: list.basis && `Ranked ${list.basis}` },
     () => showChoice(store, element, likelyFrame ?? frame, likelyFrame && frame),
     html('span', { class: 'hint' }, `${list.title} `),
     chip(swatch),
-    html('strong', { title: frame.name }, shortName(frame, graph.tree.functions)),
+    html('strong', { title: name }, name),
     html('span', { class: 'figure' }, ` ${figure}, ${aside}`),
   );
   return element;

@@ -31,7 +31,8 @@ function neighbourTable(
 }
 
 /** Why the graph has nothing of a function. */
-function absence(store: Store, { kind }: Frame): HTMLElement {
+function absence(store: Store, frame: Frame): HTMLElement {
+  const { kind } = frame;
   const { view, bounds, graph } = store;
   if (
     view.frames !== 'all' &&
@@ -42,6 +43,8 @@ function absence(store: Store, { kind }: Frame): HTMLElement {
     const text = `Hidden, since only ${view.frames === 'lua' ? 'Lua' : 'native'} frames are shown. `;
     return html('p', {}, text, button({ class: 'link' }, showAll, 'Show all frames'));
   }
+  if (view.lines === 'apart' && hasLuaFile(frame) && frame.line === frame.functionLine)
+    return html('p', {}, 'With Lines on, its figures are those of each of its lines.');
   const limits = [bounds && 'range', view.state && 'VM state'].filter(Boolean).join(' and ');
   return html('p', {}, `${measureOf(graph)}: none${limits && ` in this ${limits}`}.`);
 }
