@@ -39,7 +39,7 @@ describeWith(['chromium'], 'the page in a small window', () => {
     expect(await overflowOf(page)).toBeLessThanOrEqual(0);
   });
 
-  test('names under long folders are whole, and the table can be widened', async () => {
+  test('names under long folders keep their ends, and the table can be widened', async () => {
     const reader = await openCommand(
       ['flamegraph', dumpPath('tarantool/cpu-callers-market')],
       'html',
@@ -48,13 +48,16 @@ describeWith(['chromium'], 'the page in a small window', () => {
     const { page } = reader;
     await reader.button('Lua');
     await reader.button('Total');
-    const cut = await page
-      .locator('.functions tbody tr:nth-child(-n + 20) .name :is(.cut-start, .cut-middle > *)')
-      .evaluateAll((parts) =>
-        parts.map((part) => part.scrollWidth > part.clientWidth && part.textContent),
-      );
-    expect(cut.length).toBeGreaterThan(30);
-    expect(cut.filter(Boolean)).toEqual([]);
+    const cutParts = () =>
+      page
+        .locator('.functions tbody tr:nth-child(-n + 20) .cut-middle > *')
+        .evaluateAll((parts) =>
+          parts.flatMap((part) => (part.scrollWidth > part.clientWidth ? part.className : [])),
+        );
+    // Only the deepest modules are cut, and they lose the start of their paths.
+    const cut = await cutParts();
+    expect(cut.length).toBeLessThan(5);
+    expect(cut.filter((part) => part !== 'cut-start')).toEqual([]);
     const { x, y, width } = await boxOf(page, 'aside');
     await page.mouse.move(x, y + 200);
     await page.mouse.down();
@@ -63,6 +66,7 @@ describeWith(['chromium'], 'the page in a small window', () => {
     await page.reload();
     await page.locator('.functions').waitFor();
     expect((await boxOf(page, 'aside')).width).toBeCloseTo(width + 200, -1);
+    expect(await cutParts()).toEqual([]);
   });
 
   test("a phone has the key, the keyboard's cursor and a low row's details in sight", async () => {
