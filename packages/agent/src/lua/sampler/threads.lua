@@ -3,7 +3,7 @@
 local linux = require('ljprof.sampler.linux')
 local system = require('ljprof.system')
 
-local MILLISECONDS_PER_CLOCK_TICK = 10
+local MILLISECONDS_PER_CLOCK_TICK, PF_EXITING = 10, 4
 
 -- The fields of `stat` that follow the thread's name, by their numbers in proc(5).
 local function stat_fields(text)
@@ -35,7 +35,7 @@ return function(pid)
     -- when the process runs another program.
     function threads.main()
         fields = stat_fields(stat and linux.reread(stat) or '')
-        if not fields[39] or fields[3] == 'Z' or fields[3] == 'X' then
+        if not fields[39] or fields[9] % (2 * PF_EXITING) >= PF_EXITING then
             return nil
         end
         local cpu, waited, turns = threads.main_times()
