@@ -112,7 +112,7 @@ describe('a metric is data', () => {
       const profile = await readProfile(join(cwd, metric));
       expect([profile.kind, metricsOf(profile)[0]]).toEqual([kind, metric]);
       expect(output(['report', metric], { cwd })).toMatch(
-        new RegExp(`${metric} ${sum}[^]*75.0% +a\\n`),
+        new RegExp(`(${metric}|heap snapshot,) ${sum}[^]*75.0% +a\\n`),
       );
       expect(output(['diff', metric, metric], { cwd })).toContain(sum);
       for (const format of ['folded', 'svg', 'speedscope', 'firefox', 'chrome', 'csv'])

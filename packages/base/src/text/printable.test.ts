@@ -39,9 +39,9 @@ test('any bytes can be had back, so different names stay different', () => {
 
 test('a chunk from a string has a short name that depends on all of its text', () => {
   const fileOf = (text) => describeChunk(Buffer.from(text)).file;
-  const start = 'local rate = 5;\n-- a "long" comment that goes on\n';
+  const start = 'local rate = 5;\n-- a "comment"\nlocal a_long_name_that_goes_on = 6\n';
   expect(fileOf(`${start}return 1`)).toMatch(
-    /^\[string "local rate = 5 -- a long\.\.\." [0-9a-f]{10}\]$/,
+    /^\[string "local rate = 5 local a_l\.\.\." [0-9a-f]{10}\]$/,
   );
   expect(fileOf(`${start}return 1`)).not.toBe(fileOf(`${start}return 2`));
   // Stored baselines hold these names, so the digest must never change.
