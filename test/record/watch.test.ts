@@ -104,6 +104,8 @@ describeWith(['tarantool'], 'watching a real server', () => {
         .filter(({ code }) => code !== 'empty');
       expect([faults, watch.warnings]).toEqual([[], []]);
       expect(windows.flatMap(namesIn)).toContain('spin');
+      // An idle jit.profile is released by the collector.
+      await server.evaluate('collectgarbage() collectgarbage() return true');
       expect(await server.state()).toEqual(before);
     },
   );

@@ -88,7 +88,8 @@ local function scrub_piece(dump, text)
             local _, length_at = number_at(bytes, at + 1, size)
             local length, name_at = number_at(bytes, length_at, size)
             local after = name_at + length
-            if not (length <= MOST_NAME_BYTES) then
+            -- A number of very many bytes reads as NaN.
+            if length > MOST_NAME_BYTES or length ~= length then
                 dump.outcome = 'damaged'
                 break
             end
@@ -102,7 +103,8 @@ local function scrub_piece(dump, text)
                 -- The functions of one chunk come one after another.
                 if name ~= dump.name then dump.name, dump.blanked = name, blank.chunk_name(name, dump.no_sources) end
                 if dump.blanked ~= name then
-                    pieces[#pieces + 1] = text:sub(copied + 1, length_at) .. encode_number(#dump.blanked) .. dump.blanked
+                    local renamed = encode_number(#dump.blanked) .. dump.blanked
+                    pieces[#pieces + 1] = text:sub(copied + 1, length_at) .. renamed
                     copied = name_at + length
                 end
             end

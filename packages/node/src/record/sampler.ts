@@ -50,9 +50,8 @@ export async function startSampler(
   let complaint = '';
   errors.on('data', (text: Buffer) => (complaint = (complaint + text.toString()).slice(0, 500)));
   for (const stream of [input, socket]) stream.on('error', () => undefined);
-  const lines = createInterface({ input: socket })
-    .on('error', () => undefined)
-    [Symbol.asyncIterator]();
+  const reader = createInterface({ input: socket }).on('error', () => undefined);
+  const lines = reader[Symbol.asyncIterator]();
   async function hear(...words: string[]): Promise<string[]> {
     for (;;) {
       const line = await lines.next().catch(() => ({ done: true, value: '' }));

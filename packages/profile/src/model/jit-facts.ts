@@ -1,7 +1,7 @@
 // What a recording says of LuaJIT's compiler. docs/jit.md describes how it is known.
 
 /** A line of a Lua function, with the fields that its `Frame` has. */
-export interface LuaLocation {
+export interface LuaLine {
   readonly file: string;
   /** 0 for a main chunk. */
   readonly functionLine: number;
@@ -11,9 +11,9 @@ export interface LuaLocation {
 /** Why one line runs interpreted. */
 export interface LineBlocker {
   /** The line that runs interpreted. */
-  readonly location: LuaLocation;
+  readonly location: LuaLine;
   /** The line that stops the compiler, or else the start of the loop or function that it fails on. */
-  readonly at: LuaLocation;
+  readonly at: LuaLine;
   /** A word such as `closure` or `pairs`. docs/jit.md lists them. */
   readonly cause: string;
   /** LuaJIT's own message, or the name of the builtin that is to blame. */
@@ -33,7 +33,7 @@ export interface FlushCause {
 
 /** Code at which flushed traces started. All code that is loaded from strings counts as one, and this is an example. */
 export interface TraceSource {
-  readonly location: LuaLocation;
+  readonly location: LuaLine;
   readonly isFromStrings: boolean;
   /** An estimate, where many traces were made between two samples. */
   readonly traces: number;
@@ -55,7 +55,7 @@ export interface JitFacts {
   };
 }
 
-export function locationKey({ file, functionLine, line }: LuaLocation): string {
+export function locationKey({ file, functionLine, line }: LuaLine): string {
   return `${line} ${functionLine} ${file}`;
 }
 
@@ -64,7 +64,7 @@ export function renameInJitFacts<Input extends { readonly jit?: JitFacts }>(
   inputs: readonly Input[],
   rename: (file: string) => string | undefined,
 ): Input[] {
-  function moved<Fact extends { location: LuaLocation; at?: LuaLocation }>(fact: Fact): Fact[] {
+  function moved<Fact extends { location: LuaLine; at?: LuaLine }>(fact: Fact): Fact[] {
     const [file, atFile] = [fact.location, fact.at ?? fact.location].map(({ file }) =>
       rename(file),
     );

@@ -1,6 +1,6 @@
 import { luaFrameName } from './frame-names';
 import type { Profile } from './profile';
-import type { Location } from './provenance';
+import type { StackFrame } from './provenance';
 import { NO_STACK } from './stack-builder';
 
 /** The stacks that lead to one, outermost first. */
@@ -14,7 +14,7 @@ export function pathTo({ stacks }: Pick<Profile, 'stacks'>, stack: number): numb
 export function locationsOf(
   profile: Pick<Profile, 'stacks' | 'frames'>,
   stack: number,
-): Location[] {
+): StackFrame[] {
   const { stacks, frames } = profile;
   return pathTo(profile, stack).map((at) => {
     const frame = frames[stacks.frame[at]];

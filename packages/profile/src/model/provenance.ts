@@ -19,7 +19,7 @@ export interface FiberTurn {
 }
 
 /** A frame of a stack. For a Lua function, `name` and `line` have the line that it runs. */
-export interface Location {
+export interface StackFrame {
   readonly kind: FrameKind;
   readonly name: string;
   readonly file?: string;
@@ -32,7 +32,7 @@ export interface Sighting {
   readonly fiber: string;
   readonly request?: string;
   /** Outermost first. */
-  readonly stack: readonly Location[];
+  readonly stack: readonly StackFrame[];
 }
 
 /** A stretch of clock time in which the event loop did not turn, with its commonest stack. */

@@ -1,4 +1,4 @@
-import { LEFT_OUT, type Location, type Profile } from '@ljprof/profile';
+import { LEFT_OUT, type StackFrame, type Profile } from '@ljprof/profile';
 import { ensurePrintable } from '@ljprof/base';
 import type { TextStyle } from '../../text/style';
 
@@ -8,7 +8,7 @@ const MOST_NAMES = 3;
 /** A location's name, and its line of code if the profile has that. */
 export function locationText(
   { sources }: Profile,
-  { name, file, line }: Location,
+  { name, file, line }: StackFrame,
   style: TextStyle,
 ): string {
   const code = file && line ? sources?.get(file)?.split('\n', line)[line - 1]?.trim() : undefined;
@@ -25,7 +25,7 @@ export function locationText(
 /** Innermost first. Of a run of native frames only the innermost few are shown, and of a deep stack only its ends. */
 export function stackLines(
   profile: Profile,
-  stack: readonly Location[],
+  stack: readonly StackFrame[],
   indent: string,
   style: TextStyle,
 ): string {

@@ -5,13 +5,13 @@ import { groupBy } from '../../model/lists';
 import { locationsOf } from '../../model/locations';
 import { valuesOf } from '../../model/metrics';
 import type { Profile } from '../../model/profile';
-import type { Location, Sighting } from '../../model/provenance';
+import type { StackFrame, Sighting } from '../../model/provenance';
 import { isTarantoolLua } from '../groups/modules';
 
 /** What a fiber waits in, and the innermost line of the program's own Lua that has called it. */
 export interface WaitPlace {
   readonly call: string;
-  readonly caller?: Location;
+  readonly caller?: StackFrame;
 }
 
 export interface Wait extends WaitPlace {
@@ -39,10 +39,10 @@ export interface FiberGroup extends Omit<Sighting, 'fiber'> {
   readonly names: readonly { readonly name: string; readonly count: number }[];
 }
 
-const isOwnLua = (location: Location): boolean =>
+const isOwnLua = (location: StackFrame): boolean =>
   location.kind === 'lua' && !isTarantoolLua(location);
 
-export function waitPlaceOf(stack: readonly Location[]): WaitPlace {
+export function waitPlaceOf(stack: readonly StackFrame[]): WaitPlace {
   const at = stack.findLastIndex(isOwnLua);
   const below = stack.slice(at + 1).filter(({ kind }) => kind !== 'group');
   return { call: below.at(-1)?.name ?? '[unknown]', ...(at >= 0 && { caller: stack[at] }) };

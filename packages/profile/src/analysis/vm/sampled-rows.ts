@@ -1,5 +1,5 @@
 import { hasLuaFile } from '../../model/frame-names';
-import type { LuaLocation } from '../../model/jit-facts';
+import type { LuaLine } from '../../model/jit-facts';
 import type { Frame, Profile } from '../../model/profile';
 import { NO_STACK } from '../../model/stack-builder';
 
@@ -20,7 +20,7 @@ export function innermostLua(profile: Profile, row: number): Step | undefined {
   return undefined;
 }
 
-export function locationOf({ frame, line }: Step): LuaLocation {
+export function locationOf({ frame, line }: Step): LuaLine {
   return { file: frame.file ?? '', functionLine: frame.functionLine ?? 0, line };
 }
 

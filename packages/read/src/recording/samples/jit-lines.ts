@@ -4,7 +4,7 @@ import {
   type JitFacts,
   type LineBlocker,
   locationKey,
-  type LuaLocation,
+  type LuaLine,
   type TraceSource,
 } from '@ljprof/profile';
 import { unescapeText } from '../escapes';
@@ -57,7 +57,7 @@ export class JitLines {
     return { jit: { isOn: this.isOn, blockers, ...(this.seesFlushes && { flushes }) } };
   }
 
-  private locationOf(id = ''): LuaLocation | undefined {
+  private locationOf(id = ''): LuaLine | undefined {
     const [{ kind, file, functionLine = 0 }, line = 0] = this.frameOf(id) ?? [{} as Frame];
     return kind === 'lua' && file !== undefined ? { file, functionLine, line } : undefined;
   }

@@ -41,7 +41,7 @@ const FUNCTION = /^(\d+) (\d{1,9})(?: (\d{1,9}))?$/;
 const MOST_CACHED_LENGTH = 8 * 2 ** 20;
 
 /** An index into the frames, and for a Lua function the line that it runs. */
-interface Location {
+interface DefinedFrame {
   readonly index: number;
   readonly line?: number;
 }
@@ -61,7 +61,7 @@ export class Places {
   readonly stacks = new StackBuilder();
   readonly rows = new RowBuilder(['samples']);
   private readonly chunks = new Map<string, Chunk>();
-  private readonly defined = new Map<string, Location>();
+  private readonly defined = new Map<string, DefinedFrame>();
   private readonly fibers = new Map([[NO_FIBER_ID, '']]);
   private readonly rowsOfStacks = new Map<string, number>();
   private readonly cache = new Map<string, Place>();
@@ -143,7 +143,9 @@ export class Places {
     if (ids.length > MOST_FRAMES_IN_SAMPLE) return undefined;
     if (!ids.every((id) => id === LEFT_OUT_ID || this.defined.has(id))) return undefined;
 
-    const leftOut = (): Location => ({ index: this.frames.intern({ kind: 'vm', name: LEFT_OUT }) });
+    const leftOut = (): DefinedFrame => ({
+      index: this.frames.intern({ kind: 'vm', name: LEFT_OUT }),
+    });
     const locations = ids.reverse().map((id) => this.defined.get(id) ?? leftOut());
     const frames = locations.map(({ index }) => this.frames.frames[index]);
     const innermost = frames.findLastIndex(({ kind }) => kind === 'lua');
