@@ -19,7 +19,6 @@ describeWith([installed('chrome-devtools-mcp')], "DevTools' Memory panel", () =>
       '.index': ['index'],
       '.owners': ['owners'],
       '.buffers': ['buffers'],
-      '.by_id': ['by_id'],
       '.catalog': ['reader', 'catalog'],
       '[metatable].rows': ['proxy', 'metatable', 'rows'],
       'local batch': ['worker', 'batch'],

@@ -78,7 +78,7 @@ for (const binary of [...TARANTOOLS, 'luajit'])
 
     test('a loop that has used up its side traces falls back to the interpreter', async () => {
       const [found] = blockersOf(
-        await record('causes.lua', '0.5', log, 'many_callees'),
+        await record('causes.lua', '1.5', log, 'many_callees'),
         'cases.many_callees',
       );
       expect(found).toMatchObject({ cause: 'side-traces', reason: expect.stringContaining('100') });

@@ -40,9 +40,8 @@ export function manualFolder() {
     for (const [file, name] of Object.entries(DUMPS))
       writeFileSync(join(cwd, file), dumpBytes(name));
     cpSync(testData('recordings', 'v1-cpu.ljprof'), join(cwd, 'app.ljprof'));
-    for (const name of ['wall', 'stalls'])
+    for (const name of ['wall', 'stalls', 'heap', 'jit'])
       cpSync(testData('recordings', `v2-${name}.ljprof`), join(cwd, `${name}.ljprof`));
-    cpSync(testData('recordings', 'v2-heap.ljprof'), join(cwd, 'heap.ljprof'));
     cpSync(testData('workloads', 'luajit', 'native.so'), join(cwd, 'native.so'));
     cpSync(testData('workloads', 'tarantool'), join(cwd, 'src'), { recursive: true });
     pyroscope = await startPyroscope();

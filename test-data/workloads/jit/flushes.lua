@@ -23,7 +23,7 @@ local function run_rule(number)
     return rule() + 1
 end
 
-work(0.05)
+work(0.3)
 local number = 1
 while flushes < wanted do
     number = number + 1
@@ -33,6 +33,6 @@ while flushes < wanted do
         jit.flush()
     end
 end
-work(0.05)
+work(0.3)
 print(flushes, for_code)
 os.exit(0)
