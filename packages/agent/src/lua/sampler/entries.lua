@@ -5,28 +5,28 @@ local bit, ffi = require('bit'), require('ffi')
 
 local band, bor, rshift = bit.band, bit.bor, bit.rshift
 
-local MOST_STACK_BYTES, MOST_FRAMES = 2 ^ 20, 32768
+local MOST_STACK_BYTES, MOST_RESULTS, MOST_FRAMES = 2 ^ 20, 300, 32768
 
 return function(memory, layout, objects)
     local u64, reference, F, T = memory.u64, objects.reference, layout.c_frame, layout.thread
     local entries, candidates = {}, ffi.new('int32_t[?]', MOST_FRAMES + 1)
-    local RESULTS, HANDLER, THREAD, PREVIOUS, CALLER =
-        F.results / 4, F.handler / 4, F.thread / 4, F.previous / 4, F.size / 4 - 2
+    local RESULTS, THREAD, PREVIOUS, CALLER = F.results / 4, F.thread / 4, F.previous / 4, F.size / 4 - 2
+    local THREAD_HIGH_WORD = layout.is_gc64 and 0x7fff or 0
     local THREAD_HIGH_BITS = layout.is_gc64 and -0x8000 or 0
 
-    -- The places that could be C frames: their counts are small, and their pointers could be pointers. The server
-    -- waits meanwhile, so the test has no branch, and compiles to one short loop.
+    -- The places that could be C frames: their count of results is small, and their pointers could be pointers.
+    -- lua_call leaves the slot of the error handler unset. The server waits meanwhile, so the test has no branch.
     local function list_candidates(words, last)
         local count = 0
         for at = 0, math.min(last, 4 * MOST_FRAMES - 4), 4 do
             local wrong = bor(
                 rshift(words[at + RESULTS] + MOST_STACK_BYTES, 21),
-                rshift(words[at + HANDLER] + 1, 20),
                 band(words[at + THREAD], 7),
                 band(words[at + THREAD + 1], THREAD_HIGH_BITS),
                 band(words[at + PREVIOUS], 12),
+                rshift(MOST_RESULTS - words[at + RESULTS], 31),
                 rshift(bor(words[at + PREVIOUS + 1], words[at + CALLER + 1]), 15),
-                rshift(rshift(bor(words[at + THREAD], words[at + THREAD + 1]), 1) - 1, 31),
+                rshift(bor(rshift(words[at + THREAD], 16), band(words[at + THREAD + 1], THREAD_HIGH_WORD)) - 1, 31),
                 rshift(bor(rshift(words[at + CALLER], 16), words[at + CALLER + 1]) - 1, 31)
             )
             candidates[count] = at
@@ -44,13 +44,24 @@ return function(memory, layout, objects)
         local found, first = {}, sp + -sp % 16
         local words, size = memory.preload(first, top)
         local count = list_candidates(words, (size - F.size) / 4)
-        for index = 0, count - 1 do
-            local frame = first + 4 * candidates[index]
-            local thread = reference(frame + F.thread)
-            local is_thread = (thread < sp or thread > top) and objects.is(thread, objects.THREAD)
-            if is_thread and without_flags(u64(thread + T.c_frame)) == frame then
-                found[#found + 1] = { thread = thread, frame = frame }
-                memory.preload(reference(thread + T.stack), reference(thread + T.stack_end))
+        for from = 0, count - 1, memory.MOST_PROBES do
+            local batch = math.min(count - from, memory.MOST_PROBES)
+            for index = 0, batch - 1 do
+                local at = candidates[from + index] + THREAD
+                memory.probe_at(index, words[at] + (layout.is_gc64 and words[at + 1] * 2 ^ 32 or 0) + T.c_frame)
+            end
+            memory.probe(batch)
+            for index = 0, batch - 1 do
+                local frame = first + 4 * candidates[from + index]
+                local thread = without_flags((memory.probed(index))) == frame and reference(frame + F.thread)
+                if
+                    thread
+                    and objects.is(thread, objects.THREAD)
+                    and without_flags(u64(thread + T.c_frame)) == frame
+                then
+                    found[#found + 1] = { thread = thread, frame = frame }
+                    memory.preload(reference(thread + T.stack), reference(thread + T.stack_end))
+                end
             end
         end
         return found

@@ -28,7 +28,10 @@ return function(run)
     local function describe(taken, leaf)
         local target = run.target
         local fiber = taken.fiber and target.fibers.name_of(taken.fiber)
-        local stack = decode(target, taken)
+        local is_read, stack = pcall(decode, target, taken)
+        if not is_read then
+            stack = stack ~= (target.objects or {}).FREED and error(stack, 0) or nil
+        end
         run.jit.add(taken.global, not leaf and stack)
         return {
             state = stack and stack.state or 'C',
@@ -60,14 +63,22 @@ return function(run)
     end
 
     local function look_at_running(thread, woke_at)
+        -- A trial copy, with the last stop's registers, warms the processor's caches. It also finds most of the pages
+        -- that the real one needs, which one system call then reads again.
         run.target.memory.forget()
+        pcall(snapshot.of_thread, run.target, tracer.registers, thread.stack_top)
         collectgarbage('stop')
         local registers = tracer:stop(thread.core ~= linux.C.sampler_getcpu())
         if not registers then
             return collectgarbage('restart')
         end
+        run.target.memory.refresh()
         local ok, taken = run.attempt(snapshot.of_thread, run.target, registers, thread.stack_top)
-        local cpu, waited, turns = threads.main_times()
+        -- A thread that stops at once was on a core, and its times are still those of a moment ago.
+        local cpu, waited, turns = thread.cpu, thread.waited, thread.turns
+        if not tracer.was_prompt or SLEEPING_CALLS[tracer.system_call] then
+            cpu, waited, turns = threads.main_times()
+        end
         local now = linux.now()
         tracer:release()
         collectgarbage('restart')

@@ -8,14 +8,23 @@ local C = require('ljprof.sampler.linux').C
 local floor = math.floor
 
 local PAGE, PAGES, USER_PAGES, EFAULT = 4096, 768, 2 ^ 35, 14
+-- Added to a page's number as a key. LuaJIT does not compile access to a table whose keys are small whole
+-- numbers far apart.
+local HALF = 0.5
+-- As many as one system call takes.
+local MOST_PROBES = 1024
 
 return function(pid)
     -- The first page of the store stays zeros.
     local store = ffi.new('uint8_t[?]', PAGES * PAGE)
     local words, store_address = ffi.cast('uint32_t *', store), tonumber(ffi.cast('uintptr_t', store))
     local here, there = ffi.new('sampler_span[1]'), ffi.new('sampler_span[1]')
+    -- Where each page of the store is from.
+    local sources = ffi.new('sampler_span[?]', PAGES)
+    local probes, probed = ffi.new('sampler_span[?]', MOST_PROBES), ffi.new('uint32_t[?]', 4 * MOST_PROBES + 4)
+    local probed_address = tonumber(ffi.cast('uintptr_t', probed))
     local offsets, used = {}, 1
-    local memory = {}
+    local memory = { MOST_PROBES = MOST_PROBES }
 
     local function copy(to, from, size)
         here[0].address, here[0].size, there[0].address, there[0].size = to, size, from, size
@@ -35,24 +44,33 @@ return function(pid)
         local is_possible = first > 0 and first < USER_PAGES
         local got = is_possible and floor(copy(store_address + used * PAGE, first * PAGE, count * PAGE) / PAGE) or 0
         for page = 0, got - 1 do
-            offsets[first + page] = offsets[first + page] or (used + page) * PAGE
+            offsets[first + page + HALF] = offsets[first + page + HALF] or (used + page) * PAGE
+            sources[used + page].address, sources[used + page].size = (first + page) * PAGE, PAGE
         end
         got = math.max(got, 0)
-        used, offsets[first] = used + got, offsets[first] or 0
-        return offsets[first], got
+        used, offsets[first + HALF] = used + got, offsets[first + HALF] or 0
+        return offsets[first + HALF], got
     end
 
     local function offset_of(address)
         local page = floor(address / PAGE)
-        return (offsets[page] or fetch(page, 1)) + (address - page * PAGE)
+        return (offsets[page + HALF] or fetch(page, 1)) + (address - page * PAGE)
     end
 
     -- Takes a range into the cache with one system call. Returns the copy, as words, and how many bytes it has.
     function memory.preload(from, to)
         local first = floor(from / PAGE)
-        local _, got = fetch(first, math.max(1, math.min(floor((to - 1) / PAGE) - first + 1, PAGES / 4)))
+        local count, start = math.max(1, math.min(floor((to - 1) / PAGE) - first + 1, PAGES / 4)), offsets[first + HALF]
+        local got = 0
+        while start and start > 0 and got < count and offsets[first + got + HALF] == start + got * PAGE do
+            got = got + 1
+        end
+        if got < count then
+            got = select(2, fetch(first, count))
+            start = (used - got) * PAGE
+        end
         local skipped = from - first * PAGE
-        return words + ((used - got) * PAGE + skipped) / 4, math.min(to - from, got * PAGE - skipped)
+        return words + (start + skipped) / 4, math.min(to - from, got * PAGE - skipped)
     end
 
     function memory.u8(address)
@@ -101,10 +119,46 @@ return function(pid)
         return ffi.string(buffer, math.max(0, copy(ffi.cast('uintptr_t', buffer), address, length)))
     end
 
+    -- Reads the pages that are in the cache again, with one system call.
+    function memory.refresh()
+        here[0].address, here[0].size = store_address + PAGE, (used - 1) * PAGE
+        if C.sampler_read_memory(pid, here, 1, sources + 1, used - 1, 0) ~= (used - 1) * PAGE then
+            memory.forget()
+        end
+    end
+
+    -- Reads 16 bytes at each of the first `count` places that `probe_at` has set, past the cache. That takes one system
+    -- call, and one more for each place that cannot be read.
+    function memory.probe(count)
+        local done = 0
+        while done < count do
+            here[0].address, here[0].size = probed_address + 16 * done, 16 * (count - done)
+            done = done + floor(math.max(0, C.sampler_read_memory(pid, here, 1, probes + done, count - done, 0)) / 16)
+            ffi.fill(probed + 4 * done, 16)
+            done = done + 1
+        end
+    end
+
+    -- Whether the page of an address is in the cache, where a probe would be no cheaper.
+    function memory.has(address)
+        return offsets[floor(address / PAGE) + HALF] ~= nil
+    end
+
+    function memory.probe_at(index, address)
+        probes[index].address, probes[index].size = address, 16
+    end
+
+    -- The two pointers that a probe has read, or zeros.
+    function memory.probed(index)
+        local at = 4 * index
+        return probed[at] + math.min(probed[at + 1], 2 ^ 20) * 2 ^ 32,
+            probed[at + 2] + math.min(probed[at + 3], 2 ^ 20) * 2 ^ 32
+    end
+
     function memory.uncached_u64(address)
-        local value = ffi.new('uint64_t[1]')
-        copy(ffi.cast('uintptr_t', value), address, 8)
-        return tonumber(value[0])
+        memory.probe_at(0, address)
+        memory.probe(1)
+        return (memory.probed(0))
     end
 
     -- The kernel checks our rights before it looks at the address, and they are those that ptrace needs.

@@ -13,6 +13,8 @@ return function(memory, layout)
     local string_layout, registry
     local prototype_of_pc, remembered = {}, 0
     objects.reference = reference
+    -- Raised for an object that was freed while it was being read. That costs a sample, and is no fault.
+    objects.FREED = {}
 
     function objects.is(address, kind)
         return address > 0 and address % 8 == 0 and u8(address + layout.type_at) == kind
@@ -131,7 +133,9 @@ return function(memory, layout)
     -- The chunk's name, and the first and last lines. A builtin that is written in Lua has no lines, and gives nil.
     function objects.describe(prototype)
         local chunk, first = reference(prototype + P.chunk), memory.i32(prototype + P.first_line)
-        assert(string_layout and objects.is(chunk, STRING), 'a function has no name of a chunk')
+        if not (string_layout and objects.is(chunk, STRING)) then
+            error(objects.FREED)
+        end
         local length = math.min(u32(chunk + string_layout.length), MOST_NAME_BYTES)
         if first >= 0 then
             return memory.text(chunk + string_layout.text, length), first, first + u32(prototype + P.lines)

@@ -41,6 +41,9 @@ function own_process.detach()
     -- If it is suspended when its parent dies, it wakes, sees that, and ends.
     C.sampler_syscall(SYS_PRCTL, PR_SET_PDEATHSIG, ffi.cast('void *', SIGCONT), nil, 0)
 
+    -- After a flush of its own traces it would copy in the interpreter, and hold the thread for longer.
+    require('jit.opt').start('maxtrace=8000', 'maxmcode=4096')
+
     -- Where memory runs out, the kernel should take this process first.
     local score = io.open('/proc/self/oom_score_adj', 'w')
     if score then

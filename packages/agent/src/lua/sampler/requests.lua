@@ -48,7 +48,7 @@ local function encodings_of(number)
 end
 
 return function(memory)
-    local u8, u64, requests = memory.u8, memory.u64, {}
+    local u8, u64, requests, pointers = memory.u8, memory.u64, {}, {}
 
     local function is_pointer(value)
         return value > LOWEST_ADDRESS and value < HIGHEST_ADDRESS
@@ -69,24 +69,36 @@ return function(memory)
     -- Finds the message while the thread is stopped, and takes it and its procedure's name into the cache of pages.
     function requests.copy(sp, top, fiber, program)
         local program_end = program.data[#program.data].to
+        local count = 0
         for slot = top - 8, math.max(sp, top - TOP_BYTES), -8 do
             local message = u64(slot)
             local is_elsewhere = (message < sp or message > top) and (message < program.start or message > program_end)
-            if is_pointer(message) and message % 8 == 0 and is_elsewhere and message ~= fiber then
-                local route = u64(message + ROUTE_AT)
-                if
-                    is_pointer(route)
-                    and route == u64(message + HOP_AT)
-                    and KINDS[memory.u32(message + TYPE_AT)]
-                    and route ~= message + ROUTE_AT
-                then
-                    local body, name = packet_of(message)
-                    if name and KINDS[memory.u32(message + TYPE_AT)] == 'call' then
-                        u8(body - MOST_HEADER_BYTES)
-                        memory.preload(name - 1, name + MOST_NAME_BYTES)
-                    end
-                    return message
+            if
+                is_pointer(message)
+                and message % 8 == 0
+                and is_elsewhere
+                and message ~= fiber
+                and (not memory.has(message) or u64(message + ROUTE_AT) == u64(message + HOP_AT))
+                and message ~= pointers[count - 1]
+            then
+                memory.probe_at(count, message + ROUTE_AT)
+                pointers[count], count = message, count + 1
+            end
+        end
+        memory.probe(count)
+        for index = 0, count - 1 do
+            local message, route, hop = pointers[index], memory.probed(index)
+            local kind = is_pointer(route)
+                and route == hop
+                and route ~= message + ROUTE_AT
+                and KINDS[memory.u32(message + TYPE_AT)]
+            if kind then
+                local body, name = packet_of(message)
+                if name and kind == 'call' then
+                    u8(body - MOST_HEADER_BYTES)
+                    memory.preload(name - 1, name + MOST_NAME_BYTES)
                 end
+                return u64(message + HOP_AT) == hop and message or nil
             end
         end
     end

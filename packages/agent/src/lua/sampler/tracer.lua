@@ -76,6 +76,7 @@ function Tracer:stop(may_spin)
                 register_at(words, 4), register_at(words, 5), register_at(words, 12)
             registers.ip, registers.sp = register_at(words, 16), register_at(words, 19)
             self.stopped_at, self.system_call = linux.now(), register_at(words, 15)
+            self.was_prompt = may_spin and self.stopped_at < self.interrupted_at + SPIN_MILLISECONDS
             return registers
         end
     end
