@@ -93,6 +93,7 @@ export async function dispatch(
 /** Loading a command takes time, so yargs is told only of those that the call may mean. */
 function loadCandidates(words: readonly string[]): Promise<Command[]> {
   if (words.includes('--help') || words.includes('-h')) return loadCommands();
+  if (COMMAND_NAMES.includes(words[0])) return Promise.all([loadCommand(words[0])]);
   const names = COMMAND_NAMES.filter((name) => name === DEFAULT_COMMAND || words.includes(name));
   return Promise.all(names.map(loadCommand));
 }

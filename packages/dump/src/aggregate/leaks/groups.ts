@@ -78,8 +78,15 @@ function findGroups(
   const joinIfTogether = (a: number, b: number): void => {
     if (groups.mayJoin(a, b) && areBornTogether(births, a, b)) groups.join(a, b);
   };
+  // There may be half a million births, and the suspects of one function have the same candidates.
+  const known = new Map<string, ReturnType<typeof forerunners>>();
   const joinForerunners = (some: number[], isCandidate: (member: number) => boolean): void => {
-    const before = forerunners(births, isCandidate);
+    const candidates = members.map((_, member) => isCandidate(member));
+    const others = (own: number): boolean => candidates.some((is, member) => is && member !== own);
+    if (!some.some(others)) return;
+    const key = candidates.join();
+    const before = known.get(key) ?? forerunners(births, (member) => candidates[member]);
+    known.set(key, before);
     for (const member of some) joinIfTogether(before.get(member) ?? member, member);
   };
   const isOwned = (member: number): boolean => groups.ownerOf(member) !== undefined;
