@@ -42,7 +42,12 @@ export default {
       displayName: 'quick',
       testMatch: ['**/*.test.ts', ...SLOW_SUITES.map((pattern) => `!${pattern}`)],
     },
-    { ...shared, displayName: 'slow', testMatch: SLOW_SUITES, setupFilesAfterEnv: ['<rootDir>/test/support/retry-live-tests.ts'] },
+    {
+      ...shared,
+      displayName: 'slow',
+      testMatch: SLOW_SUITES,
+      setupFilesAfterEnv: ['<rootDir>/test/support/retry-live-tests.ts'],
+    },
   ],
   globalSetup: '<rootDir>/test/support/build-checked-kernels.cjs',
   // Jest would leave one core idle, which is half of a machine with two.

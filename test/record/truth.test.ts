@@ -67,7 +67,9 @@ for (const binary of TARANTOOLS)
       );
       expectNear(share(/:44;indirect\.lua:28;string\.gsub/), truth.search, TOLERANCE);
       expectNear(share(/:44;indirect\.lua:37;collectgarbage/), truth.release, TOLERANCE);
-      expect(share(/collectgarbage;\[finalizer\];indirect\.lua:33;indirect\.lua:4$/)).toBeGreaterThan(0.1);
+      expect(
+        share(/collectgarbage;\[finalizer\];indirect\.lua:33;indirect\.lua:4$/),
+      ).toBeGreaterThan(0.1);
       expect(share(/indirect\.lua:25/)).toBeLessThan(0.01);
       expect(share(UNREAD)).toBeLessThanOrEqual(1 / 200);
     });

@@ -67,7 +67,9 @@ describe('from an older recording, a dump or a source root', () => {
 
   test.each(INPUTS)('no format or push of %s has a marker', async (input) => {
     const profile = await read(input);
-    for (const format of Object.keys(FORMATS).filter((each) => !['html', 'heapsnapshot'].includes(each))) {
+    for (const format of Object.keys(FORMATS).filter(
+      (each) => !['html', 'heapsnapshot'].includes(each),
+    )) {
       await writeProfile(profile, join(cwd, format), { format });
       expectClean(format);
     }
