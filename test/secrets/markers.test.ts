@@ -74,7 +74,7 @@ describe('from an older recording, a dump or a source root', () => {
       expectClean(format);
     }
     const server = await serve();
-    await pushProfile(profile, { url: server.url, service: 'shop' });
+    await pushProfile(profile, { url: server.url, service: 'shop', time: Date.now() });
     expect(server.profiles).toHaveLength(1);
     expect(
       markersIn(
