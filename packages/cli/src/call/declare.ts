@@ -56,14 +56,20 @@ export function checkFlagValues({ options }: Command, words: readonly string[]):
   }
 }
 
-export function declareCommand(parser: Argv, command: Command, isHelp = false): Argv {
+/** For a call that runs. yargs lays out the help even then, which takes 15 ms unless the options are hidden. */
+export function declareOptions(parser: Argv, { options }: Command): Argv {
+  for (const [key, option] of Object.entries(options))
+    parser.option(key, { ...arityOf(option), ...withLastValue(option), hidden: true });
+  return parser.usage('').hide('help').hide('version').wrap(null).strictOptions();
+}
+
+/** For a call that asks for the command's help. */
+export function declareHelp(parser: Argv, command: Command): Argv {
   const { name, operands, afterDashes, summary, options, examples = [] } = command;
   const call = ['ljprof', name, operands, '[options]', afterDashes && `[-- ${afterDashes}]`];
   parser.usage(`${call.filter(Boolean).join(' ')}\n\n${summary}`);
-  for (const [key, option] of Object.entries(options)) {
-    const checked = isHelp ? { ...option, coerce: undefined } : withLastValue(option);
-    parser.option(key, { group: 'Options:', ...arityOf(option), ...checked });
-  }
+  for (const [key, option] of Object.entries(options))
+    parser.option(key, { group: 'Options:', ...arityOf(option), ...option, coerce: undefined });
   for (const [words, meaning] of examples) parser.example(`ljprof ${words}`, meaning);
   return parser.strictOptions();
 }

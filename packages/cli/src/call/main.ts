@@ -5,7 +5,14 @@ import { COMMAND_NAMES, loadCommand, loadCommands } from '../commands';
 import type { OutputArguments } from '../output/output';
 import { checkOutput } from '../output/output-guard';
 import { type Command, usageError } from './command';
-import { arityOf, checkFlagValues, checkOperands, declareCommand, operandsOf } from './declare';
+import {
+  arityOf,
+  checkFlagValues,
+  checkOperands,
+  declareHelp,
+  declareOptions,
+  operandsOf,
+} from './declare';
 import { WRONG_CALL } from './exit';
 
 declare const LJPROF_VERSION: string;
@@ -75,14 +82,14 @@ export async function dispatch(
     parser.command(
       command.name,
       command.summary,
-      (inner, isHelp?: boolean) => declareCommand(inner, command, isHelp),
+      (inner, isHelp?: boolean) => (isHelp ? declareHelp : declareOptions)(inner, command),
       (argv) => void (running = run(command, { ...argv, _: argv._.slice(1) })),
     );
     if (command.name !== DEFAULT_COMMAND) continue;
     parser.command(
       '$0',
       false,
-      (inner, isHelp?: boolean) => (isHelp ? inner : declareCommand(inner, command)),
+      (inner, isHelp?: boolean) => (isHelp ? inner : declareOptions(inner, command)),
       (argv) => void (running = run(command, argv)),
     );
   }
