@@ -1,6 +1,4 @@
 export {
-  cannotMeasure,
-  commonInterval,
   compareProfiles,
   type Comparison,
   type DiffOptions,
@@ -55,7 +53,7 @@ export { depthsOf, NO_STACK, StackBuilder } from './model/stack-builder';
 export type { FilterOptions, FrameView } from './transform/filter/filter-options';
 export { filterProfile } from './transform/filter/filter';
 export { type PartialSum, settleTexts } from './transform/merge/frame-texts';
-export { weighSamples } from './transform/merge/weigh-samples';
+export { commonInterval, weighSamples } from './transform/merge/weigh-samples';
 export { ProfileMerger } from './transform/merge/merge';
 export { LEFT_OUT, shortenStacks } from './transform/shorten';
 export { samplesWithCallers, samplesWithoutCallers } from './analysis/callers';

@@ -1,8 +1,8 @@
 import { inputsOf } from '../../model/inputs';
 import { metricInfo, sumOf } from '../../model/metrics';
 import type { Metric, Profile } from '../../model/profile';
-import { weighSamples } from '../../transform/merge/weigh-samples';
-import { isConclusive } from '../leaks';
+import { commonInterval, weighSamples } from '../../transform/merge/weigh-samples';
+import { cannotMeasure } from '../leaks';
 import { totalsOf } from '../tree/call-tree';
 import { alignNames } from './align/align-names';
 import { buildDiffTree, commonMetric, type DiffSide, type DiffTree } from './diff-tree';
@@ -33,11 +33,6 @@ export interface Comparison extends DiffTree, Pick<Profile, 'metrics'> {
   isNoise(value: Pair, lump: number): boolean;
 }
 
-/** Whether a profile's values of a metric may be missing, rather than 0. */
-export function cannotMeasure(profile: Profile, metric: Metric): boolean {
-  return metric.startsWith('survived_') && !isConclusive(profile);
-}
-
 /** A change in a share of less than a tenth of a point is too small to matter, however certain. */
 const LEAST_GROWTH = 0.001;
 
@@ -54,11 +49,6 @@ function sampleWeight(profile: Profile): number {
   const intervals = inputsOf(profile).flatMap(({ interval }) => interval ?? []);
   const { interval = intervals.reduce((a, b) => Math.min(a, b), Infinity) } = profile;
   return intervals.reduce((most, each) => Math.max(most, each / interval), 1);
-}
-
-/** The milliseconds in which both sides' samples are counted when amounts are compared. */
-export function commonInterval(before: Profile, after: Profile): number | undefined {
-  return before.interval && after.interval && Math.min(before.interval, after.interval);
 }
 
 /** Chance picks what a sample hits, but a timer sets how many there are: their sum is right to within one. */

@@ -2,7 +2,7 @@
 import { formatBytes } from '@ljprof/base';
 import { isComplete } from '../../model/inputs';
 import type { Growth, RecordingVerdict } from '../../model/leak-findings';
-import type { Profile } from '../../model/profile';
+import type { Metric, Profile } from '../../model/profile';
 import { sumsBySite } from '../../model/site-sums';
 
 /** However often the collector ran, less time than this can miss a leak that a timer drives. */
@@ -13,6 +13,11 @@ const LEAST_BYTES = 4096;
 /** Whether every recording in a profile can tell a leak from garbage. Folded text is taken at its word. */
 export function isConclusive({ leaks }: Profile): boolean {
   return leaks?.recordings.every(({ conclusive }) => conclusive) ?? true;
+}
+
+/** Whether a profile's values of a metric may be missing, rather than 0. */
+export function cannotMeasure(profile: Profile, metric: Metric): boolean {
+  return metric.startsWith('survived_') && !isConclusive(profile);
 }
 
 /** Those that can tell, but watched too briefly to clear a process. A bare dump has no clock. */

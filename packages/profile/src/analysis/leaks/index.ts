@@ -1,4 +1,4 @@
-export { briefRecordings, hasLostEvents, isConclusive, sawEnough } from './doubts';
+export { briefRecordings, cannotMeasure, hasLostEvents, isConclusive, sawEnough } from './doubts';
 export { durationText, longerText } from './evidence';
 export { hasSymbolFlood } from './flood';
 export { isInAgent, isInProgram } from './in-program';

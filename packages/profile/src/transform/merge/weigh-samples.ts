@@ -40,3 +40,8 @@ export function weighSamples<Weighed extends Profile>(profile: Weighed, interval
     ...(order && { order: weighOrder(order, values.samples, samples) }),
   };
 }
+
+/** The milliseconds in which both sides' samples are counted when amounts are compared. */
+export function commonInterval(before: Profile, after: Profile): number | undefined {
+  return before.interval && after.interval && Math.min(before.interval, after.interval);
+}
