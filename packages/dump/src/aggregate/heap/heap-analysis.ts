@@ -8,7 +8,7 @@ import {
   type SizeClass,
   type SuspectSite,
 } from '@ljprof/profile';
-import { BirthOrder } from '../leaks/birth-order';
+import { BirthOrder, type OrderedBlocks } from '../leaks/birth-order';
 import { Callers } from '../leaks/callers';
 import { groupSuspects } from '../leaks/groups';
 import type { GrownBlock } from '../leaks/grown-blocks';
@@ -159,14 +159,19 @@ export class HeapAnalysis {
       callers.add(site, birth);
       birthOrder.add(site, size, birth);
     };
-    if (cases.length > 1 || ownerless.length > 0) walk(kernel.listSpared);
+    let blocks: OrderedBlocks | undefined;
+    const listBlocks = (): OrderedBlocks => {
+      if (!blocks) walk(kernel.listSpared);
+      return (blocks ??= birthOrder.finish());
+    };
+    if (ownerless.length > 0) listBlocks();
     const traced = cases.map((accused) => {
       const caller = callers.callerOf(accused.place.sites);
       return caller === undefined
         ? accused
         : { ...accused, suspect: { ...accused.suspect, caller } };
     });
-    return groupSuspects(traced, birthOrder.finish(), frames);
+    return groupSuspects(traced, listBlocks, frames);
   }
 
   private addGrown(block: GrownBlock): void {

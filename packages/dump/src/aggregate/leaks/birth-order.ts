@@ -1,11 +1,13 @@
 // The suspects' blocks in the order of their births, which shows whose are born together.
+import { withRoom } from '@ljprof/base';
 import type { Accused } from './judge-sites';
 
-export interface Birth {
-  /** The index of the suspect. */
-  readonly member: number;
+/** Each column has a value for each block, from the first born to the last. */
+export interface OrderedBlocks {
+  /** The index of its suspect. */
+  readonly members: Int32Array;
   /** The bytes that were allocated before it, less those of the suspects' own blocks. */
-  readonly garbage: number;
+  readonly garbage: Float64Array;
 }
 
 /** Of each suspect, the first periods that have its blocks are read. Births are most exact early on. */
@@ -19,7 +21,10 @@ const LEAST_SHARE_OF_BURSTS = 0.8;
 export class BirthOrder {
   private readonly memberOfSite = new Map<number, number>();
   private readonly isRead: boolean[] = [];
-  private readonly blocks: { member: number; size: number; birth: number }[] = [];
+  private count = 0;
+  private members = new Int32Array(64);
+  private sizes = new Float64Array(64);
+  private births = new Float64Array(64);
   private periodLength = Infinity;
 
   constructor(suspects: readonly Accused[], now: number) {
@@ -42,29 +47,35 @@ export class BirthOrder {
   add(site: number, size: number, birth: number): void {
     if (!this.isRead[Math.floor(birth / this.periodLength)]) return;
     const member = this.memberOfSite.get(site);
-    if (member !== undefined) this.blocks.push({ member, size, birth });
+    if (member === undefined) return;
+    const block = this.count++;
+    (this.members = withRoom(this.members, this.count))[block] = member;
+    (this.sizes = withRoom(this.sizes, this.count))[block] = size;
+    (this.births = withRoom(this.births, this.count))[block] = birth;
   }
 
-  finish(): Birth[] {
-    let [garbage, end] = [0, 0];
-    return this.blocks
-      .sort((a, b) => a.birth - b.birth)
-      .map(({ member, size, birth }) => {
-        garbage += Math.max(0, birth - end);
-        end = birth + size;
-        return { member, garbage };
-      });
+  finish(): OrderedBlocks {
+    const { count, members, sizes, births } = this;
+    const order = new Int32Array(count).map((_, block) => block);
+    order.sort((a, b) => births[a] - births[b]);
+    const garbage = new Float64Array(count);
+    let [sum, end] = [0, 0];
+    order.forEach((block, at) => {
+      garbage[at] = sum += Math.max(0, births[block] - end);
+      end = births[block] + sizes[block];
+    });
+    return { members: order.map((block) => members[block]), garbage };
   }
 }
 
 /** For each suspect, the one among some others whose block is most often the latest before its own. */
 export function forerunners(
-  births: readonly Birth[],
+  { members }: OrderedBlocks,
   isCandidate: (member: number) => boolean,
 ): Map<number, number> {
   const votes = new Map<number, Map<number, number>>();
   let latest: number | undefined;
-  for (const { member } of births) {
+  for (const member of members) {
     if (latest !== undefined && latest !== member) {
       const own = votes.get(member) ?? new Map<number, number>();
       votes.set(member, own.set(latest, (own.get(latest) ?? 0) + 1));
@@ -83,14 +94,19 @@ function usualWait(waits: readonly number[]): number {
 }
 
 /** Whether the blocks of two suspects come in the same bursts. Leaks with different rates, or at different moments, do not. */
-export function areBornTogether(births: readonly Birth[], first: number, second: number): boolean {
-  const both = births.filter(({ member }) => member === first || member === second);
-  const waits = both.slice(1).map(({ garbage }, at) => garbage - both[at].garbage);
+export function areBornTogether(
+  { members, garbage }: OrderedBlocks,
+  first: number,
+  second: number,
+): boolean {
+  const both: number[] = [];
+  members.forEach((member, block) => (member === first || member === second) && both.push(block));
+  const waits = both.slice(1).map((block, at) => garbage[block] - garbage[both[at]]);
   const longestInBurst = usualWait(waits) / 2;
   let [bursts, shared, isShared] = [0, 0, false];
   waits.forEach((wait, at) => {
     if (wait <= longestInBurst) {
-      isShared ||= both[at].member !== both[at + 1].member;
+      isShared ||= members[both[at]] !== members[both[at + 1]];
       return;
     }
     bursts++;

@@ -2,7 +2,7 @@
 // They make one suspect, which the program's line leads. One request may have several leaks, so the
 // blocks of two functions of the program, or of two tables, are never taken for one.
 import { type Frame, isInProgram, type SuspectSite } from '@ljprof/profile';
-import { areBornTogether, type Birth, forerunners } from './birth-order';
+import { areBornTogether, forerunners, type OrderedBlocks } from './birth-order';
 import type { Accused } from './judge-sites';
 import { areInOneFunction } from './keepers';
 
@@ -55,6 +55,13 @@ class Groups {
     );
   }
 
+  mayJoinAny(some: readonly number[], others: readonly number[]): boolean {
+    const [first, second] = [some, others].map((members) => [
+      ...new Set(members.map((member) => this.ofMember[member][0])),
+    ]);
+    return first.some((a) => second.some((b) => this.mayJoin(a, b)));
+  }
+
   join(a: number, b: number): void {
     if (this.ofMember[a] === this.ofMember[b]) return;
     const all = [...this.ofMember[a], ...this.ofMember[b]];
@@ -64,7 +71,7 @@ class Groups {
 
 function findGroups(
   members: readonly Accused[],
-  births: readonly Birth[],
+  blocks: () => OrderedBlocks,
   frames: readonly Frame[],
 ): number[][] {
   const groups = new Groups(members, frames);
@@ -76,16 +83,16 @@ function findGroups(
   if (all.length > MOST_COMPARED) return groups.ofMember;
 
   const joinIfTogether = (a: number, b: number): void => {
-    if (groups.mayJoin(a, b) && areBornTogether(births, a, b)) groups.join(a, b);
+    if (groups.mayJoin(a, b) && areBornTogether(blocks(), a, b)) groups.join(a, b);
   };
   // There may be half a million births, and the suspects of one function have the same candidates.
   const known = new Map<string, ReturnType<typeof forerunners>>();
   const joinForerunners = (some: number[], isCandidate: (member: number) => boolean): void => {
     const candidates = members.map((_, member) => isCandidate(member));
-    const others = (own: number): boolean => candidates.some((is, member) => is && member !== own);
-    if (!some.some(others)) return;
+    const others = [...members.keys()].filter((member) => candidates[member]);
+    if (!groups.mayJoinAny(some, others)) return;
     const key = candidates.join();
-    const before = known.get(key) ?? forerunners(births, (member) => candidates[member]);
+    const before = known.get(key) ?? forerunners(blocks(), (member) => candidates[member]);
     known.set(key, before);
     for (const member of some) joinIfTogether(before.get(member) ?? member, member);
   };
@@ -114,17 +121,20 @@ function findGroups(
   return groups.ofMember;
 }
 
-/** The same suspects, each with the leader of its group if that is another. */
+/**
+ * The same suspects, each with the leader of its group if that is another. `blocks` walks the whole
+ * heap, so it is called only where two suspects may be one leak.
+ */
 export function groupSuspects(
   members: readonly Accused[],
-  births: readonly Birth[],
+  blocks: () => OrderedBlocks,
   frames: readonly Frame[],
 ): SuspectSite[] {
   const rankOf = ({ frame, keeper, caller }: SuspectSite): number =>
     4 * Number(isInProgram(frames[frame])) +
     2 * Number(keeper !== undefined) +
     Number(caller !== undefined);
-  return findGroups(members, births, frames).map((group, member) => {
+  return findGroups(members, blocks, frames).map((group, member) => {
     const { suspect } = members[member];
     const [leader] = group
       .map((other) => members[other].suspect)
