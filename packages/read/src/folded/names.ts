@@ -99,7 +99,5 @@ export function stockFrame(text: string): Frame | undefined {
     const start = stockLuaFrame(text.slice(trace[0].length));
     return STANDARD_NAMING.trace(Number(trace[1]), start);
   }
-  // A bare path is no Lua code, so it is not the text of a chunk: somebody took its `@` off.
-  const isUnmarkedPath = /^[\w./-]+:\d+$/.test(text) && !text.startsWith('function_alias_');
-  return (isUnmarkedPath ? undefined : stockLuaFrame(text)) ?? ownFrame(text);
+  return stockLuaFrame(text) ?? ownFrame(text);
 }

@@ -34,7 +34,7 @@ describe('spellings', () => {
     ['UTF-16LE', utf16],
     ['UTF-16BE', Buffer.from(utf16).swap16()],
     ['blank lines and a comment', `\n# build 42\n \t\n${plain.replaceAll('\n', '\n\n')}`],
-    ['stray spaces', '  main;дом.lua:3 \t 12 \nmain;operator new\u00a05\t\n'],
+    ['stray spaces', '  main;дом.lua:3 \t 12 \nmain;operator new 5\t\n'],
     ['a repeated stack', 'main;дом.lua:3 2\nmain;operator new 5\nmain;дом.lua:3 1e1\n'],
   ])('%s', async (_, text) => {
     for (const chunkSize of [1, 2, 3, 1000]) {
@@ -130,13 +130,10 @@ describe('bad lines', () => {
     expect(codes(read('a;b 1\na;c'))).toEqual(['cut']);
   });
 
-  test.each([
-    ['a;b 1e99', 'past 2^53'],
-    ['a;b 1 234', 'groups of digits'],
-  ])('"%s" is skipped for its own reason', (line, reason) => {
-    const profile = read(`a 1\n${line}\nc 2\n`);
+  test('a count past 2^53 is skipped for its own reason', () => {
+    const profile = read('a 1\na;b 1e99\nc 2\n');
     expect(stackLines(profile)).toEqual(['a 1', 'c 2']);
-    expect(profile.warnings[0].message).toContain(reason);
+    expect(profile.warnings[0].message).toContain('past 2^53');
   });
 
   test('fractions keep their proportions, with a warning', () => {
@@ -201,7 +198,19 @@ test('any text gives the same result however it is cut into chunks', () => {
 
 describe('text that other tools write', () => {
   test('a frame may end in a number', () => {
-    expect(stackLines(read('thread 1234 5\n'))).toEqual(['thread 1234 5']);
+    const lines = ['thread 1234 5', 'worker 1 234'];
+    expect(stackLines(read(lines.join('\n')))).toEqual(lines);
+  });
+
+  test.each([
+    ['stackcollapse-perf.pl', 'tarantool;[unknown];main;do_syscall_64_[k] 12'],
+    ['stackcollapse.pl, of DTrace', 'libc.so.1`_start;a.out`main;unix`sys_call 12'],
+    ['py-spy', 'process 71:"python app.py";thread (0x7F2B);<module> (app.py:9);f (app.py:2) 12'],
+    ['async-profiler', '[main tid=71];java/lang/Thread.run_[j];App$$Lambda$1.run_[i] 12'],
+  ])('the stacks of %s keep their names', async (_, line) => {
+    const chunks = streamOf([Buffer.from(`${line}\n`)]);
+    const profile = await readFolded(chunks, 'old.txt', { nameFrames: async (same) => same });
+    expect([stackLines(profile), profile.warnings]).toEqual([[line], []]);
   });
 
   test('a closing Total row is no stack, unless it is not the sum', () => {

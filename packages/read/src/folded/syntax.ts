@@ -8,14 +8,12 @@ export interface FoldedLine {
   readonly stock: boolean;
 }
 
-/** Text that was pasted from a page may have a space that does not break. */
-const SPACES = [' ', '\t', '\u00a0'];
 const COUNT = /^(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?$/i;
 /** So many of an input's first bytes tell whether it is folded text. */
 export const HEAD_LENGTH = 64 * 1024;
 
 function splitLastWord(text: string): [rest: string, word: string] {
-  const gap = Math.max(...SPACES.map((space) => text.lastIndexOf(space)));
+  const gap = Math.max(text.lastIndexOf(' '), text.lastIndexOf('\t'));
   return [text.slice(0, Math.max(gap, 0)).trimEnd(), text.slice(gap + 1)];
 }
 
@@ -27,8 +25,6 @@ export function isFiller(line: string): boolean {
 /** Why a line is not read. */
 const NOT_FOLDED = 'is not a stack and a count, such as "main;work 12"';
 export const TOO_LARGE = 'has a count past 2^53, which is more than can be added exactly';
-const MAYBE_GROUPS =
-  'ends in two numbers, which may be one count in groups of digits; write it with no space';
 
 /** The parts of `a;b;c 12`, or else why that is not the line's form. */
 export function parseLine(line: string): FoldedLine | string {
@@ -39,9 +35,6 @@ export function parseLine(line: string): FoldedLine | string {
   if (word === trimmed || !COUNT.test(word)) return NOT_FOLDED;
   if (count > Number.MAX_SAFE_INTEGER) return TOO_LARGE;
   if (stack.endsWith(';')) return { stack: stack.slice(0, -1), count, stock: true };
-  const [name, number] = splitLastWord(stack);
-  if (/^\d+$/.test(number) && name === '') return NOT_FOLDED;
-  if (/^[1-9]\d{0,2}$/.test(number) && /^\d{3}$/.test(word)) return MAYBE_GROUPS;
   return { stack, count, stock: /:0x[\da-f]+(?:;|$)/.test(stack) };
 }
 
