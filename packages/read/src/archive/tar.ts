@@ -17,7 +17,11 @@ export interface Member {
 
 const isZeros = (block: Uint8Array): boolean => block.every((byte) => byte === 0);
 
-/** Reads a tar archive as it streams by, and goes on past a damaged header. */
+/**
+ * Reads a tar archive as it streams by. `modern-tar` parses and checks every header. By itself it
+ * stops at the first damaged or zeroed one, and at the end of the first of two joined archives, so
+ * this class finds the place where it can go on.
+ */
 export class TarReader {
   /** Where the archive is cut or damaged. Whole only after the last member. */
   readonly warnings: Warning[] = [];
@@ -27,7 +31,6 @@ export class TarReader {
   private endOfMember = 0;
   private lastName = '';
   private damagedFrom?: number;
-  private hasEnded = false;
 
   constructor(
     chunks: Chunks,
@@ -36,12 +39,10 @@ export class TarReader {
     this.reader = new ByteReader(chunks);
   }
 
-  /** The members that have not been given yet. */
   async *members(): AsyncGenerator<Member, void, undefined> {
     const { reader } = this;
-    while (!this.hasEnded) {
-      this.hasEnded = !(await this.findHeader());
-      const header = this.hasEnded ? undefined : await this.readHeader();
+    while (await this.findHeader()) {
+      const header = await this.readHeader();
       if (!header) continue;
       const { name, type, size } = header;
       this.lastName = name;
