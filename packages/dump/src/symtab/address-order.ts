@@ -5,9 +5,9 @@ let kernel: KernelExports | undefined;
 
 /**
  * The slots by ascending address; of several with one address, only the last. `Array.sort` takes
- * 14 ms more for Tarantool's 47,000 symbols, which makes a merge of many dumps a third slower.
+ * 12 ms more for Tarantool's 47,000 symbols, so that a merge of 40 dumps takes 1.43 s and not 0.96.
  */
-export function slotsByAddress(low: Int32Array, high: Int32Array): number[] {
+export function slotsByAddress(low: Int32Array, high: Int32Array): Int32Array {
   kernel ??= kernelMaker<KernelExports>(KERNEL)({});
   const { memory, columnAt, sortSlots } = kernel;
   const slots = low.length;
@@ -17,6 +17,5 @@ export function slotsByAddress(low: Int32Array, high: Int32Array): number[] {
     new Int32Array(memory.buffer, columnAt(column, slots), slots);
   view(Column.Low).set(low);
   view(Column.High).set(high);
-  const sorted = view(Column.Sorted).subarray(0, sortSlots(slots));
-  return new Array<number>(sorted.length).fill(0).map((_, at) => sorted[at]);
+  return view(Column.Sorted).slice(0, sortSlots(slots));
 }
