@@ -12,19 +12,18 @@ const MOST_COMPARED = 1000;
 class Groups {
   /** The members of one group share one list. */
   readonly ofMember: number[][];
+  /** For each member, the line of the program that keeps its blocks, or else that they are made for or by. */
+  readonly owners: readonly (Frame | undefined)[];
 
   constructor(
     private readonly members: readonly Accused[],
     private readonly frames: readonly Frame[],
   ) {
     this.ofMember = members.map((_, member) => [member]);
-  }
-
-  /** The line of the program that keeps its blocks, or else that they are made for or by. */
-  ownerOf(member: number): Frame | undefined {
-    const { suspect, keeper } = this.members[member];
-    const frame = this.frames[keeper?.site ?? suspect.caller ?? suspect.frame];
-    return isInProgram(frame) ? frame : undefined;
+    this.owners = members.map(({ suspect, keeper }) => {
+      const frame = frames[keeper?.site ?? suspect.caller ?? suspect.frame];
+      return isInProgram(frame) ? frame : undefined;
+    });
   }
 
   haveOneKeeper(a: number, b: number): boolean {
@@ -34,7 +33,8 @@ class Groups {
   }
 
   haveOneFunction(a: number, b: number): boolean {
-    const [first, second] = [this.ownerOf(a), this.ownerOf(b)];
+    const first = this.owners[a];
+    const second = this.owners[b];
     if (!first || !second) return false;
     // A function that is written on one line shares it with the function round it.
     return (
@@ -43,15 +43,14 @@ class Groups {
   }
 
   mayJoin(a: number, b: number): boolean {
-    const [first, second] = [a, b].map((member) =>
-      this.ofMember[member].filter((other) => this.ownerOf(other)),
-    );
+    const { ofMember, owners, members } = this;
     const agree = (x: number, y: number): boolean =>
-      this.members[x].keeper && this.members[y].keeper
+      members[x].keeper && members[y].keeper
         ? this.haveOneKeeper(x, y)
         : this.haveOneFunction(x, y);
     return (
-      this.ofMember[a] !== this.ofMember[b] && first.every((x) => second.every((y) => agree(x, y)))
+      ofMember[a] !== ofMember[b] &&
+      ofMember[a].every((x) => !owners[x] || ofMember[b].every((y) => !owners[y] || agree(x, y)))
     );
   }
 
@@ -88,15 +87,15 @@ function findGroups(
   // There may be half a million births, and the suspects of one function have the same candidates.
   const known = new Map<string, ReturnType<typeof forerunners>>();
   const joinForerunners = (some: number[], isCandidate: (member: number) => boolean): void => {
-    const candidates = members.map((_, member) => isCandidate(member));
-    const others = [...members.keys()].filter((member) => candidates[member]);
+    const others = [...members.keys()].filter(isCandidate);
     if (!groups.mayJoinAny(some, others)) return;
-    const key = candidates.join();
+    const candidates = members.map((_, member) => isCandidate(member));
+    const key = others.join();
     const before = known.get(key) ?? forerunners(blocks(), (member) => candidates[member]);
     known.set(key, before);
     for (const member of some) joinIfTogether(before.get(member) ?? member, member);
   };
-  const isOwned = (member: number): boolean => groups.ownerOf(member) !== undefined;
+  const isOwned = (member: number): boolean => groups.owners[member] !== undefined;
   const ownerless = all.filter((member) => !isOwned(member));
   const called = all.filter((member) => members[member].suspect.caller !== undefined);
   for (const member of called)
