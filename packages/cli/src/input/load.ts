@@ -53,7 +53,7 @@ export function readOperands(
     metric: args.metric,
     heapAnalysis,
     heapGraph,
-    liveBlocks: heapAnalysis || oneMetric !== 'alone' || args.metric?.startsWith('inuse_') === true,
+    allocationsOnly: oneMetric === 'alone' && !args.metric?.startsWith('inuse_'),
     order: args.range !== undefined || order !== false,
     heapOrder: args.range !== undefined || order === true,
     collected: args.collected,

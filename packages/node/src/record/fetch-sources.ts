@@ -8,7 +8,7 @@ import type { RecordedData, SourceOptions } from './scrub-data';
 function plainProfile(data: RecordedData): Promise<Profile> {
   return readInput(
     { name: 'the recording', chunks: data.chunks() },
-    { order: false, liveBlocks: false, nameFrames: async (unnamed) => unnamed },
+    { order: false, allocationsOnly: true, nameFrames: async (unnamed) => unnamed },
   );
 }
 

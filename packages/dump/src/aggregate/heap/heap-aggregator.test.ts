@@ -227,7 +227,7 @@ test('more sites and sizes than the decoder keeps numbers for agree too', () => 
   expect(profile.dumps[0]).toMatchObject(info);
   for (const [metric, expected] of Object.entries(metrics))
     expect(bySite(profile, metric)).toEqual(expected);
-  const counted = aggregate([bytes], { heapAnalysis: false, liveBlocks: false });
+  const counted = aggregate([bytes], { heapAnalysis: false, allocationsOnly: true });
   expect(bySite(counted, 'alloc_space')).toEqual(metrics.alloc_space);
 });
 

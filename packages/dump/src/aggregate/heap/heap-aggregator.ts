@@ -26,9 +26,13 @@ export class HeapAggregator implements MemprofSink {
     private readonly options: AggregateOptions,
     private readonly deliver: (profile: Profile) => void,
   ) {
-    const { heapAnalysis, liveBlocks = true, totalsOnly } = options;
+    const { heapAnalysis, allocationsOnly, totalsOnly } = options;
     const sites = (this.sites = new SiteResolver(recording.symtab, options));
-    this.depth = heapAnalysis ? Depth.Analysis : liveBlocks ? Depth.LiveBlocks : Depth.Allocations;
+    this.depth = heapAnalysis
+      ? Depth.Analysis
+      : allocationsOnly
+        ? Depth.Allocations
+        : Depth.LiveBlocks;
     const resolveSite = totalsOnly ? (): number => INTERNAL_SITE : sites.resolve.bind(sites);
     if (heapAnalysis) this.analysis = new HeapAnalysis(resolveSite, sites.table.frames);
     this.kernel = this.analysis?.kernel ?? newHeapKernel({ resolveSite });
