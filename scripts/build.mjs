@@ -1,6 +1,7 @@
 // Bundles the workspaces into dist/: the library, the commands, the worker and the page.
 import { chmodSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { createRequire } from 'node:module';
+import { resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'rolldown';
 import './build-agent.mjs';
@@ -9,14 +10,22 @@ import './build-zstd.mjs';
 
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
 
-/** Nearly every call needs these, and Node takes 0.02 s to find and read their files. */
-const BUNDLED = ['avl', 'diff', 'yargs'];
+/** Common calls need a part of each of these, and Node takes 0.03 s to find and read their files. */
+const BUNDLED = ['avl', 'diff', 'pako', 'yargs'];
+
+/** What most programs and calls load. */
+const COMMON_ENTRIES = {
+  library: 'packages/node/src/library.ts',
+  main: 'packages/cli/src/call/main.ts',
+  folded: 'packages/cli/src/commands/folded.ts',
+  report: 'packages/cli/src/commands/report.ts',
+};
 
 const { bin, dependencies, version } = JSON.parse(readFileSync('package.json', 'utf8'));
 const commands = Object.keys(bin);
 const external = Object.keys(dependencies).filter((name) => !BUNDLED.includes(name));
 
-const { output } = await build({
+const options = {
   input: {
     index: 'packages/node/src/library.ts',
     worker: 'packages/node/src/many/worker.ts',
@@ -30,6 +39,7 @@ const { output } = await build({
   resolve: { alias: { 'yargs/yargs': createRequire(import.meta.url).resolve('yargs/yargs') } },
   transform: { define: { LJPROF_VERSION: JSON.stringify(version) } },
   optimization: { inlineConst: { mode: 'all' } },
+  preserveEntrySignatures: 'allow-extension',
   output: {
     dir: 'dist',
     format: 'cjs',
@@ -39,6 +49,37 @@ const { output } = await build({
     dynamicImportInCjs: false,
     banner: ({ name, isEntry }) =>
       isEntry && commands.includes(name) ? '#!/usr/bin/env node' : '',
+  },
+};
+
+/**
+ * For each module that a common entry loads, the names of those that do. Modules with the same names
+ * share a file. Left to itself, the bundler splits them into 70 files, which take 0.01 s longer to load.
+ */
+async function usersOfModules() {
+  const { output: chunks } = await build({ ...options, write: false });
+  const users = new Map();
+  for (const [name, entry] of Object.entries(COMMON_ENTRIES)) {
+    const loaded = new Set(chunks.filter(({ moduleIds }) => moduleIds.includes(resolve(entry))));
+    for (const { imports, moduleIds } of loaded) {
+      for (const chunk of chunks) if (imports.includes(chunk.fileName)) loaded.add(chunk);
+      for (const id of moduleIds) users.set(id, [...(users.get(id) ?? []), name]);
+    }
+  }
+  return users;
+}
+
+const users = await usersOfModules();
+const { output } = await build({
+  ...options,
+  output: {
+    ...options.output,
+    codeSplitting: {
+      includeDependenciesRecursively: false,
+      groups: [{ debugName: 'common', name: (id) => users.get(id)?.join('-') }],
+    },
+    // It saves 0.01 s at each start. Functions keep their names, for the stack of a bug report.
+    minify: { mangle: { keepNames: true }, codegen: { removeWhitespace: true, asciiOnly: true } },
   },
 });
 for (const path of Object.values(bin)) chmodSync(path, 0o755);
