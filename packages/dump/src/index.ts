@@ -1,6 +1,6 @@
 export type { AggregateOptions, Shortcuts } from './aggregate/aggregation';
 export { isEntry, Role, roleOfName } from './aggregate/cpu/host-roles';
-export { DumpAggregator, type RecordedProfile } from './aggregate/dump-aggregator';
+export { DumpAggregator } from './aggregate/dump-aggregator';
 export {
   INTERNAL_FRAME,
   type Naming,
@@ -30,6 +30,6 @@ export type {
 } from './events/events';
 export { chunkNameEdits } from './rewrite/chunk-name-edits';
 export { type Edit, edited, editedSize } from './rewrite/edits';
-export { BUILTINS, LUA_BUILTINS, luaBuiltinName, NO_LINE } from './symtab/builtins';
+export { BUILTINS, LUA_BUILTINS, NO_LINE } from './symtab/builtins';
 export { blankChunkName, type Chunk, describeChunk } from './symtab/chunk-name';
 export { type NativeSymbol, NativeSymbols } from './symtab/native-symbols';

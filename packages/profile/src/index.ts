@@ -26,7 +26,7 @@ export {
   subtreeEnds,
   totalsOf,
 } from './analysis/tree/call-tree';
-export { type LineTotal, lineTotals } from './analysis/tree/line-totals';
+export { lineTotals } from './analysis/tree/line-totals';
 export { siteTotals } from './analysis/tree/site-totals';
 export type * from './model/dump-info';
 export { addDumpInfo, addStates } from './model/dump-totals';
@@ -49,7 +49,7 @@ export type * from './model/snapshot-info';
 export { findHolders, type Holder, placedHolders, sharedText } from './analysis/holders/holders';
 export { reachedFrames } from './model/reached-frames';
 export { RowBuilder } from './model/row-builder';
-export { depthsOf, NO_STACK, StackBuilder } from './model/stack-builder';
+export { NO_STACK, StackBuilder } from './model/stack-builder';
 export type { FilterOptions, FrameView } from './transform/filter/filter-options';
 export { filterProfile } from './transform/filter/filter';
 export { type PartialSum, settleTexts } from './transform/merge/frame-texts';
@@ -58,7 +58,6 @@ export { ProfileMerger } from './transform/merge/merge';
 export { LEFT_OUT, shortenStacks } from './transform/shorten';
 export { samplesWithCallers, samplesWithoutCallers } from './analysis/callers';
 export {
-  answersFor,
   hasTraces,
   ownerOf,
   sumByFunction,
@@ -90,14 +89,12 @@ export {
   parseRange,
   periodOfRange,
   type Range,
-  type RangeEnd,
-  type Ruler,
   rulerOf,
 } from './transform/range/range-text';
 export { formatLocalTime } from './transform/range/times-of-day';
 export { entryAt, selectRange, whyNoOrder } from './transform/range/select-range';
 export { restack } from './transform/restack/restack';
-export type { RestackPlan, Share, StackMaker } from './transform/restack/restacker';
+export type { Share } from './transform/restack/restacker';
 export { groupsAbove, hasLuaFile, luaFrameName } from './model/frame-names';
 export { renameFiles, unifyFiles } from './transform/rename-files';
 export { estimateCallers } from './transform/callers/estimate-callers';

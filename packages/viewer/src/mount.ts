@@ -62,7 +62,6 @@ function mainPanes(store: Store, graph: FlameGraph): HTMLElement {
   );
 }
 
-/** Shows a profile. */
 export function mount(
   data: PageData,
   { actions = [], profileId, sourceAdvice = SOURCE_ADVICE }: MountOptions = {},

@@ -56,7 +56,7 @@ export function checkFlagValues({ options }: Command, words: readonly string[]):
   }
 }
 
-/** For a call that runs. yargs lays out the help even then, which takes 15 ms unless the options are hidden. */
+/** For a call that runs. yargs lays out the help even then, which takes 12 ms more unless the options are hidden. */
 export function declareOptions(parser: Argv, { options }: Command): Argv {
   for (const [key, option] of Object.entries(options))
     parser.option(key, { ...arityOf(option), ...withLastValue(option), hidden: true });

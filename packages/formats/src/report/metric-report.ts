@@ -1,7 +1,6 @@
 // The report of a metric that has none of its own, such as one that a pprof file brings.
 import { formatAmount, formatShare, formatValue } from '@ljprof/base';
 import {
-  type FrameKind,
   isComplete,
   kindName,
   type Metric,
@@ -13,16 +12,8 @@ import {
 } from '@ljprof/profile';
 import type { TextStyle } from '../text/style';
 import { type Column, table } from '../text/table';
+import type { FunctionRow } from './cpu';
 import { reportHeading, section } from './heading';
-
-interface Row {
-  readonly name: string;
-  readonly kind: FrameKind;
-  readonly self: number;
-  readonly total: number;
-  readonly file?: string;
-  readonly line?: number;
-}
 
 export interface MetricSummary {
   readonly kind: string;
@@ -31,8 +22,8 @@ export interface MetricSummary {
   readonly unit: string;
   /** The sum of each of the profile's metrics. */
   readonly totals: Readonly<Record<Metric, number>>;
-  readonly bySelf: readonly Row[];
-  readonly byTotal: readonly Row[];
+  readonly bySelf: readonly FunctionRow[];
+  readonly byTotal: readonly FunctionRow[];
 }
 
 export function summarizeMetric(profile: Profile, top: number, metric: Metric): MetricSummary {
@@ -79,8 +70,8 @@ export function* metricReport(
     yield `${style.dim(`For --metric: ${others.map((name) => `${name} ${amountOf(name)}`).join(', ')}`)}\n`;
   if (totals[metric] === 0) return;
   yield groups;
-  const columns: Column<Row>[] = [
-    ...(['self', 'total'] as const).flatMap((field): Column<Row>[] => [
+  const columns: Column<FunctionRow>[] = [
+    ...(['self', 'total'] as const).flatMap((field): Column<FunctionRow>[] => [
       { heading: field, cell: (row) => formatValue(row[field], unit) },
       { heading: '', cell: (row) => formatShare(row[field], totals[metric]), paint: style.dim },
     ]),

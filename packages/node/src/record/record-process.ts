@@ -34,7 +34,7 @@ const INTERRUPT_MS = 1000;
 
 type Keep = (piece: Uint8Array) => Promise<void>;
 
-export function labelOf(target: ProcessTarget): string {
+function labelOf(target: ProcessTarget): string {
   return 'pid' in target ? `process ${target.pid}` : printable(basename(target.command[0]));
 }
 

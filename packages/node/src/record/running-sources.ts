@@ -82,15 +82,6 @@ export class RunningSources {
     return touched;
   }
 
-  /** What `fetchSources` gives for a whole recording. */
-  async excerptsFor(profile: Profile, options: SourceOptions): Promise<Map<string, Uint8Array>> {
-    const touched = options.sources === false ? [] : [...(await this.touchedBy(profile))];
-    const texts = touched.map(
-      ([file, each]) => [file, Buffer.from(keptText(each, options))] as const,
-    );
-    return new Map(texts.filter(([, text]) => text.length > 0));
-  }
-
   private note({ kind, file, text }: FileNews): void {
     const known = this.files.get(file);
     if (kind === 'forget') this.files.delete(file);

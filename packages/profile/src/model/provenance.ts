@@ -8,13 +8,11 @@ export type Engine = 'sampler' | 'jit.profile' | 'sysprof' | 'memprof' | 'heap';
 
 /** A stretch for which one fiber was seen to hold the thread, so that no other could run. */
 export interface FiberTurn {
-  /** Its name. */
   readonly fiber: string;
   /** The time of its first sample, in milliseconds since 1970. */
   readonly start: number;
-  /** The time of its last. */
+  /** The time of its last sample. */
   readonly end: number;
-  /** How many it has. */
   readonly samples: number;
 }
 

@@ -14,7 +14,6 @@ export interface ThreadCensus {
   readonly kind: 'fiber' | 'coroutine';
   /** Such as `in serve_upload (uploads.lua:28)`, or `ended and not joined`. */
   readonly place: string;
-  /** How many there are. */
   readonly count: number;
 }
 

@@ -15,7 +15,7 @@ export interface StoredInput {
 }
 
 /** A gzip file can hold itself. */
-export const MOST_LAYERS = 8;
+const MOST_LAYERS = 8;
 
 interface Fault {
   readonly error: LjprofError;

@@ -29,7 +29,7 @@ export interface Highlight {
 }
 
 /** How the lists of a CPU graph are ranked, since their figures are not the boxes' totals. */
-export const CPU_RANKING = "by self, with a Lua function's traces";
+const CPU_RANKING = "by self, with a Lua function's traces";
 
 export interface HighlightList {
   readonly title: string;

@@ -17,7 +17,6 @@ export {
 } from './function-amounts';
 export { buildGraph, type Graph, graphOfPart, intervalOf, widthOf } from './graph';
 export {
-  CPU_RANKING,
   type Highlight,
   type HighlightList,
   highlightsOf,

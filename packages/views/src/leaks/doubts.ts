@@ -104,7 +104,7 @@ function waitText(profile: Profile, short: readonly RecordingVerdict[]): string 
 }
 
 /** What to do about `tooShortText`. With the flood, a longer recording would only stall the server for longer. */
-export function howToTellText(profile: Profile): string {
+function howToTellText(profile: Profile): string {
   const why = 'A block has outlived the collector only when two whole sweeps have left it alone.';
   const short = withCause(profile, 'sweeps');
   if (withCause(profile, 'range').length > 0) return `${why} Choose an earlier or a wider range.`;

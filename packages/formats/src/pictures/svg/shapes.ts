@@ -75,7 +75,7 @@ export function box(place: Rectangle, swatch: Swatch, title: string, labels = ''
   return `${element('g', { class: swatch }, tooltip(title) + rect + labels)}\n`;
 }
 
-export function chipPlace(x: number, baseline: number): Rectangle {
+function chipPlace(x: number, baseline: number): Rectangle {
   return { x, y: baseline - 9, width: 10, height: 10 };
 }
 

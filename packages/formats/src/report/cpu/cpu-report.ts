@@ -11,7 +11,7 @@ import { jitSections } from './jit-sections';
 import { requestSection, threadSection } from './server-sections';
 import { burstSection, chartSection, turnSection } from './time-sections';
 
-export const STATE_MEANINGS: Readonly<Record<VmState, string>> = {
+const STATE_MEANINGS: Readonly<Record<VmState, string>> = {
   INTERP: 'the interpreter itself, or outside the VM',
   LFUNC: 'interpreted Lua',
   FFUNC: 'fast builtins',

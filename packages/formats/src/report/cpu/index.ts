@@ -1,2 +1,2 @@
 export { cpuReport } from './cpu-report';
-export { summarizeCpu } from './cpu-summary';
+export { type FunctionRow, summarizeCpu } from './cpu-summary';

@@ -1,4 +1,4 @@
-export { type Burst, findBursts, MOST_BURSTS } from './bursts/find-bursts';
+export { type Burst, findBursts } from './bursts/find-bursts';
 export { rowsUnder, TimeSlices } from './slices';
 export { longestTurns, type LongTurn } from './turns';
 export { isOffCpu, longestStalls, type PlacedStall, seesStalls } from './stalls';

@@ -9,7 +9,7 @@ export interface LineRange {
 }
 
 /** Stands for a list's item that is left out, so that the later ones keep their numbers. */
-export const LEFT_OUT_ITEM = '_,';
+const LEFT_OUT_ITEM = '_,';
 
 /** Only a `block` or a `table` has parts that can be left out. A head lasts until its block starts. */
 type Kind = 'block' | 'table' | 'brackets' | 'function head' | 'loop head' | 'condition';

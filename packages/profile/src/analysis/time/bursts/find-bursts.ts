@@ -27,7 +27,7 @@ export interface Burst {
   readonly usualShare: number;
 }
 
-export const MOST_BURSTS = 100;
+const MOST_BURSTS = 100;
 /** Each round after the first finds bursts that overlap those of the rounds before. */
 const ROUNDS = 3;
 
