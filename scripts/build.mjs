@@ -27,7 +27,6 @@ const external = Object.keys(dependencies).filter((name) => !BUNDLED.includes(na
 
 const options = {
   input: {
-    index: 'packages/node/src/library.ts',
     worker: 'packages/node/src/many/worker.ts',
     ljprof: 'packages/cli/src/ljprof.ts',
     'luajit-parse-memprof': 'packages/cli/src/stock/luajit-parse-memprof.ts',
@@ -39,7 +38,17 @@ const options = {
   resolve: { alias: { 'yargs/yargs': createRequire(import.meta.url).resolve('yargs/yargs') } },
   transform: { define: { LJPROF_VERSION: JSON.stringify(version) } },
   optimization: { inlineConst: { mode: 'all' } },
+  // Groups of modules need this setting, under which an entry may export more than its source does.
   preserveEntrySignatures: 'allow-extension',
+  plugins: [
+    {
+      name: 'library-with-exact-exports',
+      buildStart() {
+        const id = COMMON_ENTRIES.library;
+        this.emitFile({ type: 'chunk', id, fileName: 'index.js', preserveSignature: 'strict' });
+      },
+    },
+  ],
   output: {
     dir: 'dist',
     format: 'cjs',
