@@ -7,7 +7,7 @@ import type { Naming } from './naming';
 import { SlotCache } from './slot-cache';
 
 /**
- * Turns C addresses into frames. There is one frame for each symbol, so that memory follows the
+ * Turns C addresses into frames. There is one frame for each symbol, so that memory use grows with the
  * functions; only with `exactAddresses`, which a binary's line tables need, is there one for each
  * address.
  */
