@@ -10,15 +10,15 @@ const textOf = (file) => readFileSync(`${SOURCE}/lua/${file}`, 'utf8');
 function entryOf(file) {
   const text = textOf(file).replace(/^ *(--.*)?/gm, '');
   if (text.includes(']====]')) throw new Error(`${file} cannot be quoted`);
-  return `['${file.replace(/\.lua$/, '').replaceAll('/', '.')}'] = [====[\n${text}]====],\n`;
+  return [file.replace(/\.lua$/, '').replaceAll('/', '.'), text];
 }
 
 const files = readdirSync(`${SOURCE}/lua`, { recursive: true }).filter((file) =>
   file.endsWith('.lua'),
 );
-const modules = `{\n${files.sort().map(entryOf).join('')}}`;
+const modules = Object.fromEntries(files.sort().map(entryOf));
 const [usage] = /^(--.*\n)+/.exec(textOf('init.lua'));
 writeFileSync(
   `${SOURCE}/modules.generated.ts`,
-  `// Built by scripts/build-agent.mjs.\nexport const USAGE = ${JSON.stringify(usage)};\nexport const MODULES = ${JSON.stringify(modules)};\n`,
+  `// Built by scripts/build-agent.mjs.\nexport const USAGE = ${JSON.stringify(usage)};\nexport const MODULES: Readonly<Record<string, string>> = ${JSON.stringify(modules)};\n`,
 );

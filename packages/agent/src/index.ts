@@ -2,7 +2,10 @@ import { MODULES, USAGE } from './modules.generated';
 
 /** A Lua expression that holds all the modules, and gives what the one named `entry` returns. */
 function expressionOf(entry: string): string {
-  return `(function(modules) return assert(loadstring(modules.loader, '=ljprof/loader'))(modules, '${entry}') end)(${MODULES})`;
+  const fields = Object.entries(MODULES).map(
+    ([name, text]) => `['${name}'] = [====[\n${text}]====],\n`,
+  );
+  return `(function(modules) return assert(loadstring(modules.loader, '=ljprof/loader'))(modules, '${entry}') end)({\n${fields.join('')}})`;
 }
 
 export type LuaValue = string | number | boolean | undefined | readonly string[];
@@ -22,8 +25,22 @@ export function luaTable(fields: Readonly<Record<string, LuaValue>>): string {
 /** What `ljprof agent` prints. */
 export const AGENT_SOURCE = `${USAGE}\nreturn ${expressionOf('init')}\n`;
 
-/** Returns the function that opens a session in a server. */
-export const SESSION_SOURCE = `return ${expressionOf('session')}`;
+const CPU_FOLDERS = ['in_process', 'outside', 'sampler'];
+const FOLDERS = {
+  cpu: CPU_FOLDERS,
+  native: CPU_FOLDERS,
+  memory: ['in_process', 'memprof'],
+  heap: ['heap'],
+};
+
+export type AgentMode = keyof typeof FOLDERS;
+
+/** The names and texts of the modules that a server needs for one mode. */
+export function modulesFor(mode: AgentMode): [name: string, text: string][] {
+  return Object.entries(MODULES).filter(
+    ([name]) => !name.includes('.') || FOLDERS[mode].includes(name.split('.')[0]),
+  );
+}
 
 /** The program of a process that samples another. `sampler/main.lua` describes the options. */
 export function samplerScript(options: Readonly<Record<string, LuaValue>>): string {

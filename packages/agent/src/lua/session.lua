@@ -2,6 +2,7 @@
 -- one fiber's storage, so nothing is left when that fiber ends.
 
 local fiber = require('fiber')
+local console_bytes = require('ljprof.console_bytes')
 local engines = require('ljprof.engines')
 local escape = require('ljprof.escape')
 local facts = require('ljprof.facts')
@@ -114,7 +115,8 @@ return function(request)
     end
     attendant.storage[request.token] = function(next_request)
         session.silence, session.polls = 0, session.polls + 1
-        return REQUESTS[next_request.name](session, next_request)
+        local reply, bytes = REQUESTS[next_request.name](session, next_request)
+        return reply, console_bytes(system, bytes)
     end
     return { fiber = attendant:id(), status = status_of(session) }, ''
 end

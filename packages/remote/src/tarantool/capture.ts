@@ -4,13 +4,11 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { formatBytes, type LjprofError } from '@ljprof/base';
 import { recordFailure } from './failure';
 import { openServerFile, readPastServer } from './server-file';
-import type { AgentOptions, Refusal, Session } from './session';
+import { type AgentOptions, PROMPT_MS, type Refusal, type Session } from './session';
 import type { Status } from './status';
 import type { Wire } from './wire';
 
 const POLL_MS = 500;
-/** A server that answers later than this gets few requests in, so each asks for more, up to a limit. */
-const PROMPT_MS = 50;
 const MOST_PIECE_BYTES = 8 * 2 ** 20;
 /** Each request allocates, which a memory recording would show. A snapshot's requests wait in the server. */
 const PAUSES_MS: Readonly<Record<string, number>> = { memory: 1000, heap: 0 };

@@ -5,7 +5,7 @@ import type { Protocol } from './protocol';
 import type { Wire } from './wire';
 
 const END_OF_REPLY = '\n...\n';
-/** The agent writes a heap snapshot straight to the socket, since a reply would make garbage of it in the server. */
+/** The agent writes its data straight to the socket, ahead of the reply. */
 const RAW_BYTES = /^ljprof bytes (\d{1,7})\n/;
 const RESULT = /^---\s+- ['"]?ljprof\.([\w+/=]*)\.([\w+/=]*)\./;
 

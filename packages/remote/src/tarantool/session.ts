@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { SESSION_SOURCE } from '@ljprof/agent';
+import { type AgentMode, modulesFor } from '@ljprof/agent';
 import { originalBytes } from '@ljprof/base';
 import { recordFailure } from './failure';
 import type { Protocol } from './protocol';
@@ -9,8 +9,12 @@ import { type Fields, fieldsOf, parseStatus, type Status, textOf } from './statu
 const DISPATCH = `
   local json = require('json').new()
   local request, serve = json.decode((...)), nil
-  if request.name == 'open' then
-    serve = assert(loadstring(request.agent, '=ljprof/agent'))()
+  if request.modules then
+    local modules = box.session.storage[request.token] or {}
+    for name, text in pairs(request.modules) do modules[name] = text end
+    box.session.storage[request.token] = request.name == 'load' and modules or nil
+    if request.name == 'load' then return '{}', '' end
+    serve = assert(loadstring(modules.loader, '=ljprof/loader'))(modules, 'session')
   else
     local attendant = require('fiber').find(request.fiber)
     serve = attendant and attendant.storage[request.token]
@@ -20,9 +24,14 @@ const DISPATCH = `
   return json.encode(reply), bytes
 `.replace(/\s+/g, ' ');
 
+/** The agent is sent in parts of this size, since a server's thread takes 2 ms to read 100 KB. */
+const PART_BYTES = 24 * 1024;
+/** A server that answers later than this gets few requests in, so each should carry more. */
+export const PROMPT_MS = 50;
+
 /** The options of the agent's `start`, as it spells them. */
 export interface AgentOptions {
-  readonly mode: 'cpu' | 'native' | 'memory' | 'heap';
+  readonly mode: AgentMode;
   readonly seconds?: number;
   readonly interval?: number;
   readonly max_size?: number;
@@ -65,7 +74,7 @@ export class Session {
   async open(options: AgentOptions): Promise<Status | Refusal> {
     const { fields } = await this.ask({
       name: 'open',
-      agent: SESSION_SOURCE,
+      modules: await this.load(options.mode),
       options: { ...options, token: this.token },
     });
     if (typeof fields.refusal === 'string')
@@ -93,6 +102,19 @@ export class Session {
   /** If this fails, the server does the same once the connection is gone. */
   async close(): Promise<void> {
     if (this.fiber !== undefined) await this.ask({ name: 'close' }).catch(() => undefined);
+  }
+
+  /** Sends the agent's modules ahead for as long as the server is prompt, and gives the rest. */
+  private async load(mode: AgentMode): Promise<Fields> {
+    const rest = modulesFor(mode);
+    for (let isPrompt = true; isPrompt && rest.length > 0; ) {
+      let size = 0;
+      const last = rest.findLastIndex(([, text]) => (size += text.length) > PART_BYTES);
+      const sentAt = performance.now();
+      await this.ask({ name: 'load', modules: Object.fromEntries(rest.splice(last + 1)) });
+      isPrompt = performance.now() - sentAt < PROMPT_MS;
+    }
+    return Object.fromEntries(rest);
   }
 
   private statusOf(fields: Fields): Status {

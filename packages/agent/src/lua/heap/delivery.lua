@@ -5,8 +5,8 @@ local ffi = require('ffi')
 local output_file = require('ljprof.output')
 local stream = require('ljprof.heap.stream')
 
--- How long a request waits for a whole piece, and for the client to take one. Each request makes garbage.
-local WAIT_MILLISECONDS, STEP_MILLISECONDS, SEND_SECONDS = 1000, 2, 5
+-- How long a request waits for a whole piece. Each request makes garbage.
+local WAIT_MILLISECONDS, STEP_MILLISECONDS = 1000, 2
 
 local delivery = {}
 
@@ -23,17 +23,6 @@ function delivery.to_file(recording, output)
     end
 
     return self
-end
-
--- The console would copy a reply several times over. So the bytes go straight to its socket, ahead of the reply.
-local function send(system, fd, text)
-    local sent = 0
-    while sent < #text do
-        local events = require('socket').iowait(fd, 'W', SEND_SECONDS)
-        local count = events ~= '' and system.write_bytes(fd, ffi.cast('const char *', text) + sent, #text - sent)
-        assert(count and count > 0, 'the client takes no more data')
-        sent = sent + count
-    end
 end
 
 function delivery.to_client(recording, output)
@@ -58,14 +47,7 @@ function delivery.to_client(recording, output)
         while output.length < #carrier and not recording.finished and system.milliseconds('steady') < deadline do
             system.sleep(STEP_MILLISECONDS, true)
         end
-        local piece = (output.length >= #carrier or recording.finished) and take() or ''
-        local fd = piece ~= '' and box.session.type() == 'console' and box.session.fd()
-        if not fd or fd < 0 then
-            return piece
-        end
-        send(system, fd, ('ljprof bytes %d\n'):format(#piece))
-        send(system, fd, piece)
-        return ''
+        return (output.length >= #carrier or recording.finished) and take() or ''
     end
 
     return self

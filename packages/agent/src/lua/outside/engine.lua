@@ -65,7 +65,10 @@ end
 
 local function start_sampler(recording, options, fd)
     local system, child = recording.system, require('ljprof.outside.child')
-    local ok, sampler = pcall(child.start, system, script_of(recording, options), fd)
+    local script = script_of(recording, options)
+    -- Loading the agent and starting a process each take a millisecond, and the service runs in between.
+    system.sleep(0, true)
+    local ok, sampler = pcall(child.start, system, script, fd)
     if not ok then
         refuse('denied', 'the server could not start the sampler: %s', (tostring(sampler):gsub('^ljprof/.-: ', '')))
     end
@@ -97,11 +100,12 @@ return function(recording, options)
         return system.size_of(fd)
     end
 
+    -- A piece stays until the next is asked for: if the server sticks while it sends it, the client reads it from here.
     function engine.read(most)
+        child.discard(fd, offset)
         local length = math.min(most, engine.size() - offset)
         local piece = length > 0 and assert(system.read_at(fd, offset, length)) or ''
         offset = offset + #piece
-        child.discard(fd, offset)
         return piece
     end
 
