@@ -107,7 +107,7 @@ export class Session {
   /** Sends the agent's modules ahead for as long as the server is prompt, and gives the rest. */
   private async load(mode: AgentMode): Promise<Fields> {
     const rest = modulesFor(mode);
-    for (let isPrompt = true; isPrompt && rest.length > 0; ) {
+    for (let isPrompt = true; isPrompt && rest.length > 0;) {
       let size = 0;
       const last = rest.findLastIndex(([, text]) => (size += text.length) > PART_BYTES);
       const sentAt = performance.now();

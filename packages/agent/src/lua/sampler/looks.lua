@@ -16,7 +16,8 @@ local SLEEPING_CALLS = setmetatable(
 local SLACK_MILLISECONDS, LATE_MILLISECONDS = 0.05, 0.4
 
 -- `run` has the `samples`, `stalls`, `threads`, `tracer`, `pace` and `target`, the time of the `start`, `attempt`, and
--- `wall` if waits count. Its `last_sample` becomes that of the last look, or nil if the thread was idle.
+-- `wall` if waits count. Its `last_sample` becomes that of the last look that saw anything, or false if the thread was
+-- idle.
 return function(run)
     local samples, threads, tracer, pace = run.samples, run.threads, run.tracer, run.pace
     local loop, idle_cpu = new_event_loop(run.stalls, run.start, pace.interval), nil
@@ -113,7 +114,7 @@ return function(run)
             idle_cpu = nil
             write(now, taken, pace.interval / 2, 0, 0, '[stopped]')
         elseif IDLE_CALLS[call] and target.fibers and is_in_scheduler(taken) then
-            idle_cpu, run.last_sample = thread.cpu, nil
+            idle_cpu, run.last_sample = thread.cpu, false
             loop.is_idle(now, taken.turned_at)
         else
             write(now, taken, 0, 0, 0, '[blocked]')

@@ -39,7 +39,8 @@ local source_of = require('ljprof.sources')
 local system = require('ljprof.system')
 local wall = require('ljprof.sampler.wall')
 
-local OUTPUT, PARENT, GO_MILLISECONDS, THREADS_MILLISECONDS = 1, 3, 60000, 1000
+local OUTPUT, PARENT = 1, 3
+local GO_MILLISECONDS, THREADS_MILLISECONDS, FIRST_LOOK_MILLISECONDS = 60000, 1000, 1000
 
 local function say(...)
     system.write(PARENT, table.concat({ ... }, ' '):gsub('\n', ' ') .. '\n')
@@ -150,6 +151,17 @@ end
 local function sample_to_the_end(run, options, pid)
     local look, deadline, threads_due =
         new_looks(run), run.start + 1e3 * options.seconds, run.start + THREADS_MILLISECONDS
+    -- On a busy machine a look may see nothing, and `stacks` needs one that has.
+    while
+        options.stacks
+        and run.last_sample == nil
+        and run.thread
+        and linux.now() < run.start + FIRST_LOOK_MILLISECONDS
+    do
+        run.attempt(look, run.thread, linux.now())
+        system.sleep(1)
+        run.thread = run.threads.main()
+    end
     while run.flush() do
         own_process.show_progress()
         run.attempt(run.target.discover)

@@ -1,5 +1,6 @@
 -- Runs the census of waiting fibers beside the looks at the thread, for the options `wall` and `stacks`.
 
+local frames_of = require('ljprof.sampler.frames')
 local linux = require('ljprof.sampler.linux')
 local new_census = require('ljprof.census')
 local new_waiting = require('ljprof.sampler.waiting')
@@ -55,7 +56,7 @@ function wall.new(run, options)
 
     function self.finish(now)
         if options.stacks then
-            local running = run.last_sample
+            local running = run.last_sample == nil and { frames = frames_of(run.samples) } or run.last_sample
             if running then
                 run.samples:line('running %d', run.samples:stack(running.fiber or 0, running.frames))
             end

@@ -1,4 +1,5 @@
 import { inputsOf } from '../../model/inputs';
+import { groupBy } from '../../model/lists';
 import type { Profile } from '../../model/profile';
 import type { Stall } from '../../model/provenance';
 import { formatRange } from '../../transform/range/range-text';
@@ -18,14 +19,16 @@ export function seesStalls(profile: Profile): boolean {
   return inputsOf(profile).some(({ stalls }) => stalls);
 }
 
-/** A stall that outlasts a window of `ljprof watch` is in the next one too, and is longer there. */
-function withoutParts(longestFirst: readonly PlacedStall[]): PlacedStall[] {
-  const seen = new Set<string>();
-  return longestFirst.filter(({ instance, start, hasEnded }) => {
-    const key = `${instance} ${start.toFixed(1)}`;
-    const isPart = !hasEnded && seen.has(key);
-    seen.add(key);
-    return !isPart;
+/**
+ * A stall that outlasts a window of `ljprof watch` is in the next one too, and is longer there. It takes its stack from
+ * the window that saw most of it, since the last may have no sample of it at all.
+ */
+function joinParts(longestFirst: readonly PlacedStall[]): PlacedStall[] {
+  const groups = groupBy(longestFirst, ({ instance, start }) => `${instance} ${start.toFixed(1)}`);
+  return Array.from(groups.values(), (parts) => {
+    const seen = parts.map(({ start, end }, at) => end - (parts[at + 1]?.end ?? start));
+    const { end, hasEnded, from, to, range } = parts[0];
+    return { ...parts[seen.indexOf(Math.max(...seen))], end, hasEnded, from, to, range };
   });
 }
 
@@ -44,7 +47,7 @@ export function longestStalls(profile: Profile): PlacedStall[] {
       }),
     )
     .sort((a, b) => b.end - b.start - (a.end - a.start));
-  return withoutParts(all);
+  return joinParts(all);
 }
 
 const OFF_CPU = ['[blocked]', '[stopped]', '[waiting for a core]'];

@@ -154,6 +154,16 @@ describe('a stall', () => {
     const [stall] = longestStalls(recording([sample(10, '1', { turn: -5000 })]));
     expect([stall.end - stall.start, stall.from, stall.hasEnded]).toEqual([5010, 0, false]);
   });
+
+  test('that ends just after a window has the stack that the window before saw', () => {
+    const held = times(20, (at) => sample(810 + 10 * at, '2', { turn: 800 }));
+    const merger = new ProfileMerger(recording(held, { end: 1000 }));
+    merger.add(recording([`cut 1000 ${START + 1000}`, 'stall 800.0 1003.0'], { end: 2000 }));
+    const stalls = longestStalls(merger.finish());
+    expect(stalls.map((each) => [each.end - each.start, each.hasEnded, namesOf(each)])).toEqual([
+      [203, true, ['app.lua:6']],
+    ]);
+  });
 });
 
 test('a mostly idle server is said to be so first, and a busy one is not', () => {
