@@ -59,6 +59,16 @@ return function(anchors, pending, output)
         operations[index], kinds[index], addresses[index] = operation, kind, address
     end
 
+    -- With no branch in between, the processor waits for all of these objects at once, and not for each in turn.
+    local function prefetch(count)
+        local sum = 0
+        for index = 1, count do
+            local is_object = min(NOT_AN_OBJECT - kinds[index], 1)
+            sum = sum + words[is_object * addresses[index] + (1 - is_object) * slots + layout.header]
+        end
+        return sum
+    end
+
     local function mark(count, top)
         local written, strings = 0, 0
         for index = 1, count do
@@ -90,6 +100,7 @@ return function(anchors, pending, output)
 
     function batch.flush()
         pending.balance()
+        prefetch(batch.count)
         local written, top, strings = mark(batch.count, pending.top)
         batch.objects, batch.strings = batch.objects + top - pending.top + strings, batch.strings + strings
         batch.count, pending.top = 0, top
@@ -123,6 +134,6 @@ return function(anchors, pending, output)
         seen[word] = bor(seen[word], lshift(1, place))
     end
 
-    batch.set, batch.compiled = set, { place_of, set, mark }
+    batch.set, batch.compiled = set, { place_of, set, prefetch, mark }
     return batch
 end

@@ -106,7 +106,8 @@ end
 
 -- An object starts with four bytes: the collector's marks, its type, and two that depend on the type.
 function layout.header_byte(object, index)
-    return band(rshift(words[object + HEADER], 8 * index), 0xff)
+    -- After a tail call its trace would go on into a caller that is not compiled, and LuaJIT would give it up.
+    return (band(rshift(words[object + HEADER], 8 * index), 0xff))
 end
 
 function layout.type_of(object)

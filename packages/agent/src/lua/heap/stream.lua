@@ -2,7 +2,7 @@
 
 local bit, ffi = require('bit'), require('ffi')
 
-local floor, tobit = math.floor, bit.tobit
+local band, bor, floor = bit.band, bit.bor, math.floor
 
 local stream = {
     MAGIC = 'ljprof heap 1\n',
@@ -33,16 +33,18 @@ local stream = {
 -- Between two chances to pause, the walk writes far less than is left over.
 local CAPACITY, MOST_TEXT_BYTES, MOST_NUMBER_BYTES = 1.5 * stream.FULL, 4096, 8
 
--- ULEB128. It consumes `numbers`. One byte is written for each turn of a loop without branches, which is one trace.
+-- ULEB128. Most numbers take one byte. The loop has no inner loop, which would cost the server many traces.
 local function encode(bytes, length, numbers, count)
-    local index = 1
+    local index, number = 1, numbers[1]
     while index <= count do
-        local number = numbers[index]
-        local rest = floor(number * 2 ^ -7)
-        local more = math.min(rest, 1)
-        bytes[length] = number - 128 * (rest - more)
-        numbers[index] = rest
-        length, index = length + 1, tobit(index + 1 - more)
+        if number < 128 then
+            bytes[length], index = number, index + 1
+            number = numbers[index]
+        else
+            bytes[length] = bor(band(number, 127), 128)
+            number = floor(number * 2 ^ -7)
+        end
+        length = length + 1
     end
     return length
 end
