@@ -10,7 +10,7 @@ local function serve(id)
 end
 
 local audit = {}
-for id = 1, 100 do audit[id] = box.tuple.new(id, ('secret'):rep(500)) end
+for id = 1, 100 do audit[id] = box.tuple.new({id, ('secret'):rep(500)}) end
 rawset(_G, 'audit', audit)
 for id = 1, 3 do fiber.create(serve, id) end
 require('console').listen('unix/:' .. arg[1] .. '/console.sock')
