@@ -4,7 +4,7 @@ import { readFileSync, readdirSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { totalOf } from '@ljprof/profile';
 import { recordProfile } from '../../packages/node/src/library';
-import { scratchFolder } from '../support/files';
+import { scratchFolder, testData } from '../support/files';
 import {
   childrenOf,
   startRecord,
@@ -102,6 +102,14 @@ describeWith(['tarantool', 'luajit'], 'the sampler and the server', () => {
     const server = await start('two_handlers.lua', 'iproto');
     const profile = await recordProfile({ pid: server.child.pid }, { seconds: 1, interval: 1 });
     expect(profile.inputs[0].pauses?.count ?? 0).toBeLessThan(100);
+  });
+
+  test('no wait of the recorded process fails with EINTR', async () => {
+    const program = ['luajit', testData('workloads', 'luajit', 'timeouts.lua')];
+    const { stdout } = await startRecord(['--interval', '1', '--json', '--', ...program], { cwd });
+    const [interrupted, ...report] = stdout.split('\n');
+    expect(interrupted).toBe('0');
+    expect(JSON.parse(report.join('')).samples).toBeGreaterThan(100);
   });
 
   test('no signal of the recorded process is lost', async () => {

@@ -87,6 +87,17 @@ for (const binary of TARANTOOLS)
       expect(first + second).toBeGreaterThan(0.7);
     });
 
+    test('long work does not take the time of requests that are over in microseconds', async () => {
+      const server = await serve('short_calls');
+      await until(() => server.evaluate('return truth().quick > 0'));
+      const { count } = await stacksOf(
+        await recordProfile(server.console, { seconds: 4, interval: 2 }),
+      );
+      const { quick, tidy } = await server.evaluate('return truth()');
+      expectNear((2 * count(/short_calls\.lua:18/)) / tidy, 1, 0.4);
+      expect((2 * count(/^\[call\] quick;/)) / quick).toBeGreaterThan(0.5);
+    });
+
     test('requests that run no Lua have their kind', async () => {
       const server = await start('two_handlers.lua', 'iproto');
       server.launch('client');

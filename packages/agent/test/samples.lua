@@ -66,15 +66,41 @@ tests['counts a tick for each interval of CPU, however often it looks'] = functi
     for _, step in ipairs({ 1, 10, 37 }) do
         local pace, ticks = Pace.new(10, 0, 0), 0
         for cpu = step, 37000, step do
-            ticks = ticks + pace:charge(cpu, cpu)
+            ticks = ticks + pace:charge(cpu, cpu, cpu)
         end
         assert(math.abs(ticks - 3700) <= 2, ticks)
     end
 end
 
 tests['gives no sample the CPU of a long time that nobody saw'] = function()
-    local ticks, _, unseen = Pace.new(10, 0, 0):charge(5000, 5010)
+    local ticks, _, unseen = Pace.new(10, 0, 0):charge(5000, 5010, 5010)
     equal(ticks .. ' ' .. unseen, '1 500')
+end
+
+-- At a tenth of its looks the thread is found at work, and each look is 10 ms after the last.
+local function ticks_with_unseen_share(share)
+    local pace, cpu, seen, unseen = Pace.new(10, 0, 0), 0, 0, 0
+    math.randomseed(1)
+    for now = 10, 300000, 10 do
+        cpu = cpu + 1 / (1 - share)
+        if math.random() < 0.1 then
+            local ticks, _, excess = pace:charge(cpu, cpu, now)
+            seen, unseen = seen + ticks, unseen + excess
+        else
+            pace:saw_asleep(now)
+        end
+    end
+    return seen, unseen
+end
+
+tests['leaves nothing unattributed that looks miss only by chance'] = function()
+    local seen, unseen = ticks_with_unseen_share(0)
+    assert(math.abs(seen - 3000) < 30 and unseen == 0, seen .. ' ' .. unseen)
+end
+
+tests['gives no sample the CPU of work that looks always miss'] = function()
+    local seen, unseen = ticks_with_unseen_share(0.5)
+    assert(math.abs(seen - 3000) < 150 and math.abs(unseen - 3000) < 150, seen .. ' ' .. unseen)
 end
 
 tests['looks less often once its pauses pass 2% of the time'] = function()

@@ -3,7 +3,6 @@
 
 local bit, ffi = require('bit'), require('ffi')
 local linux = require('ljprof.sampler.linux')
-local system = require('ljprof.system')
 
 local C = linux.C
 
@@ -11,8 +10,7 @@ local SYS_SCHED_SETAFFINITY, SYS_SCHED_GETAFFINITY, MASK_BYTES = 203, 204, 128
 -- A thread that gets no core for this long is stalled, and then its stack is wanted after all.
 local STARVED_MILLISECONDS = 50
 
-return function(pid)
-    local status = system.open_to_read(('/proc/%d/task/%d/status'):format(pid, pid))
+return function(threads)
     local allowed, mask = ffi.new('uint8_t[?]', MASK_BYTES), ffi.new('uint8_t[?]', MASK_BYTES)
     C.sampler_syscall(SYS_SCHED_GETAFFINITY, 0, ffi.cast('void *', MASK_BYTES), allowed, 0)
     local cores, avoided, last, progress_at = {}, nil, nil, nil
@@ -33,8 +31,7 @@ return function(pid)
     -- Takes a runnable thread as `threads.main` has just read it.
     function cores.is_worth_a_stop(thread, now)
         local is_on_our_core = thread.core == C.sampler_getcpu()
-        local text = status and linux.reread(status) or ''
-        local left, taken_off = text:match('voluntary_ctxt_switches:%s*(%d+)%s+%S+%s*(%d+)', math.max(1, #text - 100))
+        local left, taken_off = threads.main_switches()
         local previous = last
         last, progress_at = thread, previous and previous.cpu == thread.cpu and progress_at or now
         if not left or thread.turns == 0 then

@@ -2,18 +2,12 @@
 
 local decode = require('ljprof.sampler.stack')
 local frames_of = require('ljprof.sampler.frames')
-local linux = require('ljprof.sampler.linux')
 local new_event_loop = require('ljprof.sampler.event_loop')
+local new_stop = require('ljprof.sampler.stop')
+local new_wakeups = require('ljprof.sampler.wakeups')
 local snapshot = require('ljprof.sampler.snapshot')
 
--- The system calls in which an event loop waits for work: the kinds of poll, select and epoll_wait.
-local IDLE_CALLS = { [7] = true, [23] = true, [232] = true, [270] = true, [271] = true, [281] = true, [441] = true }
--- With those, the calls that are all sleep: nanosleep, wait4, fsync, fdatasync, futex and clock_nanosleep.
-local SLEEPING_CALLS = setmetatable(
-    { [35] = true, [61] = true, [74] = true, [75] = true, [202] = true, [230] = true },
-    { __index = IDLE_CALLS }
-)
-local SLACK_MILLISECONDS, LATE_MILLISECONDS = 0.05, 0.4
+local IDLE_CALLS = require('ljprof.sampler.system_calls').IDLE
 
 -- `run` has the `samples`, `stalls`, `threads`, `tracer`, `pace` and `target`, the time of the `start`, `attempt`, and
 -- `wall` if waits count. Its `last_sample` becomes that of the last look that saw anything, or false if the thread was
@@ -21,6 +15,7 @@ local SLACK_MILLISECONDS, LATE_MILLISECONDS = 0.05, 0.4
 return function(run)
     local samples, threads, tracer, pace = run.samples, run.threads, run.tracer, run.pace
     local loop, idle_cpu = new_event_loop(run.stalls, run.start, pace.interval), nil
+    local works_in_bursts, stop_thread = new_wakeups(threads, tracer, run.start), new_stop(run)
 
     local function is_in_scheduler(taken)
         return #taken.entries == 0 and (not taken.fiber or taken.fiber == run.target.fibers.scheduler)
@@ -53,55 +48,37 @@ return function(run)
         run.last_sample = sample
     end
 
-    -- A thread that had no core when it was asked to stop shows where it works only if the sampler took that core.
-    -- Otherwise it was waiting already, or has only just woken. And a sampler that is late may have got its core
-    -- because of the very system call that it finds the thread in.
-    local function is_fair(woke_at, queued)
-        local call, is_late = tracer.system_call, tracer.interrupted_at > pace.due + LATE_MILLISECONDS
-        return queued <= tracer.stopped_at - woke_at + SLACK_MILLISECONDS
-            and not SLEEPING_CALLS[call]
-            and not (is_late and call < 2 ^ 32)
+    local function see_idle(now, turned_at)
+        run.last_sample = false
+        pace:saw_asleep(now)
+        loop.is_idle(now, turned_at)
     end
 
-    local function look_at_running(thread, woke_at)
-        -- A trial copy, with the last stop's registers, warms the processor's caches. It also finds most of the pages
-        -- that the real one needs, which one system call then reads again.
-        run.target.memory.forget()
-        pcall(snapshot.of_thread, run.target, tracer.registers, thread.stack_top)
-        collectgarbage('stop')
-        local registers = tracer:stop(thread.core ~= linux.C.sampler_getcpu())
-        if not registers then
-            return collectgarbage('restart')
+    local function look_at_stopped(thread, stop)
+        local time, taken = stop.time, stop.taken
+        if stop.is_idle then
+            return see_idle(time, taken.turned_at)
+        elseif not stop.is_working then
+            return taken and taken.turned_at and write(time, taken, stop.queued, 0, 0, '[waiting for a core]')
         end
-        run.target.memory.refresh()
-        local ok, taken = run.attempt(snapshot.of_thread, run.target, registers, thread.stack_top)
-        -- A thread that stops at once was on a core, and its times are still those of a moment ago.
-        local cpu, waited, turns = thread.cpu, thread.waited, thread.turns
-        if not tracer.was_prompt or SLEEPING_CALLS[tracer.system_call] then
-            cpu, waited, turns = threads.main_times()
-        end
-        local now = linux.now()
-        tracer:release()
-        collectgarbage('restart')
-
-        -- Until it stopped, the thread may have waited for a core or worked in the kernel, and was not held.
-        local queued, delay = waited - thread.waited, tracer.stopped_at - tracer.interrupted_at
-        pace:add_pause(now - tracer.stopped_at + math.max(0, delay - queued - (delay > 1 and cpu - thread.cpu or 0)))
-        if turns > thread.turns and not is_fair(woke_at, queued) then
-            return ok and taken.turned_at and write(now, taken, queued, 0, 0, '[waiting for a core]')
-        end
-        local ticks, own, unseen = pace:charge(thread.cpu, cpu)
+        local ticks, own, unseen = pace:charge(thread.cpu, stop.cpu, time)
         if unseen > 0 then
-            local frames = frames_of(samples)
-            samples:sample({ time = now - run.start, ticks = unseen, own = 0, state = 'C', frames = frames })
+            samples:sample({
+                time = time - run.start,
+                ticks = unseen,
+                own = 0,
+                state = 'C',
+                frames = frames_of(samples),
+            })
         end
-        write(now, ok and taken or nil, queued, ticks, own)
+        write(time, taken, stop.queued, ticks, own)
     end
 
     -- A thread that waits in the kernel shows its stack pointer, and is not stopped. Only a loop can stall.
     local function look_at_waiting(thread, now)
         local target = run.target
         local is_stopped = thread.state == 'T' or thread.state == 't'
+        pace:saw_asleep(now)
         if not target.fibers and not run.wall or thread.cpu == idle_cpu and not is_stopped then
             return
         end
@@ -114,19 +91,31 @@ return function(run)
             idle_cpu = nil
             write(now, taken, pace.interval / 2, 0, 0, '[stopped]')
         elseif IDLE_CALLS[call] and target.fibers and is_in_scheduler(taken) then
-            idle_cpu, run.last_sample = thread.cpu, false
-            loop.is_idle(now, taken.turned_at)
+            idle_cpu = thread.cpu
+            see_idle(now, taken.turned_at)
         else
             write(now, taken, 0, 0, 0, '[blocked]')
         end
     end
 
+    -- Only Tarantool's event loop is known to take no harm from being woken.
+    local function may_be_woken(thread)
+        local call, registers = threads.main_call()
+        return thread.state == 'S'
+            and (not call or IDLE_CALLS[call] and snapshot.is_on_main(registers.sp, thread.stack_top))
+    end
+
     return function(thread, now)
-        if thread.state ~= 'R' then
+        local is_blind = run.target.fibers and works_in_bursts(now)
+        if thread.state ~= 'R' and not (is_blind and may_be_woken(thread)) then
             return look_at_waiting(thread, now)
-        elseif run.cores.is_worth_a_stop(thread, now) then
-            look_at_running(thread, now)
         end
+        local has_no_core = thread.state == 'R' and not run.cores.is_worth_a_stop(thread, now)
+        if is_blind then
+            run.cores.avoid(thread.core)
+        end
+        local stop = (is_blind or not has_no_core) and stop_thread(thread, now, is_blind, has_no_core)
         run.cores.avoid(thread.core)
+        return stop and look_at_stopped(thread, stop)
     end
 end

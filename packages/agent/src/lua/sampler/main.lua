@@ -1,4 +1,4 @@
--- The sampler: a process that records another from outside. It runs no code in that process, and writes nothing to it.
+-- The sampler: a process that records another from outside. It runs no code there, and writes to none of its memory.
 --
 -- It writes samples to its standard output, and talks to its parent on descriptor 3. There it waits for the line
 -- `go`, and answers `ready PID`, `denied WHY` or `failed WHY`. Anything more from the parent stops it, as does the
@@ -129,7 +129,7 @@ local function new_run(options, pid, target)
     end
 
     local is_same_program = not place or place.is_same_program
-    run.cores = new_cores(pid)
+    run.cores = new_cores(run.threads)
     run.start, run.thread = linux.now(), run.threads.main()
     run.pace = Pace.new(options.interval, run.start, run.thread and not options.program and run.thread.cpu or 0)
     run.samples:begin({

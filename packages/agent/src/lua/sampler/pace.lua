@@ -6,6 +6,12 @@ local PAUSE_SHARE, MOST_SAVED = 0.02, 10
 local SLACK_TICKS = 2
 -- If the thread has used more milliseconds of CPU than this unseen, no one sample can speak for them.
 local MOST_UNSEEN = 1000
+-- Waking the thread takes no more milliseconds of its CPU than this.
+local MOST_FOR_WAKING = 0.05
+
+-- By chance, n samples may miss the CPU of about sqrt(n) ticks. They take on up to this many times as much, and less
+-- once work has been missed for certain. The count is of about the last REMEMBERED samples.
+local CHANCE, REMEMBERED = 3, 1000
 
 local Pace = {}
 Pace.__index = Pace
@@ -18,6 +24,10 @@ function Pace.new(interval, now, cpu)
         allowed_at = now,
         cpu = cpu,
         credit = 0,
+        seen_at = now,
+        recent = 0,
+        borrowed = 0,
+        missed = 0,
         pauses = {},
         count = 0,
     }, Pace)
@@ -49,10 +59,32 @@ function Pace:pause_at(quantile)
     end
 end
 
+-- The thread has used these milliseconds of CPU only because the sampler woke it.
+function Pace:forgive(milliseconds)
+    self.credit = self.credit - math.min(milliseconds, MOST_FOR_WAKING) / self.interval
+end
+
+-- The thread was seen off the CPU.
+function Pace:saw_asleep(now)
+    self.seen_at = now
+end
+
+-- A sample stands for the time since the thread was last seen. Returns how many of its `ticks` are beyond that, and
+-- beyond chance: they belong to work that was over before any look could catch it.
+function Pace:excess_of(ticks, now)
+    local kept = 1 - 1 / REMEMBERED
+    self.recent = kept * self.recent + 1
+    local most = math.max(0, CHANCE * math.sqrt(self.recent) - self.missed)
+    local borrowed = math.max(-most, kept * self.borrowed + ticks - (now - self.seen_at) / self.interval)
+    local excess = math.max(0, math.min(math.floor(borrowed - most), ticks - 1))
+    self.seen_at, self.borrowed, self.missed = now, borrowed - excess, kept * self.missed + excess
+    return excess
+end
+
 -- The thread had used `before` milliseconds of CPU when it was asked to stop, and `after` when it did. Returns the
 -- ticks of this sample, the CPU since the last one, and the ticks that nobody saw. Weighing by the thread's own
 -- clock keeps the shares right where it waits for a core.
-function Pace:charge(before, after)
+function Pace:charge(before, after, now)
     local unseen = before - self.cpu > MOST_UNSEEN + 10 * math.max(self.planned or 0, self.interval)
             and before - self.cpu
         or 0
@@ -61,7 +93,8 @@ function Pace:charge(before, after)
     local owed = math.floor(self.credit + 0.5)
     local ticks = math.max(0, math.min(owed + SLACK_TICKS, math.max(1, owed - SLACK_TICKS)))
     self.credit = self.credit - ticks
-    return ticks, used, math.floor(unseen / self.interval)
+    local excess = self:excess_of(ticks, now)
+    return ticks - excess, used, math.floor(unseen / self.interval) + excess
 end
 
 return Pace

@@ -25,10 +25,14 @@ function snapshot.of_stack(target, registers, top, fiber)
     return taken
 end
 
--- Of the main thread, whose own stack ends at `main_top`.
+-- The main thread's own stack ends at `main_top`. In Tarantool, only the scheduler runs on it.
+function snapshot.is_on_main(sp, main_top)
+    return sp < main_top and sp > main_top - MOST_MAIN_STACK_BYTES
+end
+
 function snapshot.of_thread(target, registers, main_top)
     local memory, fibers, sp = target.memory, target.fibers, registers.sp
-    local is_on_main = sp < main_top and sp > main_top - MOST_MAIN_STACK_BYTES
+    local is_on_main = snapshot.is_on_main(sp, main_top)
     -- Within a switch, the scheduler names the next fiber while the last one's stack is still in use.
     local fiber = fibers and (is_on_main and fibers.scheduler or fibers.running())
     local top = is_on_main and main_top or fiber and fibers.stack_top(fiber, sp)

@@ -29,7 +29,7 @@ return function(pid)
     local tasks, threads, last_cpu = '/proc/' .. pid .. '/task/', {}, {}
     local stat, schedstat =
         system.open_to_read(tasks .. pid .. '/stat'), system.open_to_read(tasks .. pid .. '/schedstat')
-    local fields
+    local status, fields = system.open_to_read(tasks .. pid .. '/status'), nil
 
     -- The main thread's `state` letter, `core`, `cpu`, `waited` and `turns`; nil once it has ended. The `image` changes
     -- when the process runs another program.
@@ -52,6 +52,13 @@ return function(pid)
 
     function threads.main_times()
         return times_of(schedstat and linux.reread(schedstat) or '', fields)
+    end
+
+    -- How often the main thread has left its core to wait, and how often it has been taken off.
+    function threads.main_switches()
+        local text = status and linux.reread(status) or ''
+        local left, taken_off = text:match('voluntary_ctxt_switches:%s*(%d+)%s+%S+%s*(%d+)', math.max(1, #text - 100))
+        return tonumber(left), tonumber(taken_off)
     end
 
     -- For a main thread that waits in the kernel: the number of its system call, or -1, and the registers that show.

@@ -4,10 +4,11 @@
 local ffi = require('ffi')
 local linux = require('ljprof.sampler.linux')
 local own_process = require('ljprof.sampler.own_process')
+local system_calls = require('ljprof.sampler.system_calls')
 
 local C = linux.C
 
-local PEEKUSER, GETREGS, DETACH, SEIZE, INTERRUPT = 3, 12, 17, 0x4206, 0x4207
+local PEEKUSER, POKEUSER, GETREGS, DETACH, SEIZE, INTERRUPT = 3, 6, 12, 17, 0x4206, 0x4207
 local P_PID, CLD_TRAPPED, ESRCH = 1, 4, 3
 -- WNOWAIT leaves a signal that has stopped the thread with the kernel, which delivers it if the sampler dies.
 local WAIT_FLAGS = 1 + 2 + 4 + 0x1000000 + 0x40000000 -- WNOHANG, WSTOPPED, WEXITED, WNOWAIT and __WALL
@@ -17,6 +18,8 @@ local SYS_TIMER_CREATE, SYS_TIMER_SETTIME, CLOCK_MONOTONIC, SIGKILL = 222, 223, 
 local MOST_HOLD_NANOSECONDS = 500e6
 -- A thread on another core stops within microseconds, which is sooner than the sampler would wake from a sleep.
 local SPIN_MILLISECONDS, SLEEP_MILLISECONDS = 0.1, 50
+
+local RAX, EINTR, RESTART_UNLESS_HANDLED = 10, 4, ffi.cast('void *', ffi.new('intptr_t', -514))
 
 local Tracer = {}
 Tracer.__index = Tracer
@@ -38,6 +41,8 @@ function Tracer.new(pid)
         armed = ffi.new('long[4]', { 0, 0, 0, MOST_HOLD_NANOSECONDS }),
         disarmed = ffi.new('long[4]'),
         registers = { ip = 0, sp = 0, rbp = 0, rbx = 0, rdx = 0 },
+        -- How often the thread has left its core for the sampler's sake.
+        switches = 0,
     }, Tracer)
 end
 
@@ -64,26 +69,38 @@ local function register_at(words, index)
     return words[2 * index] + math.min(words[2 * index + 1], 2 ^ 20) * 2 ^ 32
 end
 
--- Returns the registers of the stopped thread; or nil if it has ended, or somebody else is attached.
-function Tracer:stop(may_spin)
-    local words, registers = self.words, self.registers
+-- Asks the thread to stop. False if it has ended, or somebody else is attached.
+function Tracer:interrupt()
     self:set_watchdog(self.armed)
-    if C.sampler_ptrace(SEIZE, self.pid, 0, nil) == 0 then
-        self.interrupted_at = linux.now()
-        C.sampler_ptrace(INTERRUPT, self.pid, 0, nil)
-        if self:wait_for_stop(may_spin) and C.sampler_ptrace(GETREGS, self.pid, 0, words) == 0 then
-            registers.rbp, registers.rbx, registers.rdx =
-                register_at(words, 4), register_at(words, 5), register_at(words, 12)
-            registers.ip, registers.sp = register_at(words, 16), register_at(words, 19)
-            self.stopped_at, self.system_call = linux.now(), register_at(words, 15)
-            self.was_prompt = may_spin and self.stopped_at < self.interrupted_at + SPIN_MILLISECONDS
-            return registers
-        end
+    if C.sampler_ptrace(SEIZE, self.pid, 0, nil) ~= 0 then
+        self:set_watchdog(self.disarmed)
+        return false
     end
-    self:set_watchdog(self.disarmed)
+    self.interrupted_at = linux.now()
+    C.sampler_ptrace(INTERRUPT, self.pid, 0, nil)
+    return true
 end
 
-function Tracer:release()
+-- Waits until it has stopped, and gives its registers; or nil if it has ended.
+function Tracer:registers_at_stop(may_spin)
+    local words, registers = self.words, self.registers
+    if not self:wait_for_stop(may_spin) or C.sampler_ptrace(GETREGS, self.pid, 0, words) ~= 0 then
+        return self:set_watchdog(self.disarmed)
+    end
+    registers.rbp, registers.rbx, registers.rdx = register_at(words, 4), register_at(words, 5), register_at(words, 12)
+    registers.ip, registers.sp = register_at(words, 16), register_at(words, 19)
+    self.stopped_at, self.system_call = linux.now(), register_at(words, 15)
+    self.was_asleep = system_calls.ENDED_BY_A_STOP[self.system_call] and words[2 * RAX] == 2 ^ 32 - EINTR
+    self.switches = self.switches + (self.was_asleep and 2 or 1)
+    return registers
+end
+
+-- A call that the stop has ended starts again, with its whole timeout, unless the program `expects_eintr`. If a signal
+-- of its own is handled first, the call still fails.
+function Tracer:release(expects_eintr)
+    if self.was_asleep and not expects_eintr then
+        C.sampler_ptrace(POKEUSER, self.pid, 8 * RAX, RESTART_UNLESS_HANDLED)
+    end
     -- If a signal of the server's own stopped the thread first, it goes on with that signal.
     local status = self.info[6]
     C.sampler_ptrace(DETACH, self.pid, 0, status < 128 and ffi.cast('void *', status) or nil)
