@@ -124,7 +124,9 @@ for (const binary of [...TARANTOOLS, 'luajit'])
       const { jit, stdout } = await record('flushes.lua', '4', name);
       expect(stdout).toMatch(name === 'maxmcode' ? /^4\t4$/m : /^4\t0$/m);
       expect(jit.flushCauses).toEqual([{ ...cause, flushes: 4 }]);
-      expect(jit.traceMakers[0].isFromStrings).toBe(true);
+      // A few rules make fewer traces than Tarantool's own start does.
+      const makers = name === 'asked' ? jit.traceMakers : jit.traceMakers.slice(0, 1);
+      expect(makers.some(({ isFromStrings }) => isFromStrings)).toBe(true);
     });
   });
 

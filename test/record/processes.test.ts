@@ -30,7 +30,9 @@ for (const binary of [...TARANTOOLS, 'luajit'])
         await startRecord(['--interval', '1', '-o', 'run.ljprof', '--', binary, 'app.lua'], {
           cwd,
         });
-        const { count } = await stacksOf(await readProfile(join(cwd, 'run.ljprof')));
+        // A program starts before its VM can be read.
+        const profile = await readProfile(join(cwd, 'run.ljprof'), { range: '200ms..' });
+        const { count } = await stacksOf(profile);
         const whole =
           /^main chunk \(app\.lua:0\)(;[^;]*:4\)){2};object\.__index \(app\.lua:3\);varied \(app\.lua:2\);leaf /;
         expect(count(whole)).toBeGreaterThan(100);

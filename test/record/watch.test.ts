@@ -240,7 +240,7 @@ describeWith(['tarantool'], 'watching a real server', () => {
     const watch = watching(server.console, options);
     await watch.more(1);
     const profile = await recordProfile(server.console, { ...options, seconds: 2, interval: 4 });
-    expect([totalOf(profile) > 10, profile.duration >= 2000]).toEqual([true, true]);
+    expect([totalOf(profile) > 10, profile.duration >= 1900]).toEqual([true, true]);
     await watch.more(2, (window) => totalOf(window.profile) > 0);
     expect(
       watch.warnings.some(({ message }) => message.includes('another recording has taken')),

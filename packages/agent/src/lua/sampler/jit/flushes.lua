@@ -8,19 +8,20 @@ local MOST_TRACES_READ, MOST_MAKERS, MOST_MAKERS_WRITTEN, MOST_TRACES, PAGE = 32
 local NEAR, SLACK, LEAST_MILLISECONDS = 3, 0.02, 2
 
 -- The part of a limit that was still free at the last look, and how much of that the fastest growth yet seen would
--- have left after `milliseconds`.
+-- have left after `milliseconds`. A limit that has never been seen half used is not near, however late the look.
 local function room_of(gauge, limit, milliseconds)
     local free = math.max(0, 1 - gauge.level / limit)
-    return free, free - NEAR * gauge.rate * milliseconds / limit
+    return free, gauge.peak < limit / 2 and free or free - NEAR * gauge.rate * milliseconds / limit
 end
 
 local function set_level(gauge, level, milliseconds)
     gauge.level, gauge.rate = level, math.max(gauge.rate, (level - (gauge.level or level)) / milliseconds)
+    gauge.peak = math.max(gauge.peak, level)
 end
 
 return function(target, state, samples)
     local memory, layout, objects = target.memory, target.layout, target.objects
-    local code, traces, last_time = { rate = 0 }, { rate = 0 }, 0
+    local code, traces, last_time = { rate = 0, peak = 0 }, { rate = 0, peak = 0 }, 0
     local first_area, last_areas, known, makers, maker_count, made = 0, 0, {}, {}, 0, 0
 
     -- Code that is loaded from strings, or under numbered names, counts as one maker.
