@@ -41,6 +41,18 @@ for (const binary of [...TARANTOOLS, 'luajit'])
       },
     );
 
+    test('has no time on a line that the interpreter jumps over', async () => {
+      const program = `jit.off() local s, never = 0, false
+        while os.clock() < 0.5 do for i = 1, 1000 do if never then
+        s = 0
+        end s = s + 1 end end`;
+      writeFileSync(join(cwd, 'app.lua'), program);
+      await startRecord(['--interval', '1', '-o', 'run.ljprof', '--', binary, 'app.lua'], { cwd });
+      const listing = output(['source', 'run.ljprof', '--source-root', '.'], { cwd });
+      expect(listing).toMatch(/% +4 +end s = s \+ 1/);
+      expect(listing).not.toMatch(/% +3 +s = 0/);
+    });
+
     test('keeps its streams, its arguments and its environment, and its failure is reported', async () => {
       writeFileSync(
         join(cwd, 'app.lua'),

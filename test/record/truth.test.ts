@@ -121,6 +121,20 @@ for (const binary of TARANTOOLS)
       expect(count(/\] (aaaa|bbbb);\1:0/)).toBeGreaterThan(0.95 * count(/(aaaa|bbbb):0/));
     });
 
+    test('a method has its name after a yield, and a function that was tail-called does not lend its own', async () => {
+      const server = await start('two_handlers.lua', 'iproto');
+      await server.evaluate(`local fiber = require('fiber')
+        rawset(_G, 'burn', loadstring('for i = 1, 3e5 do end return 1', '=burn'))
+        rawset(_G, 'tail', function() fiber.sleep(0.002) return burn() end)
+        rawset(_G, 'object', setmetatable({}, {__index = {method = loadstring('require("fiber").sleep(0.002) return 1 + burn()', '=method')}}))
+        local link = require('net.box').connect('unix/:${server.iproto}', {user = 'ops', password = 'secret'})
+        for n = 1, 6 do fiber.new(function() while true do link:call(n % 2 == 0 and 'tail' or 'object:method') end end) end
+        return true`);
+      const { count } = await stacksOf(await recordSamples(server.console, 800));
+      expect(count(/\] object:method;method/)).toBeGreaterThan(0.95 * count(/method:0/));
+      expect(count(/\] burn;/)).toBeLessThan(count(/burn:0/) / 20);
+    });
+
     test.each([
       ['errors', /served\.lua:\d+;error;.*lj_err_/],
       ['sort', /table\.sort;served\.lua:\d+$/],

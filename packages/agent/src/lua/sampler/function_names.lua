@@ -26,14 +26,27 @@ return function(objects)
     local names, builtins, globals = {}, {}, {}
     local due, wait = 0, FIRST_WAIT_MILLISECONDS
 
+    local function note_global(name, func)
+        globals[func] = globals[func] or {}
+        table.insert(globals[func], name)
+    end
+
+    -- A request can call `object:method`. Several objects may share their methods, and each gives them a name.
+    local function note_methods(place)
+        local methods = place.prefix ~= '' and objects.methods_of(place.table)
+        return not methods and 0
+            or objects.each_field(methods, function(key, kind, func)
+                return kind == objects.FUNCTION and note_global(place.prefix:sub(1, -2) .. ':' .. key, func)
+            end)
+    end
+
     local function note(name, func, is_global)
         local identity = objects.identity_of(func)
         if identity and (not builtins[identity] or rank_of(name) < rank_of(builtins[identity])) then
             builtins[identity] = name
         end
         if is_global then
-            globals[func] = globals[func] or {}
-            table.insert(globals[func], name)
+            note_global(name, func)
         end
     end
 
@@ -46,6 +59,7 @@ return function(objects)
         while roots[index] and nodes < MOST_NODES do
             local place = roots[index]
             nodes = nodes
+                + (is_global and note_methods(place) or 0)
                 + objects.each_field(place.table, function(key, kind, object)
                     if kind == objects.FUNCTION and key:find(IDENTIFIER) then
                         note(place.prefix .. key, object, is_global)

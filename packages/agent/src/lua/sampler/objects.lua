@@ -52,6 +52,15 @@ return function(memory, layout)
         return mask + 1
     end
 
+    -- The table in which an object's methods are, if its metatable has one.
+    function objects.methods_of(address)
+        local metatable, methods = reference(address + layout.table.metatable), nil
+        objects.each_field(metatable, function(key, kind, object)
+            methods = key == '__index' and kind == TABLE and object or methods
+        end)
+        return methods
+    end
+
     -- The registry is the table in the global state that has `_LOADED`. That key settles the layout of strings.
     function objects.registry(global)
         for slot = global, registry and -1 or global + GLOBAL_STATE_BYTES, 8 do

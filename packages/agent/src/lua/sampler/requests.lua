@@ -4,7 +4,7 @@
 local TOP_BYTES, LOWEST_ADDRESS, HIGHEST_ADDRESS, MOST_NAME_BYTES = 768, 65536, 2 ^ 47, 200
 -- A message starts with a link, its route, its hop on that route, its connection, and the request's header.
 local ROUTE_AT, HOP_AT, TYPE_AT, SYNC_AT, BODY_FROM, BODY_TO, MESSAGE_BYTES = 8, 16, 32, 48, 72, 136, 224
-local FUNCTION_NAME_KEY, MOST_HEADER_BYTES = 0x22, 48
+local FUNCTION_NAME_KEY, MOST_HEADER_BYTES, MOST_REMEMBERED = 0x22, 48, 10000
 
 local KINDS = {
     'select',
@@ -152,16 +152,38 @@ return function(memory)
         return found
     end
 
-    -- Such as `[sql]`, or `[call] NAME`. `outer` is the part of the C stack above the Lua frames, with `candidates()`.
+    -- After a tail call, the outermost function is not the procedure, and its own name may have the same length. So
+    -- this has, by function and length, the name that whole packets have shown; or false if they have shown several.
+    local seen_names, seen_count = {}, 0
+
+    local function remember(procedure, name)
+        local key = procedure .. ' ' .. #name
+        if seen_count == MOST_REMEMBERED then
+            seen_names, seen_count = {}, 0
+        end
+        local seen = seen_names[key]
+        seen_names[key], seen_count = (seen == nil or seen == name) and name, seen_count + (seen == nil and 1 or 0)
+    end
+
+    local function name_of_call(message, outer)
+        local body, name_at = packet_of(message)
+        local name = body and is_intact(message, body) and name_in_packet(name_at)
+        if not (body and outer and outer.procedure) then
+            return name
+        elseif name then
+            remember(outer.procedure, name)
+            return name
+        end
+        name = name_among(outer.candidates(), name_at, outer.from, outer.top)
+        local seen = name and seen_names[outer.procedure .. ' ' .. #name]
+        return (seen == nil or seen == name) and name
+    end
+
+    -- Such as `[sql]`, or `[call] NAME`. `outer` is the part of the C stack above the Lua frames, with the outermost
+    -- function as `procedure`, and its names as `candidates()`.
     function requests.name_of(message, outer)
         local kind = KINDS[memory.u32(message + TYPE_AT)]
-        local body, name_at = packet_of(message)
-        local name = kind == 'call'
-            and body
-            and (
-                is_intact(message, body) and name_in_packet(name_at)
-                or outer and name_among(outer.candidates(), name_at, outer.from, outer.top)
-            )
+        local name = kind == 'call' and name_of_call(message, outer)
         -- A client can ask for any text, which may be data.
         return '[' .. kind .. ']' .. (name and name:find('^[%a_][%w_.:]*$') and ' ' .. name or '')
     end

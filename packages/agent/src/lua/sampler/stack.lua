@@ -33,6 +33,15 @@ local function compiled_frames(target, taken, registers)
     return outer and append(inlined, outer) or walk(entry, taken.jit_base, false)
 end
 
+-- The interpreter's code for fetching an instruction, and then for moving its pc on and jumping to the handler.
+local FETCH, MOVE_ON = '\139\3\15\182\204\15\182\232', '^(.-)\72?\131\195\4\193\232\16\65\255'
+
+-- Until the pc has moved on, the instruction before it may be one that a jump has skipped.
+local function is_fetching(memory, ip)
+    local rest = memory.text(ip, #FETCH + 9):match(MOVE_ON)
+    return rest and FETCH:sub(#FETCH + 1 - #rest) == rest
+end
+
 -- `registers` are those of the interpreter or the trace, as far as unwinding has recovered them.
 local function innermost_frames(target, taken, registers)
     local entry, lua_stack = taken.entries[1], target.lua_stack
@@ -43,6 +52,10 @@ local function innermost_frames(target, taken, registers)
     -- The interpreter keeps its base in rdx. Before it calls C, it saves that in rbp or in the thread.
     local frames = registers.rdx and lua_stack.walk_interpreter(entry, registers.rdx, registers.rbx)
     if frames then
+        local top = frames[1]
+        if top and top.pc == registers.rbx and is_fetching(target.memory, registers.ip) then
+            top.pc = target.objects.holds(top.prototype, top.pc + 4) and top.pc + 4 or top.pc
+        end
         return frames
     end
     frames = lua_stack.walk(entry, registers.rbp, registers.rbx)
@@ -100,8 +113,9 @@ local function request_above(target, taken, lua)
     return target.requests.name_of(taken.message, {
         from = caller.sp,
         top = taken.top,
+        procedure = procedure,
         candidates = function()
-            return procedure and target.names.procedures(taken.global, procedure) or {}
+            return target.names.procedures(taken.global, procedure)
         end,
     })
 end
