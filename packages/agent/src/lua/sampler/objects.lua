@@ -79,12 +79,15 @@ return function(memory, layout)
         return registry
     end
 
+    -- Seen from some words further on, a prototype's own pointers pass the first tests, as its address may have it.
     local function is_prototype(address)
         if not objects.is(address, PROTOTYPE) then
             return false
         end
         local constants = reference(address + P.constants) - address
-        return constants >= P.size + 4 * u32(address + P.instructions) and constants <= u32(address + P.bytes)
+        return constants >= P.size + 4 * u32(address + P.instructions)
+            and constants <= u32(address + P.bytes)
+            and objects.is(reference(address + P.chunk), STRING)
     end
 
     -- A `pc` is the address of the instruction after the one that runs.
