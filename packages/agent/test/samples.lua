@@ -77,6 +77,16 @@ tests['gives no sample the CPU of a long time that nobody saw'] = function()
     equal(ticks .. ' ' .. unseen, '1 500')
 end
 
+tests['shares the CPU of a late look among the next samples, but not that of a long system call'] = function()
+    local pace, all, most = Pace.new(10, 0, 0), 0, 0
+    for now = 500, 1500, 10 do
+        local ticks = pace:charge(now, now, now)
+        all, most = all + ticks, math.max(most, ticks)
+    end
+    assert(all >= 148 and most <= 8, all .. ' ' .. most)
+    assert(pace:charge(1510, 2000, 2000) >= 48)
+end
+
 -- At a tenth of its looks the thread is found at work, and each look is 10 ms after the last.
 local function ticks_with_unseen_share(share)
     local pace, cpu, seen, unseen = Pace.new(10, 0, 0), 0, 0, 0

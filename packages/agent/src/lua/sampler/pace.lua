@@ -2,6 +2,8 @@
 
 -- Pauses may take this share of the time, and this many milliseconds of it can be saved up.
 local PAUSE_SHARE, MOST_SAVED = 0.02, 10
+-- In intervals. The mean step is one.
+local LONGEST_STEP = 1.5
 -- A sample counts for one tick for as long as the count stays this near to the thread's own clock.
 local SLACK_TICKS = 2
 -- If the thread has used more milliseconds of CPU than this unseen, no one sample can speak for them.
@@ -12,6 +14,9 @@ local MOST_FOR_WAKING = 0.05
 -- By chance, n samples may miss the CPU of about sqrt(n) ticks. They take on up to this many times as much, and less
 -- once work has been missed for certain. The count is of about the last REMEMBERED samples.
 local CHANCE, REMEMBERED = 3, 1000
+
+-- A sample counts for up to this many times the usual ticks. Of any more it takes one part in SHARERS.
+local USUAL_WEIGHTS, SHARERS = 2, 16
 
 local Pace = {}
 Pace.__index = Pace
@@ -25,9 +30,12 @@ function Pace.new(interval, now, cpu)
         cpu = cpu,
         credit = 0,
         seen_at = now,
+        unwatched = 0,
         recent = 0,
         borrowed = 0,
         missed = 0,
+        forgiven = 0,
+        weight = 1,
         pauses = {},
         count = 0,
     }, Pace)
@@ -36,7 +44,7 @@ end
 -- The steps are random, so that they cannot keep time with the program.
 function Pace:next_look(now)
     self.allowance, self.allowed_at = math.min(MOST_SAVED, self.allowance + PAUSE_SHARE * (now - self.allowed_at)), now
-    local step = self.interval * (0.5 + math.random())
+    local step = self.interval * (LONGEST_STEP - math.random())
     self.due = math.max(math.max(self.due, now - self.interval / 2) + step, now - self.allowance / PAUSE_SHARE)
     self.planned = self.due - now
     return self.due
@@ -61,23 +69,25 @@ end
 
 -- The thread has used these milliseconds of CPU only because the sampler woke it.
 function Pace:forgive(milliseconds)
-    self.credit = self.credit - math.min(milliseconds, MOST_FOR_WAKING) / self.interval
+    self.forgiven = self.forgiven + math.min(milliseconds, MOST_FOR_WAKING)
 end
 
--- The thread was seen off the CPU.
+-- The thread was seen off the CPU. After a late look, that says nothing of the time before.
 function Pace:saw_asleep(now)
+    self.unwatched = self.unwatched + math.max(0, now - self.seen_at - LONGEST_STEP * self.interval)
     self.seen_at = now
 end
 
--- A sample stands for the time since the thread was last seen. Returns how many of its `ticks` are beyond that, and
--- beyond chance: they belong to work that was over before any look could catch it.
+-- A sample stands for the time since the thread was last seen. Returns how many of the `ticks` since the last sample
+-- are beyond that, and beyond chance: they belong to work that was over before any look could catch it.
 function Pace:excess_of(ticks, now)
     local kept = 1 - 1 / REMEMBERED
     self.recent = kept * self.recent + 1
     local most = math.max(0, CHANCE * math.sqrt(self.recent) - self.missed)
-    local borrowed = math.max(-most, kept * self.borrowed + ticks - (now - self.seen_at) / self.interval)
-    local excess = math.max(0, math.min(math.floor(borrowed - most), ticks - 1))
-    self.seen_at, self.borrowed, self.missed = now, borrowed - excess, kept * self.missed + excess
+    local span = (now - self.seen_at + self.unwatched) / self.interval
+    local borrowed = math.max(-CHANCE * math.sqrt(self.recent), kept * self.borrowed + ticks - span)
+    local excess = math.max(0, math.floor(borrowed - most))
+    self.seen_at, self.unwatched, self.borrowed, self.missed = now, 0, borrowed - excess, kept * self.missed + excess
     return excess
 end
 
@@ -89,12 +99,16 @@ function Pace:charge(before, after, now)
             and before - self.cpu
         or 0
     local used = after - self.cpu
-    self.cpu, self.credit = after, self.credit + (used - unseen) / self.interval
+    local accrued = (used - unseen - self.forgiven) / self.interval
+    local excess = self:excess_of(accrued, now)
+    self.cpu, self.forgiven, self.credit = after, 0, self.credit + accrued - excess
     local owed = math.floor(self.credit + 0.5)
     local ticks = math.max(0, math.min(owed + SLACK_TICKS, math.max(1, owed - SLACK_TICKS)))
-    self.credit = self.credit - ticks
-    local excess = self:excess_of(ticks, now)
-    return ticks - excess, used, math.floor(unseen / self.interval) + excess
+    -- After the sampler has been away, one stack would speak for all of that time. The next ones share in it.
+    local own = math.floor(USUAL_WEIGHTS * self.weight + (after - before) / self.interval)
+    ticks = ticks > own and own + math.floor((ticks - own) / SHARERS) or ticks
+    self.credit, self.weight = self.credit - ticks, math.max(1, self.weight + (ticks - self.weight) / SHARERS)
+    return ticks, used, math.floor(unseen / self.interval) + excess
 end
 
 return Pace
