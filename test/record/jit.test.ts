@@ -52,8 +52,7 @@ for (const binary of [...TARANTOOLS, 'luajit'])
         // Later releases of LuaJIT compile a loop over pairs().
         if (name === 'pairs_loop' && binary === 'luajit' && aborts.length === 0)
           return expect(found.map((each) => each.cause)).not.toContain('pairs');
-        // The line of an FFI call is given only where the samples show no other use of the FFI.
-        const isAbort = cause === 'abort' || (cause === 'ffi' && found[0]?.cause === 'abort');
+        const isAbort = cause === 'abort';
         expect(found[0]).toMatchObject({ cause: isAbort ? 'abort' : cause, inferred: !isAbort });
         // The compiler keeps only where a failed trace started.
         expect(aborts.map(([, start, , at = start]) => (isAbort ? start : at))).toContain(

@@ -140,10 +140,11 @@ return function(target, global)
         return objects.line_at(fn.prototype, fn.code.address + 4 * index + 4)
     end
 
-    -- The Lua function that an instruction mostly calls.
+    -- The Lua function that an instruction mostly calls, unless it mostly calls a builtin or a C function.
     function sightings.callee(fn, index)
-        local callee = commonest(fn.callees[index])
-        return callee and sightings.load(callee) and callee or nil
+        local callee, builtin = commonest(fn.callees[index]), commonest(fn.builtins[index])
+        local is_usual = callee and (not builtin or fn.callees[index][callee] >= fn.builtins[index][builtin])
+        return is_usual and sightings.load(callee) and callee or nil
     end
 
     -- The name of the builtin or C function that it mostly calls, which is empty if Lua has none for it.
