@@ -204,3 +204,15 @@ describe('one observation is one piece of evidence', () => {
     expect(findBursts(merger.finish())).toEqual([]);
   });
 });
+
+test('a look at running code that counts for no tick is not a wait', () => {
+  const profile = recording([
+    'waiting sampled',
+    sample(10, '4 1', { ticks: 2 }),
+    sample(20, '4 1', { ticks: 0 }),
+    sample(30, '3 1', { ticks: 0 }),
+  ]);
+  expect(waitersOf(profile).fibers).toMatchObject([
+    { running: 20, waits: [{ call: '[waiting for a core]', milliseconds: 10 }] },
+  ]);
+});

@@ -4,6 +4,7 @@ import {
   type Frame,
   type FrameKind,
   FrameTable,
+  isOffCpu,
   LEFT_OUT,
   NO_STACK,
   OUTSIDE_LUA_FRAME,
@@ -64,6 +65,7 @@ export class Places {
   private readonly defined = new Map<string, DefinedFrame>();
   private readonly fibers = new Map([[NO_FIBER_ID, '']]);
   private readonly rowsOfStacks = new Map<string, number>();
+  private readonly rowsOffCpu = new Set<number>();
   private readonly cache = new Map<string, Place>();
   private cachedLength = 0;
   private outsideRow?: number;
@@ -113,6 +115,11 @@ export class Places {
     return this.rowsOfStacks.get(id);
   }
 
+  /** Whether a row's stack ends in a marker such as `[blocked]`. */
+  isOffCpu(row: number): boolean {
+    return this.rowsOffCpu.has(row);
+  }
+
   /** The frame that has a number, and the line that it runs. */
   frameOf(id: string): [Frame, number] | undefined {
     const known = this.defined.get(id);
@@ -160,7 +167,9 @@ export class Places {
     if (this.version === 1 && meaning.leafInVersion1)
       stack = this.extend(stack, meaning.leafInVersion1);
     const labels = { state: meaning.state, line, fiber, request };
-    return { row: this.rows.row(stack, labels), fiber, held: fields.held === '1' };
+    const row = this.rows.row(stack, labels);
+    if (isOffCpu({ stack: frames })) this.rowsOffCpu.add(row);
+    return { row, fiber, held: fields.held === '1' };
   }
 
   private extend(stack: number, frame: Frame): number {
