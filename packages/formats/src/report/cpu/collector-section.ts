@@ -8,6 +8,9 @@ const LARGE_SHARE = 0.1;
 /** A row with less of the collector's time is left out. */
 const LEAST_ROW_SHARE = 0.01;
 
+const LARGE_ALLOCATIONS =
+  'The work that a large allocation causes falls on the small ones after it, so code that makes large strings, tables or cdata may be missing here.';
+
 const KINDS = [
   ['allocation', 'allocation'],
   ['explicit', 'explicit collections'],
@@ -57,9 +60,11 @@ export function collectorSection(
     const heading = style.dim(`  ${title}: ${formatShare(sumOf(ofKind), samples)}`);
     return ofKind.length > 0 ? `${heading}\n${table(rows, columns, style)}` : '';
   });
-  return section(
-    `Who makes the collector work (${formatShare(all, samples)})`,
-    parts.join(''),
-    style,
+  const note = work.some(({ kind }) => kind === 'allocation')
+    ? `\n${paragraph(LARGE_ALLOCATIONS, style, style.dim)}`
+    : '';
+  return (
+    section(`Who makes the collector work (${formatShare(all, samples)})`, parts.join(''), style) +
+    note
   );
 }
