@@ -18,6 +18,8 @@
 local READS, FIRST_READS, STILL_READS, STILL_CHECKS = 48, 600, 4, 250
 -- All still fibers are checked at least this often.
 local SWEEP_MILLISECONDS = 4000
+-- How many places of fibers that have ended are looked at, and for how many rounds.
+local MOST_VACANT, VACANT_ROUNDS = 128, 100
 
 -- Takes a random item out of a list.
 local function draw(list)
@@ -28,18 +30,35 @@ local function draw(list)
     return item
 end
 
-local function size_of(map)
-    local size = 0
-    for _ in pairs(map) do
-        size = size + 1
+-- Picks about `READS` fibers in a round, one at a time, and as many of each kind. It goes by the last round's counts.
+local function new_lottery()
+    local lottery, kinds, last, size = {}, {}, {}, 0
+    local most
+
+    function lottery.begin_round()
+        most, last, kinds, size = math.ceil(READS / math.max(size, 1)), kinds, {}, 0
     end
-    return size
+
+    -- For how many fibers this one stands, or nil if it is not picked.
+    function lottery.draw(name)
+        if not kinds[name] then
+            kinds[name], size = { count = 0, luck = math.random() }, size + 1
+        end
+        local kind = kinds[name]
+        kind.count = kind.count + 1
+        local chance = math.min(1, most / math.max(kind.count, last[name] and last[name].count or 0))
+        local luck = kind.luck + chance
+        kind.luck = luck % 1
+        return luck >= 1 and 1 / chance or nil
+    end
+
+    return lottery
 end
 
 return function(source, samples)
     local census = {}
     -- By fiber: its `mark`, and its `stack` if that has been read.
-    local known, moving = {}, {}
+    local known, moving, lottery = {}, {}, new_lottery()
     -- The still fibers, and by kind their `count`, how many have been `read`, and those `unread`.
     local still, next_still, kinds, still_requests = {}, 1, {}, {}
     local last_time
@@ -137,9 +156,13 @@ return function(source, samples)
     end
 
     local function is_old(fiber)
-        return known[fiber] and source.mark(fiber) == known[fiber].mark
+        local entry = known[fiber]
+        return entry and entry.mark and source.mark(fiber) == entry.mark
     end
 
+    -- Each fiber is read as soon as it is found to have run. Any later, its short waits would be over more often than
+    -- its long ones. For the same reason the place of a fiber that has ended is still looked at: a short-lived fiber
+    -- that takes it may come and go between the listing and the look.
     local function count_moving(amounts, span)
         for _, fiber in ipairs(source.list(is_old)) do
             if not known[fiber] then
@@ -147,27 +170,25 @@ return function(source, samples)
                 moving[fiber] = known[fiber]
             end
         end
-        local unread = {}
+        local vacant = 0
+        lottery.begin_round()
         for fiber, entry in pairs(moving) do
             local mark, kind = source.mark(fiber)
             entry.stack, entry.mark = mark == entry.mark and entry.stack or nil, mark
+            entry.vacant_rounds = not mark and (entry.vacant_rounds or 0) + 1 or nil
             if not mark then
-                known[fiber], moving[fiber] = nil, nil
+                vacant = vacant + 1
+                if vacant > MOST_VACANT or entry.vacant_rounds > VACANT_ROUNDS then
+                    known[fiber], moving[fiber] = nil, nil
+                end
             elseif entry.stack then
                 add_time(amounts, entry.stack, span)
             else
-                unread[kind] = unread[kind] or {}
-                table.insert(unread[kind], entry)
-            end
-        end
-        local most = math.ceil(READS / size_of(unread))
-        for _, entries in pairs(unread) do
-            local reads = math.min(#entries, most)
-            local weight = #entries / reads
-            for _ = 1, reads do
-                local entry = draw(entries)
-                entry.stack, entry.mark = source.read(entry.fiber)
-                add_time(amounts, entry.stack, weight * span)
+                local weight = lottery.draw(kind)
+                if weight then
+                    entry.stack, entry.mark = source.read(fiber)
+                    add_time(amounts, entry.stack, weight * span)
+                end
             end
         end
     end

@@ -111,5 +111,18 @@ return function(memory, fibers)
         return u32(fiber + switches_at) % 2 ^ 24 + id % 2 ^ 16 * 2 ^ 24 + u32(fiber) / 8 % 2 ^ 12 * 2 ^ 40
     end
 
+    -- Whether the fiber waits, and has not run since its structure came into the cache of pages. That cache is kept.
+    function list.is_unchanged(fiber)
+        memory.probe_at(0, fibers.cord)
+        memory.probe_at(1, fiber)
+        memory.probe_at(2, fiber + switches_at)
+        memory.probe(3)
+        local switches, id = memory.probed(2)
+        return memory.probed(0) ~= fiber
+            and memory.probed(1) == u64(fiber)
+            and switches == u64(fiber + switches_at)
+            and id == u64(fiber + switches_at + 8)
+    end
+
     return list
 end

@@ -92,15 +92,20 @@ return function(target, own_fiber)
         if not mark or fibers.running() == fiber then
             return nil
         end
+        local name = fibers.name_of(fiber)
+        if name == 'ljprof' then
+            return mark, true, name
+        end
         local sp, u64 = memory.u64(fiber), memory.u64
         local registers =
             { sp = sp + SAVED_BYTES, ip = u64(sp + SAVED_IP) - 1, rbp = u64(sp + SAVED_RBP), rbx = u64(sp + SAVED_RBX) }
         local taken = snapshot.of_stack(target, registers, sp + depth, fiber)
-        local name = fibers.name_of(fiber)
+        -- Decoding takes longer than many a wait, so only the copy must have been made within it.
+        if not list.is_unchanged(fiber) then
+            return mark, false, name, taken
+        end
         local ok, stack = pcall(decode, target, taken)
-        memory.forget()
-        local is_unchanged = fibers.running() ~= fiber and list.mark(fiber) == mark
-        return mark, is_unchanged, name, taken, ok and stack or nil
+        return mark, true, name, taken, ok and stack or nil
     end
 
     function source.read(fiber)
@@ -109,7 +114,6 @@ return function(target, own_fiber)
             if not mark or name == 'ljprof' or stack and is_ours(stack) then
                 return nil, mark
             elseif is_unchanged or try == TRIES then
-                stack = is_unchanged and stack or nil
                 local marker = stack and trim(target, taken, stack)
                 local is_idle = stack and is_idle_worker(target, name, stack)
                 return {
