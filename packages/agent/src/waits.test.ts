@@ -75,6 +75,66 @@ describeWith(['luajit'], 'the census of waiting fibers', () => {
   });
 });
 
+describeWith(['luajit'], 'the census of short waits', () => {
+  /** Each read takes one step of time, and a round comes every 1,000 or so. Gives the fibers in stack 2 at a time. */
+  function shortWaits(place) {
+    const lines = linesOf(`
+      local step, place = 0, function(fiber, step) ${place} end
+      local census = require('ljprof.census')({
+        list = function()
+          local all = {}
+          for fiber = 1, 20 do all[#all + 1] = place(fiber, step) and fiber or nil end
+          return all
+        end,
+        mark = function(fiber) return select(2, place(fiber, step)) end,
+        read = function(fiber)
+          local number, mark = place(fiber, step)
+          step = step + 1
+          return number and {define = function() return number end}, mark
+        end,
+      }, samples)
+      for round = 1, 4000 do step = 1000 * round + math.random(900) census.round(round) end`);
+    const amounts = lines.flatMap(([word, , ...rest]) => (word === 'waits' ? rest : []));
+    const short = amounts.filter((each) => each.startsWith('2:'));
+    return short.reduce((sum, each) => sum + Number(each.split(':')[1]), 0) / 4000;
+  }
+  const BUSY = "if fiber <= 10 then return 3, step, 'busy' end";
+
+  test('counts one that comes between waits of many rounds', () => {
+    const place = `${BUSY}
+      local at = step + 37 * fiber
+      if at % 100 < 2 then return 2, step, 'wal' end
+      return 4, 0, 'idle'`;
+    expect(shortWaits(place)).toBeCloseTo(0.2, 1);
+  });
+
+  test('counts fibers that come and go within a round', () => {
+    const place = `${BUSY} if (step + 37 * fiber) % 100 < 2 then return 2, step, 'sleep' end`;
+    expect(shortWaits(place)).toBeCloseTo(0.2, 1);
+  });
+});
+
+describeWith(['luajit'], 'the place of a coroutine', () => {
+  test('is the same for equal stacks, and differs with a caller or a line', () => {
+    const [places] = linesOf(`
+      local place = require('ljprof.in_process.place')
+      place.check_layout()
+      local function wait(...) coroutine.yield() end
+      local function one(value) pcall(wait, value) end
+      local function two(value) wait() wait() end
+      local function three(value) wait() end
+      local seen, count = {}, 0
+      for _, case in ipairs({{one, 1}, {one, 1}, {two, 1}, {two, 2}, {three, 1}, {three, 0}, {three, 2}}) do
+        local thread = coroutine.create(case[1])
+        for _ = 1, case[2] do coroutine.resume(thread, {}) end
+        local at = place.at(place.address_of(thread))
+        if at and not seen[at] then count = count + 1 seen[at] = count end
+        io.write(at and seen[at] or 'none', ' ')
+      end`);
+    expect(places.join(' ')).toBe('1 1 2 3 4 none none ');
+  });
+});
+
 describeWith(['luajit'], 'the stacks of all fibers', () => {
   test('give a fiber that stands still no more weight than those that keep moving', () => {
     const [, ...amounts] = linesOf(`
@@ -94,6 +154,31 @@ describeWith(['luajit'], 'the stacks of all fibers', () => {
       expect.closeTo(0.1, 1),
       expect.closeTo(0.9, 1),
     ]);
+  });
+});
+
+describeWith(['luajit'], 'a stall that is seen from inside', () => {
+  /** The loop does not turn from 1 to 101 ms. The watcher runs before the cause of that, or after it. */
+  test.each([
+    ['work before the watcher', '{1, 101, 100}, {101, 101, 100}', []],
+    ['work after the watcher', '{1, 1, 0}, {101, 101, 100}', []],
+    ['a blocking call before the watcher', '{1, 101, 1}, {101, 101, 1}', ['1.0 99.0']],
+    ['a blocking call after the watcher', '{1, 1, 1}, {101, 101, 1}', ['1.0 100.0']],
+  ])('is off the CPU only if it was: %s', (_, moments, expected) => {
+    const lines = linesOf(`
+      local turn, clocks
+      local system = {
+        fiber = {clock = function() return turn / 1e3 end},
+        milliseconds = function(name) return clocks[name] end,
+        read_file = function() end,
+      }
+      local watch = require('ljprof.in_process.lateness')({system = system, steady_start = 0}, samples, {ended = type})
+      for _, moment in ipairs({{0, 0, 0}, ${moments}}) do
+        turn, clocks = moment[1], {steady = moment[2], thread = moment[3]}
+        watch()
+      end`);
+    const off = lines.filter(([word]) => word === 'off');
+    expect(off.map(([, from, length]) => `${from} ${length}`)).toEqual(expected);
   });
 });
 

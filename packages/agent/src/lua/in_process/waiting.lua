@@ -5,13 +5,26 @@ local fiber = require('fiber')
 local Samples = require('ljprof.samples')
 local new_census = require('ljprof.census')
 local new_stack_reader = require('ljprof.in_process.stacks')
+local place = require('ljprof.in_process.place')
 local wait_marker = require('ljprof.wait_marker')
 
 local getinfo, registry = debug.getinfo, debug.getregistry()
 
 -- The census holds the thread for this many milliseconds at a time, and takes this share of it.
 local SLICE_MILLISECONDS, THREAD_SHARE, STACKS_MILLISECONDS = 0.5, 0.01, 2000
-local MARKED_LEVELS, SLOTS_AT_ONCE = 3, 256
+local MOST_PLACES, SLOTS_AT_ONCE = 10000, 256
+
+-- A coroutine that has yielded to its resumer is no fiber.
+local function is_programs_fiber(thread)
+    local top = getinfo(thread, 0, 'f')
+    for level = 1, place.LEVELS do
+        local info = getinfo(thread, level, 'S')
+        if info and info.source:find('^=ljprof/') then
+            return false
+        end
+    end
+    return top ~= nil and top.func ~= coroutine.yield
+end
 
 local function new_source(samples, own_thread, pause)
     local source = { marks_places = true }
@@ -27,25 +40,27 @@ local function new_source(samples, own_thread, pause)
         return slots
     end
 
-    -- A coroutine that has yielded to its resumer is no fiber.
+    -- By slot, the coroutine that was last seen there, its address, and how many have been.
+    local threads, addresses, serials = {}, {}, {}
+    local is_shown, places = {}, 0
+
     function source.mark(slot)
         pause()
         local thread = registry[slot]
-        local top = type(thread) == 'thread' and thread ~= own_thread and getinfo(thread, 0, 'f')
-        if not top or top.func == coroutine.yield then
+        if type(thread) ~= 'thread' or thread == own_thread or thread == coroutine.running() then
+            threads[slot] = nil
             return nil
+        elseif threads[slot] ~= thread then
+            threads[slot], addresses[slot], serials[slot] = thread, place.address_of(thread), (serials[slot] or 0) + 1
         end
-        local kind = ''
-        for level = 1, MARKED_LEVELS do
-            local info = getinfo(thread, level, 'Sl')
-            if not info then
-                break
-            elseif info.source:find('^=ljprof/') then
-                return nil
-            end
-            kind = kind .. info.linedefined .. ':' .. info.currentline .. ' '
+        local kind = place.at(addresses[slot])
+        if kind and is_shown[kind] == nil then
+            is_shown, places = places % MOST_PLACES > 0 and is_shown or {}, places + 1
+            is_shown[kind] = is_programs_fiber(thread)
         end
-        return tostring(thread) .. kind, kind
+        if kind and is_shown[kind] then
+            return serials[slot] % 2 ^ 20 * 2 ^ 32 + kind, kind
+        end
     end
 
     local function define(self)
@@ -109,6 +124,7 @@ return function(recording, samples, options, set_working)
     )
 
     local function run()
+        place.check_layout()
         start_slice()
         if options.stacks then
             return census.write_all(function()

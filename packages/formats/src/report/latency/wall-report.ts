@@ -24,6 +24,12 @@ const MOST_WAITS = 6;
 const LEAST_PRESENCE = 0.02;
 const LEAST_SHARE = 0.0005;
 
+const FROM_INSIDE =
+  'In the process, fibers are seen only between their runs. The time that one ran, or that others held the thread, mostly counts in its next wait, so short waits look longer than they are.';
+
+const isFromInside = (profile: Profile): boolean =>
+  inputsOf(profile).some(({ engine }) => engine === 'jit.profile');
+
 function waiterJson({ name, fibers, milliseconds, running, waits }: Waiter, top: number): object {
   return {
     name,
@@ -93,7 +99,7 @@ function waiterLines(
     .filter((wait) => wait.milliseconds >= LEAST_SHARE * milliseconds);
   const rest = milliseconds - running - shown.reduce((sum, wait) => sum + wait.milliseconds, 0);
   const rows = [
-    { call: 'running', milliseconds: running },
+    ...(running > 0 || !isFromInside(profile) ? [{ call: 'running', milliseconds: running }] : []),
     ...shown,
     ...(rest >= LEAST_SHARE * milliseconds ? [{ call: 'other waits', milliseconds: rest }] : []),
   ];
@@ -107,7 +113,6 @@ function waiterLines(
 function stillSection(profile: Profile, top: number, style: TextStyle): string {
   const groups = stillFibersOf(profile);
   if (groups.length === 0) return '';
-  const isInside = inputsOf(profile).some(({ engine }) => engine === 'jit.profile');
   const columns: Column<FiberGroup>[] = [
     {
       heading: '',
@@ -123,7 +128,9 @@ function stillSection(profile: Profile, top: number, style: TextStyle): string {
     .filter((group) => !shown.includes(group))
     .reduce((sum, { count }) => sum + count, 0);
   return section(
-    isInside ? 'Fibers that were always seen in one place' : 'Fibers that stood still all through',
+    isFromInside(profile)
+      ? 'Fibers that were always seen in one place'
+      : 'Fibers that stood still all through',
     table(shown, columns, uncut(style)) +
       (left > 0 ? `  ${style.dim(`and ${formatCount(left)} more`)}\n` : ''),
     style,
@@ -162,6 +169,7 @@ export function* wallReport(
       lines.push(`  ${style.dim(`and ${formatCount(waiters.length - top)} more`)}\n`);
     if (lines.length > 0) yield section(title, lines.join(''), style);
   }
+  if (isFromInside(profile)) yield `\n${paragraph(FROM_INSIDE, style, style.dim)}`;
   yield stillSection(profile, top, style);
   yield stallSection(profile, top, style);
   if (profile.values.samples)
