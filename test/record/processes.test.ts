@@ -41,6 +41,17 @@ for (const binary of [...TARANTOOLS, 'luajit'])
       },
     );
 
+    test('has the caller of a table once', async () => {
+      const program = `jit.off() local callable = setmetatable({}, {__call = function() end})
+        local function caller() for i = 1, 1000 do callable() end end
+        while os.clock() < 0.4 do caller() end`;
+      writeFileSync(join(cwd, 'app.lua'), program);
+      await startRecord(['--interval', '1', '-o', 'run.ljprof', '--', binary, 'app.lua'], { cwd });
+      const { count } = await stacksOf(await readProfile(join(cwd, 'run.ljprof')));
+      expect(count(/;caller /)).toBeGreaterThan(100);
+      expect(count(/;caller [^;]*;caller /)).toBe(0);
+    });
+
     test('has no time on a line that the interpreter jumps over', async () => {
       const program = `jit.off() local s, never = 0, false
         while os.clock() < 0.5 do for i = 1, 1000 do if never then

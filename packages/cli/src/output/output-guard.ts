@@ -84,7 +84,7 @@ export async function checkOutput(
     .some((input) => isSameFile(input, old) || isSameFile(input, folder));
   if (isInput || (await holdsDump(output))) {
     throw usageError(
-      `${name} is ${isInput ? 'an input' : 'a dump'}, and will not be overwritten; choose another name with -o`,
+      `${name} is ${isInput ? 'an input' : 'a dump or a recording'}, and will not be overwritten; choose another name with -o`,
     );
   }
 }

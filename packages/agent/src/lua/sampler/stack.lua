@@ -59,7 +59,10 @@ local function innermost_frames(target, taken, registers)
         return frames
     end
     frames = lua_stack.walk(entry, registers.rbp, registers.rbx)
-        or lua_stack.walk(entry, lua_stack.saved_base(entry), registers.rbx)
+    -- While it looks for a `__call`, rbp is the base of a frame that has no function yet.
+    if not (frames and frames[1] and frames[1].func) then
+        frames = lua_stack.walk(entry, lua_stack.saved_base(entry), registers.rbx) or frames
+    end
     -- While the interpreter itself runs, what it last saved may be long out of date.
     local top = frames and frames[1]
     return not (registers.rdx and top and top.prototype and top.pc ~= registers.rbx) and frames or nil
