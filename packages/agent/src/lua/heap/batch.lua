@@ -15,6 +15,9 @@ local CAPACITY = 1024
 -- No two objects start in the same 16 bytes. So an object's id is its place in a page of 1 MiB, after those of all the
 -- pages that were met before, and one bit tells whether it has been seen.
 local PAGE_WORDS, IDS_IN_PAGE, MOST_PAGES = 2 ^ 18, 2 ^ 16, 2 ^ 15 - 1
+-- A few tuples can be scattered over an arena of any size, and a page of bits for each would dwarf the Lua heap. So
+-- they have no bits, and their addresses are folded into 4 GiB past all real ones. Of a million, 0.2% then coincide.
+local FIRST_TUPLE_WORD, TUPLE_WORDS = 2 ^ 46, 2 ^ 30
 
 local function filled(count, value)
     local list = new_table(count, 0)
@@ -22,6 +25,15 @@ local function filled(count, value)
         list[index] = value
     end
     return list
+end
+
+local function new_bits()
+    return ffi.new('int32_t[?]', IDS_IN_PAGE / 32)
+end
+
+-- The address that stands for the tuple at this byte.
+local function tuple_address(byte)
+    return FIRST_TUPLE_WORD + floor(byte / 4) % TUPLE_WORDS
 end
 
 -- How many numbers a record has.
@@ -33,6 +45,7 @@ return function(anchors, pending, output)
     local operations, kinds, addresses = filled(CAPACITY, 0), filled(CAPACITY, 0), filled(CAPACITY, 0)
     local firsts, seconds, numbers = filled(CAPACITY, 0), filled(CAPACITY, 0), filled(4 * CAPACITY, 0)
     local last_ids, page_numbers, seen_in_page = filled(OPERATIONS, 0), {}, {}
+    local unused_bits = new_bits()
     local LENGTH, PADDING = layout.string.length, layout.string.padding
     -- A string also takes a slot in the table that interns it.
     local STRING_BYTES = layout.string.size + 4 * layout.reference
@@ -41,8 +54,9 @@ return function(anchors, pending, output)
     local batch = { count = 0, objects = 0, strings = 0, addresses = addresses, firsts = firsts, seconds = seconds }
 
     local function add_page(key)
-        assert(#seen_in_page < MOST_PAGES, 'the heap is spread over more than 32 GiB')
-        table.insert(seen_in_page, ffi.new('int32_t[?]', IDS_IN_PAGE / 32))
+        assert(#seen_in_page < MOST_PAGES, 'the heap is spread over more than 28 GiB')
+        local is_of_tuples = key * PAGE_WORDS > FIRST_TUPLE_WORD
+        table.insert(seen_in_page, is_of_tuples and unused_bits or new_bits())
         page_numbers[key] = #seen_in_page
         return #seen_in_page
     end
@@ -134,6 +148,7 @@ return function(anchors, pending, output)
         seen[word] = bor(seen[word], lshift(1, place))
     end
 
-    batch.set, batch.compiled = set, { place_of, set, prefetch, mark }
+    batch.set, batch.tuple_address = set, tuple_address
+    batch.compiled = { tuple_address, place_of, set, prefetch, mark }
     return batch
 end

@@ -44,6 +44,7 @@ end
 -- `tuple_size`. An object that needs more than that is moved to the stack `deferred`.
 return function(anchors, batch, pending, deferred, known)
     local set, firsts, seconds = batch.set, batch.firsts, batch.seconds
+    local tuple_address = batch.tuple_address
     local pending_slots, deferred_slots, plain, sizes = pending.slots, deferred.slots, known.plain, known.sizes
     local globals, nil_slot = layout.address_of(getfenv(0)), anchors.slots(1) + SLOT
 
@@ -153,7 +154,7 @@ return function(anchors, batch, pending, deferred, known)
             local payload = object + layout.cdata.size / 4
             local tuple = words[payload] + words[payload + 1] * 2 ^ 32
             set(count + 1, O.TUPLE, K.NUMBER, 0)
-            batch.addresses[count + 1], firsts[count + 1] = math.floor(tuple / 4), known.tuple_size(tuple)
+            batch.addresses[count + 1], firsts[count + 1] = tuple_address(tuple), known.tuple_size(tuple)
             return count + 1
         end
         return count
