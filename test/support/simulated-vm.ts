@@ -52,6 +52,15 @@ export class SimulatedVm {
     return block;
   }
 
+  /** A block from before the recording. Add them all before the first allocation. */
+  addOlder(size, properties = {}) {
+    const block = { address: (this.nextAddress += 256), size, outlived: 0, ...properties };
+    this.blocks.push(block);
+    this.bytes += size;
+    this.threshold += 2 * size;
+    return block;
+  }
+
   /** As a table's array grows, in place. */
   resize(block, size) {
     const { address, size: oldSize } = block;

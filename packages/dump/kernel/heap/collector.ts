@@ -1,5 +1,6 @@
 // Works out from its frees what the garbage collector did. A sweep frees only blocks that were born
 // before it began, so when the collector frees later ones, another sweep has begun.
+import { Turnover } from './turnover';
 
 /** This many frees, close together, are the collector's work and not the VM's own tidying. */
 const SWEEP_EVIDENCE: i64 = 8;
@@ -23,6 +24,7 @@ let allocations: i64 = 0;
 // The last three sweeps. A sweep's reach is the latest birth among the blocks that it freed: it has
 // looked at all that are older.
 let start: f64 = 0;
+let previousStart: f64 = 0;
 let firstStart: f64 = 0;
 let reach = BEFORE_RECORDING;
 let previousReach = BEFORE_RECORDING;
@@ -113,7 +115,9 @@ export class Collector {
     earlierReach = previousReach;
     previousReach = reach;
     reach = evidenceReach;
+    previousStart = start;
     start = now;
+    Turnover.sweepBegan(previousStart);
     if (++Collector.sweeps === 1) firstStart = now;
     allocationsAtPreviousStart = allocationsAtStart;
     allocationsAtStart = allocationsAtLastFree = allocations;
@@ -133,6 +137,11 @@ export function reachOfTwoSweeps(): f64 {
 
 export function reachOfOneSweep(): f64 {
   return isSweepOver() ? reach : previousReach;
+}
+
+/** Old blocks are the last that a sweep comes to. */
+export function lastWholeSweepStart(): f64 {
+  return isSweepOver() ? start : previousStart;
 }
 
 export function sweepCount(): u32 {

@@ -29,10 +29,11 @@ export class Evidence {
   liveBlocks: u32;
   /** The size of the largest of its blocks that grew by doubling, and that the collector then freed. */
   largestDeadTable: f64;
+  /** The hash parts from before the recording that it rebuilt at the same size. */
+  rebuiltBytes: f64;
   /** For `Calls`: whose code it is, and how many blocks it allocated while they were watched. */
   whose: u32;
   watchedBlocks: u32;
-  padding: f64;
 }
 
 /** A recent answer of `resolveSite`. */

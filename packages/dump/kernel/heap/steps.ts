@@ -83,6 +83,7 @@ export class Step {
     if (Collector.swept(birth, totals.allocatedBytes)) {
       const site = Sites.evidenceOf(tally.site);
       site.sparedDeaths++;
+      Turnover.sparedBlockDied(size);
       site.lateDeaths += <u32>Collector.wasSurvivor(birth);
     } else {
       Amount.add(tally.shortLived, Amount.ofBlock(size));
@@ -107,7 +108,7 @@ export class Step {
 
   static sweepAnyBlock(event: HeapEvent, meaning: Meaning): void {
     if (!Step.removeAnyBlock(event, meaning)) {
-      if (ANALYSES) Turnover.oldBlockFreed(meaning.size);
+      if (ANALYSES) Turnover.oldBlockFreed(meaning.size, Collector.sweeps);
       return;
     }
     if (ANALYSES && LiveHeap.note !== 0) Step.noteDeadTable(Tallies.at(LiveHeap.tally).site);
@@ -145,10 +146,22 @@ export class Step {
       const last = Growths.latest(0);
       if (wasLive && last.site === site && <f64>last.size > LiveHeap.size)
         LiveHeap.entryAt(last.address).birth = <f32>LiveHeap.birth;
+      if (<f64>last.size === meaning.size) Step.noteRebuilding(wasLive, site);
       if (<f64>last.size < LEAST_FOLLOWED_SIZE) return;
       Growths.holdHistory(LiveHeap.note);
       Growths.replaced(meaning.size, true, totals.allocatedBytes);
     }
+  }
+
+  /** A table whose keys come and go is rehashed at the same size. For an old table, that is no new block. */
+  static noteRebuilding(wasLive: bool, previousSite: u32): void {
+    if (wasLive && LiveHeap.birth !== BEFORE_RECORDING) return;
+    const last = Growths.latest(0);
+    const entry = LiveHeap.entryAt(last.address);
+    if (entry.key === 0) return;
+    entry.birth = <f32>BEFORE_RECORDING;
+    if (wasLive) Sites.evidenceOf(previousSite).rebuiltBytes -= <f64>last.size;
+    Sites.evidenceOf(last.site).rebuiltBytes += <f64>last.size;
   }
 
   static resize(event: HeapEvent, meaning: Meaning): void {

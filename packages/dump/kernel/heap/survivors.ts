@@ -1,6 +1,7 @@
 // At the end of a recording, walks the live blocks.
 import { take } from '../shared/pool';
 import { Amount } from './amount';
+import { firstSweepStart, lastSweepStart, lastWholeSweepStart } from './collector';
 import { Entry, integerOf, NOTED } from './entry';
 import { doubtCount, Gaps } from './gaps';
 import { countedBlock, grownBlock } from './host';
@@ -49,6 +50,10 @@ export function startCensus(twoSweeps: f64, oneSweep: f64): void {
   }
 }
 
+function isUndying(site: Evidence): bool {
+  return site.lateDeaths < FEWEST_BLOCKS;
+}
+
 class Count {
   @inline static inCensus(site: Evidence, size: f64, birth: f64, isInDoubt: bool): void {
     if (birth < 0) return;
@@ -66,7 +71,7 @@ class Count {
     census.pointers += (<u32>(size === 16)) | (<u32>(size === 24));
     if (birth > horizon) return;
     census.survivedBytes += size;
-    Turnover.survived(size);
+    Turnover.survived(size, isUndying(site));
   }
 
   @inline static inTally(tally: Tally, size: f64, birth: f64): void {
@@ -115,9 +120,12 @@ function isInCensus(site: u32): bool {
   return Sites.evidenceOf(site).census !== 0 && !hasGrown && !Gaps.isInDoubt(LiveHeap.birth);
 }
 
-/** After `countSurvivors`, and called as it is. `scale` is that of `Turnover.replacedBytes`. */
-export function countReplaced(scale: f64, first: u32): u32 {
+/** After `countSurvivors`, and called as it is. */
+export function countReplaced(first: u32): u32 {
   if (Turnover.frees < FEWEST_BLOCKS) return 0;
+  const from = firstSweepStart();
+  const to = lastWholeSweepStart() > from ? lastWholeSweepStart() : lastSweepStart();
+  if (first === 0) Turnover.findRates(from, to, horizon);
   const end = min(first + SLOTS_IN_A_CALL, Regions.slotCount);
   for (let slot = first; slot < end; slot++) {
     const count = Regions.listBlocks(slot);
@@ -127,8 +135,9 @@ export function countReplaced(scale: f64, first: u32): u32 {
       LiveHeap.read(entry);
       const site = Tallies.at(LiveHeap.tally).site;
       if (!isInCensus(site)) continue;
-      const census = changetype<Census>(Sites.evidenceOf(site).census);
-      census.replacedBytes += Turnover.replacedBytes(LiveHeap.size, scale);
+      const evidence = Sites.evidenceOf(site);
+      const census = changetype<Census>(evidence.census);
+      census.replacedBytes += Turnover.replacedBytes(LiveHeap.size, isUndying(evidence));
     }
   }
   return end < Regions.slotCount ? end : 0;

@@ -12,6 +12,9 @@ import {
 /** A Lua heap that is smaller holds too little for its age to be the news. */
 const LARGE_HEAP = 32 * 2 ** 20;
 
+const TURNOVER_DOUBT =
+  ' A small leak can hide behind a cache that turns over slowly; `ljprof diff` of two heap snapshots shows it.';
+
 const GROWTHS: Readonly<Record<Growth['what'], (amount: number) => string>> = {
   resident: (amount) => `memory outside the Lua heap grew by at least ${formatBytes(amount)}`,
   arenas: (amount) => `Tarantool's arenas grew by ${formatBytes(amount)}`,
@@ -68,7 +71,9 @@ export function leakVerdict(
 ): string {
   if (conclusive && suspects.length === 0) return noLeakText(profile);
   const time = timePhrase(profile);
-  const found = suspects.length > 0 ? formatPlural(suspects.length, 'suspect') : 'not conclusive';
+  const doubt = suspects.every(({ young }) => young) ? ', too young to judge' : '';
+  const found =
+    suspects.length > 0 ? formatPlural(suspects.length, 'suspect') + doubt : 'not conclusive';
   // Beside a suspect, one more site in doubt is not the news.
   const news = growth.filter(({ what }) => what !== 'luaHeap' || suspects.length === 0);
   return [...growthPhrases(news), `${found}${time && ` after ${time}`}`].join('; ');
@@ -112,5 +117,6 @@ export function howFoundText({ heap, leaks }: Profile, collected = false): strin
   if (!heap) return 'Each recording is judged alone, and their survivors are added up.';
   const end = heap.timeline.time[heap.timeline.time.length - 1];
   const judged = Math.round((100 * (end - heap.leaks.minimumAge)) / end);
-  return `Listed are the live blocks that two whole sweeps left alone: those from the first ${judged}% of the recording. Later ones may be garbage, so a leak is larger than it shows here.`;
+  const turnover = heap.sites.some(({ note }) => note === 'turnover') ? TURNOVER_DOUBT : '';
+  return `Listed are the live blocks that two whole sweeps left alone: those from the first ${judged}% of the recording. Later ones may be garbage, so a leak is larger than it shows here.${turnover}`;
 }

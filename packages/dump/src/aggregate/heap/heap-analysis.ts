@@ -19,7 +19,7 @@ import { type HeapKernel, heapTotalsOf, newHeapKernel } from './kernel';
 import { type KernelHost, TotalsField } from './kernel.generated';
 import { callsOf, Censuses, grownBlockAt, sweepFactsOf } from './leak-evidence';
 import { historyOf, rowsByName } from './site-histories';
-import { allocationsBy, finishTimeline } from './timeline';
+import { allocationsBy, finishTimeline, floorRiseOf } from './timeline';
 
 const SIZE_CLASSES = 65;
 /** Of the blocks that grew at one site, the largest are kept: a leak may hold millions of small tables. */
@@ -73,8 +73,7 @@ export class HeapAnalysis {
     walk(kernel.countSurvivors);
     const timeOfOldFrees = sweeps.lastStart - sweeps.firstStart;
     // Over a short time, such as that between two forced collections, frees show no rate.
-    if (timeOfOldFrees > sweeps.now / 4)
-      walk((first) => kernel.countReplaced(sweeps.horizon / timeOfOldFrees, first));
+    if (timeOfOldFrees > sweeps.now / 4) walk(kernel.countReplaced);
   }
 
   finish(
@@ -99,6 +98,8 @@ export class HeapAnalysis {
         survivedBlocks: sum('survived_objects'),
         census: censuses.of(sites, sum('shortlived_objects')),
         grown: sites.flatMap((site) => this.grown.get(site) ?? []),
+        floorRise: () => floorRiseOf(points, sites),
+        rebuiltBytes: censuses.rebuiltBytesOf(sites),
         largestDeadTable: censuses.largestDeadTableOf(sites),
         rise: sites.map((site) => rises.get(site)).find(Boolean),
       };

@@ -136,6 +136,14 @@ export class Censuses {
     );
   }
 
+  rebuiltBytesOf(sites: readonly number[]): number {
+    const bytes = sites.map((site) => this.sites.double(EvidenceField.RebuiltBytes, site));
+    return Math.max(
+      0,
+      bytes.reduce((a, b) => a + b),
+    );
+  }
+
   /** Of some sites together. None if they have too few live blocks. */
   of(sites: readonly number[], shortLivedBlocks: number): Census | undefined {
     const ofSites = (field: EvidenceField): number[] =>

@@ -305,3 +305,76 @@ test('a table that is a suspect counts the blocks that its line keeps', () => {
     { shape: 'table', bytes: array.size + 100_000 },
   ]);
 });
+
+describe('beside a cache of blocks of the same size, which was full before the recording', () => {
+  const STEPS = 24_000;
+
+  /** Each step replaces one entry. `leakEvery` is in steps, and `cleanEvery` delays the old entries' end. */
+  function leaksWith({ entries, leakEvery = Infinity, cleanEvery = 1, baseBytes = 1e6 }) {
+    const vm = new SimulatedVm(baseBytes);
+    const cache = Array.from({ length: entries }, () => vm.addOlder(64));
+    for (let step = 1, oldest = 0; step <= STEPS; step++) {
+      vm.allocate(GARBAGE, 1000, { isDead: true });
+      cache.push(vm.allocate(ROTATING_CACHE, 64));
+      while (step % cleanEvery === 0 && oldest < step) cache[oldest++].isDead = true;
+      if (step % leakEvery === 0) vm.allocate(LEAK, 64);
+    }
+    const { conclusive, suspects } = findLeaks(aggregate([vm.stop()]));
+    return [conclusive, suspects.map(({ name }) => name)];
+  }
+
+  test.each([0.2, 0.4])('a small leak shows if an entry lives for %d of the recording', (life) => {
+    expect(leaksWith({ entries: life * STEPS, leakEvery: 100 })).toEqual([
+      true,
+      [`app.lua:${LEAK}`],
+    ]);
+  });
+
+  test.each([0.2, 0.5, 0.7, 0.9, 2])('the cache alone is cleared, with a life of %d', (life) => {
+    expect(leaksWith({ entries: life * STEPS })).toEqual([true, []]);
+  });
+
+  test('a cache that is cleaned now and then is no suspect', () => {
+    expect(leaksWith({ entries: STEPS, cleanEvery: 0.4 * STEPS })[1]).toEqual([]);
+  });
+
+  test('a leak that cannot be told from a slow cache is not cleared', () => {
+    expect(leaksWith({ entries: STEPS, leakEvery: 2 })).toEqual([false, []]);
+  });
+});
+
+test.each([
+  [Infinity, 1_000_000],
+  [40, 0],
+])('old lists that each grow up to %d entries count as %d bytes of growth', (most, bytes) => {
+  const vm = new SimulatedVm(300_000);
+  const random = seededRandom(1);
+  const lists = Array.from({ length: 500 }, () =>
+    vm.addOlder(24, { site: 'app.lua:3', length: 0 }),
+  );
+  for (let step = 0; step < 80_000; step++) {
+    if (step % 4 === 0) vm.allocate(GARBAGE, 400, { isDead: true });
+    const list = lists[random(lists.length)];
+    if (list.length < most && 8 * ++list.length + 8 > list.size) vm.resize(list, 2 * list.size - 8);
+  }
+  const { suspects, growth } = findLeaks(aggregate([vm.stop()]));
+  expect(suspects[0]?.bytes ?? growth?.[0].amount ?? 0).toBeCloseTo(bytes, bytes ? -5 : 0);
+});
+
+test.each([
+  [768, true],
+  [1536, false],
+])(
+  'old tables of 768 bytes that are rehashed to %d, one by one, are cleared: %s',
+  (size, isCleared) => {
+    const vm = new SimulatedVm(100_000);
+    const site = { lua: 0x1000, line: LEAK };
+    for (let table = 1; table <= 1000; table++) {
+      for (let count = 0; count < 10; count++) vm.allocate(GARBAGE, 1000, { isDead: true });
+      vm.allocate(LEAK, size);
+      vm.encoder.event({ type: 'free', site, oldAddress: 1024 * table, oldSize: 768 });
+    }
+    const { conclusive, suspects } = findLeaks(aggregate([vm.stop()]));
+    expect([conclusive, suspects]).toEqual([isCleared, []]);
+  },
+);

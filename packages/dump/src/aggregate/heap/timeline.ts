@@ -44,3 +44,16 @@ export function finishTimeline(kernel: HeapKernel): Point[] {
     };
   });
 }
+
+/** How far the least that some sites hold in the last third of the time lies above that in the middle third. */
+export function floorRiseOf(points: readonly Point[], sites: readonly number[]): number {
+  const end = points[points.length - 1].time;
+  const [middle, last] = [1, 2].map((third) =>
+    Math.min(
+      ...points
+        .filter(({ time }) => 3 * time >= third * end && 3 * time <= (third + 1) * end)
+        .map((point) => sites.reduce((sum, site) => sum + liveBytesAt(point, site), 0)),
+    ),
+  );
+  return last - middle;
+}

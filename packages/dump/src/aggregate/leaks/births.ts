@@ -35,6 +35,8 @@ export type Course =
   | { readonly kind: 'levelled' | 'unknown'; readonly note?: SiteNote };
 
 const UNKNOWN: Course = { kind: 'unknown' };
+/** A ring and a leak of blocks of one size look like this, both of them. */
+const PARTLY_REPLACED: Course = { kind: 'unknown' };
 const LEVELLED: Course = { kind: 'levelled' };
 const SLOWING: Course = { kind: 'levelled', note: 'slowing' };
 const TURNOVER: Course = { kind: 'levelled', note: 'turnover' };
@@ -54,6 +56,8 @@ const LEAST_SHARE_GROWING = 0.2;
 /** This share of a site's first blocks may be strays from before its growth began. */
 const STRAYS = 0.05;
 const MOSTLY_REPLACED = 0.6;
+/** The rate of the old blocks' frees is known no better than this. */
+const ALL_REPLACED = 0.85;
 
 const sum = (values: readonly number[]): number => values.reduce((a, b) => a + b, 0);
 
@@ -123,8 +127,9 @@ function courseOfSurvivors(births: Births, periods: Periods): Course {
   const total = sum(counts);
   if (total === 0) return UNKNOWN;
   const diesLate = births.lateDeaths >= Math.max(FEW / 2, total / 10);
-  if (total >= FEW && births.replaced >= MOSTLY_REPLACED) return TURNOVER;
   if (diesLate && hasLostItsOldest(counts)) return TURNOVER;
+  if (total >= FEW && births.replaced >= MOSTLY_REPLACED)
+    return births.replaced >= ALL_REPLACED ? TURNOVER : PARTLY_REPLACED;
 
   const onset = onsetOf(counts);
   const active = counts.slice(onset);
@@ -173,6 +178,6 @@ export function courseOf(births: Births, periods: Periods): Course {
     courseOfSurvivors({ ...births, counts: births.countsWithDoubtful }, periods.withDoubtful);
   const course = courseOfSurvivors(births, periods);
   if (doubtful?.kind === 'levelled' && 'from' in course) return doubtful;
-  if ('from' in course || course.note) return course;
+  if ('from' in course || course.note || course === PARTLY_REPLACED) return course;
   return courseOfSpared(births, periods) ?? course;
 }

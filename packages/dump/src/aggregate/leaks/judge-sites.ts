@@ -29,9 +29,14 @@ export interface JudgedSite {
   readonly survivedBytes: number;
   readonly survivedBlocks: number;
   readonly census?: Census;
+  /** Only the largest few. */
   readonly grown: readonly GrownBlock[];
+  /** What its live bytes gained from the middle third of the recording to the last, without the garbage. */
+  readonly floorRise: () => number;
   /** In bytes, of those that grew here and were later collected. */
   readonly largestDeadTable: number;
+  /** Of the survivors: the hash parts of old tables, which were rehashed at the same size. */
+  readonly rebuiltBytes: number;
   readonly rise?: Rise;
 }
 
@@ -67,6 +72,8 @@ const MANY_FINALIZERS = 32;
 const LEAST_UNDECIDED_BYTES = 128 * 1024;
 /** What a final collection spares of the last part of a recording may be only in use just then. */
 const SETTLED_SHARE = 0.75;
+/** Steady growth lifts the floor by a third of the whole. */
+const LEAST_FLOOR_RISE = 0.1;
 /** The compiler keeps a block of a few KiB for each of at most some thousand traces. */
 const MOST_TRACES = 1000;
 const LEAST_MEAN_TRACE_SIZE = 256;
@@ -115,12 +122,17 @@ export class Judge {
     if (suspect && this.mayBeTheCompiler(suspect))
       return { trend: 'unknown', isUndecided: suspect.bytes >= 8 * LEAST_UNDECIDED_BYTES };
     if (suspect) return { trend: suspect.moreToRecord ? 'unknown' : 'growing', suspect };
-    if (place.grown.some((block) => this.keeping.has(block))) return { trend: 'growing' };
+    const isSpread = this.spreadBytes(place) > 0;
+    if (place.grown.some((block) => this.keeping.has(block)))
+      return { trend: 'growing', isUndecided: isSpread };
+    if (isSpread) return { trend: 'unknown', isUndecided: true };
     const vmParts = place.grown.filter(
       (block) => vmPartOf(block) && block.birth <= this.sweeps.horizon,
     );
     if (2 * sizeOf(vmParts) > place.survivedBytes)
       return { trend: 'unknown', note: vmPartOf(vmParts[0]) };
+    if (place.survivedBytes > 0 && place.rebuiltBytes >= place.survivedBytes)
+      return { trend: 'levelled', note: 'turnover' };
     const trend = course?.kind === 'levelled' ? 'levelled' : this.trendOfFew(place);
     const isUndecided = trend === 'unknown' && this.settledBytes(place) >= LEAST_UNDECIDED_BYTES;
     return { trend, note, isUndecided };
@@ -140,6 +152,15 @@ export class Judge {
     if (this.frames[frame].kind !== 'vm' || keeper !== undefined) return false;
     const areSmall = bytes / blocks < LEAST_MEAN_TRACE_SIZE;
     return !areSmall || (this.recording.hasTraceSites && blocks < MOST_TRACES);
+  }
+
+  /** Many tables that each grow a little, such as a list for each user, are in no census, and none stands out. */
+  private spreadBytes(place: JudgedSite): number {
+    const { survivedBytes, rebuiltBytes, census, grown, floorRise } = place;
+    const listed = sizeOf(grown.filter(({ birth }) => birth <= this.sweeps.horizon));
+    const resized = survivedBytes - (census?.survivedBytes ?? 0) - listed - rebuiltBytes;
+    const isGrowth = resized >= LEAST_UNDECIDED_BYTES && floorRise() >= LEAST_FLOOR_RISE * resized;
+    return isGrowth ? resized : 0;
   }
 
   /** The bytes of the survivors that were not born just before the end. */
@@ -182,7 +203,10 @@ export class Judge {
     return {
       frame: sites[0],
       shape: 'blocks',
-      bytes: (isYoung ? census.sparedBytes : census.survivedBytes) + sizeOf(own),
+      bytes:
+        (isYoung ? census.sparedBytes : census.survivedBytes) +
+        sizeOf(own) +
+        this.spreadBytes(place),
       blocks: isYoung ? census.sparedBlocks : place.survivedBlocks - vmBlocks.length,
       from: course.from,
       to: (isYoung ? this.sweeps.nearHorizon : this.sweeps.horizon) / this.sweeps.now,
@@ -209,7 +233,8 @@ export class Judge {
     };
   }
 
-  private asTable({ sites, grown, census, largestDeadTable }: JudgedSite): SuspectSite | undefined {
+  private asTable(place: JudgedSite): SuspectSite | undefined {
+    const { sites, grown, census, largestDeadTable } = place;
     const { sweeps } = this;
     const mayBeFinalizers = ({ wasRebuilt, growths: [{ site, witnesses }] }: GrownBlock): boolean =>
       wasRebuilt &&
@@ -231,7 +256,7 @@ export class Judge {
       frame: sites[0],
       shape: 'table',
       // Its elements may have come in too few bursts to be a suspect by themselves.
-      bytes: size + (census?.survivedBytes ?? 0),
+      bytes: size + (census?.survivedBytes ?? 0) + this.spreadBytes(place),
       blocks: 1,
       from: firstTime / sweeps.now,
       to: 1,
