@@ -125,6 +125,30 @@ function agentTests(binary) {
       expect(printed).toBe('nil\tanother snapshot of the heap is being taken\tbusy\n');
     });
 
+  test('objects of two types on one path are counted apart', () => {
+    const { report } = snapshotOf(
+      `mixed = {} for index = 1, 3e4 do mixed[index] = index % 3 == 0 and {} or 'text' .. index end`,
+    );
+    expect(holderAt(report, 'mixed').holds).toBe('20,000 strings and 10,000 other objects');
+  });
+
+  if (binary !== 'luajit')
+    test('tuples that are scattered over an arena cost the walk no memory', () => {
+      const [few, scattered] = [1, 300].map((count) =>
+        snapshotOf(
+          `local text, all = ('x'):rep(1e6), {}
+           for index = 1, ${count} do all[index] = box.tuple.new(text) end
+           pinned, text = all, nil
+           collectgarbage() collectgarbage() collectgarbage('stop')
+           local before = collectgarbage('count')`,
+          `print(collectgarbage('count') - before)`,
+        ),
+      );
+      expectNear(scattered.report.pinnedTuples, 300e6, 0.001);
+      // A page of bits for each would take 2,400 KiB.
+      expect(scattered.printed - few.printed).toBeLessThan(1000);
+    });
+
   test('a deep stack is read whole', () => {
     const { report } = snapshotOf(
       `local function descend(depth, ...)

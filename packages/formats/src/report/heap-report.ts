@@ -32,6 +32,9 @@ const MOST_TUPLE_HOLDERS = 3;
 /** Fewer bytes of tuples are not worth a line. */
 const LEAST_TUPLE_BYTES = 64 * 1024;
 
+const REGISTRY_NOTE =
+  "[registry] has what C code holds, and cannot say for whom. In Tarantool that is mostly the messages that wait in a fiber.channel, each fiber's storage, and net.box connections.";
+
 export function summarizeSnapshot(
   profile: Profile,
   top: number,
@@ -117,6 +120,8 @@ export function* snapshotReport(
       holderLines(profile, summary, style),
       style,
     );
+  if (summary.holders.some(({ path }) => path.includes('[registry]')))
+    yield `\n${paragraph(REGISTRY_NOTE, style, style.dim)}`;
   if (metric !== 'pinned_space') yield tupleLines(summary, style);
 
   const typeColumns: Column<(typeof types)[number]>[] = [

@@ -18,6 +18,7 @@ export const KIND_NAMES: Readonly<Record<number, string>> = {
   [Kind.Tuple]: 'tuple',
 };
 const MOST_FIELDS_SHOWN = 8;
+const KINDS = 16;
 
 /** What is on each path: how much, and what its objects are like. */
 export class Contents {
@@ -31,6 +32,8 @@ export class Contents {
   /** A node of the commonest type and shape, by Boyer and Moore's vote; and its lead in that vote. */
   private readonly typical: Int32Array;
   private readonly lead: Int32Array;
+  /** `count`, for each type. */
+  private readonly countByKind: Int32Array;
   private readonly elements = new Map<string, number>();
 
   constructor(
@@ -42,6 +45,7 @@ export class Contents {
     [this.bytes, this.objects, this.tupleBytes] = [column(), column(), column()];
     [this.count, this.entries] = [column(), column()];
     [this.typical, this.lead] = [new Int32Array(tree.size), new Int32Array(tree.size)];
+    this.countByKind = new Int32Array(KINDS * tree.size);
     for (let index = 1; index < order.length; index++) this.add(order[index], path[order[index]]);
     for (let each = 1; each < tree.size; each++) {
       const { kind, text } = tree.lastStep(each);
@@ -66,8 +70,7 @@ export class Contents {
     const held = Math.max(this.count[values ?? -1] ?? 0, this.count[keys ?? -1] ?? 0);
     const isRecord = this.fieldsOn(path) !== '' && 2 * held < entries;
     if (count === 0 || this.tree.lastStep(path).kind === 'code') return '';
-    if (this.kindOn(path) !== Kind.Table || isRecord || entries === 0)
-      return this.several(path, count);
+    if (this.kindOn(path) !== Kind.Table || isRecord || entries === 0) return this.several(path);
 
     const tables = count > 1 ? `${formatPlural(count, 'table')} with ` : '';
     const amount = `${tables}${formatCount(entries)} ${entries === 1 ? 'entry' : 'entries'}`;
@@ -77,13 +80,16 @@ export class Contents {
         : '';
     if (values === undefined || 2 * this.count[values] < entries) return amount + oddKeys;
     if (this.fieldsOn(values)) return `${amount}, each like ${this.fieldsOn(values)}${oddKeys}`;
-    return tables + this.several(values, this.count[values]) + oddKeys;
+    return tables + this.several(values) + oddKeys;
   }
 
-  private several(path: number, count: number): string {
+  private several(path: number): string {
+    const count = this.countByKind[KINDS * path + this.kindOn(path)];
+    const others = this.count[path] - count;
+    const rest = others > 0 ? ` and ${formatPlural(others, 'other object')}` : '';
     const fields = this.fieldsOn(path);
     const noun = count === 1 ? this.noun(path) : this.plural(path);
-    return `${formatCount(count)} ${noun}${fields && ` like ${fields}`}`;
+    return `${formatCount(count)} ${noun}${fields && ` like ${fields}`}${rest}`;
   }
 
   private noun(path: number): string {
@@ -112,6 +118,7 @@ export class Contents {
     this.objects[path]++;
     if (!isPrincipal(kind[node])) return;
     this.count[path]++;
+    this.countByKind[KINDS * path + kind[node]]++;
     if (kind[node] === Kind.Table) this.entries[path] += detail[node];
     if (this.lead[path] === 0) this.typical[path] = node;
     const typical = this.typical[path];
