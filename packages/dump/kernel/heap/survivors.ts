@@ -32,7 +32,7 @@ export class Census {
   /** How many spared blocks have the size of a boxed pointer. */
   pointers: u32;
   padding: u32;
-  unused: f64;
+  largestSurvivor: f64;
 }
 
 export const PERIODS = <u32>((CENSUS_BYTES - offsetof<Census>()) / 4);
@@ -71,6 +71,7 @@ class Count {
     census.pointers += (<u32>(size === 16)) | (<u32>(size === 24));
     if (birth > horizon) return;
     census.survivedBytes += size;
+    census.largestSurvivor = max(census.largestSurvivor, size);
     Turnover.survived(size, isUndying(site));
   }
 

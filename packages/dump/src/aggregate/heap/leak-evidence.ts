@@ -170,6 +170,9 @@ export class Censuses {
       counts: this.sound.map((period) => counts[period]),
       countsWithDoubtful: counts,
       survivedBytes,
+      largestSurvivor: Math.max(
+        ...records.map((record) => record.double(CensusField.LargestSurvivor)),
+      ),
       sparedBytes,
       sparedBlocks,
       meanSize: sparedBytes / (sparedBlocks || 1),

@@ -378,3 +378,13 @@ test.each([
     expect([conclusive, suspects]).toEqual([isCleared, []]);
   },
 );
+
+test('a string table that the collector has halved is no growth', () => {
+  const vm = new SimulatedVm(100_000);
+  for (let step = 0; step < 30_000; step++) {
+    vm.allocate(GARBAGE, 1000, { isDead: true });
+    if (step % 1000 === 0) vm.allocate(0, step === 5000 ? 2 ** 20 : 1500, { at: {} });
+  }
+  const { conclusive, sites } = findLeaks(aggregate([vm.stop()]));
+  expect([conclusive, sites]).toMatchObject([true, [{ name: '[internal]', note: 'string-table' }]]);
+});

@@ -15,6 +15,7 @@ import { moreToRecord, type Sweeps } from './sweeps';
 /** A site's live blocks, less those that grew. */
 export interface Census extends Births {
   readonly survivedBytes: number;
+  readonly largestSurvivor: number;
   /** Of those that at least one sweep has spared. */
   readonly sparedBytes: number;
   readonly sparedBlocks: number;
@@ -119,6 +120,8 @@ export class Judge {
       this.asString(place) ??
       (note ? undefined : this.asTable(place));
     if (suspect && this.hasLostItsName(suspect)) return { trend: 'unknown', isUndecided: true };
+    if ((!suspect || this.mayBeTheCompiler(suspect)) && this.isShrunkStringTable(place))
+      return { trend: 'unknown', note: 'string-table' };
     if (suspect && this.mayBeTheCompiler(suspect))
       return { trend: 'unknown', isUndecided: suspect.bytes >= 8 * LEAST_UNDECIDED_BYTES };
     if (suspect) return { trend: suspect.moreToRecord ? 'unknown' : 'growing', suspect };
@@ -152,6 +155,13 @@ export class Judge {
     if (this.frames[frame].kind !== 'vm' || keeper !== undefined) return false;
     const areSmall = bytes / blocks < LEAST_MEAN_TRACE_SIZE;
     return !areSmall || (this.recording.hasTraceSites && blocks < MOST_TRACES);
+  }
+
+  /** The collector halves the string table when it has emptied, which makes a new block of the VM's own. */
+  private isShrunkStringTable({ sites, census, survivedBytes }: JudgedSite): boolean {
+    const size = census?.largestSurvivor ?? 0;
+    const isMost = size >= LEAST_UNDECIDED_BYTES && 2 * size > survivedBytes;
+    return this.frames[sites[0]].kind === 'vm' && isMost && Number.isInteger(Math.log2(size));
   }
 
   /** Many tables that each grow a little, such as a list for each user, are in no census, and none stands out. */
