@@ -18,13 +18,17 @@ const ROUNDS_A_RUN = 4;
 const MODES = { default: {}, '--in-process': { inProcess: true }, '--memory': { mode: 'memory' } };
 const IDLE_SECONDS = 5;
 
-/** Requests a second, and the longest pause meanwhile. */
+/**
+ * Requests a second, and the longest pause meanwhile. The share of the time for which the thread was `working` on them
+ * does not drift with the machine's speed.
+ */
 export async function watch(socket) {
   const first = await evaluate(socket, 'return reading()');
   await setTimeout(WINDOW_MS);
   const last = await evaluate(socket, 'return reading()');
   const rate = (last.served - first.served) / (last.time - first.time);
-  return { rate, pauseBefore: first.pause, pause: last.pause };
+  const working = (last.cpu - first.cpu - last.waited + first.waited) / (last.time - first.time);
+  return { rate, working, pauseBefore: first.pause, pause: last.pause };
 }
 
 /** The `pause` covers starting, stopping and fetching too, and the `steadyPause` does not. */
@@ -38,10 +42,11 @@ export async function watchRecorded(socket, options) {
   }
   const limits = { maxSize: 2 ** 32, signal: stop.signal, onProgress };
   const { inputs } = await recordProfile(socket, { ...options, ...limits });
-  const { rate, pauseBefore, pause } = await watching;
+  const { rate, working, pauseBefore, pause } = await watching;
   const after = await evaluate(socket, 'return reading()');
   return {
     rate,
+    working,
     steadyPause: pause,
     pause: Math.max(pauseBefore, pause, after.pause),
     stops: inputs[0].pauses,
@@ -90,6 +95,7 @@ export default async function run({ runs, server }) {
       'Mode',
       'Throughput during',
       'Middle half of the rounds',
+      'Time for requests',
       'Throughput after',
       'A stop: median, 99th percentile',
       'Longest pause: median, most',
@@ -110,7 +116,7 @@ export default async function run({ runs, server }) {
       const during = sharesOf('during');
       const pauses = (when) => {
         const all = rounds.map((round) => 1000 * round[when].pause);
-        return `${median(all).toFixed(0)} ms, ${Math.max(...all).toFixed(0)} ms`;
+        return `${median(all).toFixed(1)} ms, ${Math.max(...all).toFixed(1)} ms`;
       };
       const stops = (field) =>
         `${median(rounds.map((round) => round.during.stops[field])).toFixed(3)} ms`;
@@ -118,6 +124,7 @@ export default async function run({ runs, server }) {
         name,
         percent(median(during)),
         [1, 3].map((at) => percent(during[(at * during.length) >> 2])).join(' to '),
+        percent(median(rounds.map((round) => round.during.working / round.before.working))),
         percent(median(sharesOf('after'))),
         rounds[0].during.stops ? `${stops('median')}, ${stops('percentile99')}` : '',
         pauses('during'),

@@ -10,10 +10,11 @@ end
 box.cfg(cfg)
 service.open()
 
-local served, longest, is_resting = 0, 0, false
--- Gives the requests so far, the time, the thread's CPU, and the longest wait since the last call.
+local served, waited, longest, is_resting = 0, 0, 0, false
+-- Gives the requests and the waits between them so far, the time, the thread's CPU, and the longest wait since the
+-- last call.
 rawset(_G, 'reading', function()
-    local result = {served = served, time = clock.monotonic(), cpu = clock.thread(), pause = longest}
+    local result = {served = served, waited = waited, time = clock.monotonic(), cpu = clock.thread(), pause = longest}
     longest = 0
     return result
 end)
@@ -28,7 +29,8 @@ fiber.create(function()
         service.handle(served)
         local before = clock.monotonic()
         fiber.yield()
-        longest = math.max(longest, clock.monotonic() - before)
+        local wait = clock.monotonic() - before
+        waited, longest = waited + wait, math.max(longest, wait)
     end
 end)
 require('console').listen('unix/:' .. dir .. '/console.sock')

@@ -47,7 +47,12 @@ async function withServer(binary, folder, calls, use) {
 async function measureCost(socket, runs) {
   await evaluate(socket, CROWD);
   await watch(socket);
-  const headings = ['Throughput, of that unrecorded', 'Longest pause: median, most', 'Unrecorded'];
+  const headings = [
+    'Throughput, of that unrecorded',
+    'Time for requests',
+    'Longest pause: median, most',
+    'Unrecorded',
+  ];
   const row = startTable('`--wall` among 10,000 fibers', ['Sampled', ...headings]);
   for (const [name, options] of Object.entries(ENGINES)) {
     const pairs = [];
@@ -55,9 +60,12 @@ async function measureCost(socket, runs) {
       pairs.push([await watch(socket), await watchRecorded(socket, { ...options, wall: true })]);
     const pauses = (all) =>
       `${(1000 * median(all)).toFixed(1)} ms, ${(1000 * Math.max(...all)).toFixed(1)} ms`;
+    const shareOf = (field) =>
+      `${(100 * median(pairs.map(([plain, recorded]) => recorded[field] / plain[field]))).toFixed(1)}%`;
     row(
       name,
-      `${(100 * median(pairs.map(([plain, recorded]) => recorded.rate / plain.rate))).toFixed(1)}%`,
+      shareOf('rate'),
+      shareOf('working'),
       pauses(pairs.map(([, recorded]) => recorded.steadyPause)),
       pauses(pairs.map(([plain]) => plain.pause)),
     );
