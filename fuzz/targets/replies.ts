@@ -25,7 +25,10 @@ const greeting = (...lines: string[]): string =>
   lines.map((line) => `${line.padEnd(63)}\n`).join('');
 
 function consoleReplies(replies: string[][]): Uint8Array {
-  const answers = replies.map((pair) => `---\n- ljprof.${pair.map(btoa).join('.')}.\n...\n`);
+  const answers = replies.map(
+    ([json, bytes]) =>
+      `${bytes && `ljprof bytes ${bytes.length}\n${bytes}`}---\n- ljprof.${btoa(json)}..\n...\n`,
+  );
   return Buffer.from(
     [
       greeting('Tarantool 3.2.1 (Lua console)', ''),
@@ -63,10 +66,13 @@ function iprotoReplies(replies: string[][]): Uint8Array {
 }
 
 async function record(wire: Wire): Promise<unknown> {
-  const session = new Session(
-    await greet(wire, async () => ({ user: 'ops', password: 'secret' })),
-    'server',
-  );
+  const protocol = await greet(wire, async () => ({ user: 'ops', password: 'secret' }));
+  // How many parts the agent is sent in depends on the clock, so the input has no replies to them.
+  const evaluate: typeof protocol.evaluate = async (code, argument) =>
+    argument.startsWith('{"name":"load"')
+      ? [Buffer.from('{}'), Buffer.from('')]
+      : protocol.evaluate(code, argument);
+  const session = new Session({ pieceSize: protocol.pieceSize, evaluate }, 'server');
   const opened = await session.open({ mode: 'cpu' });
   if ('refusal' in opened) return opened.message;
   const { status } = await session.poll(true);
