@@ -8,6 +8,8 @@ local equal, SIZE = support.equal, states.BUFFER_SIZE
 -- Zeroed memory, with room for two states among other variables.
 local memory = ffi.new('uint64_t[512]')
 local start = ffi.cast('char *', memory)
+-- A pointer into it does not keep it from the collector.
+debug.getregistry().test_memory = memory
 local AREAS = { { from = start, to = start + ffi.sizeof(memory) } }
 
 local function pointer(address)
