@@ -145,6 +145,18 @@ describeWith(['tarantool'], 'waits and stalls of a real server', () => {
     },
   );
 
+  test('in the process, a stall that begins in the turn of the start is seen whole', async () => {
+    const server = await serve('queue_at_lock');
+    output(['agent', '-o', 'ljprof.lua'], { cwd });
+    await server.evaluate(`local agent = dofile('${cwd}/ljprof.lua')
+      assert(agent.start({path = '${server.dir}/first.samples', in_process = true}))
+      require('ffi').C.ljprof2_usleep(300e3)
+      require('fiber').sleep(0.05)
+      return assert(agent.stop())`);
+    const { stalls } = JSON.parse(output(['report', `${server.dir}/first.samples`, '--json']));
+    expect(standingIn(stalls, '[blocked]').milliseconds).toBeGreaterThanOrEqual(300);
+  });
+
   test('says so if no stall comes in time', async () => {
     const server = await serve('queue_at_lock');
     const args = [server.console, '--until-stall', '60000', '--seconds', '0.5'];

@@ -166,14 +166,14 @@ describeWith(['luajit'], 'a stall that is seen from inside', () => {
     ['a blocking call after the watcher', '{1, 1, 1}, {101, 101, 1}', ['1.0 100.0']],
   ])('is off the CPU only if it was: %s', (_, moments, expected) => {
     const lines = linesOf(`
-      local turn, clocks
+      local turn, clocks = 0, {steady = 0, thread = 0}
       local system = {
         fiber = {clock = function() return turn / 1e3 end},
         milliseconds = function(name) return clocks[name] end,
         read_file = function() end,
       }
       local watch = require('ljprof.in_process.lateness')({system = system, steady_start = 0}, samples, {ended = type})
-      for _, moment in ipairs({{0, 0, 0}, ${moments}}) do
+      for _, moment in ipairs({${moments}}) do
         turn, clocks = moment[1], {steady = moment[2], thread = moment[3]}
         watch()
       end`);

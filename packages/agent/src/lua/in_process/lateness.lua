@@ -29,7 +29,7 @@ return function(recording, samples, stalls)
         end
     end
 
-    return function()
+    local function note_turn()
         local turn, cpu = system.fiber.clock() * 1e3 - recording.steady_start, system.milliseconds('thread')
         local now = system.milliseconds('steady') - recording.steady_start
         if last_turn then
@@ -44,4 +44,8 @@ return function(recording, samples, stalls)
         end
         last_turn, last_time, last_cpu = turn, now, cpu
     end
+
+    -- A stall may begin before the watcher has first run.
+    note_turn()
+    return note_turn
 end
