@@ -6,7 +6,7 @@ import { gunzipSync } from 'node:zlib';
 import { totalOf } from '@ljprof/profile';
 import { recordProfile, topFunctions } from '../../packages/node/src/library';
 import { output } from '../support/command';
-import { scratchFolder } from '../support/files';
+import { folderForEachTest } from '../support/files';
 import { childrenOf, startRecord, until, useTarantool } from '../support/tarantool';
 import { describeWith } from '../support/tools';
 
@@ -14,7 +14,7 @@ const isRecording = async (server) => (await server.state()).includes('fiber ljp
 
 describeWith(['tarantool'], 'recording the CPU of a real server', () => {
   const start = useTarantool();
-  const cwd = scratchFolder();
+  const cwd = folderForEachTest();
   const record = (args, env) => startRecord(args, { cwd, env });
 
   test('tells its progress, names functions by their source, and leaves nothing behind', async () => {
@@ -126,7 +126,7 @@ describeWith(['tarantool'], 'recording the CPU of a real server', () => {
 });
 
 describeWith(['luajit'], 'the agent in plain LuaJIT', () => {
-  const cwd = scratchFolder();
+  const cwd = folderForEachTest();
 
   test('writes a file that the commands read, with its source', () => {
     writeFileSync(join(cwd, 'ljprof.lua'), output(['agent']));

@@ -7,11 +7,11 @@ import {
   recordProfile,
   topFunctions,
 } from '../../packages/node/src/library';
-import { dumpBytes, expectedOf, scratchFolder } from '../support/files';
+import { dumpBytes, expectedOf, folderForEachTest } from '../support/files';
 import { startRecord, until, useIncidents, useTarantool } from '../support/tarantool';
 import { describeWith } from '../support/tools';
 
-const cwd = scratchFolder();
+const cwd = folderForEachTest();
 
 describeWith(['tarantool'], 'memprof, with a stand-in for misc', () => {
   const start = useTarantool();

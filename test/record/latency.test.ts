@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { readProfile } from '../../packages/node/src/library';
 import { output } from '../support/command';
-import { scratchFolder } from '../support/files';
+import { folderForEachTest } from '../support/files';
 import { startRecord, until, useTarantool } from '../support/tarantool';
 import { describeWith } from '../support/tools';
 
@@ -24,7 +24,7 @@ const slackOf = ({ fibers, stalls }, milliseconds) =>
 
 describeWith(['tarantool'], 'waits and stalls of a real server', () => {
   const start = useTarantool(process.env.TARANTOOL);
-  const cwd = scratchFolder();
+  const cwd = folderForEachTest();
   const stacks = (...args) => JSON.parse(output(['stacks', ...args, '--json'], { cwd }));
 
   /** With `requests`, it waits until its client has sent that many. */

@@ -7,11 +7,11 @@ import { encode } from '@msgpack/msgpack';
 import { totalOf } from '@ljprof/profile';
 import { readProfile, recordProfile } from '../../packages/node/src/library';
 import { Spool } from '../../packages/node/src/record/spool';
-import { scratchFolder } from '../support/files';
+import { folderForEachTest } from '../support/files';
 import { startRecord, until, useTarantool } from '../support/tarantool';
 import { describeWith } from '../support/tools';
 
-const cwd = scratchFolder();
+const cwd = folderForEachTest();
 
 async function withMock(onSocket, use) {
   const server = createServer((socket) => onSocket(socket.on('error', () => {})));

@@ -4,7 +4,7 @@ import { readFileSync, readdirSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { totalOf } from '@ljprof/profile';
 import { recordProfile } from '../../packages/node/src/library';
-import { scratchFolder, testData } from '../support/files';
+import { folderForEachTest, testData } from '../support/files';
 import {
   childrenOf,
   startRecord,
@@ -27,7 +27,7 @@ async function samplerOf({ child }) {
 }
 
 describeWith(['tarantool', 'luajit'], 'the sampler and the server', () => {
-  const [start, cwd] = [useTarantool(), scratchFolder()];
+  const [start, cwd] = [useTarantool(), folderForEachTest()];
 
   test('a sampler that is suspended while it holds the thread is killed, and its samples are kept', async () => {
     const server = await start('two_handlers.lua');
@@ -128,7 +128,7 @@ describeWith(['tarantool', 'luajit'], 'the sampler and the server', () => {
 });
 
 describeWith(['tarantool', 'luajit'], 'where tracing is denied', () => {
-  const [serve, cwd] = [useIncidents('tarantool', WITHOUT_TRACING), scratchFolder()];
+  const [serve, cwd] = [useIncidents('tarantool', WITHOUT_TRACING), folderForEachTest()];
   const WHY = /filter of system calls forbids tracing; allow ptrace/;
 
   test('record falls back, says why, and blames no bystander', async () => {

@@ -21,6 +21,17 @@ export const dumpBytes = (name) => gunzipSync(readFileSync(dumpPath(name)));
 export const expectedOf = (name) =>
   JSON.parse(readFileSync(testData(`${name}.expected.json`), 'utf8'));
 
+/** A scratch folder that is emptied after each test, so that a second try may write the same recording. */
+export function folderForEachTest() {
+  const folder = scratchFolder();
+  afterEach(() =>
+    readdirSync(folder).forEach((name) =>
+      rmSync(join(folder, name), { recursive: true, force: true }),
+    ),
+  );
+  return folder;
+}
+
 /** A folder that is removed when the test file, or the `describe` that asks for it, is done. */
 export function scratchFolder() {
   const folder = mkdtempSync(join(tmpdir(), 'ljprof-test-'));
