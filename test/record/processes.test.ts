@@ -1,10 +1,10 @@
 // Recording with no connection: by a process's id, a launched program, and the agent.
 import { execFileSync, spawn } from 'node:child_process';
-import { readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { readProfile, recordProfile } from '../../packages/node/src/library';
 import { output } from '../support/command';
-import { scratchFolder } from '../support/files';
+import { folderForEachTest } from '../support/files';
 import { childrenOf, startRecord, TARANTOOLS, until } from '../support/tarantool';
 import { describeWith } from '../support/tools';
 import { stacksOf } from './support';
@@ -14,14 +14,11 @@ const WORK = `local function leaf(n) local t = {} for i = 1, n do t[i] = i % 7 e
 local function varied(...) return 1 + leaf(select('#', ...) * 300) end
 local object = setmetatable({}, {__index = function(_, n) return 1 + varied(n, n) end})
 local function work() return 1 + select(2, pcall(function() return 1 + object[1] end)) end
-local start = os.clock() while os.clock() < start + 0.7 do work() end`;
+local start = os.clock() while os.clock() < start + 0.7 do for i = 1, 50 do work() end end`;
 
 for (const binary of [...TARANTOOLS, 'luajit'])
   describeWith([binary], `a script in ${binary}`, () => {
-    const cwd = scratchFolder();
-    afterEach(() =>
-      ['run.ljprof', 'cpu.samples'].forEach((file) => rmSync(join(cwd, file), { force: true })),
-    );
+    const cwd = folderForEachTest();
 
     test.each(['on', 'off'])(
       'has its whole stack through pcall, a metamethod and a vararg function, with the JIT %s',
@@ -40,6 +37,19 @@ for (const binary of [...TARANTOOLS, 'luajit'])
         expect(count(/unattributed/)).toBeLessThanOrEqual(count(/^/) / 100);
       },
     );
+
+    test('does not give the time of short work between sleeps to long work', async () => {
+      const program = `jit.off() local ffi = require('ffi') ffi.cdef('int nap(int) asm("usleep");')
+        local function spin(count) for i = 1, count do end end
+        local function short() spin(2e4) end
+        local function long() spin(1e6) end
+        while os.clock() < 0.8 do for i = 1, 50 do short() ffi.C.nap(150) end long() end`;
+      writeFileSync(join(cwd, 'app.lua'), program);
+      await startRecord(['--interval', '2', '-o', 'run.ljprof', '--', binary, 'app.lua'], { cwd });
+      const { share } = await stacksOf(await readProfile(join(cwd, 'run.ljprof')));
+      expect(share(/;long /)).toBeGreaterThan(0.2);
+      expect(share(/;long /)).toBeLessThan(0.7);
+    });
 
     test('has the caller of a table once', async () => {
       const program = `jit.off() local callable = setmetatable({}, {__call = function() end})
@@ -104,7 +114,7 @@ for (const binary of [...TARANTOOLS, 'luajit'])
   });
 
 describeWith(['luajit'], 'a process by its id', () => {
-  const cwd = scratchFolder();
+  const cwd = folderForEachTest();
   const children = [];
   afterEach(() => children.splice(0).forEach((child) => child.kill('SIGKILL')));
   function start(program, words, options) {

@@ -1,19 +1,22 @@
 // The sampler against servers that know where their own time goes.
+import { readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { recordProfile } from '../../packages/node/src/library';
 import { output } from '../support/command';
-import { scratchFolder } from '../support/files';
+import { folderForEachTest } from '../support/files';
 import { startRecord, TARANTOOLS, until, useIncidents, useTarantool } from '../support/tarantool';
 import { describeWith } from '../support/tools';
 import { expectNear, recordSamples, stacksOf } from './support';
 
 /** Five standard errors of a share of some 1,500 samples, and the clock's own cost. */
 const TOLERANCE = 0.08;
+const [, FIRST_CORE] = /Cpus_allowed_list:\s*(\d+)/.exec(readFileSync('/proc/self/status', 'utf8'));
 const UNREAD = /\[unattributed\]/;
 
 for (const binary of TARANTOOLS)
   describeWith([binary], `what the sampler sees in ${binary}`, () => {
-    const [serve, start, cwd] = [useIncidents(binary), useTarantool(binary), scratchFolder()];
+    const [serve, start, cwd] = [useIncidents(binary), useTarantool(binary), folderForEachTest()];
+    const serveOnOneCore = useIncidents(binary, ['taskset', '-c', FIRST_CORE]);
 
     test('procedures have their shares, also those that end in a tail call', async () => {
       const server = await serve('procedures');
@@ -96,6 +99,13 @@ for (const binary of TARANTOOLS)
       const { quick, tidy } = await server.evaluate('return truth()');
       expectNear((2 * count(/short_calls\.lua:18/)) / tidy, 1, 0.4);
       expect((2 * count(/^\[call\] quick;/)) / quick).toBeGreaterThan(0.5);
+    });
+
+    test('on one core, the call that wakes another thread does not take the time of short requests', async () => {
+      const server = await serveOnOneCore('short_calls');
+      await until(() => server.evaluate('return truth().quick > 0'));
+      const { count } = await stacksOf(await recordSamples(server.console, 1000));
+      expect(count(/ev_async_send/)).toBeLessThan(count(/^\[call\] quick;/) / 2);
     });
 
     test('requests that run no Lua have their kind', async () => {

@@ -87,30 +87,35 @@ tests['shares the CPU of a late look among the next samples, but not that of a l
     assert(pace:charge(1510, 2000, 2000) >= 48)
 end
 
--- At a tenth of its looks the thread is found at work, and each look is 10 ms after the last.
-local function ticks_with_unseen_share(share)
+-- At a tenth of its looks the thread is found at work, and each look is `step` ms after the last.
+local function ticks_with_unseen_share(share, step)
     local pace, cpu, seen, unseen = Pace.new(10, 0, 0), 0, 0, 0
     math.randomseed(1)
-    for now = 10, 300000, 10 do
-        cpu = cpu + 1 / (1 - share)
+    for now = step, 300000, step do
+        cpu = cpu + step / 10 / (1 - share)
         if math.random() < 0.1 then
             local ticks, _, excess = pace:charge(cpu, cpu, now)
             seen, unseen = seen + ticks, unseen + excess
         else
-            pace:saw_asleep(now)
+            pace:saw_asleep(now, cpu)
         end
     end
     return seen, unseen
 end
 
 tests['leaves nothing unattributed that looks miss only by chance'] = function()
-    local seen, unseen = ticks_with_unseen_share(0)
+    local seen, unseen = ticks_with_unseen_share(0, 10)
     assert(math.abs(seen - 3000) < 30 and unseen == 0, seen .. ' ' .. unseen)
 end
 
 tests['gives no sample the CPU of work that looks always miss'] = function()
-    local seen, unseen = ticks_with_unseen_share(0.5)
+    local seen, unseen = ticks_with_unseen_share(0.5, 10)
     assert(math.abs(seen - 3000) < 150 and math.abs(unseen - 3000) < 150, seen .. ' ' .. unseen)
+end
+
+tests['leaves nothing unattributed when every look is late'] = function()
+    local seen, unseen = ticks_with_unseen_share(0, 40)
+    assert(math.abs(seen - 3000) < 60 and unseen == 0, seen .. ' ' .. unseen)
 end
 
 tests['looks less often once its pauses pass 2% of the time'] = function()

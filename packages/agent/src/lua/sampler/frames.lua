@@ -33,6 +33,7 @@ return function(samples, target, taken, stack, leaf)
         )
     end
     frames[#frames + 1] = stack.has_gap and Samples.LEFT_OUT or nil
+    frames[#frames + 1] = stack.allocation and samples:named_frame('marker', stack.allocation)
     frames[#frames + 1] = MARKERS[stack.state] and samples:named_frame('marker', MARKERS[stack.state])
     add_lua_frames(frames, samples, target, taken.global, stack.lua)
     frames[#frames + 1] = stack.is_cut and Samples.LEFT_OUT or nil

@@ -25,7 +25,6 @@ local failure = require('ljprof.failure')
 local file_lock = require('ljprof.outside.file_lock')
 local launch = require('ljprof.sampler.launch')
 local linux = require('ljprof.sampler.linux')
-local new_cores = require('ljprof.sampler.cores')
 local new_jit_watch = require('ljprof.sampler.jit.watch')
 local new_looks = require('ljprof.sampler.looks')
 local new_memory = require('ljprof.sampler.memory')
@@ -129,7 +128,6 @@ local function new_run(options, pid, target)
     end
 
     local is_same_program = not place or place.is_same_program
-    run.cores = new_cores(run.threads)
     run.start, run.thread = linux.now(), run.threads.main()
     run.pace = Pace.new(options.interval, run.start, run.thread and not options.program and run.thread.cpu or 0)
     run.samples:begin({

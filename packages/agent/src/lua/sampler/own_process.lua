@@ -7,7 +7,8 @@ local system = require('ljprof.system')
 local C = linux.C
 
 local SIG_DFL, SIG_IGN, SIG_SETMASK, SIGPIPE, SIGCHLD, SIGCONT, SIGXFSZ = 0, 1, 2, 13, 17, 18, 25
-local SYS_PRCTL, PR_SET_PDEATHSIG, PR_SET_NAME, SYS_SCHED_SETATTR, SYS_GETPRIORITY = 157, 1, 15, 314, 140
+local SYS_PRCTL, PR_SET_PDEATHSIG, PR_SET_NAME, PR_SET_TIMERSLACK, SYS_GETPRIORITY = 157, 1, 15, 29, 140
+local SYS_SCHED_SETATTR, SYS_SCHED_GETATTR, ATTRIBUTE_BYTES = 314, 315, 48
 local SYS_SETITIMER, ITIMER_VIRTUAL, MOST_CPU_FOR_A_STEP = 38, 1, ffi.new('long[4]', { 0, 0, 20, 0 })
 local F_GETFD, SHORT_SLICE_NANOSECONDS = 1, 500000
 
@@ -40,6 +41,8 @@ function own_process.detach()
     C.sampler_syscall(SYS_PRCTL, PR_SET_NAME, 'ljprof-sampler', nil, 0)
     -- If it is suspended when its parent dies, it wakes, sees that, and ends.
     C.sampler_syscall(SYS_PRCTL, PR_SET_PDEATHSIG, ffi.cast('void *', SIGCONT), nil, 0)
+    -- With slack, the kernel would wake it together with the program, which it would then see only waking.
+    C.sampler_syscall(SYS_PRCTL, PR_SET_TIMERSLACK, ffi.cast('void *', 1), nil, 0)
 
     -- After a flush of its own traces it would copy in the interpreter, and hold the thread for longer.
     require('jit.opt').start('maxtrace=8000', 'maxmcode=4096')
@@ -50,16 +53,16 @@ function own_process.detach()
         score:write('1000')
         score:close()
     end
+end
 
-    -- Since Linux 6.12 a short slice lets it wake on time on a busy machine. It gets no more CPU by that.
+-- Since Linux 6.12 a short slice lets the sampler wake on time on a busy core. It gets no more CPU by that. Returns
+-- whether the kernel has granted it.
+function own_process.shorten_slice()
     local nice = 20 - C.sampler_syscall(SYS_GETPRIORITY, 0, nil, nil, 0)
-    C.sampler_syscall(
-        SYS_SCHED_SETATTR,
-        0,
-        ffi.new('int32_t[12]', { 48, 0, 0, 0, nice, 0, SHORT_SLICE_NANOSECONDS }),
-        nil,
-        0
-    )
+    local attributes = ffi.new('int32_t[12]', { ATTRIBUTE_BYTES, 0, 0, 0, nice, 0, SHORT_SLICE_NANOSECONDS })
+    return C.sampler_syscall(SYS_SCHED_SETATTR, 0, attributes, nil, 0) == 0
+        and C.sampler_syscall(SYS_SCHED_GETATTR, 0, attributes, ffi.cast('void *', ATTRIBUTE_BYTES), 0) == 0
+        and attributes[6] == SHORT_SLICE_NANOSECONDS
 end
 
 -- The kernel ends the sampler if it uses this much CPU before the next call, so that no fault leaves it spinning.

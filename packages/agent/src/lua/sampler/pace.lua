@@ -30,6 +30,7 @@ function Pace.new(interval, now, cpu)
         cpu = cpu,
         credit = 0,
         seen_at = now,
+        seen_cpu = cpu,
         unwatched = 0,
         recent = 0,
         borrowed = 0,
@@ -72,10 +73,12 @@ function Pace:forgive(milliseconds)
     self.forgiven = self.forgiven + math.min(milliseconds, MOST_FOR_WAKING)
 end
 
--- The thread was seen off the CPU. After a late look, that says nothing of the time before.
-function Pace:saw_asleep(now)
-    self.unwatched = self.unwatched + math.max(0, now - self.seen_at - LONGEST_STEP * self.interval)
-    self.seen_at = now
+-- The thread was seen off the CPU, of which it had used `cpu` by then. After a late look, that says nothing of the
+-- time before, in which it may have worked for as long as its clock shows.
+function Pace:saw_asleep(now, cpu)
+    local late = math.max(0, now - self.seen_at - LONGEST_STEP * self.interval)
+    self.unwatched = self.unwatched + math.min(late, cpu - self.seen_cpu)
+    self.seen_at, self.seen_cpu = now, cpu
 end
 
 -- A sample stands for the time since the thread was last seen. Returns how many of the `ticks` since the last sample
@@ -83,9 +86,10 @@ end
 function Pace:excess_of(ticks, now)
     local kept = 1 - 1 / REMEMBERED
     self.recent = kept * self.recent + 1
-    local most = math.max(0, CHANCE * math.sqrt(self.recent) - self.missed)
+    local by_chance = CHANCE * math.sqrt(self.recent)
+    local most = math.max(0, by_chance - self.missed)
     local span = (now - self.seen_at + self.unwatched) / self.interval
-    local borrowed = math.max(-CHANCE * math.sqrt(self.recent), kept * self.borrowed + ticks - span)
+    local borrowed = math.max(-by_chance, kept * self.borrowed + ticks - span)
     local excess = math.max(0, math.floor(borrowed - most))
     self.seen_at, self.unwatched, self.borrowed, self.missed = now, 0, borrowed - excess, kept * self.missed + excess
     return excess
@@ -101,7 +105,7 @@ function Pace:charge(before, after, now)
     local used = after - self.cpu
     local accrued = (used - unseen - self.forgiven) / self.interval
     local excess = self:excess_of(accrued, now)
-    self.cpu, self.forgiven, self.credit = after, 0, self.credit + accrued - excess
+    self.cpu, self.seen_cpu, self.forgiven, self.credit = after, after, 0, self.credit + accrued - excess
     local owed = math.floor(self.credit + 0.5)
     local ticks = math.max(0, math.min(owed + SLACK_TICKS, math.max(1, owed - SLACK_TICKS)))
     -- After the sampler has been away, one stack would speak for all of that time. The next ones share in it.

@@ -1,5 +1,7 @@
 -- Copies what a sample needs. The thread waits meanwhile, so nothing here is decoded that can be later.
 
+local IDLE_CALLS = require('ljprof.sampler.system_calls').IDLE
+
 local MOST_STACK_BYTES, UNKNOWN_STACK_BYTES, MOST_MAIN_STACK_BYTES = 512 * 1024, 16 * 1024, 2 ^ 28
 
 local snapshot = {}
@@ -26,13 +28,18 @@ function snapshot.of_stack(target, registers, top, fiber)
 end
 
 -- The main thread's own stack ends at `main_top`. In Tarantool, only the scheduler runs on it.
-function snapshot.is_on_main(sp, main_top)
+local function is_on_main_stack(sp, main_top)
     return sp < main_top and sp > main_top - MOST_MAIN_STACK_BYTES
+end
+
+-- Whether a thread that sleeps in this system call is a Tarantool's event loop, waiting for work.
+function snapshot.is_idle(target, call, registers, main_top)
+    return target.fibers and IDLE_CALLS[call] and is_on_main_stack(registers.sp, main_top)
 end
 
 function snapshot.of_thread(target, registers, main_top)
     local memory, fibers, sp = target.memory, target.fibers, registers.sp
-    local is_on_main = snapshot.is_on_main(sp, main_top)
+    local is_on_main = is_on_main_stack(sp, main_top)
     -- Within a switch, the scheduler names the next fiber while the last one's stack is still in use.
     local fiber = fibers and (is_on_main and fibers.scheduler or fibers.running())
     local top = is_on_main and main_top or fiber and fibers.stack_top(fiber, sp)
@@ -41,6 +48,7 @@ function snapshot.of_thread(target, registers, main_top)
         local G = target.layout.global
         taken.vm_state, taken.jit_base =
             memory.i32(taken.global + G.state), target.objects.reference(taken.global + G.jit_base)
+        taken.unaccounted, taken.debt = target.collector.copy(taken.global)
     end
     taken.turned_at = fibers and fibers.turned_at()
     return taken

@@ -2,6 +2,7 @@
 
 local find_layout = require('ljprof.sampler.vm_layout')
 local linux = require('ljprof.sampler.linux')
+local new_collector = require('ljprof.sampler.collector')
 local new_entries = require('ljprof.sampler.entries')
 local new_fibers = require('ljprof.sampler.fibers')
 local new_function_names = require('ljprof.sampler.function_names')
@@ -36,6 +37,7 @@ return function(pid, memory)
             target.entries, target.lua_stack =
                 new_entries(memory, layout, objects), new_lua_stack(memory, layout, objects)
             target.traces, target.names = new_traces(memory, layout, objects), new_function_names(objects)
+            target.collector = new_collector(target)
         end
     end
 

@@ -29,7 +29,8 @@ return function(pid)
     local tasks, threads, last_cpu = '/proc/' .. pid .. '/task/', {}, {}
     local stat, schedstat =
         system.open_to_read(tasks .. pid .. '/stat'), system.open_to_read(tasks .. pid .. '/schedstat')
-    local status, fields = system.open_to_read(tasks .. pid .. '/status'), nil
+    local status, sched = system.open_to_read(tasks .. pid .. '/status'), system.open_to_read(tasks .. pid .. '/sched')
+    local fields
 
     -- The main thread's `state` letter, `core`, `cpu`, `waited` and `turns`; nil once it has ended. The `image` changes
     -- when the process runs another program.
@@ -59,6 +60,12 @@ return function(pid)
         local text = status and linux.reread(status) or ''
         local left, taken_off = text:match('voluntary_ctxt_switches:%s*(%d+)%s+%S+%s*(%d+)', math.max(1, #text - 100))
         return tonumber(left), tonumber(taken_off)
+    end
+
+    -- The scheduler's clock when the main thread last got or left its core, if the kernel tells. Two threads have the
+    -- same if one has taken the other's place.
+    function threads.main_switched_at()
+        return sched and linux.reread(sched):match('\nse%.exec_start%s*:%s*(%S+)')
     end
 
     -- For a main thread that waits in the kernel: the number of its system call, or -1, and the registers that show.

@@ -19,7 +19,7 @@ local MOST_HOLD_NANOSECONDS = 500e6
 -- A thread on another core stops within microseconds, which is sooner than the sampler would wake from a sleep.
 local SPIN_MILLISECONDS, SLEEP_MILLISECONDS = 0.1, 50
 
-local RAX, EINTR, RESTART_UNLESS_HANDLED = 10, 4, ffi.cast('void *', ffi.new('intptr_t', -514))
+local RAX, ORIGINAL_RAX, EINTR, RESTART_UNLESS_HANDLED = 10, 15, 4, ffi.cast('void *', ffi.new('intptr_t', -514))
 
 local Tracer = {}
 Tracer.__index = Tracer
@@ -89,7 +89,7 @@ function Tracer:registers_at_stop(may_spin)
     end
     registers.rbp, registers.rbx, registers.rdx = register_at(words, 4), register_at(words, 5), register_at(words, 12)
     registers.ip, registers.sp = register_at(words, 16), register_at(words, 19)
-    self.stopped_at, self.system_call = linux.now(), register_at(words, 15)
+    self.stopped_at, self.system_call = linux.now(), words[2 * ORIGINAL_RAX + 1] == 0 and words[2 * ORIGINAL_RAX]
     self.was_asleep = system_calls.ENDED_BY_A_STOP[self.system_call] and words[2 * RAX] == 2 ^ 32 - EINTR
     self.switches = self.switches + (self.was_asleep and 2 or 1)
     return registers
