@@ -67,6 +67,28 @@ test('each kind of line is read, and the collector has three kinds of work', () 
   expect(output(['report', join(folder, 'all.samples')])).toContain('flushed at least 2 times');
 });
 
+test("the collector's debt goes to the large allocations, and not to the code that pays it", () => {
+  const withLines = (name, lines) =>
+    saved(
+      name,
+      JIT_SAMPLES.replace(
+        'blocker 1',
+        `marker 9 [gc debt]\nmarker 10 [large allocation]\nsample 411 40 1 0 - G 0 9 5 1 2 8\n${lines}blocker 1`,
+      ),
+    );
+  const seen = withLines(
+    'seen.samples',
+    'sample 412 3 1 0 - C 0 10 3 2\nsample 413 1 1 0 - C 0 10 2\n',
+  );
+  const { collector } = reportOf(seen);
+  expect(collector.filter(({ kind }) => kind === 'large')).toMatchObject([
+    { at: 'app.lua:3', samples: 30 },
+    { at: 'app.lua:4', samples: 10 },
+  ]);
+  expect(collector.find(({ kind }) => kind === 'allocation').samples).toBe(10);
+  expect(output(['report', withLines('unseen.samples', '')])).toMatch(/40 .* no sample shows who/);
+});
+
 test('a reason follows its file through a prefix, a sum and --lines, and goes with its samples', () => {
   const path = saved('deep.samples', JIT_SAMPLES.replace('@app.lua', '@/srv/shop/app.lua'));
   const first = (...args) => reportOf(...args).jit.blockers[0];

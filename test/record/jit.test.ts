@@ -42,6 +42,13 @@ for (const binary of [...TARANTOOLS, 'luajit'])
     const blockersOf = ({ jit }, name) =>
       jit.blockers.filter((each) => each.name.split(' ')[0] === name);
 
+    test('the collector works for the line that makes large blocks, and only if there is one', async () => {
+      const [large] = (await record('large.lua', '1', 'table', '100')).collector;
+      expect(large).toMatchObject({ kind: 'large', at: 'large.lua:13' });
+      const [small] = (await record('large.lua', '0.5', 'none', '100')).collector;
+      expect(small).toMatchObject({ kind: 'allocation', name: expect.stringMatching(/^list /) });
+    });
+
     test.each(CAUSES)(
       '%s: %s has the reason and the line of jit.v',
       async (name, listed, cause, message) => {

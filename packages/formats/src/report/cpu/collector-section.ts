@@ -9,27 +9,40 @@ const LARGE_SHARE = 0.1;
 const LEAST_ROW_SHARE = 0.01;
 
 const LARGE_ALLOCATIONS =
-  'The work that a large allocation causes falls on the small ones after it, so code that makes large strings, tables or cdata may be missing here.';
+  'In the process, the work that a large allocation causes is seen only at the small ones after it, so code that makes large strings, tables or cdata may be missing here.';
 
 const KINDS = [
   ['allocation', 'allocation'],
+  ['large', 'large allocations, divided by an estimate'],
   ['explicit', 'explicit collections'],
   ['finalizer', 'finalizers'],
 ] as const;
 
+interface Totals {
+  readonly samples: number;
+  readonly inCollector: number;
+  readonly isInProcess: boolean;
+}
+
 const sumOf = (work: readonly CollectorWork[]): number =>
   work.reduce((sum, { samples }) => sum + samples, 0);
 
+const UNPLACED = {
+  allocation: 'no Lua code is known',
+  large: 'no sample shows who makes them; record for longer, or with --memory',
+  explicit: 'no Lua code is known',
+  finalizer: 'a finalizer in C',
+};
+
 function placeOf({ kind, name, calls }: CollectorWork): string {
-  if (name === undefined)
-    return calls ?? (kind === 'finalizer' ? 'a finalizer in C' : 'no Lua code is known');
+  if (name === undefined) return calls ?? UNPLACED[kind];
   return calls === undefined ? name : `${name}, in ${calls}`;
 }
 
 /** `work` is undefined for a dump, which has no Lua stack for the collector's samples. */
 export function collectorSection(
   work: readonly CollectorWork[] | undefined,
-  { samples, inCollector }: { samples: number; inCollector: number },
+  { samples, inCollector, isInProcess }: Totals,
   top: number,
   style: TextStyle,
 ): string {
@@ -58,11 +71,14 @@ export function collectorSection(
     const ofKind = work.filter((row) => row.kind === kind);
     const rows = ofKind.filter((row) => row.samples >= LEAST_ROW_SHARE * all).slice(0, top);
     const heading = style.dim(`  ${title}: ${formatShare(sumOf(ofKind), samples)}`);
-    return ofKind.length > 0 ? `${heading}\n${table(rows, columns, style)}` : '';
+    return sumOf(ofKind) >= LEAST_ROW_SHARE * all
+      ? `${heading}\n${table(rows, columns, style)}`
+      : '';
   });
-  const note = work.some(({ kind }) => kind === 'allocation')
-    ? `\n${paragraph(LARGE_ALLOCATIONS, style, style.dim)}`
-    : '';
+  const note =
+    isInProcess && work.some(({ kind }) => kind === 'allocation')
+      ? `\n${paragraph(LARGE_ALLOCATIONS, style, style.dim)}`
+      : '';
   return (
     section(`Who makes the collector work (${formatShare(all, samples)})`, parts.join(''), style) +
     note

@@ -155,7 +155,11 @@ export function* cpuReport(
   yield jitSections(profile, samples, top, style);
   yield collectorSection(
     collectorWork(profile),
-    { samples, inCollector: vmstate.GC ?? 0 },
+    {
+      samples,
+      inCollector: vmstate.GC ?? 0,
+      isInProcess: profile.inputs?.some(({ engine }) => engine === 'jit.profile') ?? false,
+    },
     top,
     style,
   );

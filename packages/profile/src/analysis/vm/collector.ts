@@ -1,13 +1,21 @@
 import { hasLuaFile, luaFrameName } from '../../model/frame-names';
 import { compareText } from '../../model/functions';
-import { FINALIZER_FRAME, isFrame } from '../../model/known-frames';
-import type { Profile } from '../../model/profile';
+import {
+  FINALIZER_FRAME,
+  GC_DEBT_FRAME,
+  isFrame,
+  LARGE_ALLOCATION_FRAME,
+} from '../../model/known-frames';
+import type { Frame, Profile } from '../../model/profile';
 import { isFromAgent, type Step, stepsOf } from './sampled-rows';
 
 /** The collector's time that one line of one request is to blame for. */
 export interface CollectorWork {
-  /** A step that an `allocation` set off, an `explicit` call of `collectgarbage`, or a `finalizer` that it ran. */
-  readonly kind: 'allocation' | 'explicit' | 'finalizer';
+  /**
+   * A step that an `allocation` set off, the steps that followed a `large` one, an `explicit` call of `collectgarbage`,
+   * or a `finalizer` that it ran. The samples of `large` ones are divided among them by an estimate.
+   */
+  readonly kind: 'allocation' | 'large' | 'explicit' | 'finalizer';
   readonly samples: number;
   /** A finalizer has none, as it runs in whichever request comes by. */
   readonly request?: string;
@@ -23,19 +31,18 @@ const isCode = ({ frame }: Step): boolean => hasLuaFile(frame) || frame.kind ===
 const isProgram = ({ frame }: Step): boolean =>
   hasLuaFile(frame) && !frame.file.startsWith('builtin/');
 
-function blame(profile: Profile, row: number): Omit<CollectorWork, 'samples'> | undefined {
-  const steps = [...stepsOf(profile, row)];
-  const finalizer = steps.findLastIndex(({ frame }) => isFrame(frame, FINALIZER_FRAME));
-  if (finalizer >= 0) {
-    const inside = steps.slice(0, finalizer);
-    const { frame } = inside.findLast(isCode) ?? {};
-    return {
-      kind: 'finalizer',
-      name: frame?.name,
-      at: frame?.file && `${frame.file}:${frame.functionLine}`,
-    };
-  }
-  if (profile.rows.state?.[row] !== 'GC') return undefined;
+type Culprit = Omit<CollectorWork, 'samples'>;
+
+function finalizerOf(inside: readonly Step[]): Culprit {
+  const { frame } = inside.findLast(isCode) ?? {};
+  return {
+    kind: 'finalizer',
+    name: frame?.name,
+    at: frame?.file && `${frame.file}:${frame.functionLine}`,
+  };
+}
+
+function allocatorOf(steps: readonly Step[], request: string | undefined): Culprit {
   const code = steps.filter(isCode);
   const own = code.some(isProgram)
     ? code.findIndex(isProgram)
@@ -44,25 +51,50 @@ function blame(profile: Profile, row: number): Omit<CollectorWork, 'samples'> | 
   const isExplicit = code[0]?.frame.name === 'collectgarbage';
   return {
     kind: isExplicit ? 'explicit' : 'allocation',
-    request: profile.rows.request?.[row] || undefined,
+    request: request || undefined,
     name: step?.line ? luaFrameName({ ...step.frame, line: step.line }) : step?.frame.name,
     at: step?.line ? `${step.frame.file}:${step.line}` : undefined,
     calls: (step ? code[own - 1] : code[0])?.frame.name,
   };
 }
 
+function add(found: Map<string, CollectorWork>, culprit: Culprit, samples: number): void {
+  const key = JSON.stringify(culprit);
+  if (samples > 0)
+    found.set(key, { ...culprit, samples: (found.get(key)?.samples ?? 0) + samples });
+}
+
+/** Divides the samples of the collector's debt as those are that caught a large block being filled. */
+function* shareDebt(debt: number, sightings: readonly CollectorWork[]): Iterable<CollectorWork> {
+  let rest = sightings.reduce((sum, { samples }) => sum + samples, 0);
+  if (rest === 0) yield { kind: 'large', samples: debt };
+  for (const sighting of sightings) {
+    const samples = Math.round((debt * sighting.samples) / rest);
+    [debt, rest] = [debt - samples, rest - sighting.samples];
+    yield { ...sighting, samples };
+  }
+}
+
 /** Who makes the collector work, busiest first. Undefined for a profile that has no stacks for the collector's samples. */
 export function collectorWork(profile: Profile): CollectorWork[] | undefined {
   if (!isFromAgent(profile)) return undefined;
-  const { frames, rows, values } = profile;
-  const hasFinalizers = frames.some((frame) => isFrame(frame, FINALIZER_FRAME));
-  const found = new Map<string, CollectorWork>();
+  const { rows, values } = profile;
+  const [found, sightings] = [new Map<string, CollectorWork>(), new Map<string, CollectorWork>()];
+  let debt = 0;
   values.samples?.forEach((samples, row) => {
-    const work =
-      samples > 0 && (hasFinalizers || rows.state?.[row] === 'GC') && blame(profile, row);
-    const key = JSON.stringify(work);
-    if (work) found.set(key, { ...work, samples: (found.get(key)?.samples ?? 0) + samples });
+    if (samples === 0) return;
+    const steps = [...stepsOf(profile, row)];
+    const indexOf = (known: Frame): number =>
+      steps.findLastIndex(({ frame }) => isFrame(frame, known));
+    const [finalizer, request] = [indexOf(FINALIZER_FRAME), rows.request?.[row]];
+    if (finalizer >= 0) add(found, finalizerOf(steps.slice(0, finalizer)), samples);
+    else if (indexOf(GC_DEBT_FRAME) >= 0) debt += samples;
+    else if (rows.state?.[row] === 'GC') add(found, allocatorOf(steps, request), samples);
+    else if (indexOf(LARGE_ALLOCATION_FRAME) >= 0)
+      add(sightings, { ...allocatorOf(steps, request), kind: 'large' }, samples);
   });
+  for (const { samples, ...culprit } of shareDebt(debt, [...sightings.values()]))
+    add(found, culprit, samples);
   return [...found]
     .sort(([keyOfA, a], [keyOfB, b]) => b.samples - a.samples || compareText(keyOfA, keyOfB))
     .map(([, work]) => work);
