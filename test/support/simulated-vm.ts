@@ -64,7 +64,7 @@ export class SimulatedVm {
   /** As a table's array grows, in place. */
   resize(block, size) {
     const { address, size: oldSize } = block;
-    const site = { lua: 0x1000, line: Number(block.site.split(':')[1]) };
+    const site = block.at ?? { lua: 0x1000, line: Number(block.site.split(':')[1]) };
     this.encoder.event({ type: 'realloc', site, oldAddress: address, oldSize, address, size });
     this.bytes += size - oldSize;
     this.clock += size;

@@ -117,7 +117,7 @@ export class Collector {
     reach = evidenceReach;
     previousStart = start;
     start = now;
-    Turnover.sweepBegan(previousStart);
+    Turnover.sweepBegan(now);
     if (++Collector.sweeps === 1) firstStart = now;
     allocationsAtPreviousStart = allocationsAtStart;
     allocationsAtStart = allocationsAtLastFree = allocations;

@@ -2,6 +2,7 @@
 import { HeapEvent } from '../shared';
 import { Calls } from './calls';
 import { Collector } from './collector';
+import { Growths } from './growth';
 import { FIRST_EVENT, Homes } from './homes';
 import { addUpPatterns, Meaning, Meanings, Role } from './meanings';
 import { Slices } from './slices';
@@ -54,8 +55,12 @@ export function follow(count: u32): void {
       Step.allocate(event, meaning, birth);
       if (!ANALYSES) continue;
       totals.allocations += meaning.one;
-      if (meaning.isInternal) Collector.vmAllocated();
-      else Collector.programAllocated(meaning.size);
+      if (meaning.isInternal) {
+        Collector.vmAllocated();
+        Growths.vmAllocated();
+      } else {
+        Collector.programAllocated(meaning.size);
+      }
       if (totals.allocatedBytes >= nextPause) pause();
     } else if (meaning.role === Role.InternalFree) {
       meaning.count += meaning.one;

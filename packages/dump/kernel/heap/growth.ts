@@ -30,6 +30,15 @@ export class Growths {
     store<u64>(changetype<usize>(witness), siteAndSize, offsetof<Witness>('site'));
   }
 
+  /** The profiler makes many buffers when it lists the C symbols again. They must not crowd out the witnesses. */
+  static vmAllocated(): void {
+    const last = Growths.latest(0);
+    const before = Growths.latest(1);
+    if (before.site !== last.site || <f64>before.size < LEAST_FOLLOWED_SIZE) return;
+    v128.store(changetype<usize>(before), v128.load(changetype<usize>(last)));
+    allocations--;
+  }
+
   /** Keeps the history of the block that was just removed. `note` may be 0. */
   static holdHistory(note: usize): void {
     if (note !== 0) memory.copy(changetype<usize>(oldNote), note, NOTE_BYTES);
@@ -40,7 +49,10 @@ export class Growths {
   static replaced(oldSize: f64, wasRebuilt: bool, now: f64): void {
     const last = Growths.latest(0);
     const entry = LiveHeap.entryAt(last.address);
-    if (entry.key === 0 || <f64>last.size < DOUBLING * oldSize) return;
+    if (entry.key === 0) return;
+    // An old array that `table.new` made may have had any size.
+    const isOldArray = !wasRebuilt && entry.birth < 0 && popcnt(last.size - 8) === 1;
+    if (isOldArray ? <f64>last.size <= oldSize : <f64>last.size < DOUBLING * oldSize) return;
     const note = LiveHeap.noteOf(entry);
     const growth = note.growth(0);
     note.doublings = oldNote.doublings + 1;

@@ -9,6 +9,7 @@ export {
   endsWithCollection,
   firstSweepStart,
   lastSweepStart,
+  lastWholeSweepStart,
   reachOfOneSweep,
   reachOfTwoSweeps,
   sweepCount,
@@ -25,17 +26,11 @@ export {
 } from './meanings';
 export { evidenceTable } from './sites';
 export { sliceLength, startSlices } from './slices';
-export {
-  countReplaced,
-  countSurvivors,
-  isStillLive,
-  listSpared,
-  PERIODS,
-  startCensus,
-} from './survivors';
+export { countSurvivors, isStillLive, listSpared, PERIODS, startCensus } from './survivors';
 export { settleTallies, tallyCount } from './tallies';
 export { finishTimeline, POINTS } from './timeline';
 export { BATCH, TOTALS } from './totals';
+export { PAGE_TIMES, pageCount, PAGES, SIZES, SMALL_SIZES } from './turnover';
 
 // The live heap alone, for a caller that keeps its own totals.
 

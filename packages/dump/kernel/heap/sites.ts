@@ -27,7 +27,7 @@ export class Evidence {
   /** From the end of the recording: the address of its `Census`, or 0. */
   census: usize;
   liveBlocks: u32;
-  /** The size of the largest of its blocks that grew by doubling, and that the collector then freed. */
+  /** The size of the largest of its blocks that grew by doubling, and that were then freed or cut down. */
   largestDeadTable: f64;
   /** The hash parts from before the recording that it rebuilt at the same size. */
   rebuiltBytes: f64;

@@ -2,7 +2,7 @@
 import { HeapEvent } from '../shared';
 import { Amount } from './amount';
 import { BEFORE_RECORDING, Collector } from './collector';
-import { NOTED } from './entry';
+import { integerOf, NOTED } from './entry';
 import { Growths, LEAST_FOLLOWED_SIZE } from './growth';
 import { Homes } from './homes';
 import { LiveHeap, NO_BLOCK } from './live-heap';
@@ -83,7 +83,7 @@ export class Step {
     if (Collector.swept(birth, totals.allocatedBytes)) {
       const site = Sites.evidenceOf(tally.site);
       site.sparedDeaths++;
-      Turnover.sparedBlockDied(size);
+      Turnover.sparedBlockDied(size, birth);
       site.lateDeaths += <u32>Collector.wasSurvivor(birth);
     } else {
       Amount.add(tally.shortLived, Amount.ofBlock(size));
@@ -108,7 +108,7 @@ export class Step {
 
   static sweepAnyBlock(event: HeapEvent, meaning: Meaning): void {
     if (!Step.removeAnyBlock(event, meaning)) {
-      if (ANALYSES) Turnover.oldBlockFreed(meaning.size, Collector.sweeps);
+      if (ANALYSES) Turnover.oldBlockFreed(meaning.size);
       return;
     }
     if (ANALYSES && LiveHeap.note !== 0) Step.noteDeadTable(Tallies.at(LiveHeap.tally).site);
@@ -137,6 +137,7 @@ export class Step {
     const site = wasLive ? Step.forget(LiveHeap.tally, LiveHeap.size).site : 0;
     if (!ANALYSES) return;
     if (wasLive) Step.judgeLife(Tallies.at(LiveHeap.tally), LiveHeap.size, LiveHeap.birth);
+    if (wasLive && LiveHeap.note !== 0) Step.noteShrinking(event, meaning, site);
     if (meaning.role === Role.OldBlock) {
       resizedBirth = wasLive ? LiveHeap.birth : BEFORE_RECORDING;
       if (Meanings.at(event.next.pattern).size >= LEAST_FOLLOWED_SIZE)
@@ -146,11 +147,21 @@ export class Step {
       const last = Growths.latest(0);
       if (wasLive && last.site === site && <f64>last.size > LiveHeap.size)
         LiveHeap.entryAt(last.address).birth = <f32>LiveHeap.birth;
+      if (!wasLive && <f64>last.size === 2 * meaning.size && meaning.size >= LEAST_FOLLOWED_SIZE)
+        LiveHeap.entryAt(last.address).birth = <f32>BEFORE_RECORDING;
       if (<f64>last.size === meaning.size) Step.noteRebuilding(wasLive, site);
       if (<f64>last.size < LEAST_FOLLOWED_SIZE) return;
       Growths.holdHistory(LiveHeap.note);
       Growths.replaced(meaning.size, true, totals.allocatedBytes);
     }
+  }
+
+  /** A queue's array is dropped or cut down as its keys move on, and then grows again. */
+  static noteShrinking(event: HeapEvent, meaning: Meaning, site: u32): void {
+    const isArray = popcnt(integerOf(meaning.size) - 8) === 1;
+    const grows =
+      meaning.role === Role.OldBlock && Meanings.at(event.next.pattern).size >= meaning.size;
+    if (isArray && !grows) Step.noteDeadTable(site);
   }
 
   /** A table whose keys come and go is rehashed at the same size. For an old table, that is no new block. */

@@ -1,7 +1,6 @@
 // At the end of a recording, walks the live blocks.
 import { take } from '../shared/pool';
 import { Amount } from './amount';
-import { firstSweepStart, lastSweepStart, lastWholeSweepStart } from './collector';
 import { Entry, integerOf, NOTED } from './entry';
 import { doubtCount, Gaps } from './gaps';
 import { countedBlock, grownBlock } from './host';
@@ -12,30 +11,31 @@ import { Regions } from './regions';
 import { Evidence, Sites } from './sites';
 import { Tallies, Tally } from './tallies';
 import { totals } from './totals';
-import { Turnover } from './turnover';
+import { placeOf, SIZES, Turnover } from './turnover';
 
 /** V8 optimizes WebAssembly only between calls, so one long call would run slowly to its end. */
 const SLOTS_IN_A_CALL: u32 = 64;
 /** A site with fewer live blocks gets no census. */
 const FEWEST_BLOCKS: u32 = 4;
-const CENSUS_BYTES: usize = 768;
+const CENSUS_BYTES: usize = 1536;
 
-/** A site's live blocks, less those that grew. A `u32` follows for each period: how many were born in it. */
+/**
+ * A site's live blocks, less those that grew. A `u32` follows for each period, which says how many were
+ * born in it, and then one for each size, which says how many of it were spared.
+ */
 @unmanaged
 export class Census {
   survivedBytes: f64;
   /** Of the blocks that at least one sweep has left alone. */
   sparedBytes: f64;
   sparedBlocks: f64;
-  /** Of the survivors: the part that only replaces old blocks. */
-  replacedBytes: f64;
   /** How many spared blocks have the size of a boxed pointer. */
   pointers: u32;
   padding: u32;
   largestSurvivor: f64;
 }
 
-export const PERIODS = <u32>((CENSUS_BYTES - offsetof<Census>()) / 4);
+export const PERIODS = <u32>((CENSUS_BYTES - offsetof<Census>()) / 4) - SIZES;
 
 /** The latest births that two whole sweeps, and that one, have looked at. */
 let horizon: f64 = 0;
@@ -48,10 +48,6 @@ export function startCensus(twoSweeps: f64, oneSweep: f64): void {
     const tally = Tallies.at(index);
     if (tally.liveBlocks > 0) Sites.evidenceOf(tally.site).liveBlocks += <u32>tally.liveBlocks;
   }
-}
-
-function isUndying(site: Evidence): bool {
-  return site.lateDeaths < FEWEST_BLOCKS;
 }
 
 class Count {
@@ -69,10 +65,11 @@ class Count {
     if (birth > nearHorizon) return;
     Amount.add(site.census + offsetof<Census>('sparedBytes'), Amount.ofBlock(size));
     census.pointers += (<u32>(size === 16)) | (<u32>(size === 24));
+    const ofSize = site.census + offsetof<Census>() + 4 * (PERIODS + placeOf(size));
+    store<u32>(ofSize, load<u32>(ofSize) + 1);
     if (birth > horizon) return;
     census.survivedBytes += size;
     census.largestSurvivor = max(census.largestSurvivor, size);
-    Turnover.survived(size, isUndying(site));
   }
 
   @inline static inTally(tally: Tally, size: f64, birth: f64): void {
@@ -87,6 +84,7 @@ function countAnyBlock(entry: Entry): void {
   const note = changetype<Note>(LiveHeap.note);
   const hasGrown = LiveHeap.note !== 0 && note.doublings > 0;
   const isInDoubt = Gaps.isInDoubt(hasGrown ? note.growth(0).time : entry.birth);
+  Turnover.spared(LiveHeap.size, entry.birth);
   if (!isInDoubt) Count.inTally(tally, LiveHeap.size, entry.birth);
   if (!hasGrown)
     Count.inCensus(Sites.evidenceOf(tally.site), LiveHeap.size, entry.birth, isInDoubt);
@@ -108,6 +106,7 @@ export function countSurvivors(first: u32): u32 {
       const tally = Tallies.at(entry.tally);
       const size = entry.size;
       const birth = <f64>entry.birth;
+      Turnover.spared(size, birth);
       Count.inTally(tally, size, birth);
       Count.inCensus(Sites.evidenceOf(tally.site), size, birth, false);
     }
@@ -119,29 +118,6 @@ export function countSurvivors(first: u32): u32 {
 function isInCensus(site: u32): bool {
   const hasGrown = LiveHeap.note !== 0 && changetype<Note>(LiveHeap.note).doublings > 0;
   return Sites.evidenceOf(site).census !== 0 && !hasGrown && !Gaps.isInDoubt(LiveHeap.birth);
-}
-
-/** After `countSurvivors`, and called as it is. */
-export function countReplaced(first: u32): u32 {
-  if (Turnover.frees < FEWEST_BLOCKS) return 0;
-  const from = firstSweepStart();
-  const to = lastWholeSweepStart() > from ? lastWholeSweepStart() : lastSweepStart();
-  if (first === 0) Turnover.findRates(from, to, horizon);
-  const end = min(first + SLOTS_IN_A_CALL, Regions.slotCount);
-  for (let slot = first; slot < end; slot++) {
-    const count = Regions.listBlocks(slot);
-    for (let index: u32 = 0; index < count; index++) {
-      const entry = Region.listed(index);
-      if (entry.birth < 0 || entry.birth > horizon) continue;
-      LiveHeap.read(entry);
-      const site = Tallies.at(LiveHeap.tally).site;
-      if (!isInCensus(site)) continue;
-      const evidence = Sites.evidenceOf(site);
-      const census = changetype<Census>(evidence.census);
-      census.replacedBytes += Turnover.replacedBytes(LiveHeap.size, isUndying(evidence));
-    }
-  }
-  return end < Regions.slotCount ? end : 0;
 }
 
 /** After `countSurvivors`, and called as it is. Tells of the blocks in the censuses that a sweep has spared. */

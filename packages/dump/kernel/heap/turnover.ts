@@ -1,102 +1,92 @@
-// A full ring or cache frees its old blocks as fast as it makes new ones. The old ones are from before
-// the recording and have no site, so they are matched by their size. All tables have one size, so the
-// old blocks of a cache that has long since turned over must not excuse a leak elsewhere.
+// Keeps the books of each size of block, from sweep to sweep. Blocks from before the recording have no
+// site, so their size is all that can show what took their place.
 import { integerOf } from './entry';
 
-const SIZES: u32 = 1024;
-const TABLE_BYTES = SIZES * 4;
+/** Text varies in length, so sizes are rounded: small ones to 8 bytes, and the others by their logarithm. */
+export const SMALL_SIZES: u32 = 128;
+export const SIZES: u32 = 192;
 /** A boxed pointer often has a finalizer, and is then freed one sweep later. */
 const LARGEST_POINTER: f64 = 24;
-/** The copies are this far apart in time, so one of them is from the first half of the recording. */
-const COPIES: u32 = 8;
-const COPY_RATIO: f64 = 1.2;
-/** Over less of the recording than this, frees show no rate. */
-const LEAST_LATE_SHARE: f64 = 0.25;
+const MOST_PAGES: u32 = 16;
+/** The first page and this many of the latest are never joined to another. */
+const LATEST_PAGES: u32 = 4;
 
-/** For each size, the old blocks that were freed, and the new ones that died after a sweep had spared them. */
-const FREED = memory.data(<i32>TABLE_BYTES, 4);
-const DIED = memory.data(<i32>TABLE_BYTES, 4);
-/** The new ones that survived: all, and those of sites whose survivors were never seen to die. */
-const SURVIVED = memory.data(<i32>TABLE_BYTES, 4);
-const UNDYING = memory.data(<i32>TABLE_BYTES, 4);
-/** A ring of copies of `FREED`, and for each the time by which its blocks had died. */
-const FREED_COPIES = memory.data(<i32>(COPIES * TABLE_BYTES), 4);
-const COPY_TIMES = memory.data(<i32>(COPIES * 8), 8);
-let copies: u32 = 0;
-
-/** The copy that divides the early frees from the late ones, or 0. */
-let earlyFreed: usize = 0;
-/** These even out the times for which frees and survivors were counted. */
-let wholeScale: f64 = 0;
-let lateScale: f64 = 0;
-
-/** Text varies in length, so sizes are rounded. The largest share places by their logarithm. */
-function placeOf(size: f64): usize {
-  if (size < <f64>(4 * SIZES)) return 4 * (integerOf(size) / 8);
-  const logarithm = (<u32>(reinterpret<u64>(size) >> 49)) & (SIZES / 2 - 1);
-  return 4 * (SIZES / 2 + logarithm);
+/** What happened to one size since the page before. */
+@unmanaged
+export class Account {
+  /** The change in how many blocks the collector spared. */
+  gained: i32;
+  /** The blocks that it freed: those from before the recording, and new ones that it had once spared. */
+  oldFrees: i32;
+  sparedFrees: i32;
 }
 
-function countIn(table: usize, size: f64): void {
-  store<u32>(table + placeOf(size), load<u32>(table + placeOf(size)) + 1);
+const PAGE_BYTES = <u32>(SIZES * offsetof<Account>());
+/** A page has an `Account` for each size, and ends with the sweep that began at its time. */
+export const PAGES = memory.data(<i32>(MOST_PAGES * PAGE_BYTES), 8);
+export const PAGE_TIMES = memory.data(<i32>(MOST_PAGES * 8), 8);
+let pages: u32 = 0;
+
+export function pageCount(): u32 {
+  return pages;
 }
 
-function timeOfCopy(copy: u32): f64 {
-  return load<f64>(COPY_TIMES + 8 * (copy % COPIES));
+export function placeOf(size: f64): u32 {
+  if (size < <f64>(8 * SMALL_SIZES)) return integerOf(size) / 8;
+  const quarterOctaves = <u32>(
+    ((reinterpret<u64>(size) - reinterpret<u64>(8.0 * SMALL_SIZES)) >> 50)
+  );
+  return min(SMALL_SIZES + quarterOctaves, SIZES - 1);
 }
 
-/** How many survivors of a size the old blocks make up for. */
-function replacedBlocks(place: usize): f64 {
-  const freed = <f64>load<u32>(FREED + place);
-  if (earlyFreed === 0) return wholeScale * freed;
-  const early = <f64>load<u32>(earlyFreed + place);
-  // Where new blocks die too, the early frees were theirs. Otherwise they may be a periodic clean-up.
-  const unclaimed = freed - min(early, <f64>load<u32>(DIED + place));
-  return min(wholeScale * freed, max(lateScale * (freed - early), wholeScale * unclaimed));
+function timeOf(page: u32): f64 {
+  return load<f64>(PAGE_TIMES + 8 * page);
+}
+
+function accountOf(page: u32, size: f64): Account {
+  return changetype<Account>(PAGES + page * PAGE_BYTES + placeOf(size) * offsetof<Account>());
+}
+
+/** Joins the two pages that cover the least time. */
+function makeRoom(): void {
+  let first: u32 = 1;
+  for (let page: u32 = 2; page + 1 < pages - LATEST_PAGES; page++)
+    if (timeOf(page + 1) - timeOf(page - 1) < timeOf(first + 1) - timeOf(first - 1)) first = page;
+  const start = PAGES + first * PAGE_BYTES;
+  for (let at = start; at < start + PAGE_BYTES; at += 4)
+    store<i32>(at + PAGE_BYTES, load<i32>(at) + load<i32>(at + PAGE_BYTES));
+  const later = --pages - first;
+  memory.copy(start, start + PAGE_BYTES, later * PAGE_BYTES);
+  memory.copy(PAGE_TIMES + 8 * first, PAGE_TIMES + 8 * (first + 1), 8 * later);
+  memory.fill(PAGES + pages * PAGE_BYTES, 0, PAGE_BYTES);
 }
 
 export class Turnover {
-  static frees: u32 = 0;
+  static sweepBegan(now: f64): void {
+    if (pages === MOST_PAGES) makeRoom();
+    store<f64>(PAGE_TIMES + 8 * pages++, now);
+  }
 
   /** The first sweep frees what was garbage already when the recording began. */
-  @inline static oldBlockFreed(size: f64, sweeps: u32): void {
-    if (sweeps < (size <= LARGEST_POINTER ? 3 : 2)) return;
-    countIn(FREED, size);
-    Turnover.frees++;
+  @inline static oldBlockFreed(size: f64): void {
+    if (pages < 2) return;
+    const account = accountOf(pages - 1, size);
+    account.gained--;
+    account.oldFrees += <i32>(size > LARGEST_POINTER || pages > 2);
   }
 
-  @inline static sparedBlockDied(size: f64): void {
-    countIn(DIED, size);
+  /** Enters a block on the page of the first sweep that spared it. */
+  static spared(size: f64, birth: f64): void {
+    let page = pages;
+    while (page > 0 && timeOf(page - 1) > birth) page--;
+    if (page < pages) accountOf(page, size).gained++;
   }
 
-  /** The sweeps so far have freed all that was dead at `previousStart`. */
-  static sweepBegan(previousStart: f64): void {
-    if (copies > 0 && previousStart < COPY_RATIO * timeOfCopy(copies - 1)) return;
-    memory.copy(FREED_COPIES + TABLE_BYTES * (copies % COPIES), FREED, TABLE_BYTES);
-    store<f64>(COPY_TIMES + 8 * (copies++ % COPIES), previousStart);
-  }
-
-  @inline static survived(size: f64, isUndying: bool): void {
-    countIn(SURVIVED, size);
-    if (isUndying) countIn(UNDYING, size);
-  }
-
-  /** The old blocks that were freed had died between `from` and `to`, and the survivors were born by `horizon`. */
-  static findRates(from: f64, to: f64, horizon: f64): void {
-    wholeScale = horizon / (to - from);
-    earlyFreed = 0;
-    for (let copy = copies - min(copies, COPIES); copy < copies; copy++) {
-      const time = timeOfCopy(copy);
-      if (time <= from || time > to / 2 || to - time < LEAST_LATE_SHARE * horizon) continue;
-      earlyFreed = FREED_COPIES + TABLE_BYTES * (copy % COPIES);
-      lateScale = horizon / (to - time);
-    }
-  }
-
-  /** How much of a survivor is made up for by old blocks of its size. */
-  static replacedBytes(size: f64, isUndying: bool): f64 {
-    const place = placeOf(size);
-    const survivors = <f64>load<u32>((isUndying ? UNDYING : SURVIVED) + place);
-    return size * min(1, replacedBlocks(place) / max(survivors, 1));
+  static sparedBlockDied(size: f64, birth: f64): void {
+    if (pages === 0) return;
+    Turnover.spared(size, birth);
+    const account = accountOf(pages - 1, size);
+    account.gained--;
+    account.sparedFrees++;
   }
 }

@@ -88,14 +88,28 @@ export interface SuspectSite {
   readonly moreToRecord?: number;
 }
 
+/**
+ * - `turnover`: its blocks pile up, but may only replace older ones of their size.
+ * - `old-table`: a table from before the recording grew there, too seldom to show a rate.
+ * - `unclear`: it gained much in some other way.
+ */
+export type SiteDoubt = 'turnover' | 'old-table' | 'unclear';
+
+/** A site that could be neither suspected nor cleared. */
+export interface UndecidedSite {
+  /** An index into `Profile.frames`. */
+  readonly frame: number;
+  readonly doubt: SiteDoubt;
+}
+
 /** What is known of leaks. Unlike `Profile.heap`, it outlasts a merge. */
 export interface LeakFindings {
   /** Each memory recording that went in. */
   readonly recordings: readonly RecordingVerdict[];
   /** Those of every recording, whatever was filtered out since. `findLeaks` sums them up. */
   readonly suspects: readonly SuspectSite[];
-  /** The frames of the sites that gained much, and could be neither suspected nor cleared. */
-  readonly undecided: readonly number[];
+  /** Those of every recording too. */
+  readonly undecided: readonly UndecidedSite[];
 }
 
 const FRAME_FIELDS = ['frame', 'keeper', 'caller', 'leader'] as const;
@@ -105,7 +119,7 @@ export function framesOfFindings({ suspects, undecided }: LeakFindings): number[
   const ofSuspects = suspects.flatMap((suspect) =>
     FRAME_FIELDS.flatMap((field) => suspect[field] ?? []),
   );
-  return [...ofSuspects, ...undecided];
+  return [...ofSuspects, ...undecided.map(({ frame }) => frame)];
 }
 
 /** The same findings, for a profile whose frames have other indices. */
@@ -121,7 +135,7 @@ export function renumberFindings(
         if (suspect[field] !== undefined) renumbered[field] = frameOf(suspect[field]);
       return renumbered;
     }),
-    undecided: undecided.map(frameOf),
+    undecided: undecided.map((site) => ({ ...site, frame: frameOf(site.frame) })),
   };
 }
 

@@ -35,10 +35,8 @@ export function withoutOwnSites(profile: Profile): Profile {
     0,
   );
   const suspects = leaks?.suspects.filter(({ frame }) => !isInAgent(frames[frame])) ?? [];
-  const undecided = leaks?.undecided.filter((frame) => !isInAgent(frames[frame])) ?? [];
-  const accused = new Set(
-    [...suspects.map(({ frame }) => frame), ...undecided].map((frame) => frames[frame].name),
-  );
+  const undecided = leaks?.undecided.filter(({ frame }) => !isInAgent(frames[frame])) ?? [];
+  const accused = new Set([...suspects, ...undecided].map(({ frame }) => frames[frame].name));
 
   function isOwn(row: number, count: number, size: number): boolean {
     const frame = frameOf(row);

@@ -9,11 +9,8 @@ import {
   type Profile,
 } from '@ljprof/profile';
 
-/** A Lua heap that is smaller holds too little for its age to be the news. */
-const LARGE_HEAP = 32 * 2 ** 20;
-
-const TURNOVER_DOUBT =
-  ' A small leak can hide behind a cache that turns over slowly; `ljprof diff` of two heap snapshots shows it.';
+/** Tarantool's own Lua takes about half of this, so a smaller heap holds too little for its age to be the news. */
+const LARGE_HEAP = 8 * 2 ** 20;
 
 const GROWTHS: Readonly<Record<Growth['what'], (amount: number) => string>> = {
   resident: (amount) => `memory outside the Lua heap grew by at least ${formatBytes(amount)}`,
@@ -102,7 +99,7 @@ export function scopeText(profile: Profile, { sites }: Leaks): string | undefine
   const survived = sites.reduce((sum, { bytes }) => sum + bytes, 0);
   const share = Number(Math.min(100, (100 * survived) / luaHeap).toPrecision(2));
   const judged = `Of the Lua heap's ${formatBytes(luaHeap)}, ${formatBytes(survived)} (${share}%) was born in the recording, outlived the collector, and so could be judged.`;
-  const rest = `${formatBytes(older)} is older than the recording, which cannot show who holds it.`;
+  const rest = `${formatBytes(older)} is older than the recording, which cannot show who holds it, or whether a table there is filling room that it already has.`;
   const pointer = 2 * older > luaHeap && '`ljprof record --heap` can.';
   return [course, judged, rest, pointer].filter(Boolean).join(' ');
 }
@@ -117,6 +114,5 @@ export function howFoundText({ heap, leaks }: Profile, collected = false): strin
   if (!heap) return 'Each recording is judged alone, and their survivors are added up.';
   const end = heap.timeline.time[heap.timeline.time.length - 1];
   const judged = Math.round((100 * (end - heap.leaks.minimumAge)) / end);
-  const turnover = heap.sites.some(({ note }) => note === 'turnover') ? TURNOVER_DOUBT : '';
-  return `Listed are the live blocks that two whole sweeps left alone: those from the first ${judged}% of the recording. Later ones may be garbage, so a leak is larger than it shows here.${turnover}`;
+  return `Listed are the live blocks that two whole sweeps left alone: those from the first ${judged}% of the recording. Later ones may be garbage, so a leak is larger than it shows here.`;
 }

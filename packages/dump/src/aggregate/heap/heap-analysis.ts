@@ -17,7 +17,7 @@ import { RisingSizes } from '../leaks/rising-sizes';
 import { judgeSweeps, type Sweeps, verdictOn } from '../leaks/sweeps';
 import { type HeapKernel, heapTotalsOf, newHeapKernel } from './kernel';
 import { type KernelHost, TotalsField } from './kernel.generated';
-import { callsOf, Censuses, grownBlockAt, sweepFactsOf } from './leak-evidence';
+import { booksOf, callsOf, Censuses, grownBlockAt, sweepFactsOf } from './leak-evidence';
 import { historyOf, rowsByName } from './site-histories';
 import { allocationsBy, finishTimeline, floorRiseOf } from './timeline';
 
@@ -71,9 +71,6 @@ export class HeapAnalysis {
     if (!sweeps.verdict.conclusive) return;
     kernel.startCensus(sweeps.horizon, sweeps.nearHorizon);
     walk(kernel.countSurvivors);
-    const timeOfOldFrees = sweeps.lastStart - sweeps.firstStart;
-    // Over a short time, such as that between two forced collections, frees show no rate.
-    if (timeOfOldFrees > sweeps.now / 4) walk(kernel.countReplaced);
   }
 
   finish(
@@ -108,13 +105,17 @@ export class HeapAnalysis {
       frames,
       sweeps,
       periods: censuses.periods,
+      books: booksOf(kernel, sweeps),
       allocationsBy: (time) => allocationsBy(points, time),
       hasTraceSites: streamVersion > 1,
     });
     const judgements = places.map((place) => judge.judge(place));
-    const cases = judgements.flatMap(({ suspect }, at) =>
-      suspect ? { suspect, place: places[at], keeper: judge.keeperOf(places[at]) } : [],
-    );
+    const cases = judgements.flatMap(({ suspect }, at) => {
+      const place = places[at];
+      return suspect
+        ? { suspect, place, keeper: judge.keeperOf(place), kept: judge.keptBy(place) }
+        : [];
+    });
     const histories = places.flatMap(({ sites, survivedBlocks }, at) => {
       const hasLine = groups[at].isTop || judgements[at].suspect !== undefined;
       return hasLine || survivedBlocks > 0
@@ -137,9 +138,9 @@ export class HeapAnalysis {
       leaks: {
         recordings: [verdictOn(name, sweeps)],
         suspects: this.traceSuspects(cases, evidence),
-        undecided: places
-          .filter((_, at) => judgements[at].isUndecided)
-          .map(({ sites }) => sites[0]),
+        undecided: judgements.flatMap(({ doubt }, at) =>
+          doubt ? { frame: places[at].sites[0], doubt } : [],
+        ),
       },
     };
   }

@@ -4,8 +4,11 @@ import type { Calls } from '../leaks/callers';
 import type { GrownBlock, Growth } from '../leaks/grown-blocks';
 import type { Census } from '../leaks/judge-sites';
 import type { SweepFacts, Sweeps } from '../leaks/sweeps';
+import type { Books } from '../leaks/turnover';
 import { type HeapKernel, heapTotalsOf, Records } from './kernel';
 import {
+  AccountField,
+  AccountSize,
   CallField,
   CallSize,
   CensusField,
@@ -24,6 +27,9 @@ import {
 } from './kernel.generated';
 import { allocationsBy, type Point } from './timeline';
 
+/** The final collections lie in this last moment of a recording. */
+const FORCED_FROM = 0.99;
+
 export function sweepFactsOf(kernel: HeapKernel, endsWithCollection: boolean): SweepFacts {
   const doubts = new Records(kernel, kernel.DOUBTS.value, DoubtSize.Bytes);
   return {
@@ -38,6 +44,32 @@ export function sweepFactsOf(kernel: HeapKernel, endsWithCollection: boolean): S
       from: doubts.double(DoubtField.From, at),
       to: doubts.double(DoubtField.To, at),
     })),
+  };
+}
+
+export function booksOf(kernel: HeapKernel, { now, endsWithCollection, doubts }: Sweeps): Books {
+  const [sizes, small] = [kernel.SIZES.value, kernel.SMALL_SIZES.value];
+  const end = endsWithCollection ? now : kernel.lastWholeSweepStart();
+  const times = [
+    ...new Float64Array(kernel.memory.buffer, kernel.PAGE_TIMES.value, kernel.pageCount()),
+  ].filter((time) => time <= end);
+  const accounts = new Records(kernel, kernel.PAGES.value, AccountSize.Bytes);
+  const seriesOf = (field: AccountField, size: number): number[] => {
+    let total = 0;
+    return times.map(
+      (_, page) => page && (total += accounts.integer(field, page * sizes + size) | 0),
+    );
+  };
+  return {
+    times: times.map((time) => time / now),
+    sizes: Array.from({ length: sizes }, (_, size) => ({
+      bytes: size < small ? 8 * size + 4 : 8 * small * 2 ** ((size - small) / 4),
+      gained: seriesOf(AccountField.Gained, size),
+      oldFrees: seriesOf(AccountField.OldFrees, size),
+      sparedFrees: seriesOf(AccountField.SparedFrees, size),
+    })),
+    lastUsual: times.filter((time) => !endsWithCollection || time < FORCED_FROM * now).length - 1,
+    isDamaged: doubts.length > 0,
   };
 }
 
@@ -94,6 +126,7 @@ export class Censuses {
   private readonly sound: number[];
   private readonly every: number[];
   private readonly sites: Records;
+  private readonly sizeCount: number;
 
   constructor(
     private readonly kernel: HeapKernel,
@@ -102,6 +135,7 @@ export class Censuses {
     points: readonly Point[],
   ) {
     this.sites = new Records(kernel, evidenceAddress, EvidenceSize.Bytes);
+    this.sizeCount = kernel.SIZES.value;
     const all = kernel.PERIODS.value;
     const startOf = (period: number): number => (period * sweeps.now) / all;
     this.every = Array.from({ length: all }, (_, period) => period);
@@ -166,7 +200,15 @@ export class Censuses {
     const counts = this.every.map((period) =>
       sum(records.map((record) => record.integer(CensusSize.Ints + period))),
     );
+    const sizes = new Map<number, number>();
+    for (const record of records) {
+      for (let size = 0; size < this.sizeCount; size++) {
+        const count = record.integer(CensusSize.Ints + this.every.length + size);
+        if (count > 0) sizes.set(size, (sizes.get(size) ?? 0) + count);
+      }
+    }
     return {
+      sizes,
       counts: this.sound.map((period) => counts[period]),
       countsWithDoubtful: counts,
       survivedBytes,
@@ -177,7 +219,6 @@ export class Censuses {
       sparedBlocks,
       meanSize: sparedBytes / (sparedBlocks || 1),
       pointers: sum(records.map((record) => record.integer(CensusField.Pointers))),
-      replaced: total(CensusField.ReplacedBytes) / (survivedBytes || 1),
       lateDeaths: sum(ofSites(EvidenceField.LateDeaths)),
       // With no such sweep, any block that died might have been spared by one.
       sparedDeathsASweep:

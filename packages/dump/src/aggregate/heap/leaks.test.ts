@@ -264,6 +264,28 @@ describe('one leak is one suspect', () => {
     ]);
   });
 
+  test("a library's table is part of the leak that it keeps, and a later table of numbers is not", () => {
+    const vm = new SimulatedVm(100_000, [
+      { type: 'lua', address: 0x2000, chunk: '@builtin/fiber.lua', line: 0 },
+    ]);
+    const registry = vm.allocate(7, 24, { at: library(7) });
+    const numbers = vm.allocate(FILLED_CACHE, 24);
+    for (let length = 0; length < 8000; length++) {
+      vm.allocate(GARBAGE, 1000, { isDead: true });
+      vm.allocate(LEAK, 64);
+      // The numbers' array grows one step before the registry does.
+      if (8 * length + 8 > registry.size) vm.resize(registry, 2 * registry.size - 8);
+      if (8 * length + 16 > numbers.size) vm.resize(numbers, 2 * numbers.size - 8);
+    }
+    const { suspects } = findLeaks(aggregate([vm.stop()]));
+    expect(
+      suspects.map(({ name, likelyCaller, alongWith }) => [name, likelyCaller, alongWith]),
+    ).toEqual([
+      [`app.lua:${LEAK}`, undefined, ['builtin/fiber.lua:7']],
+      [`app.lua:${FILLED_CACHE}`, undefined, undefined],
+    ]);
+  });
+
   test('a busy line is not blamed for what follows it, and leaks at different rates stay apart', () => {
     const suspects = suspectsOf((allocate, request) => {
       for (const line of [1, 2, 1]) allocate(library(line));
@@ -310,25 +332,32 @@ describe('beside a cache of blocks of the same size, which was full before the r
   const STEPS = 24_000;
 
   /** Each step replaces one entry. `leakEvery` is in steps, and `cleanEvery` delays the old entries' end. */
-  function leaksWith({ entries, leakEvery = Infinity, cleanEvery = 1, baseBytes = 1e6 }) {
-    const vm = new SimulatedVm(baseBytes);
+  function leaksWith({ entries, leakEvery = Infinity, leakAt = LEAK, cleanEvery = 1 }) {
+    const vm = new SimulatedVm(1e6);
     const cache = Array.from({ length: entries }, () => vm.addOlder(64));
     for (let step = 1, oldest = 0; step <= STEPS; step++) {
       vm.allocate(GARBAGE, 1000, { isDead: true });
       cache.push(vm.allocate(ROTATING_CACHE, 64));
       while (step % cleanEvery === 0 && oldest < step) cache[oldest++].isDead = true;
-      if (step % leakEvery === 0) vm.allocate(LEAK, 64);
+      if (step % leakEvery === 0) vm.allocate(leakAt, 64);
     }
-    const { conclusive, suspects } = findLeaks(aggregate([vm.stop()]));
-    return [conclusive, suspects.map(({ name }) => name)];
+    const { conclusive, suspects, growth = [] } = findLeaks(aggregate([vm.stop()]));
+    const causes = growth.map(({ evidence }) => evidence);
+    return [conclusive, suspects.map(({ name }) => name), ...causes];
   }
 
-  test.each([0.2, 0.4])('a small leak shows if an entry lives for %d of the recording', (life) => {
-    expect(leaksWith({ entries: life * STEPS, leakEvery: 100 })).toEqual([
-      true,
-      [`app.lua:${LEAK}`],
-    ]);
-  });
+  test.each([
+    [0.2, 100],
+    [0.4, 100],
+    [0.7, 100],
+    [2, 100],
+    [1, 2],
+  ])(
+    'a leak shows if an entry lives for %d of the recording, and one step in %d leaks',
+    (life, leakEvery) => {
+      expect(leaksWith({ entries: life * STEPS, leakEvery })).toEqual([true, [`app.lua:${LEAK}`]]);
+    },
+  );
 
   test.each([0.2, 0.5, 0.7, 0.9, 2])('the cache alone is cleared, with a life of %d', (life) => {
     expect(leaksWith({ entries: life * STEPS })).toEqual([true, []]);
@@ -338,8 +367,64 @@ describe('beside a cache of blocks of the same size, which was full before the r
     expect(leaksWith({ entries: STEPS, cleanEvery: 0.4 * STEPS })[1]).toEqual([]);
   });
 
-  test('a leak that cannot be told from a slow cache is not cleared', () => {
-    expect(leaksWith({ entries: STEPS, leakEvery: 2 })).toEqual([false, []]);
+  test.each([
+    ['is small beside its swings', { entries: STEPS, leakEvery: 400, cleanEvery: 2500 }],
+    ["shares a slow cache's line", { entries: STEPS, leakEvery: 50, leakAt: ROTATING_CACHE }],
+    ["shares a fast cache's line", { entries: 0.3 * STEPS, leakEvery: 50, leakAt: ROTATING_CACHE }],
+  ])('a leak that %s is not cleared', (_, service) => {
+    expect(leaksWith(service)).toEqual([false, [], expect.stringMatching(/as in a cache/)]);
+  });
+});
+
+test.each([
+  ['is no suspect', Infinity, []],
+  ['does not hide a late leak', 10, [`app.lua:${LEAK}`]],
+])('a queue whose code moves to another site %s', (_, leakEvery, suspects) => {
+  const vm = new SimulatedVm(1e6);
+  const queue = [];
+  for (let step = 1; step <= 24_000; step++) {
+    vm.allocate(GARBAGE, 1000, { isDead: true });
+    queue.push(vm.allocate(step < 17_000 ? FILLED_CACHE : ROTATING_CACHE, 64));
+    if (queue.length > 3000) queue.shift().isDead = true;
+    if (step > 17_000 && step % leakEvery === 0) vm.allocate(LEAK, 64);
+  }
+  const leaks = findLeaks(aggregate([vm.stop()]));
+  expect([leaks.conclusive, leaks.suspects.map(({ name }) => name)]).toEqual([true, suspects]);
+});
+
+describe('a table from before the recording', () => {
+  /** `grow` is called at each of `times`, which are shares of the recording. */
+  function causesOf(size, times, grow) {
+    const vm = new SimulatedVm(300_000);
+    const table = vm.addOlder(size, { site: `app.lua:${LEAK}` });
+    for (let step = 0; step < 10_000; step++) {
+      vm.allocate(GARBAGE, 1000, { isDead: true });
+      if (times.includes(step / 10_000)) grow(vm, table);
+    }
+    const { suspects, growth = [] } = findLeaks(aggregate([vm.stop()]));
+    return [...suspects, ...growth].map(({ evidence }) => evidence);
+  }
+  const double = (vm, array) => vm.resize(array, 2 * array.size - 8);
+  const rehash = (vm, { address, size }) => {
+    vm.allocate(LEAK, 2 * size);
+    const site = { lua: 0x1000, line: LEAK };
+    vm.encoder.event({ type: 'free', site, oldAddress: address, oldSize: size });
+  };
+
+  test.each([
+    ['doubles early', 32_776, [0.1], double],
+    ['doubles late', 32_776, [0.99], double],
+    ['doubles twice, and is not yet due again', 32_776, [0.05, 0.4], double],
+    ['outgrows its first size', 60_000, [0.1], (vm, array) => vm.resize(array, 65_544)],
+    ['doubles its hash part', 24_576, [0.1], rehash],
+  ])('is not cleared if it %s', (_, size, times, grow) => {
+    expect(causesOf(size, times, grow)).toEqual([
+      expect.stringMatching(/^app\.lua:3 .* a table from before the recording grew/),
+    ]);
+  });
+
+  test('is cleared if it stops doubling', () => {
+    expect(causesOf(32_776, [0.05, 0.1], double)).toEqual([]);
   });
 });
 

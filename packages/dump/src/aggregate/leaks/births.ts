@@ -22,8 +22,6 @@ export interface Births {
   readonly counts: readonly number[];
   readonly countsWithDoubtful: readonly number[];
   readonly meanSize: number;
-  /** The share of the survivors' bytes that only replaces blocks from before the recording. */
-  readonly replaced: number;
   /** Blocks that were freed after two sweeps had spared them. */
   readonly lateDeaths: number;
   /** Those that were freed after one had, for each sweep. */
@@ -35,11 +33,9 @@ export type Course =
   | { readonly kind: 'levelled' | 'unknown'; readonly note?: SiteNote };
 
 const UNKNOWN: Course = { kind: 'unknown' };
-/** A ring and a leak of blocks of one size look like this, both of them. */
-const PARTLY_REPLACED: Course = { kind: 'unknown' };
 const LEVELLED: Course = { kind: 'levelled' };
 const SLOWING: Course = { kind: 'levelled', note: 'slowing' };
-const TURNOVER: Course = { kind: 'levelled', note: 'turnover' };
+export const TURNOVER: Course = { kind: 'levelled', note: 'turnover' };
 
 /** Code that runs for the first time keeps a few constants, whenever that is. */
 const FEWEST_BLOCKS = 16;
@@ -55,9 +51,6 @@ const FEWEST_YOUNG_PERIODS = 2;
 const LEAST_SHARE_GROWING = 0.2;
 /** This share of a site's first blocks may be strays from before its growth began. */
 const STRAYS = 0.05;
-const MOSTLY_REPLACED = 0.6;
-/** The rate of the old blocks' frees is known no better than this. */
-const ALL_REPLACED = 0.85;
 
 const sum = (values: readonly number[]): number => values.reduce((a, b) => a + b, 0);
 
@@ -71,6 +64,18 @@ function partsOf(values: readonly number[], parts: number): number[] {
       total += values[at] * (Math.min(at + 1, to) - Math.max(at, from));
     return total;
   });
+}
+
+/** The share of a site's blocks up to the last of some times that was born by each. Times are shares of the recording. */
+export function sharesBornBy(
+  { countsWithDoubtful: counts }: Births,
+  times: readonly number[],
+): number[] {
+  const born = times.map((time) => {
+    const period = Math.floor(time * counts.length);
+    return sum(counts.slice(0, period)) + (counts[period] ?? 0) * (time * counts.length - period);
+  });
+  return born.map((count) => count / (born[born.length - 1] || 1));
 }
 
 function onsetOf(counts: readonly number[]): number {
@@ -128,8 +133,6 @@ function courseOfSurvivors(births: Births, periods: Periods): Course {
   if (total === 0) return UNKNOWN;
   const diesLate = births.lateDeaths >= Math.max(FEW / 2, total / 10);
   if (diesLate && hasLostItsOldest(counts)) return TURNOVER;
-  if (total >= FEW && births.replaced >= MOSTLY_REPLACED)
-    return births.replaced >= ALL_REPLACED ? TURNOVER : PARTLY_REPLACED;
 
   const onset = onsetOf(counts);
   const active = counts.slice(onset);
@@ -178,6 +181,6 @@ export function courseOf(births: Births, periods: Periods): Course {
     courseOfSurvivors({ ...births, counts: births.countsWithDoubtful }, periods.withDoubtful);
   const course = courseOfSurvivors(births, periods);
   if (doubtful?.kind === 'levelled' && 'from' in course) return doubtful;
-  if ('from' in course || course.note || course === PARTLY_REPLACED) return course;
+  if ('from' in course || course.note) return course;
   return courseOfSpared(births, periods) ?? course;
 }

@@ -79,6 +79,14 @@ function findGroups(
   const kept = all.filter((member) => members[member].keeper);
   for (const member of kept)
     groups.join(member, kept.find((other) => groups.haveOneKeeper(member, other)) as number);
+  members.forEach(({ kept: sites }, table) => {
+    const isPutIn = (member: number): boolean =>
+      sites.some((site) => members[member].place.sites.includes(site));
+    const isNear = (member: number): boolean =>
+      sites.some((site) => areInOneFunction(frames[site], frameOf(member)));
+    const member = sites.length > 0 ? (all.find(isPutIn) ?? all.find(isNear)) : undefined;
+    if (member !== undefined) groups.join(table, member);
+  });
   if (all.length > MOST_COMPARED) return groups.ofMember;
 
   const joinIfTogether = (a: number, b: number): void => {
@@ -129,10 +137,11 @@ export function groupSuspects(
   blocks: () => OrderedBlocks,
   frames: readonly Frame[],
 ): SuspectSite[] {
-  const rankOf = ({ frame, keeper, caller }: SuspectSite): number =>
-    4 * Number(isInProgram(frames[frame])) +
-    2 * Number(keeper !== undefined) +
-    Number(caller !== undefined);
+  const rankOf = ({ frame, keeper, caller, shape }: SuspectSite): number =>
+    8 * Number(isInProgram(frames[frame])) +
+    4 * Number(keeper !== undefined) +
+    2 * Number(caller !== undefined) +
+    Number(shape === 'blocks');
   return findGroups(members, blocks, frames).map((group, member) => {
     const { suspect } = members[member];
     const [leader] = group

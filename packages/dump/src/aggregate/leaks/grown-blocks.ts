@@ -58,6 +58,17 @@ export function isLongInGrowing(
 }
 
 /**
+ * Whether a table from before the recording grew, and has not been seen to stop. Its age is not known, so
+ * one doubling does not say when the next is due. A fiber's stack has neither of a table's shapes.
+ */
+export function mayGrowOn({ size, birth, growths }: GrownBlock, { now }: Sweeps): boolean {
+  const [last, before] = growths.map(({ time }) => time);
+  const hasStopped = before !== undefined && now - last > LONGEST_WAIT * (last - before);
+  const isTable = [size - 8, size / 24].some((slots) => Number.isInteger(Math.log2(slots)));
+  return birth < 0 && isTable && !hasStopped;
+}
+
+/**
  * Whether a table has doubled at the times that a steady rate would give, up to the end. Other work can
  * bend the clock of bytes, so `clock` may turn a time into another measure.
  */

@@ -2,15 +2,17 @@
 import {
   type Frame,
   isInProgram,
+  type SiteDoubt,
   type SiteNote,
   type SuspectSite,
   type Trend,
 } from '@ljprof/profile';
-import { type Births, type Course, courseOf, type Periods } from './births';
-import { type GrownBlock, growsSteadily, vmPartOf } from './grown-blocks';
-import { areInOneFunction, findKeepers, type Keeper } from './keepers';
+import { type Births, type Course, courseOf, type Periods, sharesBornBy, TURNOVER } from './births';
+import { type GrownBlock, growsSteadily, mayGrowOn, vmPartOf } from './grown-blocks';
+import { areInOneFunction, findKeepers, type Keeper, sitesPutIn } from './keepers';
 import type { Rise } from './rising-sizes';
 import { moreToRecord, type Sweeps } from './sweeps';
+import { type Books, type Holding, Turnover } from './turnover';
 
 /** A site's live blocks, less those that grew. */
 export interface Census extends Births {
@@ -21,6 +23,7 @@ export interface Census extends Births {
   readonly sparedBlocks: number;
   /** How many of them have the size of a boxed pointer. */
   readonly pointers: number;
+  readonly sizes: Holding['sizes'];
 }
 
 /** All the sites of one name, as one line can lie in two functions. */
@@ -45,8 +48,8 @@ export interface Judgement {
   readonly trend: Trend;
   readonly note?: SiteNote;
   readonly suspect?: SuspectSite;
-  /** Whether it is no suspect, and yet gained too much to be passed over. */
-  readonly isUndecided?: boolean;
+  /** Why it is not cleared, though it is no suspect. */
+  readonly doubt?: SiteDoubt;
 }
 
 /** A suspect, with the sites that it stands for. */
@@ -54,6 +57,8 @@ export interface Accused {
   readonly suspect: SuspectSite;
   readonly place: JudgedSite;
   readonly keeper?: Keeper;
+  /** Of a table outside the program: the sites whose blocks were put in it. */
+  readonly kept: readonly number[];
 }
 
 /** What is known of the recording as a whole. */
@@ -61,6 +66,7 @@ export interface Circumstances {
   readonly frames: readonly Frame[];
   readonly sweeps: Sweeps;
   readonly periods: Periods;
+  readonly books: Books;
   /** The program's allocations up to a time. */
   readonly allocationsBy: (time: number) => number;
   /** The first format gives all that traces allocate to `[internal]`. */
@@ -71,6 +77,8 @@ export interface Circumstances {
 const MANY_FINALIZERS = 32;
 /** Code that runs for the first time, and the compiler, keep less than this at one site. */
 const LEAST_UNDECIDED_BYTES = 128 * 1024;
+/** The tables of a server that has warmed up seldom reach a new size above this. */
+const LEAST_OLD_TABLE_BYTES = 16 * 1024;
 /** What a final collection spares of the last part of a recording may be only in use just then. */
 const SETTLED_SHARE = 0.75;
 /** Steady growth lifts the floor by a third of the whole. */
@@ -82,9 +90,13 @@ const LEAST_MEAN_TRACE_SIZE = 256;
 const sizeOf = (blocks: readonly GrownBlock[]): number =>
   blocks.reduce((sum, { size }) => sum + size, 0);
 
+const unclearIf = (isSo: boolean): SiteDoubt | undefined => (isSo ? 'unclear' : undefined);
+
 export class Judge {
-  private readonly keepers: ReadonlyMap<number, Keeper>;
-  private readonly courses: ReadonlyMap<JudgedSite, Course | undefined>;
+  private readonly keepers: Map<number, Keeper>;
+  private readonly courses = new Map<JudgedSite, Course>();
+  /** Those whose blocks may be a leak, or may only replace others. */
+  private readonly contested = new Set<JudgedSite>();
   /** The tables that are told of with the blocks that they keep. */
   private readonly keeping = new Set<GrownBlock>();
 
@@ -92,10 +104,10 @@ export class Judge {
   private readonly sweeps: Sweeps;
 
   constructor(
-    places: readonly JudgedSite[],
+    private readonly places: readonly JudgedSite[],
     private readonly recording: Circumstances,
   ) {
-    const { frames, sweeps, periods } = recording;
+    const { frames, sweeps } = recording;
     this.frames = frames;
     this.sweeps = sweeps;
     this.keepers = findKeepers(
@@ -103,12 +115,41 @@ export class Judge {
       frames,
       sweeps,
     );
-    this.courses = new Map(
-      places.map((place) => [place, place.census && courseOf(place.census, periods)]),
-    );
+    // Blocks that a library keeps are not also claimed by a table of the program that grew after them.
+    for (const site of places.flatMap((place) => this.keptBy(place))) this.keepers.delete(site);
+    this.findCourses();
     for (const [place, course] of this.courses) {
-      const keeper = course && 'from' in course && this.keeperOf(place);
+      const keeper = 'from' in course && this.keeperOf(place);
       if (keeper) this.keeping.add(keeper.table);
+    }
+  }
+
+  private findCourses(): void {
+    const { periods, books } = this.recording;
+    const holdings = new Map<JudgedSite, Holding>();
+    for (const place of this.places) {
+      const { census } = place;
+      if (!census) continue;
+      const course = courseOf(census, periods);
+      this.courses.set(place, course);
+      if (census.survivedBytes === 0 && !('from' in course)) continue;
+      const born = sharesBornBy(census, books.times);
+      holdings.set(place, { sizes: census.sizes, born, turnsOver: course === TURNOVER });
+    }
+    const turnover = new Turnover(books, [...holdings.values()]);
+    for (const [place, holding] of holdings) {
+      const course = this.courses.get(place) as Course;
+      const isMoot =
+        course.kind === 'levelled'
+          ? !course.note
+          : course.kind === 'unknown' && this.settledBytes(place) === 0;
+      if (isMoot) continue;
+      const balance = turnover.balanceOf(holding);
+      if (balance === 'replacement') this.courses.set(place, TURNOVER);
+      if (balance === 'unknown' && ('from' in course || holding.turnsOver)) {
+        this.courses.set(place, { kind: 'unknown' });
+        this.contested.add(place);
+      }
     }
   }
 
@@ -119,16 +160,20 @@ export class Judge {
       this.asBlocks(place, course) ??
       this.asString(place) ??
       (note ? undefined : this.asTable(place));
-    if (suspect && this.hasLostItsName(suspect)) return { trend: 'unknown', isUndecided: true };
+    if (suspect && this.hasLostItsName(suspect)) return { trend: 'unknown', doubt: 'unclear' };
     if ((!suspect || this.mayBeTheCompiler(suspect)) && this.isShrunkStringTable(place))
       return { trend: 'unknown', note: 'string-table' };
     if (suspect && this.mayBeTheCompiler(suspect))
-      return { trend: 'unknown', isUndecided: suspect.bytes >= 8 * LEAST_UNDECIDED_BYTES };
+      return { trend: 'unknown', doubt: unclearIf(suspect.bytes >= 8 * LEAST_UNDECIDED_BYTES) };
     if (suspect) return { trend: suspect.moreToRecord ? 'unknown' : 'growing', suspect };
+    if (this.contested.has(place) || (note === 'turnover' && this.steadyTableOf(place)))
+      return { trend: 'unknown', doubt: 'turnover' };
     const isSpread = this.spreadBytes(place) > 0;
     if (place.grown.some((block) => this.keeping.has(block)))
-      return { trend: 'growing', isUndecided: isSpread };
-    if (isSpread) return { trend: 'unknown', isUndecided: true };
+      return { trend: 'growing', doubt: unclearIf(isSpread) };
+    if (isSpread) return { trend: 'unknown', doubt: 'unclear' };
+    const oldTables = this.tablesOf(place).filter((table) => mayGrowOn(table, this.sweeps));
+    if (sizeOf(oldTables) >= LEAST_OLD_TABLE_BYTES) return { trend: 'unknown', doubt: 'old-table' };
     const vmParts = place.grown.filter(
       (block) => vmPartOf(block) && block.birth <= this.sweeps.horizon,
     );
@@ -138,7 +183,7 @@ export class Judge {
       return { trend: 'levelled', note: 'turnover' };
     const trend = course?.kind === 'levelled' ? 'levelled' : this.trendOfFew(place);
     const isUndecided = trend === 'unknown' && this.settledBytes(place) >= LEAST_UNDECIDED_BYTES;
-    return { trend, note, isUndecided };
+    return { trend, note, doubt: unclearIf(isUndecided) };
   }
 
   /**
@@ -243,25 +288,52 @@ export class Judge {
     };
   }
 
-  private asTable(place: JudgedSite): SuspectSite | undefined {
-    const { sites, grown, census, largestDeadTable } = place;
-    const { sweeps } = this;
+  /** The tables that grew to a new size here, and that no other suspect tells of. */
+  private tablesOf({ grown, census, largestDeadTable }: JudgedSite): GrownBlock[] {
     const mayBeFinalizers = ({ wasRebuilt, growths: [{ site, witnesses }] }: GrownBlock): boolean =>
       wasRebuilt &&
       (!isInProgram(this.frames[site]) ||
         (witnesses[0].site === site && (census?.sparedDeathsASweep ?? 0) >= MANY_FINALIZERS));
-    const [table] = grown
-      // A batch that is filled and dropped, again and again, has been this large before.
+    // A batch that is filled and dropped, again and again, has been this large before.
+    return grown
       .filter(({ size }) => size > largestDeadTable)
-      .filter((block) => !vmPartOf(block) && !this.keeping.has(block) && !mayBeFinalizers(block))
+      .filter((block) => !vmPartOf(block) && !this.keeping.has(block) && !mayBeFinalizers(block));
+  }
+
+  private steadyTableOf(place: JudgedSite): GrownBlock | undefined {
+    return this.tablesOf(place)
       .filter((block) =>
         [(time: number): number => time, this.recording.allocationsBy].some((clock) =>
-          growsSteadily(block, sweeps, clock),
+          growsSteadily(block, this.sweeps, clock),
         ),
       )
-      .sort((a, b) => b.size - a.size);
+      .sort((a, b) => b.size - a.size)[0];
+  }
+
+  /** Where C or Tarantool's own Lua fills a table, as `channel:put` does the registry: the sites of what it keeps. */
+  keptBy(place: JudgedSite): number[] {
+    const frame = this.frames[place.sites[0]];
+    const table = !isInProgram(frame) && frame.kind !== 'vm' && this.steadyTableOf(place);
+    return table ? sitesPutIn(table, this.sweeps) : [];
+  }
+
+  /** The same code has another site once it is compiled, or flushed, and its earlier batches died under that. */
+  private wasAsLargeInOtherForm({ sites }: JudgedSite, size: number): boolean {
+    const own = this.frames[sites[0]];
+    return this.places.some(({ sites: [site], largestDeadTable }) => {
+      const { kind, file } = this.frames[site];
+      return largestDeadTable >= size && file === own.file && [kind, own.kind].includes('trace');
+    });
+  }
+
+  private asTable(place: JudgedSite): SuspectSite | undefined {
+    const { sites, census } = place;
+    const { sweeps } = this;
+    const table = this.steadyTableOf(place);
     if (!table || !sweeps.verdict.conclusive) return undefined;
     const { size, doublings, firstTime } = table;
+    const isYoung = firstTime > Math.min(sweeps.horizon, 0.8 * sweeps.now);
+    if (isYoung && this.wasAsLargeInOtherForm(place, size)) return undefined;
     return {
       frame: sites[0],
       shape: 'table',
@@ -272,9 +344,7 @@ export class Judge {
       to: 1,
       lastSize: size,
       doublings,
-      ...(firstTime > Math.min(sweeps.horizon, 0.8 * sweeps.now) && {
-        moreToRecord: moreToRecord(sweeps, firstTime),
-      }),
+      ...(isYoung && { moreToRecord: moreToRecord(sweeps, firstTime) }),
     };
   }
 }

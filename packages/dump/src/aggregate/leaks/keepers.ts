@@ -31,6 +31,16 @@ function siteOfKept(
   return mayBeForTable || areInOneFunction(last, frames[site]) ? witnesses[end].site : undefined;
 }
 
+/** The sites of the latest blocks that were born before a library's table grew, and are still kept. */
+export function sitesPutIn({ growths }: GrownBlock, { nearHorizon }: Sweeps): number[] {
+  return growths
+    .filter(({ time }) => time <= nearHorizon)
+    .flatMap(
+      ({ site: own, witnesses }) =>
+        witnesses.find(({ site, isLive }) => isLive && site !== own)?.site ?? [],
+    );
+}
+
 /** For each site, the tables of the program that grew right after it made a block which is still kept. */
 function claimsOf(
   tables: readonly GrownBlock[],

@@ -1,7 +1,7 @@
 // Why a memory profile with no suspect may leak all the same.
 import { formatBytes } from '@ljprof/base';
 import { isComplete } from '../../model/inputs';
-import type { Growth, RecordingVerdict } from '../../model/leak-findings';
+import type { Growth, RecordingVerdict, SiteDoubt } from '../../model/leak-findings';
 import type { Metric, Profile } from '../../model/profile';
 import { sumsBySite } from '../../model/site-sums';
 
@@ -9,6 +9,15 @@ import { sumsBySite } from '../../model/site-sums';
 const LEAST_MILLISECONDS = 10_000;
 /** A filter or a range may leave less of an undecided site than is worth a doubt. */
 const LEAST_BYTES = 4096;
+
+const DOUBTS: Readonly<Record<SiteDoubt, (amount: string) => string>> = {
+  turnover: (amount) =>
+    `kept ${amount} while older blocks of the same size were freed, and this recording cannot tell whether all of that replaces them, as in a cache, or some of it leaks. \`ljprof diff\` of two heap snapshots can.`,
+  'old-table': (amount) =>
+    `holds ${amount} after a table from before the recording grew there, too seldom to tell whether it goes on growing. \`ljprof diff\` of two heap snapshots can tell.`,
+  unclear: (amount) =>
+    `gained ${amount} that outlived the collector, and this recording cannot tell whether it goes on. A longer one can.`,
+};
 
 /** Whether every recording in a profile can tell a leak from garbage. Folded text is taken at its word. */
 export function isConclusive({ leaks }: Profile): boolean {
@@ -38,18 +47,19 @@ export function sawEnough(profile: Profile): boolean {
 }
 
 function undecidedGrowth(profile: Profile): Growth[] {
-  const { leaks, frames } = profile;
+  const { leaks, frames, filters } = profile;
   if (!leaks?.undecided.length) return [];
   const survived = sumsBySite(profile, 'survived_space');
   const suspected = new Set(leaks.suspects.map(({ frame }) => frames[frame].name));
-  return [...new Set(leaks.undecided.map((frame) => frames[frame].name))]
-    .map((name) => ({ name, amount: survived.get(name) ?? 0 }))
-    .filter(({ name, amount }) => amount >= LEAST_BYTES && !suspected.has(name))
+  const doubts = new Map(leaks.undecided.map(({ frame, doubt }) => [frames[frame].name, doubt]));
+  const least = filters?.length ? LEAST_BYTES : 1;
+  return Array.from(doubts, ([name, doubt]) => ({ name, doubt, amount: survived.get(name) ?? 0 }))
+    .filter(({ name, amount }) => amount >= least && !suspected.has(name))
     .sort((a, b) => b.amount - a.amount)
-    .map(({ name, amount }) => ({
+    .map(({ name, doubt, amount }) => ({
       what: 'luaHeap',
       amount,
-      evidence: `${name} gained ${formatBytes(amount)} that outlived the collector, and this recording cannot tell whether it goes on. A longer one can.`,
+      evidence: `${name} ${DOUBTS[doubt](formatBytes(amount))}`,
     }));
 }
 

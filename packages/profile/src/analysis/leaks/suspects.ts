@@ -91,7 +91,7 @@ export function shownFindings(profile: Profile): LeakFindings | undefined {
   return {
     ...leaks,
     suspects: leaks.suspects.filter(({ frame }) => shown.has(frames[frame].name)),
-    undecided: leaks.undecided.filter((frame) => survived.has(frames[frame].name)),
+    undecided: leaks.undecided.filter(({ frame }) => survived.has(frames[frame].name)),
   };
 }
 

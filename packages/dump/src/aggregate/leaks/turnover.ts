@@ -1,0 +1,215 @@
+// A full cache or queue frees old blocks as fast as it makes new ones, yet a site of it can look like a
+// leak: the blocks that die may be from before the recording, or from the site that the same code had
+// before it was compiled. So a site's new blocks are weighed against the count of all blocks of their
+// size, which a leak lifts from sweep to sweep and a cache does not.
+
+/** What each whole sweep left, by size. Every series has a value for each sweep, and counts from the first. */
+export interface Books {
+  /** When each sweep began, as a share of the recording. */
+  readonly times: readonly number[];
+  readonly sizes: readonly SizeBook[];
+  /** The last sweep that was no forced collection. */
+  readonly lastUsual: number;
+  /** Whether a gap may have taken frees. */
+  readonly isDamaged: boolean;
+}
+
+export interface SizeBook {
+  readonly bytes: number;
+  readonly gained: readonly number[];
+  readonly oldFrees: readonly number[];
+  readonly sparedFrees: readonly number[];
+}
+
+/** A site's live blocks that a sweep has spared. */
+export interface Holding {
+  /** How many there are of each size, by its index in the books. */
+  readonly sizes: ReadonlyMap<number, number>;
+  /** For each sweep, the share of them that was born before it. */
+  readonly born: readonly number[];
+  /** Whether they were seen to die of old age, which makes them no part of a gain. */
+  readonly turnsOver: boolean;
+}
+
+/** Whether a site's blocks add to the heap, or take the place of others. */
+export type Balance = 'gain' | 'replacement' | 'unknown';
+/** `shared` is a gain that may as well be another site's. */
+type Weight = Balance | 'shared';
+
+/** From one sweep to another. */
+type Span = readonly [start: number, end: number];
+
+interface Count {
+  readonly span: Span;
+  /** Whether the site began only after the first sweeps. */
+  readonly isLate: boolean;
+  readonly gain: number;
+  /** How far it strays from a steady course, and whether it rises clear of that, up to the end. */
+  readonly swing: number;
+  readonly rises: boolean;
+  /** The frees of blocks from before the recording, and of new ones that a sweep had spared. */
+  readonly freed: number;
+  readonly died: number;
+}
+
+/** Sizes of which a site has fewer blocks, or a smaller share, are weighed together, as those of text must be. */
+const FEWEST_OF_A_SIZE = 32;
+const LEAST_SHARE_OF_A_SIZE = 1 / 8;
+const FEWEST_GAINED = 16;
+/** Blocks that frees make up for by less than this share are a gain. */
+const MOSTLY_REPLACED = 0.6;
+/** The rate of the old blocks' frees is known no better than this. */
+const ALL_REPLACED = 0.85;
+/** A gain is real if it is this many times the swings about its course. */
+const CLEAR_OF_SWINGS = 4;
+/** Fewer sweeps do not show how far a count swings, which is then taken to be this share of the turnover. */
+const FEWEST_SWEEPS = 4;
+const UNSEEN_SWING = 0.03;
+/** A site's blocks are counted to within this share. */
+const COUNT_ERROR = 0.03;
+/** Counts that differ by less than this ratio are a match. */
+const MATCH = 4 / 3;
+/** Over less of the recording than this, frees show no rate. */
+const LEAST_LATE_SHARE = 0.25;
+
+const sum = (values: readonly number[]): number => values.reduce((a, b) => a + b, 0);
+const matches = (a: number, b: number): boolean => a < MATCH * b && b < MATCH * a;
+const gainOf = (series: readonly number[], [start, end]: Span): number =>
+  series[end] - series[start];
+
+/** How far a series strays from one that rises in step with a clock. */
+function swingOf(series: readonly number[], clock: readonly number[], span: Span): number {
+  const rate = gainOf(series, span) / (gainOf(clock, span) || 1);
+  const strays = series.map((value, at) => value - rate * clock[at]).slice(span[0], span[1] + 1);
+  return Math.max(...strays) - Math.min(...strays);
+}
+
+/** The sites whose new blocks add up to a gain, taken from the largest down. None if they do not. */
+function explain(gain: number, claims: ReadonlyMap<Holding, number>): Holding[] {
+  const chosen: Holding[] = [];
+  let total = 0;
+  for (const [holding, blocks] of [...claims].sort((a, b) => b[1] - a[1])) {
+    if (total + blocks / 2 > gain || total + blocks > MATCH * gain) continue;
+    chosen.push(holding);
+    total += blocks;
+  }
+  return matches(total, gain) ? chosen : [];
+}
+
+export class Turnover {
+  /** For each size, the sites whose blocks were not seen to die. */
+  private readonly claimants = new Map<number, Holding[]>();
+
+  constructor(
+    private readonly books: Books,
+    holdings: readonly Holding[],
+  ) {
+    for (const holding of holdings.filter(({ turnsOver }) => !turnsOver))
+      for (const size of holding.sizes.keys())
+        (this.claimants.get(size) ?? this.claimants.set(size, []).get(size))?.push(holding);
+  }
+
+  balanceOf(holding: Holding): Balance {
+    if (this.books.times.length < 2) return holding.turnsOver ? 'replacement' : 'gain';
+    const sizes = [...holding.sizes.keys()];
+    const fewest = Math.max(
+      FEWEST_OF_A_SIZE,
+      LEAST_SHARE_OF_A_SIZE * sum([...holding.sizes.values()]),
+    );
+    const isRare = (size: number): boolean => (holding.sizes.get(size) ?? 0) < fewest;
+    const bands = [
+      ...sizes.filter((size) => !isRare(size)).map((size) => [size]),
+      sizes.filter(isRare),
+    ];
+    const bytes = { gain: 0, shared: 0, replacement: 0, unknown: 0 };
+    for (const band of bands.filter(({ length }) => length > 0))
+      bytes[this.weigh(holding, band)] += sum(
+        band.map((size) => this.books.sizes[size].bytes * (holding.sizes.get(size) ?? 0)),
+      );
+    const all = sum(Object.values(bytes));
+    if (bytes.gain + bytes.shared / 2 >= (1 - MOSTLY_REPLACED) * all) return 'gain';
+    return bytes.replacement >= ALL_REPLACED * all ? 'replacement' : 'unknown';
+  }
+
+  /** The frees of old blocks that new ones may be replacing. */
+  private oldFreesOf(size: number, span: Span): number {
+    const { times } = this.books;
+    const { oldFrees, sparedFrees } = this.books.sizes[size];
+    const [start, end] = span;
+    const all = gainOf(oldFrees, span);
+    const lateSpan: Span = [times.filter((time) => time <= times[end] / 2).length - 1, end];
+    if (lateSpan[0] <= start || gainOf(times, lateSpan) < LEAST_LATE_SHARE) return all;
+    // All tables have one size, so a cache that has long since turned over must not excuse a leak. Where
+    // new blocks die too, the early frees were theirs. Otherwise they may be a periodic clean-up.
+    const late = gainOf(oldFrees, lateSpan);
+    const atLateRate = (late * gainOf(times, span)) / gainOf(times, lateSpan);
+    return Math.min(all, Math.max(atLateRate, all - gainOf(sparedFrees, span)));
+  }
+
+  /** The course of the count of all blocks of some sizes, since a site began to keep its own. */
+  private countOf({ born, turnsOver }: Holding, band: readonly number[]): Count {
+    const { times, sizes, lastUsual, isDamaged } = this.books;
+    const counts = times.map((_, sweep) => sum(band.map((size) => sizes[size].gained[sweep])));
+    // A forced cycle spares less garbage than the others, so it is left out where enough remain. The
+    // profiler's buffer forces one at the very start.
+    const first = Number(times.length > 3 && times[0] < times[1] / 4 && counts[1] >= 0);
+    const onset = turnsOver ? 0 : born.filter((share) => share < COUNT_ERROR).length - 1;
+    const start = Math.max(first, onset);
+    const end = lastUsual - start + 1 >= FEWEST_SWEEPS ? lastUsual : times.length - 1;
+    const span: Span = [start, end];
+    const gain = gainOf(counts, span);
+    const freed = sum(band.map((size) => this.oldFreesOf(size, span)));
+    const died = sum(band.map((size) => gainOf(sizes[size].sparedFrees, span)));
+    const swing = Math.max(
+      Math.min(...[times, born].map((clock) => swingOf(counts, clock, [first, end]))),
+      end - first + 1 < FEWEST_SWEEPS || isDamaged ? UNSEEN_SWING * (freed + died) : 0,
+    );
+    const rises =
+      gain >= Math.max(FEWEST_GAINED, CLEAR_OF_SWINGS * swing) && counts[end] > counts[end - 1];
+    return { span, isLate: onset > first, gain, swing, rises, freed, died };
+  }
+
+  /** Of a site's blocks of some sizes. */
+  private weigh(holding: Holding, band: readonly number[]): Weight {
+    const { span, isLate, gain, swing, rises, freed, died } = this.countOf(holding, band);
+    const blocksOf = (site: Holding, some = band): number =>
+      gainOf(site.born, span) * sum(some.map((size) => site.sizes.get(size) ?? 0));
+    const claims = (): Map<Holding, number> => {
+      const sites = new Set(band.flatMap((size) => this.claimants.get(size) ?? []));
+      return new Map(Array.from(sites, (site) => [site, blocksOf(site)]));
+    };
+    const blocks = blocksOf(holding);
+    const isFlat = Math.abs(gain) + swing < blocks / 2;
+
+    if (holding.turnsOver) {
+      const mayHide = rises && gain < blocks;
+      return mayHide && MATCH * sum([...claims().values()]) < gain ? 'unknown' : 'replacement';
+    }
+    const cover = band.map((size) => {
+      const own = blocksOf(holding, [size]);
+      return Math.min(this.oldFreesOf(size, span), own + 2 * Math.sqrt(own));
+    });
+    // Without old frees, only the blocks of another site can have made room, as when code is compiled.
+    if (sum(cover) <= MOSTLY_REPLACED * blocks && !(isFlat && 2 * died >= blocks)) {
+      const mayHaveMoved = isLate && 2 * died >= blocks && 2 * gain < blocks && swing < 2 * blocks;
+      return mayHaveMoved ? 'unknown' : 'gain';
+    }
+
+    const rivals = claims();
+    const claimed = sum([...rivals.values()]);
+    const gainers = rises ? explain(gain, rivals) : [];
+    const isInDoubt = [...rivals].some(
+      ([rival, count]) =>
+        !gainers.includes(rival) && gainers.some((gainer) => matches(count, blocksOf(gainer))),
+    );
+    if (gainers.length > 0 && !isInDoubt) {
+      if (blocks < Math.max(CLEAR_OF_SWINGS * swing, 2 * COUNT_ERROR * gain)) return 'unknown';
+      return gainers.includes(holding) ? 'gain' : 'replacement';
+    }
+    if (!isFlat && freed < MOSTLY_REPLACED * claimed) return 'shared';
+    if (rises) return 'unknown';
+    // Where the count swings, the old frees still vouch for a site that has a large part of them.
+    const isNeeded = freed >= ALL_REPLACED * claimed && freed - claimed + blocks < MATCH * blocks;
+    return isFlat || (isNeeded && 4 * blocks > freed) ? 'replacement' : 'unknown';
+  }
+}
