@@ -43,7 +43,7 @@ test.each([
   ['only the ends were read', inMebibytes('resident', 0, 300), /^memory outside/, 1],
   ['resident memory follows the garbage', inMebibytes('resident', 0, 6, 12, 18), /^no leak/, 0],
   ['resident memory took one step', inMebibytes('resident', 0, 60, 60, 60, 61, 61), /^no leak/, 0],
-  ['the Lua heap swings', inMebibytes('luaHeap', 0, 12), /^no leak/, 0],
+  ['the Lua heap swings', inMebibytes('luaHeap', 0, 12), /^no new leak/, 0],
   [
     'the arenas grow',
     inMebibytes('arenas', 0, 10, 20, 30),
