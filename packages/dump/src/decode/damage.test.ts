@@ -2,6 +2,7 @@ import fc from 'fast-check';
 import { LjprofError } from '@ljprof/base';
 import { arbitraryDump, split } from '../../../../test/support/arbitrary-dumps';
 import { encode, FORMATS, MEMPROF, SYSPROF } from '../../../../test/support/encoder';
+import { dumpBytes } from '../../../../test/support/files';
 import { Decoder, PatientDecoder } from '../events/event-decoder';
 
 function decode(...chunks) {
@@ -147,6 +148,17 @@ describe('damage in the middle', () => {
     const { bytes } = encode(SYSPROF, [], Array(5000).fill({ type: 'sample', state: 'INTERP' }));
     expect(decode(bytes).events).toHaveLength(5000);
   });
+
+  test.each([
+    ['a symbol', 123_722, 32],
+    ['a sample', 126_837, 8],
+  ])(
+    'zeros that begin inside %s are a hole, though they end between two events',
+    (_, at, length) => {
+      const bytes = Buffer.from(dumpBytes('luajit/cpu-leaf')).fill(0, at, at + length);
+      expect(decode(bytes).warnings).toMatchObject([{ code: 'damaged' }]);
+    },
+  );
 
   describe('a run of zeros', () => {
     const empty = (count) => Array(count).fill({ type: 'sample', state: 'INTERP' });

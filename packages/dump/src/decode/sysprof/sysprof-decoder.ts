@@ -6,7 +6,7 @@ import type { SymbolDecoder } from '../symbols/symbol-decoder';
 import { type ByteWindow, Fault, headerFault } from '../window/byte-window';
 import { C_SYMBOL, LUA_SYMBOL, LuaFrameKind, Sample, State, TRACE_SYMBOL } from './sample';
 import { isSoundEvent, isStray } from './sound-event';
-import { LONGEST_RUN, SHORTEST_HOLE, ZeroRuns } from './zero-runs';
+import { LONGEST_RUN, SHORTEST_HOLE, TAKEN_ZEROS, ZeroRuns } from './zero-runs';
 
 /** What a 0 is, where a header should be. */
 const enum Zero {
@@ -23,6 +23,7 @@ export class SysprofDecoder implements PartDecoder {
   /** The offset in the input where the last run of zeros that was taken for samples ends. */
   private zerosEnd = 0;
   private isAfterHostStack = false;
+  private brokenSymbolEnd = -1;
   private hasHostFrames = false;
   private hasGap = false;
   private readonly streamStart: number;
@@ -67,7 +68,11 @@ export class SysprofDecoder implements PartDecoder {
 
   private readEvent(header: number): boolean {
     if (header >= END_MARK) return false;
-    if (header === State.Interp && !this.checkZeros(this.window.eventStart, false)) return false;
+    if (
+      header === State.Interp &&
+      !this.checkZeros(this.window.eventStart, this.followsBrokenSymbol)
+    )
+      return false;
     if (header === State.Interp && this.isAfterHostStack) {
       const zero = this.classifyZero();
       if (zero === Zero.Undecided) return false;
@@ -78,8 +83,22 @@ export class SysprofDecoder implements PartDecoder {
       }
     }
     const isWhole = header <= State.Trace ? this.readSample() : this.readSymbol(header);
-    if (isWhole) this.isAfterHostStack = header < State.Trace;
-    return isWhole;
+    if (!isWhole) return false;
+    this.isAfterHostStack = header < State.Trace;
+    if (header > State.Trace) this.noteEndOfSymbol();
+    return true;
+  }
+
+  /** A whole symbol may end in one zero, for line 0, but not in two, or in one that cuts a number. */
+  private noteEndOfSymbol(): void {
+    const { bytes, origin, position } = this.window;
+    const before = bytes[position - 2];
+    if (bytes[position - 1] === 0 && (before === 0 || before >= 0x80))
+      this.brokenSymbolEnd = origin + position;
+  }
+
+  private get followsBrokenSymbol(): boolean {
+    return this.window.origin + this.window.eventStart === this.brokenSymbolEnd;
   }
 
   private readSymbol(header: number): boolean {
@@ -163,7 +182,9 @@ export class SysprofDecoder implements PartDecoder {
     const length = end - start;
     let isHole = length === limit;
     if (!isHole && end === window.end && !window.isLast) return false;
-    if (!isHole && length >= (isRealDump ? SHORTEST_HOLE : zeroRuns.limitAmongHostStacks(false))) {
+    // A broken event has taken some of the zeros for its own fields.
+    const shortest = followsBrokenEvent ? SHORTEST_HOLE - TAKEN_ZEROS : SHORTEST_HOLE;
+    if (!isHole && length >= (isRealDump ? shortest : zeroRuns.limitAmongHostStacks(false))) {
       const isWholeAfter = hasHostFrames || this.isWholeEventAfterZeros(start, end);
       if (isWholeAfter === undefined) return false;
       const cutsEvent = followsBrokenEvent || !isWholeAfter;

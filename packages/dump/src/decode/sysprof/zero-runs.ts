@@ -1,6 +1,6 @@
 const SECTOR = 512;
 /** The event that a hole begins in takes up to this many of its zeros for its own fields. */
-const TAKEN_ZEROS = 4;
+export const TAKEN_ZEROS = 4;
 /** A shorter run of zeros is never a hole. */
 export const SHORTEST_HOLE = 8;
 /** A run is buffered until it ends. This many zeros are two hours of empty samples at 1 ms. */
