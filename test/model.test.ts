@@ -174,6 +174,6 @@ describe('every output gives the same verdict', () => {
     writeFileSync(join(cwd, 'folder', 'notes.txt'), 'Taken on Monday.\n');
     const profile = await readProfiles([join(cwd, 'folder')], { jobs: 1 });
     expect(profile.heap).toEqual((await readProfile(LEAK)).heap);
-    expect(profile.warnings.map(({ code }) => code)).toEqual(['skipped']);
+    expect(profile.warnings.map(({ code }) => code)).toEqual(['stray']);
   });
 });

@@ -216,3 +216,14 @@ test('CPU against memory is an error that names both', () => {
     stderr: `ljprof: error: cannot compare ${before}, a CPU profile, with ${memory}, a memory profile\n`,
   });
 });
+
+test.each([
+  ['notes and logs', { 'README.md': 'Build 1234\n', 'stderr.log': '', 'meta.json': '{}\n' }, 0],
+  ['an empty dump', { 'b.bin': '' }, 1],
+  ['an error in place of a dump', { 'b.txt': 'The benchmark crashed.\n' }, 1],
+])('a gate on a folder with %s', (name, files, status) => {
+  mkdirSync(join(scratch, name));
+  copyFileSync(join(scratch, old), join(scratch, name, 'a.txt'));
+  for (const [file, text] of Object.entries(files)) writeFileSync(join(scratch, name, file), text);
+  expect(runHere(old, name, '--fail-above', '5').status).toBe(status);
+});

@@ -105,7 +105,7 @@ describe('unreadable inputs', () => {
     expect(stderr.trimEnd().split('\n')).toEqual([
       expect.stringMatching(/missing.bin: skipped: no such file/),
       expect.stringMatching(/b.bin: skipped: the file is empty/),
-      expect.stringMatching(/c.txt: skipped: this is text/),
+      expect.stringMatching(/c.txt: this is no dump, and is left out/),
     ]);
   });
 

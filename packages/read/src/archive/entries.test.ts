@@ -77,7 +77,7 @@ test("dumps with a recording's names, beside another program's manifest, are pla
   const profile = await readProfile(
     tarOf({ 'a/sysprof.bin': dump, 'b/sysprof.bin': dump, 'b/manifest.json': '{"app": "shop"}' }),
   );
-  expect([samplesOf(profile), codesOf(profile)]).toEqual([2 * 313, ['skipped']]);
+  expect([samplesOf(profile), codesOf(profile)]).toEqual([2 * 313, ['stray']]);
 });
 
 test.each([

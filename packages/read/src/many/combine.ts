@@ -9,6 +9,7 @@ import {
 } from '@ljprof/profile';
 import { someNames, warningsOfSum } from './short-recordings';
 import type { Failure, Gathered, Outcome } from './gathering';
+import { strayTest } from './strays';
 
 function errorOf({ code, reason, source, offset }: Failure): LjprofError {
   return new LjprofError(code, reason, { source, offset });
@@ -34,9 +35,13 @@ function checkOutcomes(outcomes: readonly Outcome[]): void {
 }
 
 function skipWarnings(outcomes: readonly Outcome[]): Warning[] {
-  return outcomes.flatMap(({ name, failure }) =>
-    failure ? { code: 'skipped', message: `skipped: ${failure.reason}`, source: name } : [],
-  );
+  const isStray = strayTest(outcomes.flatMap(({ name, failure }) => (failure ? [] : name)));
+  return outcomes.flatMap(({ name: source, failure }) => {
+    if (!failure) return [];
+    return isStray(source, failure.code)
+      ? { code: 'stray', message: 'this is no dump, and is left out', source }
+      : { code: 'skipped', message: `skipped: ${failure.reason}`, source };
+  });
 }
 
 /** Folded text among dumps is often an earlier result, which would count them twice. */

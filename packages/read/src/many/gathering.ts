@@ -7,6 +7,7 @@ import {
   ProfileMerger,
 } from '@ljprof/profile';
 import type { InputContext } from '../input/context';
+import { isProse } from './strays';
 
 /** An `LjprofError` as plain data, since an error loses its class and fields between threads. */
 export interface Failure {
@@ -51,8 +52,10 @@ export class Gathering {
     let outcome: Outcome;
     try {
       const profile = await read();
-      this.addProfile(profile);
       const isFoldedText = inputsOf(profile).every(({ format }) => format === 'folded');
+      if (isFoldedText && isProse(name))
+        throw new LjprofError('not-a-dump', 'this is a note, not a dump', { source: name });
+      this.addProfile(profile);
       outcome = { index, name, kind: profile.kind, isFoldedText };
     } catch (error) {
       if (!(error instanceof LjprofError)) throw error;
