@@ -230,7 +230,7 @@ describe('one leak is one suspect', () => {
   const library = (line) => ({ lua: 0x2000, line });
   const inFunction = (line) => ({ lua: 0x1000 + line, line });
 
-  /** `serve` gets a function that allocates at a site, and the number of the request. */
+  /** `serve` gets a function that allocates at a site, the number of the request, and the VM. */
   function suspectsOf(serve) {
     const vm = new SimulatedVm(100_000, [
       { type: 'lua', address: 0x2000, chunk: '@builtin/box/net_box.lua', line: 1 },
@@ -243,7 +243,7 @@ describe('one leak is one suspect', () => {
     ]);
     const allocate = (at, isDead = false) => vm.allocate(at.line, 64, { at, isDead });
     for (let request = 0; request < 400; request++) {
-      serve(allocate, request);
+      serve(allocate, request, vm);
       for (let count = 0; count < 100; count++) allocate(inFunction(BUSY), true);
     }
     return findLeaks(aggregate([vm.stop()])).suspects.map(
@@ -283,6 +283,21 @@ describe('one leak is one suspect', () => {
     ).toEqual([
       [`app.lua:${LEAK}`, undefined, ['builtin/fiber.lua:7']],
       [`app.lua:${FILLED_CACHE}`, undefined, undefined],
+    ]);
+  });
+
+  test('a table that grows where a library makes one leak does not join that to another', () => {
+    let registry;
+    const suspects = suspectsOf((allocate, request, vm) => {
+      allocate(inFunction(CONNECT));
+      registry ??= vm.allocate(1, 24, { at: library(1) });
+      if (8 * request + 8 > registry.size) vm.resize(registry, 2 * registry.size - 8);
+      allocate(inFunction(SPAWN), true);
+      allocate(library(1));
+    });
+    expect(suspects.map(([line]) => line).sort()).toEqual([
+      `app.lua:${CONNECT}`,
+      `app.lua:${SPAWN}`,
     ]);
   });
 

@@ -79,12 +79,14 @@ function findGroups(
   const kept = all.filter((member) => members[member].keeper);
   for (const member of kept)
     groups.join(member, kept.find((other) => groups.haveOneKeeper(member, other)) as number);
-  members.forEach(({ kept: sites }, table) => {
+  members.forEach(({ suspect, kept: sites }, table) => {
+    // A site that makes blocks of its own may only be where the registry happened to grow.
+    if (suspect.shape !== 'table' || sites.length === 0) return;
     const isPutIn = (member: number): boolean =>
       sites.some((site) => members[member].place.sites.includes(site));
     const isNear = (member: number): boolean =>
       sites.some((site) => areInOneFunction(frames[site], frameOf(member)));
-    const member = sites.length > 0 ? (all.find(isPutIn) ?? all.find(isNear)) : undefined;
+    const member = all.find(isPutIn) ?? all.find(isNear);
     if (member !== undefined) groups.join(table, member);
   });
   if (all.length > MOST_COMPARED) return groups.ofMember;
