@@ -108,6 +108,17 @@ describeWith(['luajit'], 'the census of short waits', () => {
     expect(shortWaits(place)).toBeCloseTo(0.2, 1);
   });
 
+  test('counts a batch of fibers that all end before most have been read', () => {
+    const place = "if step % 50 < 5 then return 2, math.floor(step / 50), 'sleep' end";
+    expect(shortWaits(place) / 2).toBeCloseTo(1, 0.7);
+  });
+
+  test('gives none of their time to long waits of the same kind', () => {
+    const place = `if fiber > 10 then return 3, math.floor(step / 1000), 'sleep' end
+      if step % 50 < 5 then return 2, math.floor(step / 50), 'sleep' end`;
+    expect(shortWaits(place)).toBeCloseTo(1, 0.7);
+  });
+
   test('counts fibers that come and go within a round', () => {
     const place = `${BUSY} if (step + 37 * fiber) % 100 < 2 then return 2, step, 'sleep' end`;
     expect(shortWaits(place)).toBeCloseTo(0.2, 1);

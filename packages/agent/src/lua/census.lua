@@ -5,9 +5,10 @@
 --
 --   list(is_old)  All of them, the newest first. It may stop at one for which `is_old` is true.
 --   mark(fiber)   A value that changes whenever the fiber runs, and its kind: fibers of different kinds wait in
---                 different places. Nil if it has ended, or is not the program's.
+--                 different places. The kind is false while it runs. Nil if it has ended, or is not the program's.
 --   read(fiber)   Its stack and its mark; nil while it runs. A stack has `is_request`, `is_idle`, and
 --                 `define(samples)`, which gives its number in the samples.
+--   refresh()     Makes the next marks those of this moment. A source whose marks always are leaves it out.
 --   marks_places  True if a mark changes only with the fiber's place. A fiber may then have run unnoticed, so once one
 --                 of a kind has moved, none of that kind is taken to be still.
 --
@@ -30,35 +31,27 @@ local function draw(list)
     return item
 end
 
--- Picks about `READS` fibers in a round, one at a time, and as many of each kind. It goes by the last round's counts.
-local function new_lottery()
-    local lottery, kinds, last, size = {}, {}, {}, 0
-    local most
-
-    function lottery.begin_round()
-        most, last, kinds, size = math.ceil(READS / math.max(size, 1)), kinds, {}, 0
-    end
-
-    -- For how many fibers this one stands, or nil if it is not picked.
-    function lottery.draw(name)
-        if not kinds[name] then
-            kinds[name], size = { count = 0, luck = math.random() }, size + 1
+-- Takes about `READS` fibers out of the lists, and as many from each. Those of a rare kind come first.
+local function pick_from(lists)
+    local picks = {}
+    table.sort(lists, function(a, b)
+        return #a < #b
+    end)
+    for _, list in ipairs(lists) do
+        local count = math.min(#list, math.ceil(READS / #lists))
+        local weight = #list / count
+        for _ = 1, count do
+            local entry = draw(list)
+            table.insert(picks, { entry = entry, mark = entry.mark, kind = list.kind, weight = weight })
         end
-        local kind = kinds[name]
-        kind.count = kind.count + 1
-        local chance = math.min(1, most / math.max(kind.count, last[name] and last[name].count or 0))
-        local luck = kind.luck + chance
-        kind.luck = luck % 1
-        return luck >= 1 and 1 / chance or nil
     end
-
-    return lottery
+    return picks
 end
 
 return function(source, samples)
     local census = {}
     -- By fiber: its `mark`, and its `stack` if that has been read.
-    local known, moving, lottery = {}, {}, new_lottery()
+    local known, moving = {}, {}
     -- The still fibers, and by kind their `count`, how many have been `read`, and those `unread`.
     local still, next_still, kinds, still_requests = {}, 1, {}, {}
     local last_time
@@ -160,9 +153,9 @@ return function(source, samples)
         return entry and entry.mark and source.mark(fiber) == entry.mark
     end
 
-    -- Each fiber is read as soon as it is found to have run. Any later, its short waits would be over more often than
-    -- its long ones. For the same reason the place of a fiber that has ended is still looked at: a short-lived fiber
-    -- that takes it may come and go between the listing and the look.
+    -- Counts the fibers whose stacks are known, all at one moment, and gives the others in a list for each kind. The
+    -- place of a fiber that has ended is still looked at: a short-lived fiber that takes it may come and go between the
+    -- listing and the look.
     local function count_moving(amounts, span)
         for _, fiber in ipairs(source.list(is_old)) do
             if not known[fiber] then
@@ -170,8 +163,7 @@ return function(source, samples)
                 moving[fiber] = known[fiber]
             end
         end
-        local vacant = 0
-        lottery.begin_round()
+        local vacant, lists, by_kind = 0, {}, {}
         for fiber, entry in pairs(moving) do
             local mark, kind = source.mark(fiber)
             entry.stack, entry.mark = mark == entry.mark and entry.stack or nil, mark
@@ -183,12 +175,45 @@ return function(source, samples)
                 end
             elseif entry.stack then
                 add_time(amounts, entry.stack, span)
-            else
-                local weight = lottery.draw(kind)
-                if weight then
-                    entry.stack, entry.mark = source.read(fiber)
-                    add_time(amounts, entry.stack, weight * span)
+            elseif kind then
+                if not by_kind[kind] then
+                    by_kind[kind] = { kind = kind }
+                    table.insert(lists, by_kind[kind])
                 end
+                table.insert(by_kind[kind], entry)
+            end
+        end
+        return lists
+    end
+
+    -- A short wait may be over before it has been read. Its time goes to the fiber's last wait of that kind that was
+    -- read and was over as soon, or else to its next.
+    local function add_short(amounts, pick, span)
+        local entry = pick.entry
+        entry.short = entry.short or {}
+        local short = entry.short[pick.kind] or { missed = 0 }
+        entry.short[pick.kind], short.stack = short, pick.stack or short.stack
+        short.missed = short.missed + pick.weight * span
+        if short.stack then
+            add_time(amounts, short.stack, short.missed)
+            short.missed = 0
+        end
+    end
+
+    local function read_moving(picks, amounts, span)
+        for _, pick in ipairs(picks) do
+            local entry = pick.entry
+            entry.stack, entry.mark = source.read(entry.fiber)
+            pick.stack = entry.mark == pick.mark and entry.stack or nil
+        end
+        if source.refresh then
+            source.refresh()
+        end
+        for _, pick in ipairs(picks) do
+            if not pick.stack or source.mark(pick.entry.fiber) ~= pick.mark then
+                add_short(amounts, pick, span)
+            else
+                add_time(amounts, pick.stack, pick.weight * span)
             end
         end
     end
@@ -204,7 +229,7 @@ return function(source, samples)
         last_time = time
         check_still(math.max(STILL_CHECKS, #still * span / SWEEP_MILLISECONDS), time - span)
         read_still(STILL_READS)
-        count_moving(amounts, span)
+        read_moving(pick_from(count_moving(amounts, span)), amounts, span)
         for entry in pairs(still_requests) do
             add(amounts, entry.stack, weight_of(entry) * span)
         end

@@ -167,6 +167,10 @@ local function sample_to_the_end(run, options, pid)
         if linux.receive(PARENT, due - linux.now(), 16) then
             return 'request'
         end
+        -- A stop wakes the event loop, which ends the waits that are due. So the census comes before the look.
+        if run.wall then
+            run.attempt(run.wall.step, linux.now())
+        end
         local now, last = linux.now(), run.thread
         run.stalls:forget_old(now - run.start)
         run.thread = run.threads.main()
@@ -183,9 +187,6 @@ local function sample_to_the_end(run, options, pid)
         else
             run.attempt(look, run.thread, now)
             run.attempt(run.jit.look, now - run.start)
-        end
-        if run.wall then
-            run.attempt(run.wall.step, linux.now())
         end
         if run.samples:is_cut_due(now - run.start) then
             run.cut()

@@ -67,14 +67,14 @@ return function(target, own_fiber)
     if not list then
         return nil
     end
-    local source = { list = list.fibers }
+    local source = { list = list.fibers, refresh = memory.forget }
 
     -- Fibers that wait in one C function, called in the same way, have C stacks of the same depth.
     function source.mark(fiber)
         local sp = memory.u64(fiber)
         local top = fibers.stack_top(fiber, sp)
         if top and memory.u8(memory.u64(fiber + fibers.name_at)) ~= 0 and list.id_of(fiber) ~= own_fiber then
-            return list.mark(fiber), top - sp
+            return list.mark(fiber), fibers.running() ~= fiber and top - sp
         end
     end
 
@@ -89,7 +89,7 @@ return function(target, own_fiber)
     local function read_once(fiber)
         memory.forget()
         local mark, depth = source.mark(fiber)
-        if not mark or fibers.running() == fiber then
+        if not depth then
             return nil
         end
         local name = fibers.name_of(fiber)

@@ -38,16 +38,19 @@ function wall.new(run, options)
     end
 
     function self.step(now)
-        local before, busy = system.milliseconds('thread'), run.thread.cpu + run.thread.waited
         if options.stacks or now < due then
             return
-        elseif has_census() then
+        end
+        local before = system.milliseconds('thread')
+        if has_census() then
             run.target.memory.forget()
             census.round(now - run.start)
         end
         -- A round that has loaded symbols or names says little of the next, so the median of three counts.
         costs = { system.milliseconds('thread') - before, costs[1], costs[2] }
         local cost = costs[1] + costs[2] + costs[3] - math.min(unpack(costs)) - math.max(unpack(costs))
+        local cpu, waited = run.threads.main_times()
+        local busy = cpu + waited
         local idle = last and math.max(0, 1 - (busy - last.busy) / (now - last.time)) or 0
         last = { time = now, busy = busy }
         -- The steps are random, so that they cannot keep time with the program.
