@@ -35,14 +35,29 @@ test.each([
   ['memcpy@GLIBC_2.2.5', 'memcpy'],
   ['lj_err_throw.cold', 'lj_err_throw.cold'],
   ['_Zbad', '_Zbad'],
+  ['_Z9cut', '_Z9cut'],
+  ['_ZN1a1bI', '_ZN1a1bI'],
   ['_Reset', '_Reset'],
 ])('%s is %s', (symbol, name) => {
   expect(demangler.nameOf(symbol)).toBe(name);
 });
 
-test('the module is not loaded for plain names', () => {
+test.each([
+  ['_start', '_start'],
+  ['_ZL15tx_process_callP4cmsg', 'tx_process_call'],
+  [
+    '_ZN11NS_USE_HINTL17memtx_tree_deleteEPNS_10memtx_treeE.isra.0',
+    'NS_USE_HINT::memtx_tree_delete',
+  ],
+  ['_Z18memtx_tuple_deleteI10SmallAllocEvP12tuple_formatP5tuple', 'memtx_tuple_delete<SmallAlloc>'],
+  ['_Z8key_hintIL10field_type1ELb0ELb1EEmPKcjP7key_def', 'key_hint<(field_type)1, false, true>'],
+  [
+    '_ZN12_GLOBAL__N_19TupleHashILi2EJLi1ELi3EEE4hashEP5tuple',
+    '(anonymous namespace)::TupleHash<2, 1, 3>::hash',
+  ],
+])('the module is not loaded for %s', (symbol, name) => {
   const load = jest.fn(loadWasm);
-  expect(new Demangler(load).nameOf('_start')).toBe('_start');
+  expect(new Demangler(load).nameOf(symbol)).toBe(name);
   expect(load).not.toHaveBeenCalled();
 });
 

@@ -1,6 +1,7 @@
 import { printable } from '@ljprof/base';
 import { RecentCache } from '../bytes/recent-cache';
 import { functionName } from './function-name';
+import { simpleName } from './simple-name';
 import { withMemoryLimit } from './wasm-memory-limit';
 
 /** What we call in the WebAssembly module of `gecko-profiler-demangle`. */
@@ -24,11 +25,12 @@ export class Demangler {
   private module?: WebAssembly.Module;
   private instance?: DemanglerExports;
   private isUnavailable = false;
-  private readonly names = new RecentCache(CACHED_NAMES, (bare: string) =>
-    this.nameOfMangled(bare),
+  private readonly names = new RecentCache(
+    CACHED_NAMES,
+    (bare: string) => simpleName(bare) ?? this.nameOfMangled(bare),
   );
 
-  /** `loadWasm` is called when the first mangled name is met, if one ever is. */
+  /** `loadWasm` is called for the first mangled name that is not simple, if there is one. */
   constructor(private readonly loadWasm: () => Uint8Array) {}
 
   /** A symbol that is not mangled, or not validly, loses only its `@@VERSION`. */
