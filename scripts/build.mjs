@@ -42,6 +42,18 @@ const options = {
   preserveEntrySignatures: 'allow-extension',
   plugins: [
     {
+      name: 'yargs-lays-out-help-late',
+      // Only the help calls these two, which are a third of yargs. They come from the installed copy.
+      transform: {
+        filter: { id: /node_modules.yargs.build/ },
+        handler: (code) =>
+          code.replace(
+            /require\(("cliui"|"string-width")\)/g,
+            '((...args) => require(require.resolve($1, { paths: [require.resolve("yargs")] }))(...args))',
+          ),
+      },
+    },
+    {
       name: 'library-with-exact-exports',
       buildStart() {
         const id = COMMON_ENTRIES.library;

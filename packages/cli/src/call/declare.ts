@@ -56,11 +56,18 @@ export function checkFlagValues({ options }: Command, words: readonly string[]):
   }
 }
 
-/** For a call that runs. yargs lays out the help even then, which takes 12 ms more unless the options are hidden. */
+/** What yargs has no public setting for. */
+interface Internals {
+  getInternalMethods(): { getUsageInstance(): { cacheHelpMessage(): void } };
+}
+
+/** For a call that runs. */
 export function declareOptions(parser: Argv, { options }: Command): Argv {
   for (const [key, option] of Object.entries(options))
-    parser.option(key, { ...arityOf(option), ...withLastValue(option), hidden: true });
-  return parser.usage('').hide('help').hide('version').wrap(null).strictOptions();
+    parser.option(key, { ...arityOf(option), ...withLastValue(option) });
+  // yargs lays out the help after every command, in case it is asked for later. That takes 15 ms.
+  (parser as Argv & Internals).getInternalMethods().getUsageInstance().cacheHelpMessage = () => {};
+  return parser.strictOptions();
 }
 
 /** For a call that asks for the command's help. */

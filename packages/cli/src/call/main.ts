@@ -77,7 +77,7 @@ export async function dispatch(
   const parser = createParser();
   for (const command of commands) {
     // Options may stand before the command, and the value of one is not a command.
-    for (const [name, option] of Object.entries(command.options))
+    for (const [name, option] of Object.entries(words[0] === command.name ? {} : command.options))
       parser.option(name, { ...arityOf(option), alias: option.alias, hidden: true, global: false });
     parser.command(
       command.name,
