@@ -9,7 +9,8 @@ export const enum Column {
   Low,
   High,
   Sorted,
-  Spare,
+  /** For each slot, the last one with its address. Until the sort ends, it holds every other pass. */
+  InForce,
   Count,
 }
 
@@ -41,12 +42,12 @@ function sortByDigit(keys: usize, shift: u32, from: usize, to: usize, slots: u32
   }
 }
 
-/** Fills `Sorted`, and returns its length. Of several slots with one address, it has only the last. */
+/** Fills `Sorted` and `InForce`, and returns the length of `Sorted`. Of several slots with one address, it has only the last. */
 export function sortSlots(slots: u32): u32 {
   const low = columnAt(Column.Low, slots);
   const high = columnAt(Column.High, slots);
   const sorted = columnAt(Column.Sorted, slots);
-  const spare = columnAt(Column.Spare, slots);
+  const spare = columnAt(Column.InForce, slots);
   for (let slot: u32 = 0; slot < slots; slot++) store<u32>(sorted + 4 * slot, slot);
   sortByDigit(low, 0, sorted, spare, slots);
   sortByDigit(low, DIGIT_BITS, spare, sorted, slots);
@@ -62,7 +63,10 @@ export function sortSlots(slots: u32): u32 {
     const address = ((<u64>load<u32>(high + 4 * slot)) << 32) | (<u64>load<u32>(low + 4 * slot));
     if (at === 0 || address !== previous) length++;
     store<u32>(sorted + 4 * (length - 1), slot);
+    store<u32>(spare + 4 * slot, length - 1);
     previous = address;
   }
+  for (let place = spare; place < spare + 4 * slots; place += 4)
+    store<u32>(place, load<u32>(sorted + 4 * load<u32>(place)));
   return length;
 }

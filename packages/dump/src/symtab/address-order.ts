@@ -7,7 +7,10 @@ let kernel: KernelExports | undefined;
  * The slots by ascending address; of several with one address, only the last. `Array.sort` takes
  * 12 ms more for Tarantool's 47,000 symbols, so that a merge of 40 dumps takes 1.43 s and not 0.96.
  */
-export function slotsByAddress(low: Int32Array, high: Int32Array): Int32Array {
+export function slotsByAddress(
+  low: Int32Array,
+  high: Int32Array,
+): { slots: Int32Array; inForce: Int32Array } {
   kernel ??= kernelMaker<KernelExports>(KERNEL)({});
   const { memory, columnAt, sortSlots } = kernel;
   const slots = low.length;
@@ -17,5 +20,6 @@ export function slotsByAddress(low: Int32Array, high: Int32Array): Int32Array {
     new Int32Array(memory.buffer, columnAt(column, slots), slots);
   view(Column.Low).set(low);
   view(Column.High).set(high);
-  return view(Column.Sorted).slice(0, sortSlots(slots));
+  const length = sortSlots(slots);
+  return { slots: view(Column.Sorted).slice(0, length), inForce: view(Column.InForce).slice() };
 }

@@ -12,8 +12,8 @@ export class AddressTree {
   private readonly tree = new AVLTree<number>((a, b) => this.compare(a, this.low[b], this.high[b]));
   /** Slots that were appended join the tree at the next lookup. */
   private hasAppended = false;
-  /** 1 for each appended slot that is in the tree, and 0 if a later one took its place. */
-  private isInTree = new Uint8Array(0);
+  /** For each appended slot, itself or the later one that took its place. */
+  private inForce: Int32Array = new Int32Array(0);
   private lastFound = 0;
 
   /** Gives an address a new slot, which takes the place of any that it had. It is for many in a row. */
@@ -46,9 +46,9 @@ export class AddressTree {
    */
   find(low: number, high: number): number {
     this.loaded();
-    const { isInTree, lastFound } = this;
-    for (let slot = lastFound; slot <= lastFound + 1 && slot < isInTree.length; slot++) {
-      if (isInTree[slot] && this.compare(slot, low, high) === 0) return (this.lastFound = slot);
+    const { inForce, lastFound } = this;
+    for (let slot = lastFound; slot <= lastFound + 1 && slot < inForce.length; slot++) {
+      if (this.compare(slot, low, high) === 0) return inForce[(this.lastFound = slot)];
     }
     const nearest = this.floor(low, high);
     if (nearest === NOT_FOUND || this.compare(nearest, low, high) !== 0) return NOT_FOUND;
@@ -90,10 +90,12 @@ export class AddressTree {
   private loaded(): AVLTree<number> {
     if (!this.hasAppended) return this.tree;
     this.hasAppended = false;
-    const slots = slotsByAddress(this.low.subarray(0, this.size), this.high.subarray(0, this.size));
+    const { slots, inForce } = slotsByAddress(
+      this.low.subarray(0, this.size),
+      this.high.subarray(0, this.size),
+    );
     loadSorted(this.tree, slots);
-    const isInTree = (this.isInTree = new Uint8Array(this.size));
-    for (let at = 0; at < slots.length; at++) isInTree[slots[at]] = 1;
+    this.inForce = inForce;
     return this.tree;
   }
 
