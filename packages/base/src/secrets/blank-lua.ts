@@ -1,6 +1,8 @@
 // The agent's blank.lua does the same on a server, and must give the same text.
 
 const BLANK = '...';
+/** A join frees its pieces. Added one by one, those of a text of 16 MiB would take 50 MB. */
+const PIECES_IN_A_JOIN = 1024;
 /** What starts a comment or a string, or else has no place in Lua code. */
 // eslint-disable-next-line no-control-regex
 const SPECIAL = /--|["']|\[=*\[|[\0-\x08\x0e-\x1f\x7f$@\\`]/g;
@@ -13,7 +15,8 @@ const CALL_OF_REQUIRE =
 
 /** Without a byte order mark, and with `\n` for each of the line ends that Lua counts. */
 export function withPlainLineEnds(text: string): string {
-  return text.replace(/^\ufeff/, '').replace(/\r\n?|\n\r/g, '\n');
+  const unmarked = text.replace(/^\ufeff/, '');
+  return text.includes('\r') ? unmarked.replace(/\r\n?|\n\r/g, '\n') : unmarked;
 }
 
 interface Span {
@@ -33,9 +36,10 @@ function longBracketAt(text: string, start: number): Span | 'unfinished' | undef
 function quotedAt(text: string, start: number): Span | 'unfinished' {
   for (let at = start + 1; ;) {
     QUOTE_OR_ESCAPE.lastIndex = at;
-    const [found] = QUOTE_OR_ESCAPE.exec(text) ?? [];
-    if (found === undefined || found === '\n') return 'unfinished';
+    if (!QUOTE_OR_ESCAPE.test(text)) return 'unfinished';
     at = QUOTE_OR_ESCAPE.lastIndex;
+    const found = text[at - 1];
+    if (found === '\n') return 'unfinished';
     if (found === text[start]) return { content: text.slice(start + 1, at - 1), end: at };
     if (found !== '\\' || text[at++] !== 'z') continue;
     SPACES.lastIndex = at;
@@ -58,21 +62,22 @@ function withoutTrailingSpace(code: string): string {
 }
 
 function blankString(content: string, isLong: boolean, codeBefore: string): string {
-  if (MODULE_NAME.test(content) && CALL_OF_REQUIRE.test(codeBefore)) return `'${content}'`;
+  if (CALL_OF_REQUIRE.test(codeBefore) && MODULE_NAME.test(content)) return `'${content}'`;
+  if (!content.includes('\n')) return `'${BLANK}'`;
   const breaks = lineBreaksOf(content);
-  return isLong && breaks
-    ? `[[${BLANK}${breaks}]]`
-    : `'${BLANK}${breaks.replaceAll('\n', '\\\n')}'`;
+  return isLong ? `[[${BLANK}${breaks}]]` : `'${BLANK}${breaks.replaceAll('\n', '\\\n')}'`;
 }
 
 /** As `blankLua`, up to where the text stops being Lua, if it does. */
 export function blankLuaStart(original: string): { text: string; isWhole: boolean } {
   const source = withPlainLineEnds(original);
   let text = '';
+  const pieces: string[] = [];
   for (let at = source.startsWith('#') ? lineEnd(source, 0) : 0; ;) {
+    if (pieces.length === PIECES_IN_A_JOIN) text += pieces.splice(0).join('');
     SPECIAL.lastIndex = at;
     const match = SPECIAL.exec(source);
-    if (!match) return { text: text + source.slice(at), isWhole: true };
+    if (!match) return { text: text + pieces.join('') + source.slice(at), isWhole: true };
     const { 0: token, index: start } = match;
     const code = source.slice(at, start);
     const span =
@@ -81,13 +86,13 @@ export function blankLuaStart(original: string): { text: string; isWhole: boolea
         : longBracketAt(source, token === '--' ? start + 2 : start);
     if (token === '--' && span !== 'unfinished') {
       const breaks = span ? lineBreaksOf(span.content) : '';
-      text += span && !breaks ? `${code} ` : withoutTrailingSpace(code) + breaks;
+      pieces.push(span && !breaks ? `${code} ` : withoutTrailingSpace(code) + breaks);
       at = span ? span.end : lineEnd(source, start);
     } else if (typeof span === 'object') {
-      text += code + blankString(span.content, token[0] === '[', code);
+      pieces.push(code + blankString(span.content, token[0] === '[', code));
       at = span.end;
     } else {
-      return { text: text + code, isWhole: false };
+      return { text: text + pieces.join('') + code, isWhole: false };
     }
   }
 }

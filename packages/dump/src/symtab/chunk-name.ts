@@ -22,16 +22,19 @@ const FIRST_CHARACTERS = new RegExp(`^.{0,${PREVIEW_LENGTH}}`, 'su');
 const ONE_WORD = /^[\w.]+$/;
 const utf8 = new TextDecoder();
 const encoder = new TextEncoder();
+const scratch = new Uint8Array(16 * 1024);
 
 const fiveDigits = (bits: number): string => (0x100000 | bits).toString(16).slice(1);
 
 /** FNV-1a with a second lane, as 10 hex digits: a million chunks would share about one digest. */
-function digest(bytes: Uint8Array): string {
+function digest(pieces: Iterable<Uint8Array>): string {
   let first = 0x811c9dc5 | 0;
   let second = 0;
-  for (let at = 0; at < bytes.length; at++) {
-    first = Math.imul(first ^ bytes[at], 0x01000193);
-    second = Math.imul(second ^ first, 0x85ebca6b) ^ (second >>> 15);
+  for (const bytes of pieces) {
+    for (let at = 0; at < bytes.length; at++) {
+      first = Math.imul(first ^ bytes[at], 0x01000193);
+      second = Math.imul(second ^ first, 0x85ebca6b) ^ (second >>> 15);
+    }
   }
   return fiveDigits(((second >>> 24) << 12) | (first >>> 20)) + fiveDigits(first & 0xfffff);
 }
@@ -49,16 +52,22 @@ function preview(source: string, reach = USUAL_REACH): string {
 
 const isText = (name: Uint8Array): boolean => name[0] !== AT_SIGN && name[0] !== EQUALS_SIGN;
 
-/** The text as `blankLuaStart` gives it, and as bytes. Bytes that need no blanking stay, even if they are not UTF-8. */
-function blanked(
-  name: Uint8Array,
-  source: string,
-): { text: string; isWhole: boolean; bytes: Uint8Array } {
-  const { text, isWhole } = blankLuaStart(source);
-  return { text, isWhole, bytes: text === source ? name : encoder.encode(text) };
+/** A text's UTF-8, in pieces that share one buffer. A new buffer for each text would cost more than its digest. */
+function* encoded(text: string): Iterable<Uint8Array> {
+  for (let at = 0; at < text.length;) {
+    const { read, written } = encoder.encodeInto(text.slice(at), scratch);
+    at += read;
+    yield scratch.subarray(0, written);
+  }
 }
 
-const withoutText = (bytes: Uint8Array): string => `[string ${digest(bytes)}]`;
+/** The text as `blankLuaStart` gives it, and its digest. Bytes that need no blanking count as they are, even if they are not UTF-8. */
+function blanked(name: Uint8Array, source: string): { text: string; isWhole: boolean; id: string } {
+  const { text, isWhole } = blankLuaStart(source);
+  return { text, isWhole, id: digest(text === source ? [name] : encoded(text)) };
+}
+
+const withoutText = (id: string): string => `[string ${id}]`;
 
 /**
  * `name` is `@path`, `=name`, or the whole text of a chunk that was loaded from a string. A text is
@@ -67,10 +76,10 @@ const withoutText = (bytes: Uint8Array): string => `[string ${digest(bytes)}]`;
 export function describeChunk(name: Uint8Array): Chunk {
   if (!isText(name)) return { file: printableBytes(name.subarray(1)) };
   const source = utf8.decode(name);
-  const { text, isWhole, bytes } = blanked(name, source);
-  if (!isWhole) return { file: withoutText(bytes), source };
+  const { text, isWhole, id } = blanked(name, source);
+  if (!isWhole) return { file: withoutText(id), source };
   // A join gives one flat string, where a template would keep all its pieces.
-  return { file: ['[string "', preview(text), '" ', digest(bytes), ']'].join(''), source };
+  return { file: ['[string "', preview(text), '" ', id, ']'].join(''), source };
 }
 
 /**
@@ -80,7 +89,8 @@ export function describeChunk(name: Uint8Array): Chunk {
 export function blankChunkName(name: Uint8Array, keepsText = true): Uint8Array {
   if (!isText(name)) return name;
   const source = utf8.decode(name);
-  const { isWhole, bytes } = blanked(name, source);
-  if (isWhole && (keepsText || ONE_WORD.test(source))) return bytes;
-  return encoder.encode(`=${withoutText(bytes)}`);
+  const { text, isWhole, id } = blanked(name, source);
+  if (isWhole && (keepsText || ONE_WORD.test(source)))
+    return text === source ? name : encoder.encode(text);
+  return encoder.encode(`=${withoutText(id)}`);
 }
