@@ -50,8 +50,9 @@ export const push = defineCommand({
     const time = args.time === 'now' ? Date.now() : args.time;
     const { parts, warnings } = await pushProfile(profile, { ...options, time, onWarning: warn });
     if (parts === 0) return note('the profile is empty, so nothing was sent');
-    const amount = formatAmount(totalOf(profile), chosenInfo(profile).unit);
-    const what = profile.kind === 'cpu' ? amount : `${amount} of allocations`;
+    const { unit, subject } = chosenInfo(profile);
+    const amount = formatAmount(totalOf(profile), unit);
+    const what = subject === 'site' ? `${amount} of allocations` : amount;
     if (warnings.some(({ code }) => code === 'already-stored'))
       return note(`${origin} has all ${what} as ${printable(service)}`);
     note(

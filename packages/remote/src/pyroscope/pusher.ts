@@ -1,7 +1,13 @@
 import { randomUUID } from 'node:crypto';
-import { formatCount } from '@ljprof/base';
+import { formatCount, millisecondsIn } from '@ljprof/base';
 import { PprofEncoder } from '@ljprof/formats';
-import { LEFT_OUT, type Profile, shortenStacks } from '@ljprof/profile';
+import {
+  chosenInfo,
+  LEFT_OUT,
+  type MetricInfo,
+  type Profile,
+  shortenStacks,
+} from '@ljprof/profile';
 import type { Dispatcher } from 'undici';
 import { openConnections } from './connections';
 import type { PushOptions } from './options';
@@ -34,6 +40,12 @@ function startOf({ startTime, order }: Profile): number | undefined {
   return startTime && startTime + (order?.axis === 'clock' ? order.from : 0);
 }
 
+/** What Pyroscope files a profile under, by its default metric: time that piles up, or an amount. */
+function seriesName({ adds, unit }: MetricInfo): string {
+  const isTime = unit === 'samples' || millisecondsIn(unit) !== undefined;
+  return isTime && adds === 'flow' ? 'process_cpu' : 'memory';
+}
+
 /** Sends profiles to one service of one Pyroscope. */
 export class Pusher {
   private readonly target: Target;
@@ -60,13 +72,13 @@ export class Pusher {
     const time = Math.floor(ownTime ?? Math.max(Date.now(), firstFreeTime));
     const parts = splitProfile(encoder, time);
     if (ownTime === undefined) firstFreeTime = time + parts.length;
-    if (parts.length > 0 && !encoder.hasCpuTime && profile.kind === 'cpu' && profile.values.samples)
+    if (parts.length > 0 && !encoder.hasCpuTime && profile.values.samples)
       warn(
         'no-interval',
         "the samples' interval is not known, so they are sent with no CPU time; give it with --interval",
       );
 
-    const name = profile.kind === 'cpu' ? 'process_cpu' : 'memory';
+    const name = seriesName(chosenInfo(profile));
     const labels = [
       { name: '__name__', value: name },
       // Otherwise the server takes alloc_* for running totals, and drops the first that it sees.
