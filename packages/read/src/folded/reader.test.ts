@@ -202,6 +202,13 @@ describe('text that other tools write', () => {
     expect(stackLines(read(lines.join('\n')))).toEqual(lines);
   });
 
+  test('two numbers that may be one count in groups of digits get a warning', () => {
+    expect(read('a;c 5\na;b 1 234\n').warnings).toMatchObject([
+      { code: 'two-numbers', message: expect.stringMatching(/^line 2 /) },
+    ]);
+    expect(read('a;thread 1234 567\na;worker 1 23\n').warnings).toEqual([]);
+  });
+
   test.each([
     ['stackcollapse-perf.pl', 'tarantool;[unknown];main;do_syscall_64_[k] 12'],
     ['stackcollapse.pl, of DTrace', 'libc.so.1`_start;a.out`main;unix`sys_call 12'],

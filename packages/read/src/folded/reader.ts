@@ -19,6 +19,8 @@ export const MAX_DEPTH = 2 * MAX_STACK_DEPTH;
 
 const MOST_DECIMALS = 9;
 const TOTAL_ROW = /^(?:grand )?(?:total|sum):?$/i;
+/** `1 234` may be one count, or the end of a name such as `worker 1` and then its count. */
+const GROUPED_COUNT = /\s[1-9]\d{0,2} \d{3}$/;
 const TOO_LONG = `is longer than ${MAX_LINE_LENGTH >> 20} MiB`;
 const TOO_DEEP = `has more than ${MAX_DEPTH} frames`;
 
@@ -40,6 +42,8 @@ export class FoldedReader {
   private totalRow?: { readonly stack: number; readonly count: number };
   /** The most that a count has had after its point. */
   private decimals = 0;
+  /** The first line that may have its count in groups of digits. */
+  private groupedLine?: number;
   private lineNumber = 0;
   private skipped?: { readonly line: number; readonly fault: string; count: number };
 
@@ -85,8 +89,9 @@ export class FoldedReader {
     if (text === undefined) return this.skip(TOO_LONG);
     if (isFiller(text)) return;
     const line = parseLine(text);
-    if (typeof line === 'string') this.skip(line);
-    else this.add(line);
+    if (typeof line === 'string') return this.skip(line);
+    this.add(line);
+    if (GROUPED_COUNT.test(text.trimEnd().slice(-8))) this.groupedLine ??= this.lineNumber;
   }
 
   private add({ stack: text, count, stock }: FoldedLine): void {
@@ -139,6 +144,13 @@ export class FoldedReader {
       const others = count > 1 ? `, as were ${count - 1} more after it` : '';
       if (line > endedLines) warn('cut', `cut short inside line ${line}, which was skipped`);
       else warn('damaged', `line ${line} ${fault}; it was skipped${others}`);
+    }
+    if (this.groupedLine !== undefined) {
+      const advice = 'if they are one count, write it with no space';
+      warn(
+        'two-numbers',
+        `line ${this.groupedLine} ends in two numbers, and the first was read as part of a name; ${advice}`,
+      );
     }
     if (this.stackless > 0) {
       const cause = 'the stock parser prints none for a trace';
