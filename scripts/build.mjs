@@ -11,7 +11,7 @@ import './build-zstd.mjs';
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
 
 /** Common calls need a part of each of these, and Node takes 0.03 s to find and read their files. */
-const BUNDLED = ['avl', 'diff', 'pako', 'yargs'];
+const BUNDLED = ['avl', 'diff', 'modern-tar', 'pako', 'yargs'];
 
 /** What most programs and calls load. */
 const COMMON_ENTRIES = {
@@ -87,6 +87,8 @@ async function usersOfModules() {
       for (const id of moduleIds) users.set(id, [...(users.get(id) ?? []), name]);
     }
   }
+  // Other commands each need a little of what only the library loads, so that is left in small files.
+  for (const [id, names] of users) if (names.join() === 'library') users.delete(id);
   return users;
 }
 
