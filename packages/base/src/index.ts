@@ -8,6 +8,7 @@ export * from './file-kind';
 export { blankLua, blankLuaStart, withPlainLineEnds } from './secrets/blank-lua';
 export { maskFiberName } from './secrets/fiber-name';
 export { bytesOfBase64 } from './text/base64';
+export { listOf, streamJson } from './text/json-stream';
 export {
   formatAmount,
   formatBytes,

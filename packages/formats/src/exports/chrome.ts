@@ -1,4 +1,4 @@
-import { Numbering } from '@ljprof/base';
+import { listOf, Numbering, streamJson } from '@ljprof/base';
 import {
   type CallTree,
   chooseMetric,
@@ -10,7 +10,6 @@ import {
   subtreeEnds,
 } from '@ljprof/profile';
 import { titleOf } from '@ljprof/views';
-import { listOf, streamJson } from '../json/json-stream';
 import { PAUSE, prepare, type Writer } from '../writer';
 import { captionOf, NO_TIME_AXIS } from './timeline/caption';
 import { endToEnd, GAP } from './timeline/end-to-end';

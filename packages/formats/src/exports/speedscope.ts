@@ -1,4 +1,4 @@
-import { Numbering } from '@ljprof/base';
+import { listOf, Numbering, streamJson } from '@ljprof/base';
 import {
   chooseMetric,
   type Frame,
@@ -11,7 +11,6 @@ import {
   totalOf,
 } from '@ljprof/profile';
 import { titleOf } from '@ljprof/views';
-import { listOf, streamJson } from '../json/json-stream';
 import { PAUSE, prepare, type Writer } from '../writer';
 import { captionOf } from './timeline/caption';
 import { endToEnd, GAP } from './timeline/end-to-end';

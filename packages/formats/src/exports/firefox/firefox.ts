@@ -1,4 +1,4 @@
-import { millisecondsIn } from '@ljprof/base';
+import { millisecondsIn, streamJson } from '@ljprof/base';
 import {
   chooseMetric,
   type Metric,
@@ -8,7 +8,6 @@ import {
   valuesOf,
 } from '@ljprof/profile';
 import { noticesOf, titleOf } from '@ljprof/views';
-import { streamJson } from '../../json/json-stream';
 import { PAUSE, prepare, type Writer } from '../../writer';
 import { captionOf } from '../timeline/caption';
 import { byInstance, type Timeline, timelineOf } from '../timeline/timeline';

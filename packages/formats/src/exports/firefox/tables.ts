@@ -1,6 +1,5 @@
-import { Numbering, PairIndex } from '@ljprof/base';
+import { listOf, Numbering, PairIndex } from '@ljprof/base';
 import { type Frame, groupFunctions, type Profile } from '@ljprof/profile';
-import { listOf } from '../../json/json-stream';
 
 /** The profiler takes the grey one for its default. */
 const CATEGORY_COLORS = {
