@@ -11,8 +11,6 @@ export interface Region {
   readonly isLittleEndian: boolean;
 }
 
-export const LEAST_PEEK = 64;
-
 const NO_PAGE = pageOver(new Uint8Array(0));
 /** Ten bytes hold 64 bits, and assemblers may pad. */
 const MAX_LEB_SCALE = 128 ** 16;
@@ -123,20 +121,6 @@ export class Cursor {
 
   sleb(): number {
     return this.leb(true);
-  }
-
-  /**
-   * The next bytes, for a loop that is too hot to make a call for each. They are at least
-   * `LEAST_PEEK`, or all that remain, and they are good until the file is next read.
-   */
-  peek(): Uint8Array {
-    this.u8FromNextPage();
-    const { page } = this;
-    const at = --this.position - page.start;
-    const wanted = Math.min(this.remaining, LEAST_PEEK);
-    if (page.length - at >= wanted)
-      return page.bytes.subarray(at, Math.min(page.length, at + this.remaining));
-    return new Cursor(this.region, this.offset).bytes(wanted);
   }
 
   /** The caller bounds `length`. */

@@ -2,7 +2,6 @@
 export class RecentCache<Key, Value> {
   /** Oldest first. */
   private readonly values = new Map<Key, Value>();
-  private newestKey?: Key;
 
   constructor(
     private readonly capacity: number,
@@ -12,8 +11,7 @@ export class RecentCache<Key, Value> {
   get(key: Key): Value {
     const { values } = this;
     const value = values.get(key) ?? this.create(key);
-    if (key === this.newestKey) return value;
-    this.newestKey = key;
+
     values.delete(key);
     values.set(key, value);
     if (values.size > this.capacity) values.delete(values.keys().next().value as Key);

@@ -28,37 +28,10 @@ export function skipEntry(cursor: Cursor, { skips }: Abbreviation, encoding: Enc
   }
 }
 
-/** `skipEntry` for an entry at `at` in `bytes`: its end, or -1 if it is rare or not wholly there. */
-export function endOfEntry(bytes: Uint8Array, at: number, skips: readonly number[]): number {
-  at += skips[0];
-  for (let step = 1; step < skips.length; step += 2) {
-    if (at >= bytes.length) return -1;
-    const form = skips[step];
-    if (form === Form.exprloc || form === Form.block1) {
-      if (bytes[at] >= 0x80) return -1;
-      at += bytes[at];
-    } else if (form === Form.string) {
-      while (at < bytes.length && bytes[at] !== 0) at++;
-    } else if (
-      form === Form.sdata ||
-      form === Form.udata ||
-      form === Form.addrx ||
-      form === Form.loclistx ||
-      form === Form.rnglistx
-    ) {
-      while (at < bytes.length && bytes[at] >= 0x80) at++;
-    } else {
-      return -1;
-    }
-    at += 1 + skips[step + 1];
-  }
-  return at <= bytes.length ? at : -1;
-}
-
 /** A unit's abbreviations, read only as far as the highest code that is asked for. */
 export class AbbreviationTable {
   /** Those read so far. Codes count up from 1, so it is dense. */
-  readonly byCode: (Abbreviation | undefined)[] = [undefined];
+  private readonly byCode: (Abbreviation | undefined)[] = [undefined];
   private count = 0;
   /** Where the unread part starts. */
   private offset: number;
@@ -110,16 +83,6 @@ export class AbbreviationTable {
       else skips[skips.length - 1] += size;
     }
     this.sections.countSteps(1 + names.length);
-    // An array that has grown has room to spare, and a unit has hundreds of these.
-    return {
-      tag,
-      hasChildren,
-      hasCode,
-      names: names.slice(),
-      forms: forms.slice(),
-      places: places.slice(),
-      constants: constants?.slice(),
-      skips: skips.slice(),
-    };
+    return { tag, hasChildren, hasCode, names, forms, places, constants, skips };
   }
 }

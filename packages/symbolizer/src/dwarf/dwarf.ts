@@ -28,8 +28,6 @@ interface OpenUnit {
   readonly unit: Unit;
   lines: LineTable | null | undefined;
   functions: FunctionIndex | null | undefined;
-  /** The last address's, by entry. The next is often in the same calls. */
-  scopes: Map<number, Scope>;
 }
 
 const CACHED_UNITS = 48;
@@ -43,7 +41,6 @@ export class Dwarf {
     unit: new Unit(this.sections, offset),
     lines: undefined,
     functions: undefined,
-    scopes: new Map(),
   }));
 
   constructor(
@@ -69,11 +66,10 @@ export class Dwarf {
     const chain = open.functions?.chainAt(address) ?? [];
     if (chain.length === 0) return place ? [place] : [];
     const frames: DwarfFrame[] = [];
-    const known = open.scopes;
-    open.scopes = new Map();
+
     for (const entryOffset of chain) {
-      const scope = known.get(entryOffset) ?? this.readScope(open, entryOffset);
-      open.scopes.set(entryOffset, scope);
+      const scope = this.readScope(open, entryOffset);
+
       const { name, linkageName, functionFile } = scope;
       // A function may be declared in a header, and a line of that says nothing of this file.
       const functionLine = functionFile === place?.file ? scope.functionLine : undefined;

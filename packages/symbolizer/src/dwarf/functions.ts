@@ -1,7 +1,7 @@
 import { withRoom } from '@ljprof/base';
 import { checkLimit, LIMITS } from '../bytes/limits';
 import { RangeIndex } from '../bytes/range-index';
-import { type Abbreviation, endOfEntry, skipEntry } from './abbreviations';
+import { type Abbreviation, skipEntry } from './abbreviations';
 import { Tag } from './constants';
 import { forEachRange } from './ranges';
 import type { Unit } from './unit';
@@ -70,34 +70,7 @@ export class FunctionIndex {
         skipEntry(cursor, abbreviation, encoding);
         this.meet(abbreviation, offset);
       }
-      if (cursor.remaining > 0) cursor.skip(this.passCommonEntries(cursor.peek(), cursor.offset));
     } while (this.openScopes.length > 0 && cursor.remaining > 0);
-  }
-
-  /** The same for as many entries as are common and wholly in `bytes`. Returns the bytes used. */
-  private passCommonEntries(bytes: Uint8Array, offset: number): number {
-    const { openScopes } = this;
-    const { byCode } = this.unit.abbreviations;
-    let at = 0;
-    while (at + 2 < bytes.length && openScopes.length > 0) {
-      const first = bytes[at];
-      if (first === 0) {
-        openScopes.pop();
-        at++;
-        continue;
-      }
-      // A code of one byte or two, with no branch that V8 would first meet in optimized code.
-      const moreBytes = first >> 7;
-      const second = bytes[at + 1] * moreBytes;
-      const code = (first & 0x7f) | (second << 7);
-      const abbreviation = second < 0x80 && code < byCode.length ? byCode[code] : undefined;
-      if (abbreviation === undefined) break;
-      const end = endOfEntry(bytes, at + 1 + moreBytes, abbreviation.skips);
-      if (end < 0) break;
-      if (abbreviation.hasChildren || abbreviation.hasCode) this.meet(abbreviation, offset + at);
-      at = end;
-    }
-    return at;
   }
 
   private meet({ tag, hasCode, hasChildren }: Abbreviation, offset: number): void {

@@ -1,5 +1,5 @@
 import { floorIndex, withRoom } from '@ljprof/base';
-import { type Cursor, LEAST_PEEK } from '../bytes/cursor';
+import type { Cursor } from '../bytes/cursor';
 import { checkLimit, damaged, LIMITS } from '../bytes/limits';
 import { RangeIndex } from '../bytes/range-index';
 import { checkEncoding, takeContribution } from './forms';
@@ -42,7 +42,6 @@ const enum Extended {
   endSequence = 1,
   setAddress = 2,
   defineFile = 3,
-  setDiscriminator = 4,
 }
 
 const BYTES_FOR_A_ROW = 6;
@@ -110,61 +109,20 @@ export class LineTable {
 
   private run(cursor: Cursor, program: Program): void {
     const state = { address: 0, file: 1, line: 1 };
-    while (cursor.remaining > 0) {
-      const bytes = cursor.peek();
-      const end = bytes.length === cursor.remaining ? bytes.length : bytes.length - LEAST_PEEK / 2;
-      const used = this.runCommon(bytes, end, program, state);
-      cursor.skip(used);
-      if (used < end) this.runRare(cursor, program, state);
-    }
+    while (cursor.remaining > 0) this.step(cursor, program, state);
   }
 
-  /** Runs the steps that start before `end`, up to the first rare one. Returns the bytes used. */
-  private runCommon(bytes: Uint8Array, end: number, program: Program, state: State): number {
+  private step(cursor: Cursor, program: Program, state: State): void {
     const { instructionSize, lineBase, lineRange, firstSpecial, operandCounts } = program;
-    let { address, file, line } = state;
-    let at = 0;
-    while (at < end) {
-      const opcode = bytes[at];
-      if (opcode >= firstSpecial) {
-        address += (((opcode - firstSpecial) / lineRange) | 0) * instructionSize;
-        line += lineBase + ((opcode - firstSpecial) % lineRange);
-        this.addRow(address, file, line);
-        at++;
-      } else if (opcode === Opcode.extended) {
-        // A discriminator of one byte, which is not needed.
-        if (bytes[at + 1] !== 2 || bytes[at + 2] !== Extended.setDiscriminator) break;
-        at += 4;
-      } else if (operandCounts[opcode - 1] === 0) {
-        if (opcode === Opcode.copy) this.addRow(address, file, line);
-        if (opcode === Opcode.constAddPc)
-          address += (((255 - firstSpecial) / lineRange) | 0) * instructionSize;
-        at++;
-      } else {
-        // One operand, of one or two bytes.
-        const size = bytes[at + 1] < 0x80 ? 1 : 2;
-        if (
-          operandCounts[opcode - 1] > 1 ||
-          opcode === Opcode.fixedAdvancePc ||
-          !(bytes[at + size] < 0x80)
-        )
-          break;
-        const operand = size === 1 ? bytes[at + 1] : (bytes[at + 1] & 0x7f) | (bytes[at + 2] << 7);
-        if (opcode === Opcode.advanceLine) line += (operand << (32 - 7 * size)) >> (32 - 7 * size);
-        else if (opcode === Opcode.setFile) file = operand;
-        else if (opcode === Opcode.advancePc) address += operand * instructionSize;
-        at += 1 + size;
-      }
-    }
-    state.address = address;
-    state.file = file;
-    state.line = line;
-    return at;
-  }
-
-  private runRare(cursor: Cursor, { instructionSize, operandCounts }: Program, state: State): void {
     const opcode = cursor.u8();
-    if (opcode === Opcode.advanceLine) state.line += cursor.sleb();
+    if (opcode >= firstSpecial) {
+      state.address += (((opcode - firstSpecial) / lineRange) | 0) * instructionSize;
+      state.line += lineBase + ((opcode - firstSpecial) % lineRange);
+      this.addRow(state.address, state.file, state.line);
+    } else if (opcode === Opcode.copy) this.addRow(state.address, state.file, state.line);
+    else if (opcode === Opcode.constAddPc)
+      state.address += (((255 - firstSpecial) / lineRange) | 0) * instructionSize;
+    else if (opcode === Opcode.advanceLine) state.line += cursor.sleb();
     else if (opcode === Opcode.setFile) state.file = cursor.uleb();
     else if (opcode === Opcode.advancePc) state.address += cursor.uleb() * instructionSize;
     else if (opcode === Opcode.fixedAdvancePc) state.address += cursor.u16();

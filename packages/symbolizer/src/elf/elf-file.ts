@@ -51,8 +51,6 @@ export class ElfFile {
   private readonly whole: Region;
   private readonly byName = new Map<string, Section>();
   private readonly code = new RangeIndex();
-  /** Nearly every address is in the same section as the one before it. */
-  private lastCode: Section | undefined = undefined;
 
   constructor(readonly source: ByteSource) {
     const file = {
@@ -99,10 +97,8 @@ export class ElfFile {
 
   /** The section of code that holds an address. */
   codeAt(address: number): Section | undefined {
-    const last = this.lastCode;
-    if (last && address >= last.address && address < last.address + last.size) return last;
     const index = this.code.find(address);
-    return index === undefined ? undefined : (this.lastCode = this.sections[index]);
+    return index === undefined ? undefined : this.sections[index];
   }
 
   /** A section's bytes as they lie in the file. */
@@ -151,8 +147,9 @@ export class ElfFile {
       const isPassedOver = section.flags & (SectionFlag.code | SectionFlag.group);
       if (isPassedOver || section.type === SectionType.nobits || section.size === 0) continue;
       const cursor = new Cursor(names, section.nameOffset);
-      if (!cursor.peek().subarray(0, LONGEST_WANTED_NAME).includes(0)) continue;
-      const name = cursor.string();
+      const start = cursor.bytes(Math.max(1, Math.min(cursor.remaining, LONGEST_WANTED_NAME)));
+      if (!start.includes(0)) continue;
+      const name = cursor.seek(section.nameOffset).string();
       if (!this.byName.has(name)) this.byName.set(name, section);
     }
   }

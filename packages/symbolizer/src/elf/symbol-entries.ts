@@ -59,8 +59,10 @@ export class SymbolEntries {
 
   /** Arm's `$x` and `$d`, and an assembler's `.L` labels, mark places and not functions. */
   isMarker(entry: SymbolEntry): boolean {
-    const [first, second] = new Cursor(this.names, entry.nameOffset).peek();
-    return /^(\$|\.L)/.test(String.fromCharCode(first, second));
+    const name = new Cursor(this.names, entry.nameOffset);
+    const next = (): string => String.fromCharCode(name.u8());
+    const first = next();
+    return first === '$' || (first === '.' && next() === 'L');
   }
 
   private read(cursor: Cursor, index: number): SymbolEntry {

@@ -21,8 +21,6 @@ export class SymbolTable {
   private readonly sized = new RangeIndex('last added');
   /** Symbols without a size, as assembly has them. */
   private readonly labels = new RangeIndex('last added');
-  /** The next address is often in the same function. */
-  private last?: { index: number; name?: string };
 
   constructor(private readonly elf: ElfFile) {
     this.entries = symbolEntriesOf(elf);
@@ -54,11 +52,7 @@ export class SymbolTable {
   /** The symbol that holds an address. One without a size reaches to the next, in its section. */
   nameAt(address: number): string | undefined {
     const index = this.sized.find(address) ?? this.labels.find(address);
-    if (index === undefined) return undefined;
-    if (index !== this.last?.index) {
-      this.last = { index, name: this.entries?.nameOf(this.entries.at(index)) };
-    }
-    return this.last.name;
+    return index === undefined ? undefined : this.entries?.nameOf(this.entries.at(index));
   }
 
   private isCode(entry: SymbolEntry): boolean {

@@ -1,5 +1,6 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
+import { crc32 } from 'node:zlib';
 import { LjprofError, originalBytes, printable } from '@ljprof/base';
 import {
   buildIdOf,
@@ -10,7 +11,6 @@ import {
   readExactly,
 } from '@ljprof/symbolizer';
 import { type OpenFile, openFile } from '../open-file';
-import { loadZlib } from './late-modules';
 
 export interface DebugSearch {
   readonly found?: { readonly elf: ElfFile; readonly file: OpenFile };
@@ -51,7 +51,6 @@ function candidatePaths(
 }
 
 function checksumOf(file: OpenFile): number {
-  const { crc32 } = loadZlib();
   const piece = new Uint8Array(CHECKSUM_PIECE);
   let checksum = 0;
   for (let at = 0; at < file.size; at += piece.length) {

@@ -1,12 +1,11 @@
+import { constants, inflateSync } from 'node:zlib';
 import { ZstdDecoder } from '@ljprof/read';
 import type { Decompressors } from '@ljprof/symbolizer';
-import { loadZlib } from './late-modules';
 
 /** DWARF shrinks by less, so one buffer usually holds it all and is not copied. */
 const LIKELY_RATIO = 16;
 
 function zlib(packed: Uint8Array, size: number): Uint8Array {
-  const { constants, inflateSync } = loadZlib();
   const chunkSize = Math.max(
     constants.Z_MIN_CHUNK,
     Math.min(size + 1, packed.length * LIKELY_RATIO),

@@ -1,4 +1,5 @@
 // Chunks were named on another machine, so a file is found by the tail of its path.
+import { groupBy } from '@ljprof/profile';
 import { segmentsOf, type SourceRoot } from './source-root';
 import { CHECKOUT_MARK, isBuiltIn, pathInCheckout } from './tarantool-tree';
 
@@ -138,16 +139,9 @@ export class FileFinder {
   }
 
   private filesNamed(root: SourceRoot, name: string): readonly string[] {
-    let listing = this.listings.get(root);
-    if (!listing) {
-      this.listings.set(root, (listing = new Map<string, string[]>()));
-      for (const path of root.list()) {
-        const base = path.slice(path.lastIndexOf('/') + 1);
-        const known = listing.get(base);
-        if (known) known.push(path);
-        else listing.set(base, [path]);
-      }
-    }
+    const baseName = (path: string): string => path.slice(path.lastIndexOf('/') + 1);
+    const listing = this.listings.get(root) ?? groupBy(root.list(), baseName);
+    this.listings.set(root, listing);
     return listing.get(name) ?? [];
   }
 
