@@ -1,3 +1,4 @@
+export { concat } from './containers/concat';
 export { floorIndex } from './containers/floor-index';
 export { withRoom } from './containers/growing';
 export { HashIndex, hashOfText } from './containers/hash-index';
@@ -8,7 +9,7 @@ export * from './file-kind';
 export { blankLua, blankLuaStart, withPlainLineEnds } from './secrets/blank-lua';
 export { maskFiberName } from './secrets/fiber-name';
 export { bytesOfBase64 } from './text/base64';
-export { listOf, streamJson } from './text/json-stream';
+export { jsonPieces, listOf, streamJson } from './text/json-stream';
 export {
   formatAmount,
   formatBytes,

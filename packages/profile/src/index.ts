@@ -56,7 +56,7 @@ export { type PartialSum, settleTexts } from './transform/merge/frame-texts';
 export { commonInterval, weighSamples } from './transform/merge/weigh-samples';
 export { ProfileMerger } from './transform/merge/merge';
 export { LEFT_OUT, shortenStacks } from './transform/shorten';
-export { samplesWithCallers, samplesWithoutCallers } from './analysis/callers';
+export { samplesWithCallers } from './analysis/callers';
 export {
   hasTraces,
   ownerOf,

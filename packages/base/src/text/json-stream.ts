@@ -5,18 +5,19 @@ const PIECE_LENGTH = 1 << 16;
  * iterable is a long list, which is read one item at a time, when its turn comes.
  */
 export function* streamJson(document: object): Generator<string> {
-  yield* encode(document);
+  yield* jsonPieces(document);
   yield '\n';
 }
 
-function* encode(value: unknown): Generator<string> {
+/** As `streamJson`, of any value and with no line break. */
+export function* jsonPieces(value: unknown): Generator<string> {
   if (typeof value !== 'object' || value === null) {
     yield JSON.stringify(value);
-  } else if (Array.isArray(value)) {
+  } else if (Array.isArray(value) && value.some((item) => typeof item === 'object')) {
     yield '[';
     for (const [index, item] of value.entries()) {
       if (index > 0) yield ',';
-      yield* encode(item);
+      yield* jsonPieces(item);
     }
     yield ']';
   } else if (Symbol.iterator in value) {
@@ -26,7 +27,7 @@ function* encode(value: unknown): Generator<string> {
     yield '{';
     for (const [index, [key, field]] of fields.entries()) {
       yield `${index > 0 ? ',' : ''}${JSON.stringify(key)}:`;
-      yield* encode(field);
+      yield* jsonPieces(field);
     }
     yield '}';
   }

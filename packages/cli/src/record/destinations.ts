@@ -1,17 +1,11 @@
 // Where recordings go. A name is made of what the user typed, and never of what a server sent.
+import { formatLocalTime } from '@ljprof/profile';
 import { existsSync, mkdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { printable } from '@ljprof/base';
 import { type ProcessTarget, stemOf, writeError } from '@ljprof/node';
 import type { Address } from '@ljprof/remote';
 import { usageError } from '../call/command';
-
-/** `20261226-190531`, in local time. */
-function timeStamp(): string {
-  const now = new Date();
-  const local = new Date(now.getTime() - 60_000 * now.getTimezoneOffset());
-  return local.toISOString().slice(0, 19).replace(/[-:]/g, '').replace('T', '-');
-}
 
 /** A file for each target. `output` is a file, or a folder, which is made if need be. */
 export function destinationsOf(
@@ -31,7 +25,7 @@ export function destinationsOf(
     throw writeError(error, output);
   }
 
-  const stamp = timeStamp();
+  const stamp = formatLocalTime(Date.now()).replace(/[-:]/g, '').replace(' ', '-');
   const paths: string[] = [];
   for (const target of targets) {
     const start = join(output, `${stemOf(target)}-${mode}-${stamp}`);

@@ -53,10 +53,6 @@ export class Ledger implements MemprofSink {
     this.sites.natives.forget(slot);
   }
 
-  end(): void {
-    // The accounts are up to date after every event.
-  }
-
   events(events: HeapEvents): void {
     for (let first = 0; first < events.count; first = events.lastOf(first) + 1) {
       const last = events.lastOf(first);

@@ -72,7 +72,7 @@ export class RecordingDecoder {
   /** Ends the recording at the window's end, and says what was lost, if anything. */
   finish(): Problem[] {
     const end = this.window.origin + this.window.end;
-    this.sink?.end({
+    this.sink?.end?.({
       complete: this.isComplete && this.gaps.listed.length === 0,
       hasEndMark: this.isComplete,
       bytes: end - this.start,

@@ -30,15 +30,15 @@ export interface RecordingEnd {
 
 /** Told when a slot of the symtab changes its meaning, so that it can forget the old one. */
 export interface SymbolListener {
-  luaChanged(slot: number): void;
-  nativeChanged(slot: number): void;
+  luaChanged?(slot: number): void;
+  nativeChanged?(slot: number): void;
   traceChanged?(): void;
 }
 
 interface RecordingSink extends SymbolListener {
   /** Damaged bytes were skipped, and any number of events with them. More events follow. */
   gap?(): void;
-  end(end: RecordingEnd): void;
+  end?(end: RecordingEnd): void;
 }
 
 /** Takes samples. It must resolve each at once: the decoder reuses `sample` and changes the symtab. */

@@ -33,10 +33,6 @@ export class EventMaker implements SysprofSink, MemprofSink {
     this.nameOfSlot.delete(slot);
   }
 
-  end(): void {
-    // Every event was given as it came.
-  }
-
   sample(sample: Sample): void {
     const { offset, state, luaDepth, hostDepth } = sample;
     const event: SampleEvent = {

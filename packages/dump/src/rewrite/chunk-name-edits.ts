@@ -1,4 +1,4 @@
-import { LjprofError } from '@ljprof/base';
+import { concat, LjprofError } from '@ljprof/base';
 import { DumpDecoder } from '../decode/dump-decoder';
 import type { HeapEvents } from '../decode/memprof/heap-events';
 import type { MemprofSink, RecordingEnd, SymbolDefinition, SysprofSink } from '../decode/sinks';
@@ -28,14 +28,6 @@ class EditFinder implements SysprofSink, MemprofSink {
 
   constructor(private readonly rename: Rename) {}
 
-  luaChanged(): void {
-    // Nothing is resolved.
-  }
-
-  nativeChanged(): void {
-    // Nothing is resolved.
-  }
-
   sample({ offset }: { offset: number }): void {
     this.reach(offset);
   }
@@ -52,10 +44,7 @@ class EditFinder implements SysprofSink, MemprofSink {
     const renamed = this.rename(name);
     if (renamed === name) return;
     const start = offset + 1 + uleb(BigInt(address)).length;
-    const length = uleb(renamed.length);
-    const bytes = new Uint8Array(length.length + renamed.length);
-    bytes.set(length);
-    bytes.set(renamed, length.length);
+    const bytes = concat([Uint8Array.from(uleb(renamed.length)), renamed]);
     this.edits.push({ start, end: start + uleb(name.length).length + name.length, bytes });
   }
 

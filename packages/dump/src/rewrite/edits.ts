@@ -1,3 +1,5 @@
+import { concat } from '@ljprof/base';
+
 /** Puts `bytes` in the place of those from `start` up to `end`. */
 export interface Edit {
   readonly start: number;
@@ -7,17 +9,6 @@ export interface Edit {
 
 export function editedSize(size: number, edits: readonly Edit[]): number {
   return edits.reduce((sum, { start, end, bytes }) => sum + bytes.length - (end - start), size);
-}
-
-function joined(pieces: readonly Uint8Array[]): Uint8Array {
-  if (pieces.length === 1) return pieces[0];
-  const whole = new Uint8Array(pieces.reduce((sum, { length }) => sum + length, 0));
-  let at = 0;
-  for (const piece of pieces) {
-    whole.set(piece, at);
-    at += piece.length;
-  }
-  return whole;
 }
 
 /** The edits are in order, do not overlap, and each replaces at least one byte. */
@@ -35,6 +26,6 @@ export async function* edited(
     pieces.push(chunk.subarray(copiedTo - origin));
     origin += chunk.length;
     copiedTo = Math.max(copiedTo, origin);
-    yield joined(pieces);
+    yield pieces.length === 1 ? pieces[0] : concat(pieces);
   }
 }

@@ -5,6 +5,7 @@ import {
   type Frame,
   metricInfo,
   NO_STACK,
+  placeStacks,
   type Profile,
   restack,
   subtreeEnds,
@@ -13,7 +14,7 @@ import { titleOf } from '@ljprof/views';
 import { PAUSE, prepare, type Writer } from '../writer';
 import { captionOf, NO_TIME_AXIS } from './timeline/caption';
 import { endToEnd, GAP } from './timeline/end-to-end';
-import { buildRowTree } from './timeline/row-tree';
+
 import { inPieces, orderOf, timelineOf } from './timeline/timeline';
 
 /** The format has no weights, so as far as is reasonable a CPU sample is written as one sample. */
@@ -28,7 +29,7 @@ export const writeChrome: Writer = function* (given, options) {
   const metric = chooseMetric(given, options.metric);
   const profile = orderOf(given, metric) ? given : underWarningFrame(given);
   yield* prepare(profile);
-  const tree = buildRowTree(profile, metric);
+  const { tree, nodeOfStack } = placeStacks(profile, metric);
   yield PAUSE;
   const budget =
     SAMPLE_BUDGET[metricInfo(profile, metric).unit === 'samples' ? 'samples' : 'other'];
@@ -47,7 +48,9 @@ export const writeChrome: Writer = function* (given, options) {
     nodes: nodesOf(tree, row.includes(GAP)),
     startTime: strip.start,
     endTime: strip.end,
-    samples: listOf(row, (each) => idOf(each === GAP ? idle : tree.nodeOfRow[each])),
+    samples: listOf(row, (each) =>
+      idOf(each === GAP ? idle : nodeOfStack[profile.rows.stack[each]]),
+    ),
     timeDeltas: listOf(row.keys(), (at) => (at === 0 ? 0 : length[at - 1])),
   });
 };

@@ -53,7 +53,6 @@ const INTERNAL_NAMES: Readonly<Record<number, string>> = {
   [Operation.Tuple]: 'tuple',
 };
 const MOST_FIELDS_IN_NAME = 6;
-const PIECE_LENGTH = 1 << 16;
 
 function graphOf({ kind, heapGraph, filters }: Profile): HeapGraph {
   const problem =
@@ -122,18 +121,15 @@ export const writeHeapSnapshot: Writer = function* (profile) {
     node_count: nodes.length,
     edge_count: nodes.reduce((sum, node) => sum + edgeCount(node), 0),
   };
-  let text = `{"snapshot":${JSON.stringify({ meta, ...counts, trace_function_count: 0 })},\n"nodes":[`;
+  yield `{"snapshot":${JSON.stringify({ meta, ...counts, trace_function_count: 0 })},\n"nodes":[`;
   for (let index = 0; index < nodes.length; index++) {
     const node = nodes[index];
     const type = NODE_TYPES.indexOf(TYPE_OF_KIND[kind[node]] ?? 'object');
     // A tuple is outside the Lua heap, and counts in no retained size.
     const bytes = kind[node] === Kind.Tuple ? 0 : size[node];
-    text += `${node === ROOT ? '' : ','}${type},${strings.of(nodeName(graph, node))},${2 * index + 1},${bytes},${edgeCount(node)},0\n`;
-    if (text.length < PIECE_LENGTH) continue;
-    yield text;
-    text = '';
+    yield `${node === ROOT ? '' : ','}${type},${strings.of(nodeName(graph, node))},${2 * index + 1},${bytes},${edgeCount(node)},0\n`;
   }
-  text += '],\n"edges":[';
+  yield '],\n"edges":[';
   let separator = '';
   for (const node of nodes) {
     for (let edge = firstEdge[node]; edge < firstEdge[node + 1]; edge++) {
@@ -143,13 +139,10 @@ export const writeHeapSnapshot: Writer = function* (profile) {
       const start = named
         ? `${named[0]},${strings.of(named[1])}`
         : `${ELEMENT},${edge - firstEdge[node] + 1}`;
-      text += `${separator}${start},${NODE_FIELDS.length * place[target[edge]]}\n`;
+      yield `${separator}${start},${NODE_FIELDS.length * place[target[edge]]}\n`;
       separator = ',';
-      if (text.length < PIECE_LENGTH) continue;
-      yield text;
-      text = '';
     }
   }
-  yield `${text}],\n"trace_function_infos":[],"trace_tree":[],"samples":[],"locations":[],\n`;
+  yield `],\n"trace_function_infos":[],"trace_tree":[],"samples":[],"locations":[],\n`;
   yield `"strings":${JSON.stringify(strings.values)}}\n`;
 };

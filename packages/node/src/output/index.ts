@@ -1,6 +1,6 @@
 export { FORMATS } from './output-formats';
 export { batched, type Pieces } from './pieces';
-export { writeRecording, writeToFile } from './to-file';
+export { writeToFile } from './to-file';
 export { writeToStandardOutput } from './to-stream';
 export { formatProfile, type WriteOptions } from './write-profile';
 export { viewerPage } from './page';

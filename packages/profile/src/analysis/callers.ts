@@ -7,8 +7,3 @@ export function samplesWithCallers({ rows, values }: Profile, callers: Callers):
     (rows.callers?.[row] ?? 'recorded') === callers ? sum + value : sum;
   return values.samples?.reduce(sumOf, 0) ?? 0;
 }
-
-/** While there are any, the totals of Lua functions are lower bounds. */
-export function samplesWithoutCallers(profile: Profile): number {
-  return samplesWithCallers(profile, 'unknown');
-}

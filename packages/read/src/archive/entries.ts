@@ -1,7 +1,6 @@
 // Sorts the members of a tar archive into recordings and other files. `record` writes the manifest
 // first and the data last, but a user who packs a recording again may give any order and any folder.
-import { formatBytes, MANIFEST_MARK, MANIFEST_NAME, printable } from '@ljprof/base';
-import { concat } from '../bytes/byte-reader';
+import { concat, formatBytes, MANIFEST_MARK, MANIFEST_NAME, printable } from '@ljprof/base';
 import { type Chunks, chunksOf } from '../bytes/chunks';
 import { MOST_MANIFEST_BYTES, MOST_SOURCE_BYTES } from '../recording/limits';
 import { RecordingParts, REPACKING_ADVICE } from '../recording/recording-parts';

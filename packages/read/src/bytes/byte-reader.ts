@@ -1,14 +1,5 @@
+import { concat } from '@ljprof/base';
 import type { Chunks } from './chunks';
-
-export function concat(parts: readonly Uint8Array[]): Uint8Array {
-  const whole = new Uint8Array(parts.reduce((sum, { length }) => sum + length, 0));
-  let at = 0;
-  for (const part of parts) {
-    whole.set(part, at);
-    at += part.length;
-  }
-  return whole;
-}
 
 /** Takes exact numbers of bytes from chunks. What it gives is good until its next call. */
 export class ByteReader {

@@ -1,5 +1,4 @@
-import { printableBytes } from '@ljprof/base';
-import { concat } from '../bytes/byte-reader';
+import { concat, printableBytes } from '@ljprof/base';
 
 /** Bytes in a line. The deepest stack that LuaJIT can hold takes about a tenth of it. */
 export const MAX_LINE_LENGTH = 16 * 1024 * 1024;

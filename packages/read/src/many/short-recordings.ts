@@ -1,5 +1,5 @@
 import type { Warning } from '@ljprof/base';
-import type { Profile } from '@ljprof/profile';
+import { groupBy, type Profile } from '@ljprof/profile';
 
 const MOST_NAMES = 3;
 
@@ -11,11 +11,7 @@ export function someNames(inputs: readonly { name: string }[]): string {
 
 /** A folder of windows may say the same thing thousands of times. */
 function withoutRepeats(warnings: readonly Warning[]): Warning[] {
-  const groups = new Map<string, Warning[]>();
-  for (const warning of warnings) {
-    const key = `${warning.code} ${warning.message}`;
-    if (!groups.get(key)?.push(warning)) groups.set(key, [warning]);
-  }
+  const groups = groupBy(warnings, ({ code, message }) => `${code} ${message}`);
   return [...groups.values()].flatMap((group) =>
     group.length <= MOST_NAMES
       ? group

@@ -1,7 +1,6 @@
 // The protocol buffer of a pprof file: https://github.com/google/pprof/blob/main/proto/profile.proto
-import { formatBytes, formatCount, LjprofError } from '@ljprof/base';
+import { concat, formatBytes, formatCount, LjprofError } from '@ljprof/base';
 import { Profile as Message, Sample } from 'pprof-format';
-import { concat } from '../bytes/byte-reader';
 import type { Chunks } from '../bytes/chunks';
 
 const MIB = 2 ** 20;

@@ -1,3 +1,4 @@
+import { jsonPieces } from '@ljprof/base';
 import { escapeMarkup } from './markup';
 import { PAGE_DATA_ID, type PageData } from './page-data';
 
@@ -21,34 +22,8 @@ const OPENER_POLICY = POLICY.replace('; style-src', " 'wasm-unsafe-eval'; style-
 const ICON = encodeURIComponent(
   '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 16 16"><path fill="#f79a1e" d="M1 2h14v3H1zM1 6h9v3H1zM11 6h3v3h-3zM1 10h5v3H1z"/></svg>',
 );
-/** A text may have thousands of characters, and a piece is copied several times on its way out. */
-const TEXTS_IN_A_PIECE = 16;
-
 /** With no `<` in it, no text can end its script element. */
-function inertJson(value: unknown): string {
-  return JSON.stringify(value).replaceAll('<', '\\u003c');
-}
-
-function* jsonPieces(value: unknown): Generator<string> {
-  if (typeof value !== 'object' || value === null) return yield inertJson(value);
-  if (!Array.isArray(value)) {
-    const fields = Object.entries(value).filter(([, field]) => field !== undefined);
-    yield '{';
-    for (const [index, [key, field]] of fields.entries()) {
-      yield `${index > 0 ? ',' : ''}${inertJson(key)}:`;
-      yield* jsonPieces(field);
-    }
-    return yield '}';
-  }
-  const isFlat = value.every((item) => typeof item !== 'object');
-  yield '[';
-  for (let at = 0; at < value.length; at += isFlat ? TEXTS_IN_A_PIECE : 1) {
-    if (at > 0) yield ',';
-    if (isFlat) yield inertJson(value.slice(at, at + TEXTS_IN_A_PIECE)).slice(1, -1);
-    else yield* jsonPieces(value[at]);
-  }
-  yield ']';
-}
+const inert = (json: string): string => json.replaceAll('<', '\\u003c');
 
 /** A page up to and with its `<body>` tag. */
 function pageStart(title: string, style: string, policy = POLICY): string {
@@ -71,7 +46,7 @@ function pageStart(title: string, style: string, policy = POLICY): string {
 export function* writePageData(data: PageData, assets: PageAssets): Generator<string> {
   yield `${pageStart(data.title, assets.style)}<noscript>This flame graph needs JavaScript. For a picture that does not, write it to an .svg file.</noscript>
 <script type="application/json" id="${PAGE_DATA_ID}">`;
-  yield* jsonPieces(data);
+  for (const piece of jsonPieces(data)) yield inert(piece);
   yield `</script>
 <script>${assets.script}</script>
 </body>
@@ -82,7 +57,7 @@ export function* writePageData(data: PageData, assets: PageAssets): Generator<st
 /** The page with no profile in it, which opens dumps. `script` is its own. */
 export function openerPage(script: string, assets: OpenerAssets): string {
   return `${pageStart('ljprof', assets.style, OPENER_POLICY)}<noscript>This page needs JavaScript.</noscript>
-<script type="application/json" id="${PAGE_DATA_ID}">${inertJson(assets)}</script>
+<script type="application/json" id="${PAGE_DATA_ID}">${inert(JSON.stringify(assets))}</script>
 <script>${script}</script>
 </body>
 </html>

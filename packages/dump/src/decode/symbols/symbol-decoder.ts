@@ -52,7 +52,7 @@ export class SymbolDecoder {
 
   forgetLua(slot: number): void {
     this.symtab.lua.forget(slot);
-    this.listener?.luaChanged(slot);
+    this.listener?.luaChanged?.(slot);
   }
 
   readLua(): boolean {
@@ -66,7 +66,7 @@ export class SymbolDecoder {
 
     const slot = lua.define(low, high, window.view, this.nameStart, this.nameLength, line);
     if (slot !== UNCHANGED && this.listener) {
-      this.listener.luaChanged(slot);
+      this.listener.luaChanged?.(slot);
       this.loaded.add(slot);
     }
     this.observer.chunkDefined?.(this.name());
@@ -148,7 +148,7 @@ export class SymbolDecoder {
     const known = natives.size;
     const slot = natives.define(low, high, this.window.view, this.nameStart, this.nameLength);
     if (natives.size === known) this.repeatedSymbols++;
-    if (slot !== UNCHANGED) listener.nativeChanged(slot);
+    if (slot !== UNCHANGED) listener.nativeChanged?.(slot);
     this.runs?.claim(slot === UNCHANGED ? natives.find(low, high) : slot);
   }
 

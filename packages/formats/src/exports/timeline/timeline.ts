@@ -5,13 +5,13 @@ import {
   type Metric,
   metricInfo,
   type Order,
+  placeStacks,
   positionAt,
   type Profile,
   valuesOf,
 } from '@ljprof/profile';
 import type { WriterOptions } from '../../writer';
 import { intervalOf } from '../interval';
-import { buildRowTree } from './row-tree';
 
 interface Scale {
   /** Whether the amounts are samples or milliseconds. */
@@ -51,7 +51,8 @@ function sortedByStack(
   values: Float64Array,
   { isTime, unitLength }: Scale,
 ): Timeline {
-  const { nodeOfRow } = buildRowTree(profile, metric);
+  const { nodeOfStack } = placeStacks(profile, metric);
+  const nodeOfRow = profile.rows.stack.map((stack) => nodeOfStack[stack]);
   const row = Int32Array.from(values.keys())
     .filter((each) => values[each] > 0)
     .sort((a, b) => nodeOfRow[a] - nodeOfRow[b]);

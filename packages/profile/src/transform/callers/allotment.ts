@@ -1,3 +1,4 @@
+import { floorIndex } from '@ljprof/base';
 import { NO_STACK } from '../../model/stack-builder';
 import { at, type Witnesses, type WitnessTree } from './witnesses';
 
@@ -76,7 +77,7 @@ export class Allotment {
   share(samples: number): Map<number, number> {
     const shares = new Map<number, number>();
     for (let given = 0; given < samples;) {
-      const part = this.partAt((given + this.offset) / samples);
+      const part = floorIndex(this.ends, (given + this.offset) / samples) + 1;
       const upTo = Math.ceil(this.ends[part] * samples - this.offset);
       const count = Math.min(samples, Math.max(given + 1, upTo)) - given;
       shares.set(this.callers[part], (shares.get(this.callers[part]) ?? 0) + count);
@@ -89,15 +90,5 @@ export class Allotment {
   private addPart(caller: number, part: number): void {
     this.callers.push(caller);
     this.ends.push((this.ends.at(-1) ?? 0) + part);
-  }
-
-  private partAt(point: number): number {
-    let [low, high] = [0, this.ends.length - 1];
-    while (low < high) {
-      const middle = (low + high) >> 1;
-      if (this.ends[middle] <= point) low = middle + 1;
-      else high = middle;
-    }
-    return low;
   }
 }

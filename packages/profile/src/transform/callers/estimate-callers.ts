@@ -1,4 +1,4 @@
-import { samplesWithoutCallers } from '../../analysis/callers';
+import { samplesWithCallers } from '../../analysis/callers';
 import { ESTIMATED_CALLERS_FRAME } from '../../model/known-frames';
 import { totalOf, valuesOf } from '../../model/metrics';
 import type { Profile } from '../../model/profile';
@@ -20,7 +20,7 @@ const MOST_FOR_ONE_WITNESS = 0.015;
  * stays as it is, and so do self values and the sum.
  */
 export function estimateCallers(profile: Profile): Profile {
-  if (samplesWithoutCallers(profile) === 0) return profile;
+  if (samplesWithCallers(profile, 'unknown') === 0) return profile;
   const { rows, stacks } = profile;
   const samples = valuesOf(profile);
   const tree = witnessTreeOf(profile);

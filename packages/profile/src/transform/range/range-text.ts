@@ -1,7 +1,7 @@
 // A stretch of a recording as people write it: `60%..65%`, `12s..14.5s`, `50%..`, `03:12..03:15`.
-import { LjprofError, printable, type Warning } from '@ljprof/base';
+import { type Warning } from '@ljprof/base';
 import type { Order, Profile } from '../../model/profile';
-import { parseTimeOfDay, type Period, periodOf, type TimeOfDay } from './times-of-day';
+import { parseTimeOfDay, type Period, periodOf, refuse, type TimeOfDay } from './times-of-day';
 
 /** A percentage of the recording, milliseconds since its start, or a time of day. */
 export type RangeEnd = { readonly percent: number } | { readonly time: number } | TimeOfDay;
@@ -28,10 +28,6 @@ const OFFERS = {
   },
   percentages: { end: 'a percentage (60%)', range: '60%..65%, 50%.. or ..10%' },
 };
-
-function refuse(message: string): never {
-  throw new LjprofError('bad-option', printable(message));
-}
 
 function parseEnd(text: string, offer: string): RangeEnd | undefined {
   if (text === '') return undefined;

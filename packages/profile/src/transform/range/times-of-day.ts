@@ -91,6 +91,6 @@ function momentsAtMost(time: TimeOfDay, end: number): number[] {
     .slice(-1);
 }
 
-function refuse(message: string): never {
+export function refuse(message: string): never {
   throw new LjprofError('bad-option', printable(message));
 }
