@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { Binary, buildIdOf, debugLinkOf, ElfFile } from '@ljprof/symbolizer';
+import { ElfBinary, buildIdOf, debugLinkOf, ElfFile } from '@ljprof/symbolizer';
 import { decompressors } from '../../packages/node/src/naming/binaries/decompressors';
 import { demangler } from '../../packages/node/src/naming/demangler';
 import { SectionFlag } from '../../packages/symbolizer/src/elf/elf-file';
@@ -32,7 +32,7 @@ export default {
       return part.length;
     };
     const elf = new ElfFile({ name: 'input', size: input.length, read });
-    const binary = new Binary({ elf, decompressors, demangler });
+    const binary = new ElfBinary({ elf, decompressors, demangler });
     const code = elf.sections.filter(({ flags }) => flags & SectionFlag.code);
     for (const { address, size } of code.slice(0, MAX_SECTIONS)) {
       for (let step = 0; step < LOOKUPS_IN_A_SECTION; step++) {

@@ -10,7 +10,7 @@ import {
 } from 'node:fs';
 import { join } from 'node:path';
 import { deflateSync } from 'node:zlib';
-import { Binary, ElfFile } from '@ljprof/symbolizer';
+import { ElfBinary, ElfFile } from '@ljprof/symbolizer';
 import { decompressors } from '../../packages/node/src/naming/binaries/decompressors';
 import { demangler } from '../../packages/node/src/naming/demangler';
 import { dumpPath, ROOT, scratchFolder } from '../support/files';
@@ -91,7 +91,7 @@ test('opening reads only the headers, and a lookup only its own pieces', () => {
     return elf.bytes.copy(into, 0, position);
   };
   const file = new ElfFile({ name: 'large', size: elf.bytes.length, read });
-  const binary = new Binary({ elf: file, decompressors, demangler });
+  const binary = new ElfBinary({ elf: file, decompressors, demangler });
   expect(bytesRead).toBeLessThanOrEqual(64 * 1024);
   expect(binary.framesAt(ADDRESS)).toHaveLength(2);
   expect(bytesRead).toBeLessThanOrEqual(256 * 1024);

@@ -19,12 +19,12 @@ export function withPlainLineEnds(text: string): string {
   return text.includes('\r') ? unmarked.replace(/\r\n?|\n\r/g, '\n') : unmarked;
 }
 
-interface Span {
+interface Literal {
   readonly content: string;
   readonly end: number;
 }
 
-function longBracketAt(text: string, start: number): Span | 'unfinished' | undefined {
+function longBracketAt(text: string, start: number): Literal | 'unfinished' | undefined {
   LONG_BRACKET.lastIndex = start;
   const [opening, level] = LONG_BRACKET.exec(text) ?? [];
   if (opening === undefined) return undefined;
@@ -33,7 +33,7 @@ function longBracketAt(text: string, start: number): Span | 'unfinished' | undef
   return { content: text.slice(start + opening.length, close), end: close + opening.length };
 }
 
-function quotedAt(text: string, start: number): Span | 'unfinished' {
+function quotedAt(text: string, start: number): Literal | 'unfinished' {
   for (let at = start + 1; ;) {
     QUOTE_OR_ESCAPE.lastIndex = at;
     if (!QUOTE_OR_ESCAPE.test(text)) return 'unfinished';

@@ -4,7 +4,7 @@ import type { Argv, Options } from 'yargs';
 import { type Command, usageError } from './command';
 
 /** The words of a call that are not options, as yargs gives them. */
-interface Words {
+interface PositionalWords {
   readonly _: readonly (string | number)[];
   readonly '--'?: unknown;
 }
@@ -27,7 +27,7 @@ function withLastValue(option: Options): Options {
 }
 
 /** `--` ends the options. What follows it is operands too, unless the command takes it apart. */
-export function operandsOf({ afterDashes }: Command, words: Words): string[] {
+export function operandsOf({ afterDashes }: Command, words: PositionalWords): string[] {
   return [words._, afterDashes ? [] : (words['--'] ?? [])].flat().map(String);
 }
 

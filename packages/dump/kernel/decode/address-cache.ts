@@ -22,7 +22,7 @@ class TraceEntry {
 
 /** A part of a C function. A length of 0 marks an empty entry. */
 @unmanaged
-class Range {
+class AddressRange {
   first: u64;
   length: u32;
   slot: i32;
@@ -42,7 +42,7 @@ const LONGEST_REACH: u64 = 1 << 30;
 const LUA: usize = ADDRESS_CACHE;
 const TRACES: usize = LUA + (offsetof<LuaEntry>() << LUA_BITS);
 const PAIRS: usize = TRACES + TRACE_COUNT * offsetof<TraceEntry>();
-const PAIR_BYTES = <u32>(2 * offsetof<Range>());
+const PAIR_BYTES = <u32>(2 * offsetof<AddressRange>());
 /** The addresses of the pairs that are in use. */
 const USED_PAIRS: usize = PAIRS + PAIR_COUNT * PAIR_BYTES;
 export const ADDRESS_CACHE_END: usize = USED_PAIRS + 4 * PAIR_COUNT;
@@ -99,23 +99,23 @@ export class AddressCache {
     return AddressCache.rangeOf(address - <u64>!isInnermost).slot;
   }
 
-  @inline static rangeOf(address: u64): Range {
+  @inline static rangeOf(address: u64): AddressRange {
     const pair =
       PAIRS +
       (((<u32>(address >> GRANULE_BITS)) ^ (<u32>(address >> 20))) & (PAIR_COUNT - 1)) * PAIR_BYTES;
-    const second = changetype<Range>(pair + offsetof<Range>());
-    if (changetype<Range>(pair).has(address)) return changetype<Range>(pair);
+    const second = changetype<AddressRange>(pair + offsetof<AddressRange>());
+    if (changetype<AddressRange>(pair).has(address)) return changetype<AddressRange>(pair);
     return second.has(address) ? second : AddressCache.askForRange(address, pair);
   }
 
-  static askForRange(address: u64, pair: usize): Range {
-    const range = changetype<Range>(pair);
+  static askForRange(address: u64, pair: usize): AddressRange {
+    const range = changetype<AddressRange>(pair);
     if (range.length === 0) {
       assert(usedPairsEnd < ADDRESS_CACHE_END);
       store<usize>(usedPairsEnd, pair);
       usedPairsEnd += 4;
     }
-    memory.copy(pair + offsetof<Range>(), pair, offsetof<Range>());
+    memory.copy(pair + offsetof<AddressRange>(), pair, offsetof<AddressRange>());
     range.slot = findSymbol(<i32>address, <i32>(address >> 32));
     range.first = address - min(address - outcome.symbolFirst, LONGEST_REACH);
     range.length = <u32>(

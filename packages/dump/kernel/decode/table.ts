@@ -21,7 +21,7 @@ export const enum Kind {
 
 /** Its bytes follow it. */
 @unmanaged
-class Entry {
+class TableEntry {
   value: u32;
   /** Holds its kind too, in the lowest bits. */
   hash: u32;
@@ -29,7 +29,7 @@ class Entry {
   cell: usize;
 
   @inline get bytes(): usize {
-    return changetype<usize>(this) + offsetof<Entry>();
+    return changetype<usize>(this) + offsetof<TableEntry>();
   }
 
   @inline get next(): usize {
@@ -63,7 +63,7 @@ export class Table {
     for (let probe: u32 = 0; probe < MAX_PROBES; probe++) {
       const cell = CELLS + 4 * (((hash >> (32 - cellBits)) + probe) & ((1 << cellBits) - 1));
       if (load<usize>(cell) === 0) return cell;
-      const entry = load<Entry>(cell);
+      const entry = load<TableEntry>(cell);
       if (
         entry.hash === hash &&
         entry.length === length &&
@@ -77,7 +77,7 @@ export class Table {
   /** The value of some bytes, or 0. There must be at least one byte. */
   @inline static get(kind: Kind, start: usize, length: u32): u32 {
     const cell = Table.cellFor(Table.hash(kind, start, length), start, length);
-    return cell === 0 || load<usize>(cell) === 0 ? 0 : load<Entry>(cell).value;
+    return cell === 0 || load<usize>(cell) === 0 ? 0 : load<TableEntry>(cell).value;
   }
 
   /** For bytes that have no value yet. There must be room. */
@@ -87,14 +87,14 @@ export class Table {
     const cell = Table.cellFor(hash, start, length);
     Table.count++;
     if (cell === 0) return;
-    const entry = changetype<Entry>(entriesEnd);
+    const entry = changetype<TableEntry>(entriesEnd);
     entry.value = value;
     entry.hash = hash;
     entry.length = length;
     entry.cell = cell;
     assert(entry.next <= ENTRIES_LIMIT);
     memory.copy(entry.bytes, start, length);
-    store<Entry>(cell, entry);
+    store<TableEntry>(cell, entry);
     entriesEnd = entry.next;
   }
 
@@ -109,18 +109,18 @@ export class Table {
 
   static spread(): void {
     memory.fill(CELLS, 0, 4 << cellBits++);
-    for (let at = ENTRIES; at < entriesEnd; at = changetype<Entry>(at).next) {
-      const entry = changetype<Entry>(at);
+    for (let at = ENTRIES; at < entriesEnd; at = changetype<TableEntry>(at).next) {
+      const entry = changetype<TableEntry>(at);
       const cell = Table.cellFor(entry.hash, entry.bytes, entry.length);
       // One that finds no cell is forgotten. It may keep its old one for `clear`, which empties all.
-      if (cell !== 0) store<Entry>((entry.cell = cell), entry);
+      if (cell !== 0) store<TableEntry>((entry.cell = cell), entry);
     }
   }
 
   /** It takes time in proportion to the entries. */
   static clear(): void {
-    for (let at = ENTRIES; at < entriesEnd; at = changetype<Entry>(at).next)
-      store<usize>(changetype<Entry>(at).cell, 0);
+    for (let at = ENTRIES; at < entriesEnd; at = changetype<TableEntry>(at).next)
+      store<usize>(changetype<TableEntry>(at).cell, 0);
     Table.count = 0;
     cellBits = FEWEST_CELL_BITS;
     entriesEnd = ENTRIES;

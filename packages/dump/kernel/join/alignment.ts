@@ -1,5 +1,5 @@
 import { C_FRAME, LUA_FRAME } from '../shared/samples';
-import { Column } from './column';
+import { GrowingColumn } from './column';
 import { BuiltinTrait, Role } from './roles';
 import { Runs } from './runs';
 import { Sample } from './sample';
@@ -32,8 +32,8 @@ export class Alignment {
   /** Runs before this one have no entry left. */
   static firstMatched: i32 = 0;
   /** For each matched run, its entry and its `Fit`. */
-  static readonly entryOf: Column<i32> = Column.make<i32>();
-  static readonly fitOf: Column<i32> = Column.make<i32>();
+  static readonly entryOf: GrowingColumn<i32> = GrowingColumn.make<i32>();
+  static readonly fitOf: GrowingColumn<i32> = GrowingColumn.make<i32>();
 
   static align(): void {
     Alignment.entryOf.makeRoom(Runs.runCount);

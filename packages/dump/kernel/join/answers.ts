@@ -1,6 +1,6 @@
 // Answers of the host, so that it is asked about a symbol only once. Each is kept plus one, and 0 means none.
 import { StackFrame } from '../shared/samples';
-import { Column } from './column';
+import { GrowingColumn } from './column';
 import {
   findFunction,
   frameOfBuiltin,
@@ -30,11 +30,11 @@ let knowsFunctions = false;
 const BUILTIN_COUNT: u32 = 256;
 const STATE_COUNT = 16;
 
-const roles = Column.make<i32>();
-const symbolFrames = Column.make<i32>();
-const traits = Column.make<i32>();
-const builtinFrames = Column.make<i32>();
-const stateFrames = Column.make<i32>();
+const roles = GrowingColumn.make<i32>();
+const symbolFrames = GrowingColumn.make<i32>();
+const traits = GrowingColumn.make<i32>();
+const builtinFrames = GrowingColumn.make<i32>();
+const stateFrames = GrowingColumn.make<i32>();
 traits.makeRoom(BUILTIN_COUNT);
 builtinFrames.makeRoom(BUILTIN_COUNT);
 stateFrames.makeRoom(STATE_COUNT);

@@ -4,12 +4,12 @@ const LEAST_CAPACITY: i32 = 64;
 
 /** Numbers in a row. New room is all 0, and its memory is not touched until it is used. */
 @unmanaged
-export class Column<T> {
+export class GrowingColumn<T> {
   start: usize;
   private capacity: i32;
 
-  static make<T>(): Column<T> {
-    return changetype<Column<T>>(take(offsetof<Column<T>>()));
+  static make<T>(): GrowingColumn<T> {
+    return changetype<GrowingColumn<T>>(take(offsetof<GrowingColumn<T>>()));
   }
 
   @inline makeRoom(length: i32): void {

@@ -1,7 +1,7 @@
 // Joins samples' stacks and counts them, in AssemblyScript. src/aggregate/cpu/stack-joiner.ts is its TypeScript side.
 
 import { C_FRAME, C_FUNCTION, INTERP, DecodedSample, TRACE } from '../shared/samples';
-import { Column } from './column';
+import { GrowingColumn } from './column';
 import { Pairs } from './pairs';
 import { Placement } from './placement';
 import { Sample } from './sample';
@@ -32,9 +32,9 @@ export const enum Output {
 }
 
 const tallies = Pairs.make();
-const samplesOfTally = Column.make<f64>();
-const tallyOfNumber = Column.make<i32>();
-const input = Column.make<u64>();
+const samplesOfTally = GrowingColumn.make<f64>();
+const tallyOfNumber = GrowingColumn.make<i32>();
+const input = GrowingColumn.make<u64>();
 
 export function start(
   hasInterpreterSymbols: bool,

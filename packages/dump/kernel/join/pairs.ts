@@ -1,5 +1,5 @@
 import { take, takeWritten } from '../shared/pool';
-import { Column } from './column';
+import { GrowingColumn } from './column';
 
 const FIRST_BITS: u32 = 13;
 
@@ -7,16 +7,16 @@ const FIRST_BITS: u32 = 13;
 @unmanaged
 export class Pairs {
   size: i32;
-  first: Column<i32>;
-  second: Column<i32>;
+  first: GrowingColumn<i32>;
+  second: GrowingColumn<i32>;
   /** Each holds a pair's number plus one, or 0. */
   private cells: usize;
   private bits: u32;
 
   static make(): Pairs {
     const pairs = changetype<Pairs>(take(32));
-    pairs.first = Column.make<i32>();
-    pairs.second = Column.make<i32>();
+    pairs.first = GrowingColumn.make<i32>();
+    pairs.second = GrowingColumn.make<i32>();
     pairs.resize(FIRST_BITS);
     return pairs;
   }

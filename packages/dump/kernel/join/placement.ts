@@ -1,6 +1,6 @@
 import { BUILTIN_FRAME, C_FRAME } from '../shared/samples';
 import { Alignment } from './alignment';
-import { Column } from './column';
+import { GrowingColumn } from './column';
 import { isEntry, Role } from './roles';
 import { Runs } from './runs';
 import { Sample } from './sample';
@@ -15,7 +15,7 @@ export class Placement {
   /** The Lua frames before this one are stale. */
   static firstLive: i32 = 0;
   /** For each other Lua frame, its entry's index in the host stack; the host depth if it is cut off. */
-  static readonly hostIndex: Column<i32> = Column.make<i32>();
+  static readonly hostIndex: GrowingColumn<i32> = GrowingColumn.make<i32>();
 
   static hasInterpreterSymbols: bool = false;
   /** Only fibers leave stale stacks, and only the interpreter's symbols can show that one is. */

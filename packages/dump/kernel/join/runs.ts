@@ -1,9 +1,9 @@
 import { BUILTIN_FRAME, C_FRAME } from '../shared/samples';
-import { Column } from './column';
+import { GrowingColumn } from './column';
 import { BuiltinTrait, isEntry, Role } from './roles';
 import { Sample } from './sample';
 
-const endsRun = Column.make<bool>();
+const endsRun = GrowingColumn.make<bool>();
 /** Whether the innermost entry runs an error's handler. */
 let endsInHandler = false;
 
@@ -14,13 +14,13 @@ let endsInHandler = false;
 export class Runs {
   static entryCount: i32 = 0;
   /** Indices into the host stack. */
-  static readonly entry: Column<i32> = Column.make<i32>();
+  static readonly entry: GrowingColumn<i32> = GrowingColumn.make<i32>();
   /** Whether each entry runs a finalizer that may have no run of its own. */
-  static readonly isFinalizer: Column<bool> = Column.make<bool>();
+  static readonly isFinalizer: GrowingColumn<bool> = GrowingColumn.make<bool>();
 
   static runCount: i32 = 0;
   /** The index in the Lua stack of each run's innermost frame. */
-  static readonly last: Column<i32> = Column.make<i32>();
+  static readonly last: GrowingColumn<i32> = GrowingColumn.make<i32>();
 
   /** The index in the Lua stack of a run's outermost frame. */
   static first(run: i32): i32 {

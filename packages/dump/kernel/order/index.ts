@@ -5,7 +5,7 @@ const DIGITS: u32 = 1 << DIGIT_BITS;
 const STARTS = memory.data(<i32>(4 * DIGITS), 4);
 
 /** The memory has a column of each, with a 32-bit integer for each slot. */
-export const enum Column {
+export const enum SlotColumn {
   Low,
   High,
   Sorted,
@@ -14,7 +14,7 @@ export const enum Column {
   Count,
 }
 
-export function columnAt(column: Column, slots: u32): usize {
+export function columnAt(column: SlotColumn, slots: u32): usize {
   return __heap_base + <usize>column * 4 * slots;
 }
 
@@ -44,10 +44,10 @@ function sortByDigit(keys: usize, shift: u32, from: usize, to: usize, slots: u32
 
 /** Fills `Sorted` and `InForce`, and returns the length of `Sorted`. Of several slots with one address, it has only the last. */
 export function sortSlots(slots: u32): u32 {
-  const low = columnAt(Column.Low, slots);
-  const high = columnAt(Column.High, slots);
-  const sorted = columnAt(Column.Sorted, slots);
-  const spare = columnAt(Column.InForce, slots);
+  const low = columnAt(SlotColumn.Low, slots);
+  const high = columnAt(SlotColumn.High, slots);
+  const sorted = columnAt(SlotColumn.Sorted, slots);
+  const spare = columnAt(SlotColumn.InForce, slots);
   for (let slot: u32 = 0; slot < slots; slot++) store<u32>(sorted + 4 * slot, slot);
   sortByDigit(low, 0, sorted, spare, slots);
   sortByDigit(low, DIGIT_BITS, spare, sorted, slots);

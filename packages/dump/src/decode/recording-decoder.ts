@@ -1,6 +1,6 @@
 import type { ErrorCode } from '@ljprof/base';
 import { Symtab } from '../symtab/symtab';
-import { Gaps } from './damage/gaps';
+import { SkippedGaps } from './damage/gaps';
 import { findSoundEvents } from './damage/resync';
 import { MemprofDecoder } from './memprof/memprof-decoder';
 import { END_MARK, type PartDecoder } from './part-decoder';
@@ -31,7 +31,7 @@ export class RecordingDecoder {
   private problem?: Problem;
   /** What the search for sound events, if there is one, set out from. */
   private fault?: Fault;
-  private readonly gaps = new Gaps();
+  private readonly gaps = new SkippedGaps();
 
   constructor(
     private readonly window: ByteWindow,

@@ -1,5 +1,5 @@
 import { kernelMaker, PAGE_BYTES } from '@ljprof/base';
-import { Column, KERNEL, type KernelExports } from './kernel.generated';
+import { SlotColumn, KERNEL, type KernelExports } from './kernel.generated';
 
 let kernel: KernelExports | undefined;
 
@@ -14,12 +14,15 @@ export function slotsByAddress(
   kernel ??= kernelMaker<KernelExports>(KERNEL)({});
   const { memory, columnAt, sortSlots } = kernel;
   const slots = low.length;
-  const missing = columnAt(Column.Count, slots) - memory.buffer.byteLength;
+  const missing = columnAt(SlotColumn.Count, slots) - memory.buffer.byteLength;
   if (missing > 0) memory.grow(Math.ceil(missing / PAGE_BYTES));
-  const view = (column: Column): Int32Array<ArrayBuffer> =>
+  const view = (column: SlotColumn): Int32Array<ArrayBuffer> =>
     new Int32Array(memory.buffer, columnAt(column, slots), slots);
-  view(Column.Low).set(low);
-  view(Column.High).set(high);
+  view(SlotColumn.Low).set(low);
+  view(SlotColumn.High).set(high);
   const length = sortSlots(slots);
-  return { slots: view(Column.Sorted).slice(0, length), inForce: view(Column.InForce).slice() };
+  return {
+    slots: view(SlotColumn.Sorted).slice(0, length),
+    inForce: view(SlotColumn.InForce).slice(),
+  };
 }

@@ -2,7 +2,7 @@ import { buildCallTree, type CallTree, compareText, subtreeEnds } from '@ljprof/
 import { PAUSE, prepare, type Writer } from '../writer';
 
 /** One step of the walk: a stack's own line, or all the lines that extend it. */
-interface Step {
+interface PendingLines {
   /** The start of the lines, after their parent's part. */
   readonly text: string;
   /** For a line, none. Several nodes share a name if their kinds differ. */
@@ -15,7 +15,7 @@ export function* foldedLines(tree: CallTree, ending: (value: number) => string):
   // Names have no line breaks, and their own backslashes never look like this escape.
   const names = tree.functions.map(({ name }) => name.replaceAll(';', '\\x3B'));
   const ends = subtreeEnds(tree);
-  const pending: Step[] = [{ text: '', prefix: '', nodes: [-1] }];
+  const pending: PendingLines[] = [{ text: '', prefix: '', nodes: [-1] }];
 
   for (let step = pending.pop(); step; step = pending.pop()) {
     const prefix = step.prefix + step.text;
@@ -30,7 +30,7 @@ export function* foldedLines(tree: CallTree, ending: (value: number) => string):
     }
     // Functions are in the order of their names, as are the children of one node.
     if (step.nodes.length > 1) children.sort((a, b) => tree.function[a] - tree.function[b]);
-    const steps: Step[] = [];
+    const steps: PendingLines[] = [];
     for (let at = 0; at < children.length;) {
       const name = names[tree.function[children[at]]];
       const nodes: number[] = [];

@@ -13,16 +13,16 @@ import {
 import type { TextStyle } from '../text/style';
 import { table } from '../text/table';
 
-type Line = readonly [label: string, value: string];
+type FactLine = readonly [label: string, value: string];
 
 function exactBytes(bytes: number): string {
   return bytes < 1024 ? formatBytes(bytes) : `${formatBytes(bytes)} (${formatCount(bytes)} bytes)`;
 }
 
-function sysprofLines(info: SysprofInfo): Line[] {
+function sysprofLines(info: SysprofInfo): FactLine[] {
   return [
     ['Samples', formatCount(info.samples)],
-    ...Object.entries(info.vmstate).map(([state, count]): Line => [
+    ...Object.entries(info.vmstate).map(([state, count]): FactLine => [
       `  ${state}`,
       `${formatCount(count)} (${formatShare(count, info.samples)})`,
     ]),
@@ -31,7 +31,7 @@ function sysprofLines(info: SysprofInfo): Line[] {
   ];
 }
 
-function memprofLines(info: MemprofInfo): Line[] {
+function memprofLines(info: MemprofInfo): FactLine[] {
   return [
     ['Allocations', formatCount(info.allocations)],
     ['Reallocations', formatCount(info.reallocations)],
@@ -45,7 +45,7 @@ function memprofLines(info: MemprofInfo): Line[] {
   ];
 }
 
-function dumpLines(info: DumpInfo): Line[] {
+function dumpLines(info: DumpInfo): FactLine[] {
   const isCpu = info.kind === 'sysprof';
   return [
     ['Kind', isCpu ? 'sysprof (CPU samples)' : 'memprof (allocations)'],
@@ -118,7 +118,7 @@ export function infoReport(profile: Profile, style: TextStyle): string {
         `${formatCount(pauses.count)}, of ${formatTime(pauses.median)} at the median and ${formatTime(pauses.percentile99)} at the 99th percentile`,
     ],
   ];
-  const samplesLines: Line[] = [
+  const samplesLines: FactLine[] = [
     [
       'Kind',
       `${engine} (${metricsOf(profile)
@@ -132,7 +132,7 @@ export function infoReport(profile: Profile, style: TextStyle): string {
   ];
   const lines = [
     ...(profile.dumps.length > 0 ? dumpLines(profile.dumps[0]) : samplesLines),
-    ...facts.flatMap(([label, value]): Line[] => (value ? [[label, String(value)]] : [])),
+    ...facts.flatMap(([label, value]): FactLine[] => (value ? [[label, String(value)]] : [])),
   ];
   return `${style.bold(name)}\n${table(
     lines,

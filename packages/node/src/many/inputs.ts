@@ -18,18 +18,18 @@ export interface Inputs {
   readonly warnings: readonly Warning[];
 }
 
-interface Entry extends ListedFile {
+interface FoundFile extends ListedFile {
   /** None if the file cannot be reached. Reading it will say why. */
   readonly stats?: Stats;
 }
 
-async function entryAt(pathBytes: Buffer): Promise<Entry> {
+async function entryAt(pathBytes: Buffer): Promise<FoundFile> {
   const stats = await promisify(stat)(pathBytes).catch(() => undefined);
   return { pathBytes, name: printableBytes(pathBytes), stats };
 }
 
 /** Hidden files are an editor's or a copy's leftovers, and a pipe might wait for ever. */
-async function filesIn(folder: string, warnings: Warning[]): Promise<Entry[]> {
+async function filesIn(folder: string, warnings: Warning[]): Promise<FoundFile[]> {
   const names = await promisify(readdir)(folder, 'buffer').catch((error) =>
     Promise.reject(readError(error, printable(folder))),
   );
@@ -37,7 +37,7 @@ async function filesIn(folder: string, warnings: Warning[]): Promise<Entry[]> {
   const visible = names.filter((name) => name.indexOf('.') !== 0);
   // A day of windows is thousands of files, of which a range may leave a few. So they are looked at later.
   const entries = await Promise.all(
-    visible.map(async (name): Promise<Entry> => {
+    visible.map(async (name): Promise<FoundFile> => {
       const pathBytes = Buffer.concat([start, name]);
       return parseWindowName(name.toString())
         ? { pathBytes, name: printableBytes(pathBytes) }
@@ -70,7 +70,7 @@ export async function listInputs(
   const local = sources.filter((source) => pathOf(source) === undefined);
   const given = sources.map(pathOf).filter((path) => path !== undefined);
   const warnings: Warning[] = [];
-  const groups: Entry[][] = [];
+  const groups: FoundFile[][] = [];
   for (const path of given.sort(compareText)) {
     const entry = await entryAt(Buffer.from(path));
     groups.push(entry.stats?.isDirectory() ? await filesIn(path, warnings) : [entry]);

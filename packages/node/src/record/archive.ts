@@ -10,7 +10,7 @@ import { type RecordedData, scrubData, type SourceOptions } from './scrub-data';
 /** The user is waiting, and a dump shrinks little more at the default level. */
 const GZIP_LEVEL = 3;
 
-type Bytes = Iterable<Uint8Array> | AsyncIterable<Uint8Array>;
+type MemberBytes = Iterable<Uint8Array> | AsyncIterable<Uint8Array>;
 
 /** `sources` are what `fetchSources` gives. Their names are the server's, so no member is named after one. */
 export function archiveOf(
@@ -21,7 +21,7 @@ export function archiveOf(
 ): AsyncIterable<Uint8Array> {
   const { readable, controller } = createTarPacker();
   const mtime = new Date();
-  async function add(name: string, size: number, bytes: Bytes): Promise<void> {
+  async function add(name: string, size: number, bytes: MemberBytes): Promise<void> {
     const writer = controller
       .add({ name, size, type: 'file', mode: RECORDING_MODE, mtime })
       .getWriter();

@@ -5,7 +5,7 @@ import { hasLuaFile, type Profile, reachedFrames } from '@ljprof/profile';
 import { MOST_SOURCE_BYTES, MOST_SOURCES } from '@ljprof/read';
 import { excerpt, type LineRange, LuaSource, placesByFile, touchedLines } from '@ljprof/symbolizer';
 import type { SourceOptions } from './scrub-data';
-import type { FileNews, Stretch } from './stretches';
+import type { FileNews, SamplesStretch } from './stretches';
 
 interface Versions {
   running: LuaSource;
@@ -46,7 +46,7 @@ export class RunningSources {
   /** `fetch` gives a file's text from the server, where no sampler sends it. */
   constructor(private readonly fetch?: (file: string) => Promise<Uint8Array | undefined>) {}
 
-  take({ news }: Stretch): void {
+  take({ news }: SamplesStretch): void {
     for (const each of news) this.note(each);
     let room = MOST_SOURCE_BYTES;
     for (const [at, [file, { onDisk }]] of [...this.files].reverse().entries())

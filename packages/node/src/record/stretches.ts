@@ -19,7 +19,7 @@ export interface FileNews {
   readonly text: string;
 }
 
-export interface Stretch {
+export interface SamplesStretch {
   /** The lines with which the whole stream starts, less its `start`. */
   readonly heading: readonly string[];
   /** This and the next are in milliseconds since the stream began. */
@@ -33,7 +33,7 @@ export interface Stretch {
   readonly stoppedBy?: string;
 }
 
-interface Growing extends Stretch {
+interface Growing extends SamplesStretch {
   to: number;
   lines: string[];
   news: FileNews[];
@@ -50,7 +50,7 @@ export class StretchCutter {
   constructor(private readonly source: string) {}
 
   /** Gives the stretches that this piece completes. */
-  push(piece: Uint8Array): Stretch[] {
+  push(piece: Uint8Array): SamplesStretch[] {
     if ((this.bytes += piece.length) > MOST_STRETCH_BYTES) {
       const message = `it sent over ${formatBytes(MOST_STRETCH_BYTES)} of samples for one window`;
       throw new LjprofError('over-limit', message, { source: this.source });
@@ -61,12 +61,12 @@ export class StretchCutter {
   }
 
   /** What has come since the last cut. Unless the stream has ended, it lasts until its last sample. */
-  finish(): Stretch | undefined {
+  finish(): SamplesStretch | undefined {
     const { current } = this;
     return current && { ...current, lines: [...current.lines], news: [...current.news] };
   }
 
-  private take(line: string): Stretch | undefined {
+  private take(line: string): SamplesStretch | undefined {
     const { current } = this;
     const cut = CUT.exec(line);
     if (cut) return this.cut(Number(cut[1]), Number(cut[2]));
@@ -88,7 +88,7 @@ export class StretchCutter {
     return undefined;
   }
 
-  private cut(time: number, clock: number): Stretch | undefined {
+  private cut(time: number, clock: number): SamplesStretch | undefined {
     const { current: last, heading } = this;
     const expected = last ? last.startTime + time - last.from : clock;
     const startTime = Math.abs(clock - expected) < CLOCK_TOLERANCE_MS ? expected : clock;
@@ -99,7 +99,7 @@ export class StretchCutter {
 }
 
 /** The samples file of one or more consecutive stretches. `stoppedBy` serves unless the stream gave a reason. */
-export function samplesOf(stretches: readonly Stretch[], stoppedBy = 'time'): Uint8Array {
+export function samplesOf(stretches: readonly SamplesStretch[], stoppedBy = 'time'): Uint8Array {
   const [{ heading, from, startTime }] = stretches;
   const last = stretches[stretches.length - 1];
   const lines = [

@@ -13,7 +13,7 @@ import {
 } from '@ljprof/remote';
 import { loginOf, STOPPING_SECONDS } from '../record/record-server';
 import { RunningSources } from '../record/running-sources';
-import { type Stretch, StretchCutter } from '../record/stretches';
+import { type SamplesStretch, StretchCutter } from '../record/stretches';
 import { DEFAULT_EVERY, type WatchOptions } from './options';
 import { RequestCounts } from './request-counts';
 import { Retries } from './retries';
@@ -36,7 +36,7 @@ const ENDINGS: ReadonlyMap<string | undefined, string> = new Map([
 
 /** A window as it comes from a server. */
 export interface RawWindow {
-  readonly stretch: Stretch;
+  readonly stretch: SamplesStretch;
   readonly status: Status;
   readonly sources: RunningSources;
   readonly requests?: number;
@@ -129,7 +129,7 @@ export class ServerFollower {
     const requests = new RequestCounts();
     let known: Pick<RawWindow, 'status' | 'sources'> | undefined;
     let wasSilent = false;
-    const keep = async (stretch: Stretch | undefined, until: number): Promise<void> => {
+    const keep = async (stretch: SamplesStretch | undefined, until: number): Promise<void> => {
       if (known && stretch && stretch.to > stretch.from)
         await this.keep({ ...known, stretch, requests: requests.takeUntil(until) });
     };

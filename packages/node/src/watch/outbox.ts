@@ -7,7 +7,7 @@ import { Retries } from './retries';
 const MOST_WINDOWS = 240;
 const LONGEST_ASKED_WAIT_MS = 300_000;
 
-export interface Failure {
+export interface DeliveryFailure {
   readonly reason: string;
   /** Whether the store refused this window, and would do so again. */
   readonly isAboutProfile?: boolean;
@@ -20,7 +20,7 @@ export interface Parcel {
   readonly duration: number;
   readonly bytes: number;
   /** One try. It gives nothing for success. */
-  deliver(): Promise<Failure | undefined>;
+  deliver(): Promise<DeliveryFailure | undefined>;
 }
 
 export interface OutboxOptions {

@@ -11,7 +11,7 @@ import { reasonOf, writeError } from '../input/system-error';
 import { writeRecording } from '../output/to-file';
 import { deleteWindowsBefore } from './old-windows';
 import type { WatchOptions } from './options';
-import type { Failure, Parcel } from './outbox';
+import type { DeliveryFailure, Parcel } from './outbox';
 
 /** A sweep lists the whole folder. */
 const [SWEEPS_IN_KEEP, LONGEST_SWEEP_WAIT_MS] = [20, 600_000];
@@ -41,7 +41,9 @@ export class FolderStore {
       await mkdir(folder, { recursive: true });
       await writeRecording([archive], join(folder, name));
     };
-    const failureOf = (error: Error): Failure => ({ reason: reasonOf(error.cause ?? error) });
+    const failureOf = (error: Error): DeliveryFailure => ({
+      reason: reasonOf(error.cause ?? error),
+    });
     return { bytes: archive.length, deliver: () => write().catch(failureOf) };
   }
 
@@ -88,7 +90,7 @@ export class PyroscopeStore {
     const parts = pusher.prepare(profile);
     const tooLate = { reason: `no answer within ${LAST_PUSH_MS / 1000} s of the stop` };
     let mayHaveArrived = false;
-    const send = async (part: (typeof parts)[number]): Promise<Failure | undefined> =>
+    const send = async (part: (typeof parts)[number]): Promise<DeliveryFailure | undefined> =>
       mayHaveArrived && (await pusher.isStored(part, signal))
         ? undefined
         : pusher.send(part, signal);

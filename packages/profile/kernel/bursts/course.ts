@@ -8,7 +8,7 @@ const MOST_TESTS: i32 = 3;
 
 /** Some entries that are scored together. */
 @final
-export class Step {
+export class ScanStep {
   first: i32 = 0;
   end: i32 = 0;
   samplesBefore: f64 = 0;
@@ -24,7 +24,7 @@ class Mark {
   hits: f64 = 0;
   squares: f64 = 0;
 
-  @inline set(entry: i32, samples: f64, course: Course): void {
+  @inline set(entry: i32, samples: f64, course: FunctionCourse): void {
     this.entry = entry;
     this.samples = samples;
     this.hits = course.hits;
@@ -47,7 +47,7 @@ class RiseTest {
 
 /** One function's way through the pass. */
 @final
-export class Course {
+export class FunctionCourse {
   hits: f64 = 0;
   /** The sum of the squares of its hits in each block. */
   squares: f64 = 0;
@@ -65,7 +65,7 @@ export class Course {
     this.tests[this.testCount++] = new RiseTest(hit, miss);
   }
 
-  @inline add(hits: f64, step: Step): void {
+  @inline add(hits: f64, step: ScanStep): void {
     for (let at = 0; at < this.testCount; at++) {
       const test = this.tests[at];
       test.score += (step.samplesBefore - this.samples) * test.miss;

@@ -1,6 +1,6 @@
 // The scan for bursts, in AssemblyScript. src/analysis/time/bursts/scan.ts is its TypeScript side.
 
-import { Course, Step } from './course';
+import { FunctionCourse, ScanStep } from './course';
 import { StepCounter } from './step-counter';
 
 /** Dispersion is measured on blocks of this many samples. */
@@ -12,7 +12,7 @@ const ROWS = memory.data(4 * MOST_ENTRIES, 4);
 const SAMPLES = memory.data(8 * MOST_ENTRIES, 8);
 
 /** What the host fills: the lists before `narrowLists`, and some entries before `countEntries`. */
-export const enum Input {
+export const enum ScanInput {
   First,
   Next,
   Function,
@@ -21,27 +21,27 @@ export const enum Input {
 }
 
 let counter = new StepCounter(0, 0, 0);
-let step = new Step();
+let step = new ScanStep();
 let blockStart: f64 = 0;
 let blockSquares: f64 = 0;
 
 export function start(rows: i32, links: i32, functions: i32): void {
   heap.reset();
   counter = new StepCounter(rows, links, functions);
-  step = new Step();
+  step = new ScanStep();
   blockStart = blockSquares = 0;
 }
 
-export function addressOf(input: Input): usize {
-  if (input === Input.First) return changetype<usize>(counter.first);
-  if (input === Input.Next) return changetype<usize>(counter.next);
-  if (input === Input.Function) return changetype<usize>(counter.functionOf);
-  return input === Input.Row ? ROWS : SAMPLES;
+export function addressOf(input: ScanInput): usize {
+  if (input === ScanInput.First) return changetype<usize>(counter.first);
+  if (input === ScanInput.Next) return changetype<usize>(counter.next);
+  if (input === ScanInput.Function) return changetype<usize>(counter.functionOf);
+  return input === ScanInput.Row ? ROWS : SAMPLES;
 }
 
 export function addTest(culprit: i32, hit: f64, miss: f64): void {
-  if (!counter.courses[culprit]) counter.courses[culprit] = new Course(culprit);
-  changetype<Course>(counter.courses[culprit]).addTest(hit, miss);
+  if (!counter.courses[culprit]) counter.courses[culprit] = new FunctionCourse(culprit);
+  changetype<FunctionCourse>(counter.courses[culprit]).addTest(hit, miss);
 }
 
 /** Call it after the last `addTest`. */
@@ -86,5 +86,5 @@ export function finish(): f64 {
 }
 
 export function squaresOf(culprit: i32): f64 {
-  return changetype<Course>(counter.courses[culprit]).squares;
+  return changetype<FunctionCourse>(counter.courses[culprit]).squares;
 }

@@ -1,4 +1,4 @@
-import { Course, Step } from './course';
+import { FunctionCourse, ScanStep } from './course';
 
 const END: i32 = -1;
 
@@ -13,7 +13,7 @@ export class StepCounter {
   readonly next: StaticArray<i32>;
   readonly functionOf: StaticArray<i32>;
   /** Null for a function that is not followed. */
-  readonly courses: StaticArray<Course | null>;
+  readonly courses: StaticArray<FunctionCourse | null>;
 
   /** The step's links, each after its next, and their samples. */
   private readonly reached: StaticArray<i32>;
@@ -28,7 +28,7 @@ export class StepCounter {
     this.first = new StaticArray<i32>(rows);
     this.next = new StaticArray<i32>(links);
     this.functionOf = new StaticArray<i32>(links);
-    this.courses = new StaticArray<Course | null>(functions);
+    this.courses = new StaticArray<FunctionCourse | null>(functions);
     this.reached = new StaticArray<i32>(links);
     this.isReached = new StaticArray<bool>(links);
     this.samplesOfLink = new StaticArray<f64>(links);
@@ -71,7 +71,7 @@ export class StepCounter {
   }
 
   /** Gives each function's samples to its course, and starts again. */
-  endStep(step: Step): void {
+  endStep(step: ScanStep): void {
     const hits = this.hits;
     let presentCount = 0;
     for (let at = this.reachedCount - 1; at >= 0; at--) {
@@ -88,7 +88,7 @@ export class StepCounter {
     this.reachedCount = 0;
     for (let at = 0; at < presentCount; at++) {
       const current = this.present[at];
-      changetype<Course>(this.courses[current]).add(hits[current], step);
+      changetype<FunctionCourse>(this.courses[current]).add(hits[current], step);
       hits[current] = 0;
     }
   }

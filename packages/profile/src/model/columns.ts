@@ -4,19 +4,19 @@ import type { Profile, RowTable } from './profile';
 /** They are summed when rows are joined, as the metrics are. */
 export const AMOUNT_COLUMNS = ['squaredSizes', 'squaredTicks', 'observations'] as const;
 
-export type Label = string | number;
+export type LabelValue = string | number;
 
 /** What tells apart the rows of one stack, by the label's name. */
-export type RowLabels = Record<string, Label | undefined>;
+export type RowLabels = Record<string, LabelValue | undefined>;
 
 /** What a row has that lacks a label which others have, if not `''`. A state that some lack is dropped for all. */
-const MISSING_LABELS = new Map<string, Label | undefined>([
+const MISSING_LABELS = new Map<string, LabelValue | undefined>([
   ['state', undefined],
   ['callers', 'recorded'],
   ['line', 0],
 ]);
 
-export function missingLabel(name: string): Label | undefined {
+export function missingLabel(name: string): LabelValue | undefined {
   return MISSING_LABELS.has(name) ? MISSING_LABELS.get(name) : '';
 }
 

@@ -37,7 +37,7 @@ export function regroupSites(profile: Profile): Profile {
 }
 
 /** What a frame's file is to be called, and the text that the frame was recorded from. */
-export interface Placement {
+export interface FilePlacement {
   readonly file: string;
   readonly text?: string;
 }
@@ -60,8 +60,8 @@ function movedInputs({ frames, inputs }: Profile, moved: readonly Frame[]): Part
  */
 export function placeFrames(
   profile: Profile,
-  texts: readonly Required<Placement>[],
-  place: (frame: Frame & { file: string }, index: number) => Placement,
+  texts: readonly Required<FilePlacement>[],
+  place: (frame: Frame & { file: string }, index: number) => FilePlacement,
 ): Profile {
   const textsByFile = new Map<string, string[]>();
   for (const { file, text } of texts) pushTo(textsByFile, file, text);

@@ -17,7 +17,7 @@ export interface StoredInput {
 /** A gzip file can hold itself. */
 const MOST_LAYERS = 8;
 
-interface Fault {
+interface CompressionFault {
   readonly error: LjprofError;
   readonly layer: number;
   /** How many bytes the layer had given. */
@@ -31,7 +31,7 @@ export class Input {
   readonly name: string;
   /** Those that it came out of, and once it is open, its own too. */
   layers: number;
-  private readonly faults: Fault[] = [];
+  private readonly faults: CompressionFault[] = [];
   private hasSettled = false;
   /** The stored bytes, and then what each layer of compression gives. */
   private readonly opened: Chunks[];
@@ -106,19 +106,19 @@ export class Input {
     }
   }
 
-  private noteFault(fault: Fault): void {
+  private noteFault(fault: CompressionFault): void {
     const previous = this.faults.at(-1);
     const isInsideCut = previous?.error.code === 'cut' && previous.layer < fault.layer;
     if (fault.error.code !== 'cut' || !isInsideCut) this.faults.push(fault);
   }
 
-  private isToldIn(decoded: readonly Warning[], fault: Fault): boolean {
+  private isToldIn(decoded: readonly Warning[], fault: CompressionFault): boolean {
     if (fault.error.code !== 'cut') return false;
     if (fault === this.faults.at(-1) && decoded.at(-1)?.code === 'cut') return true;
     return decoded.some(({ code, offset }) => code === 'cut' && offset === fault.offset);
   }
 
-  private warningOf({ error: { code, message }, offset }: Fault): Warning {
+  private warningOf({ error: { code, message }, offset }: CompressionFault): Warning {
     const doubt = code === 'damaged' ? ', some of which may be wrong' : '';
     return {
       code: code === 'cut' ? 'cut' : 'damaged',

@@ -8,15 +8,15 @@ import {
   weighSamples,
 } from '@ljprof/profile';
 import { someNames, warningsOfSum } from './short-recordings';
-import type { Failure, Gathered, Outcome } from './gathering';
+import type { InputFailure, Gathered, InputOutcome } from './gathering';
 import { strayTest } from './strays';
 
-function errorOf({ code, reason, source, offset }: Failure): LjprofError {
+function errorOf({ code, reason, source, offset }: InputFailure): LjprofError {
   return new LjprofError(code, reason, { source, offset });
 }
 
 /** Throws what reading the inputs one by one would have met first. `outcomes` are in order. */
-function checkOutcomes(outcomes: readonly Outcome[]): void {
+function checkOutcomes(outcomes: readonly InputOutcome[]): void {
   const firstOfKind = new Map<string, string>();
   for (const { name, kind, failure } of outcomes) {
     if (failure?.isFatal) throw errorOf(failure);
@@ -28,13 +28,13 @@ function checkOutcomes(outcomes: readonly Outcome[]): void {
     throw new LjprofError('mixed-kinds', message);
   }
   if (outcomes.every(({ failure }) => failure !== undefined)) {
-    const [{ failure }, ...others] = outcomes as Required<Outcome>[];
+    const [{ failure }, ...others] = outcomes as Required<InputOutcome>[];
     const rest = others.length > 0 ? ` (nor could ${someNames(others)} be read)` : '';
     throw errorOf({ ...failure, reason: failure.reason + rest });
   }
 }
 
-function skipWarnings(outcomes: readonly Outcome[]): Warning[] {
+function skipWarnings(outcomes: readonly InputOutcome[]): Warning[] {
   const isStray = strayTest(outcomes.flatMap(({ name, failure }) => (failure ? [] : name)));
   return outcomes.flatMap(({ name: source, failure }) => {
     if (!failure) return [];
@@ -45,7 +45,7 @@ function skipWarnings(outcomes: readonly Outcome[]): Warning[] {
 }
 
 /** Folded text among dumps is often an earlier result, which would count them twice. */
-function textWarnings(outcomes: readonly Outcome[]): Warning[] {
+function textWarnings(outcomes: readonly InputOutcome[]): Warning[] {
   const texts = outcomes.filter(({ isFoldedText }) => isFoldedText);
   if (texts.length === 0 || !outcomes.some(({ isFoldedText }) => isFoldedText === false)) return [];
   return [

@@ -10,7 +10,7 @@ import type { InputContext } from '../input/context';
 import { isProse } from './strays';
 
 /** An `LjprofError` as plain data, since an error loses its class and fields between threads. */
-export interface Failure {
+export interface InputFailure {
   readonly code: ErrorCode;
   /** The message, less the source in front. */
   readonly reason: string;
@@ -21,18 +21,18 @@ export interface Failure {
 }
 
 /** What became of one input. */
-export interface Outcome {
+export interface InputOutcome {
   /** Its place among all the inputs. */
   readonly index: number;
   readonly name: string;
   readonly kind?: ProfileKind;
   readonly isFoldedText?: boolean;
-  readonly failure?: Failure;
+  readonly failure?: InputFailure;
 }
 
 /** Plain data, so that a thread can send it. */
 export interface Gathered {
-  readonly outcomes: readonly Outcome[];
+  readonly outcomes: readonly InputOutcome[];
   /** For each sampling interval, the sum of those that were read. A lone one is as it was read. */
   readonly sums: readonly PartialSum[];
 }
@@ -42,14 +42,14 @@ const FATAL_CODES: readonly ErrorCode[] = ['bad-option', 'bad-binary'];
 
 /** Reads inputs one at a time, and keeps only their sum. */
 export class Gathering {
-  private readonly outcomes: Outcome[] = [];
+  private readonly outcomes: InputOutcome[] = [];
   private readonly sums = new Map<number | undefined, Profile | ProfileMerger>();
   private kind?: ProfileKind;
 
   constructor(private readonly context: InputContext) {}
 
-  async add(index: number, name: string, read: () => Promise<Profile>): Promise<Outcome> {
-    let outcome: Outcome;
+  async add(index: number, name: string, read: () => Promise<Profile>): Promise<InputOutcome> {
+    let outcome: InputOutcome;
     try {
       const profile = await read();
       const isFoldedText = inputsOf(profile).every(({ format }) => format === 'folded');
@@ -82,7 +82,7 @@ export class Gathering {
     merger.add(profile);
   }
 
-  private failureOf({ code, message, source, offset }: LjprofError, name: string): Failure {
+  private failureOf({ code, message, source, offset }: LjprofError, name: string): InputFailure {
     const reason = source === undefined ? message : message.slice(`${source}: `.length);
     // A fault in another file, such as a source root, is not mended by skipping this one.
     const isElsewhere = source !== undefined && source !== name && !source.startsWith(`${name}/`);

@@ -5,7 +5,7 @@ import type { ValueType } from 'pprof-format';
 import type { PprofMessage } from './message';
 
 /** A sample type, with a value for each row. */
-interface Column {
+interface SampleColumn {
   readonly name: string;
   readonly unit: string;
   readonly values: Float64Array;
@@ -14,11 +14,11 @@ interface Column {
 /** In milliseconds. A smaller common divisor of CPU times is no timer's interval. */
 const LEAST_INTERVAL = 0.1;
 
-const sumOf = ({ values }: Column): number => values.reduce((sum, value) => sum + value, 0);
+const sumOf = ({ values }: SampleColumn): number => values.reduce((sum, value) => sum + value, 0);
 const gcd = (a: number, b: number): number => (b === 0 ? a : gcd(b, a % b));
 
 /** Whether a sample type means what ljprof's metric of that name does. */
-function fitsOwn({ name, unit }: Omit<Column, 'values'>, isOfCpu: boolean): boolean {
+function fitsOwn({ name, unit }: Omit<SampleColumn, 'values'>, isOfCpu: boolean): boolean {
   const own = OWN_METRICS.get(name)?.info.unit;
   if (own === undefined || (own === 'samples' && !isOfCpu)) return false;
   return millisecondsIn(own)
@@ -27,7 +27,11 @@ function fitsOwn({ name, unit }: Omit<Column, 'values'>, isOfCpu: boolean): bool
 }
 
 /** The CPU time of one sample. Pyroscope keeps only the times, and not always their period. */
-function cpuStep(cpu: Column, samples: Column | undefined, period: number): number | undefined {
+function cpuStep(
+  cpu: SampleColumn,
+  samples: SampleColumn | undefined,
+  period: number,
+): number | undefined {
   const scale = millisecondsIn(cpu.unit) ?? NaN;
   if (samples) return sumOf(cpu) / sumOf(samples) || period || undefined;
   const divisor = cpu.values.reduce(gcd, 0);
@@ -41,7 +45,7 @@ export function metricsFrom(
   isOfSites: boolean,
 ): Pick<Profile, 'kind' | 'metrics' | 'values' | 'interval'> {
   const { sampleType, periodType, defaultSampleType } = message.tables;
-  const typeOf = ({ type, unit }: ValueType): Omit<Column, 'values'> => ({
+  const typeOf = ({ type, unit }: ValueType): Omit<SampleColumn, 'values'> => ({
     name: ensurePrintable(message.text(type)),
     unit: ensurePrintable(message.text(unit)) || 'count',
   });
@@ -53,7 +57,10 @@ export function metricsFrom(
   };
   const periodIn = (unit: string): number =>
     unit === period.unit && period.size < 2 ** 53 ? period.size : 0;
-  const columns: Column[] = sampleType.map((type, at) => ({ ...typeOf(type), values: values[at] }));
+  const columns: SampleColumn[] = sampleType.map((type, at) => ({
+    ...typeOf(type),
+    values: values[at],
+  }));
   const named = message.text(defaultSampleType);
   let first = columns.find(({ name }) => name === named) ?? columns[columns.length - 1];
 
@@ -70,7 +77,7 @@ export function metricsFrom(
     samples && step && +(step * (millisecondsIn((cpu ?? period).unit) ?? NaN)).toPrecision(9);
 
   /** What one sample adds to a count of blocks, at most: a period's worth of the smallest. */
-  const blocksInPeriod = ({ name, values: blocks }: Column): number => {
+  const blocksInPeriod = ({ name, values: blocks }: SampleColumn): number => {
     const bytes = columns.find((other) => other.name === name.replace(/objects$/, 'space'))?.values;
     const density = blocks.reduce(
       (most, count, row) => Math.max(most, bytes?.[row] ? count / bytes[row] : 0),
@@ -78,7 +85,7 @@ export function metricsFrom(
     );
     return Math.max(1, density * periodIn('bytes'));
   };
-  const describe = (column: Column): [MetricInfo, Float64Array] => {
+  const describe = (column: SampleColumn): [MetricInfo, Float64Array] => {
     const { name, unit } = column;
     const own = OWN_METRICS.get(name);
     if (!own || !fitsOwn(column, isOfCpu)) {

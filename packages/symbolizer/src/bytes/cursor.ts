@@ -3,7 +3,7 @@ import { checkLimit, damaged, LIMITS } from './limits';
 import { pageOver, type Pages } from './pages';
 
 /** A run of bytes, such as a section, that lies wholly within its pages. */
-export interface Region {
+export interface ByteRegion {
   readonly name: string;
   readonly pages: Pages;
   readonly start: number;
@@ -22,7 +22,7 @@ export class Cursor {
   private end: number;
 
   constructor(
-    readonly region: Region,
+    readonly region: ByteRegion,
     offset = 0,
     endOffset = region.size,
   ) {

@@ -1,11 +1,11 @@
 import { checkLimit, LIMITS } from '../bytes/limits';
 import { RecentCache } from '../bytes/recent-cache';
 import { Attribute } from './constants';
-import type { Entry } from './entry';
+import type { DebugEntry } from './entry';
 import { FunctionIndex } from './functions';
 import { LineTable, type SourceLine } from './line-table';
 import type { DwarfSections } from './sections';
-import { Unit } from './unit';
+import { DwarfUnit } from './unit';
 import { type Attempt, UnitIndex } from './unit-index';
 
 interface FunctionNames {
@@ -25,7 +25,7 @@ interface Scope extends Readonly<FunctionNames> {
 
 /** A unit and what has been parsed of it. `null` is a part that it lacks, or that is damaged. */
 interface OpenUnit {
-  readonly unit: Unit;
+  readonly unit: DwarfUnit;
   lines: LineTable | null | undefined;
   functions: FunctionIndex | null | undefined;
 }
@@ -38,7 +38,7 @@ export class Dwarf {
   hasSplitUnits = false;
   private readonly index: UnitIndex;
   private readonly units = new RecentCache<number, OpenUnit>(CACHED_UNITS, (offset) => ({
-    unit: new Unit(this.sections, offset),
+    unit: new DwarfUnit(this.sections, offset),
     lines: undefined,
     functions: undefined,
   }));
@@ -99,7 +99,7 @@ export class Dwarf {
   }
 
   /** An inlined call points to its abstract function, and that to its declaration in a class. */
-  private namesOf(open: OpenUnit, entry: Entry): FunctionNames {
+  private namesOf(open: OpenUnit, entry: DebugEntry): FunctionNames {
     const names: FunctionNames = {
       name: undefined,
       linkageName: undefined,

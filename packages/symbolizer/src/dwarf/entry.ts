@@ -7,7 +7,7 @@ import { type Encoding, readIndirectForm, readValue } from './forms';
  * A debugging information entry. A value is read when it is asked for, as a raw number to which
  * its unit gives meaning.
  */
-export class Entry {
+export class DebugEntry {
   readonly tag: number;
   private readonly start: number;
 

@@ -4,12 +4,12 @@ import { RangeIndex } from '../bytes/range-index';
 import { type Abbreviation, skipEntry } from './abbreviations';
 import { Tag } from './constants';
 import { forEachRange } from './ranges';
-import type { Unit } from './unit';
+import type { DwarfUnit } from './unit';
 
 const NONE = -1;
 
 /** The scopes that one is linked to. */
-const enum Link {
+const enum ScopeLink {
   caller,
   lastCall,
   /** In the same caller. */
@@ -29,19 +29,19 @@ export class FunctionIndex {
   private readonly allCalls?: RangeIndex;
   /** By scope, its entry's offset. */
   private readonly offsets: number[] = [];
-  private links = new Int32Array(SCOPES_AT_FIRST * Link.count);
+  private links = new Int32Array(SCOPES_AT_FIRST * ScopeLink.count);
   private readonly functionScopes: number[] = [];
   private readonly callsByScope = new Map<number, RangeIndex>();
   /** While entries are passed: for each that is open, the scope that its children lie in. */
   private readonly openScopes: number[] = [];
 
-  constructor(private readonly unit: Unit) {
+  constructor(private readonly unit: DwarfUnit) {
     this.findScopes();
     for (const scope of this.functionScopes) this.addRanges(scope, this.functions);
     if (unit.encoding.version > 2) return;
     this.allCalls = new RangeIndex('last added');
     for (let scope = 0; scope < this.offsets.length; scope++) {
-      if (this.linked(scope, Link.caller) !== NONE) this.addRanges(scope, this.allCalls);
+      if (this.linked(scope, ScopeLink.caller) !== NONE) this.addRanges(scope, this.allCalls);
     }
   }
 
@@ -51,7 +51,7 @@ export class FunctionIndex {
     if (innermost === undefined) return [];
     for (let call; (call = this.callsIn(innermost).find(address)) !== undefined;) innermost = call;
     const chain: number[] = [];
-    for (let scope = innermost; scope !== NONE; scope = this.linked(scope, Link.caller))
+    for (let scope = innermost; scope !== NONE; scope = this.linked(scope, ScopeLink.caller))
       chain.push(this.offsets[scope]);
     return chain;
   }
@@ -84,30 +84,32 @@ export class FunctionIndex {
   private addScope(offset: number, caller: number): number {
     const scope = this.offsets.length;
     checkLimit(LIMITS.scopes, this.offsets.push(offset));
-    const at = scope * Link.count;
-    if (at + Link.count > this.links.length) this.links = withRoom(this.links, at + Link.count);
+    const at = scope * ScopeLink.count;
+    if (at + ScopeLink.count > this.links.length)
+      this.links = withRoom(this.links, at + ScopeLink.count);
     const { links } = this;
-    links[at + Link.caller] = caller;
-    links[at + Link.lastCall] = NONE;
+    links[at + ScopeLink.caller] = caller;
+    links[at + ScopeLink.lastCall] = NONE;
     if (caller === NONE) {
       this.functionScopes.push(scope);
     } else {
-      links[at + Link.previousCall] = links[caller * Link.count + Link.lastCall];
-      links[caller * Link.count + Link.lastCall] = scope;
+      links[at + ScopeLink.previousCall] = links[caller * ScopeLink.count + ScopeLink.lastCall];
+      links[caller * ScopeLink.count + ScopeLink.lastCall] = scope;
     }
     return scope;
   }
 
-  private linked(scope: number, link: Link): number {
-    return this.links[scope * Link.count + link];
+  private linked(scope: number, link: ScopeLink): number {
+    return this.links[scope * ScopeLink.count + link];
   }
 
   private callsIn(scope: number): RangeIndex {
     let calls = this.callsByScope.get(scope);
     if (calls) return calls;
     calls = new RangeIndex();
-    let call = this.linked(scope, Link.lastCall);
-    for (; call !== NONE; call = this.linked(call, Link.previousCall)) this.addRanges(call, calls);
+    let call = this.linked(scope, ScopeLink.lastCall);
+    for (; call !== NONE; call = this.linked(call, ScopeLink.previousCall))
+      this.addRanges(call, calls);
     this.callsByScope.set(scope, calls);
     return calls;
   }

@@ -2,7 +2,7 @@ import type { Cursor } from '../bytes/cursor';
 import { checkLimit, damaged, LIMITS } from '../bytes/limits';
 import { Attribute, Form } from './constants';
 import { type Encoding, readValue } from './forms';
-import type { Unit } from './unit';
+import type { DwarfUnit } from './unit';
 
 /** A file or folder, whose name is not decoded yet. */
 interface PathEntry {
@@ -30,7 +30,7 @@ export class LineFiles {
   private readonly paths = new Map<number, string | undefined>();
 
   constructor(
-    private readonly unit: Unit,
+    private readonly unit: DwarfUnit,
     header: Cursor,
     private readonly encoding: Encoding,
   ) {

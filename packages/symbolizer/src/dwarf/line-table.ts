@@ -5,7 +5,7 @@ import { RangeIndex } from '../bytes/range-index';
 import { checkEncoding, takeContribution } from './forms';
 import { LineFiles } from './line-files';
 import type { RangeVisitor } from './ranges';
-import type { Unit } from './unit';
+import type { DwarfUnit } from './unit';
 
 export interface SourceLine {
   readonly file?: string;
@@ -23,7 +23,7 @@ interface Program {
 }
 
 /** The registers of a line program that are needed. */
-interface State {
+interface LineRegisters {
   address: number;
   file: number;
   line: number;
@@ -71,7 +71,7 @@ export class LineTable {
   private readonly sequences = new RangeIndex();
 
   constructor(
-    private readonly unit: Unit,
+    private readonly unit: DwarfUnit,
     offset: number,
   ) {
     const { body, offsetSize } = takeContribution(unit.sections.cursor('line', offset));
@@ -112,7 +112,7 @@ export class LineTable {
     while (cursor.remaining > 0) this.step(cursor, program, state);
   }
 
-  private step(cursor: Cursor, program: Program, state: State): void {
+  private step(cursor: Cursor, program: Program, state: LineRegisters): void {
     const { instructionSize, lineBase, lineRange, firstSpecial, operandCounts } = program;
     const opcode = cursor.u8();
     if (opcode >= firstSpecial) {
@@ -159,7 +159,7 @@ export class LineTable {
     this.lines = withRoom(this.lines, this.rowCount);
   }
 
-  private endSequence(state: State): void {
+  private endSequence(state: LineRegisters): void {
     const end = state.address;
     state.address = 0;
     state.file = state.line = 1;

@@ -1,7 +1,7 @@
 import { damaged } from '../bytes/limits';
 import { Attribute, Form } from './constants';
-import type { Entry } from './entry';
-import type { Unit } from './unit';
+import type { DebugEntry } from './entry';
+import type { DwarfUnit } from './unit';
 
 export type RangeVisitor = (start: number, end: number) => void;
 
@@ -17,7 +17,7 @@ const enum RangeKind {
 }
 
 /** Visits the ranges of an entry's code, less those that are empty or that the linker dropped. */
-export function forEachRange(unit: Unit, entry: Entry, visit: RangeVisitor): void {
+export function forEachRange(unit: DwarfUnit, entry: DebugEntry, visit: RangeVisitor): void {
   const visitLive: RangeVisitor = (start, end) => {
     if (start < end && unit.sections.isCode(start)) visit(start, end);
   };
@@ -35,14 +35,14 @@ export function forEachRange(unit: Unit, entry: Entry, visit: RangeVisitor): voi
   }
 }
 
-function offsetOfList(unit: Unit, index: number): number {
+function offsetOfList(unit: DwarfUnit, index: number): number {
   const { offsetSize } = unit.encoding;
   const base = unit.rangeListsOffset;
   return base + unit.sections.seek('rnglists', base + index * offsetSize).uint(offsetSize);
 }
 
 /** `.debug_ranges`, of DWARF 2 to 4. */
-function readPairs(unit: Unit, offset: number, visit: RangeVisitor): void {
+function readPairs(unit: DwarfUnit, offset: number, visit: RangeVisitor): void {
   const { addressSize } = unit.encoding;
   const newBaseMark = addressSize === 8 ? -1 : 0xffffffff;
   const cursor = unit.sections.seek('ranges', offset);
@@ -58,7 +58,7 @@ function readPairs(unit: Unit, offset: number, visit: RangeVisitor): void {
 }
 
 /** `.debug_rnglists`, of DWARF 5. */
-function readRangeList(unit: Unit, offset: number, visit: RangeVisitor): void {
+function readRangeList(unit: DwarfUnit, offset: number, visit: RangeVisitor): void {
   const cursor = unit.sections.seek('rnglists', offset);
   const address = (): number => cursor.address(unit.encoding.addressSize);
   const indexed = (): number => unit.indexedAddress(cursor.uleb());

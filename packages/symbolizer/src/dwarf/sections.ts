@@ -1,4 +1,4 @@
-import { Cursor, type Region } from '../bytes/cursor';
+import { Cursor, type ByteRegion } from '../bytes/cursor';
 import { checkLimit, LIMITS } from '../bytes/limits';
 
 export type SectionName =
@@ -15,13 +15,13 @@ export type SectionName =
 
 /** What the units of one file share. */
 export class DwarfSections {
-  private readonly opened = new Map<SectionName, Region | Error>();
+  private readonly opened = new Map<SectionName, ByteRegion | Error>();
   private readonly shared = new Map<SectionName, Cursor>();
   private steps = 0;
 
   /** `isCode` tells live addresses from those that the linker leaves for code that it dropped. */
   constructor(
-    private readonly open: (name: SectionName) => Region,
+    private readonly open: (name: SectionName) => ByteRegion,
     readonly isCode: (address: number) => boolean,
   ) {}
 

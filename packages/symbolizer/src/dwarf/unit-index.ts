@@ -6,7 +6,7 @@ import { checkEncoding, takeContribution } from './forms';
 import { LineTable } from './line-table';
 import { forEachRange, type RangeVisitor } from './ranges';
 import type { DwarfSections } from './sections';
-import { Unit } from './unit';
+import { DwarfUnit } from './unit';
 
 /** Runs a read that may meet damage. If it does, that is reported and the result is undefined. */
 export type Attempt = <T>(read: () => T) => T | undefined;
@@ -74,7 +74,7 @@ export class UnitIndex {
   }
 
   private visitUnit(offset: number, visit: RangeVisitor): void {
-    const unit = new Unit(this.sections, offset);
+    const unit = new DwarfUnit(this.sections, offset);
     const { root } = unit;
     if (root.form(Attribute.ranges) || root.form(Attribute.highPc)) {
       return forEachRange(unit, root, visit);

@@ -2,7 +2,7 @@ import type { Cursor } from '../bytes/cursor';
 import { damaged } from '../bytes/limits';
 import { AbbreviationTable } from './abbreviations';
 import { Attribute, Form } from './constants';
-import { Entry } from './entry';
+import { DebugEntry } from './entry';
 import { checkEncoding, type Encoding, takeContribution } from './forms';
 import type { DwarfSections, SectionName } from './sections';
 
@@ -23,11 +23,11 @@ const isStringIndex = (form: number): boolean =>
   form === Form.strx || (form >= Form.strx1 && form <= Form.strx4);
 
 /** A unit's header and root entry, and the meaning of values within it. */
-export class Unit {
+export class DwarfUnit {
   readonly encoding: Encoding;
   readonly abbreviations: AbbreviationTable;
   private readonly rootOffset: number;
-  readonly root: Entry;
+  readonly root: DebugEntry;
   readonly end: number;
   /** Whether its functions are described in a `.dwo` file. */
   readonly isSplit: boolean;
@@ -76,14 +76,14 @@ export class Unit {
     return this.sections.cursor('info', this.rootOffset, this.end);
   }
 
-  entryAt(offset: number): Entry {
+  entryAt(offset: number): DebugEntry {
     if (offset < this.rootOffset) throw damaged("a reference points into a unit's header");
     const code = this.cursor.seek(offset).uleb();
-    return new Entry(this.cursor, this.abbreviations.get(code), this.encoding);
+    return new DebugEntry(this.cursor, this.abbreviations.get(code), this.encoding);
   }
 
   /** Undefined if the entry lacks the attribute, or its value is no address. */
-  addressOf(entry: Entry, attribute: number): number | undefined {
+  addressOf(entry: DebugEntry, attribute: number): number | undefined {
     const form = entry.form(attribute);
     if (form === Form.addr) return entry.value(attribute);
     return isAddressIndex(form) ? this.indexedAddress(entry.value(attribute) ?? 0) : undefined;
@@ -96,7 +96,7 @@ export class Unit {
   }
 
   /** An offset in `.debug_info`. Undefined if the entry lacks it, or it points to another file. */
-  referenceOf(entry: Entry, attribute: number): number | undefined {
+  referenceOf(entry: DebugEntry, attribute: number): number | undefined {
     const form = entry.form(attribute);
     if (form === 0) return undefined;
     const value = entry.value(attribute) ?? 0;
@@ -104,7 +104,7 @@ export class Unit {
     return form >= Form.ref1 && form <= Form.refUdata ? this.offset + value : undefined;
   }
 
-  stringOf(entry: Entry, attribute: number): string | undefined {
+  stringOf(entry: DebugEntry, attribute: number): string | undefined {
     const value = entry.value(attribute);
     return value === undefined ? value : this.decodeString(entry.form(attribute), value, 'info');
   }

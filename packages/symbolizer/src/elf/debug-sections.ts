@@ -1,21 +1,21 @@
-import { Cursor, type Region } from '../bytes/cursor';
+import { Cursor, type ByteRegion } from '../bytes/cursor';
 import { checkLimit, damaged, LIMITS } from '../bytes/limits';
 import { loadedPages, readExactly } from '../bytes/pages';
 import { type ElfFile, type Section, SectionFlag } from './elf-file';
 import { relocate, relocationsOf } from './relocations';
 
 /** Each gives at most `size` bytes, and may throw anything if its input is damaged. */
-export type Decompressors = Readonly<
+export type SectionDecompressors = Readonly<
   Record<'zlib' | 'zstd', (packed: Uint8Array, size: number) => Uint8Array>
 >;
 
 interface Packing {
-  readonly method: keyof Decompressors;
+  readonly method: keyof SectionDecompressors;
   readonly size: number;
   readonly headerSize: number;
 }
 
-const METHODS: Readonly<Record<number, keyof Decompressors>> = { 1: 'zlib', 2: 'zstd' };
+const METHODS: Readonly<Record<number, keyof SectionDecompressors>> = { 1: 'zlib', 2: 'zstd' };
 /** The most that deflate can do. DWARF shrinks about fourfold, so a higher claim is damage. */
 const MAX_RATIO = 1032;
 const ALWAYS_BELIEVED_SIZE = 2 ** 20;
@@ -29,7 +29,7 @@ export function hasDwarf(elf: ElfFile): boolean {
   return findDebugSection(elf, 'info') !== undefined;
 }
 
-function readElfPacking(stored: Region, wordSize: number): Packing {
+function readElfPacking(stored: ByteRegion, wordSize: number): Packing {
   const header = new Cursor(stored);
   const type = header.u32();
   if (!METHODS[type]) throw damaged(`${stored.name} is compressed by the unknown method ${type}`);
@@ -38,12 +38,16 @@ function readElfPacking(stored: Region, wordSize: number): Packing {
 }
 
 /** `ZLIB`, and then the size, which is big-endian on every machine. */
-function readGnuPacking(stored: Region): Packing {
+function readGnuPacking(stored: ByteRegion): Packing {
   const size = new Cursor({ ...stored, isLittleEndian: false }, 4).uint(8);
   return { method: 'zlib', size, headerSize: 12 };
 }
 
-function unpack(stored: Uint8Array, packing: Packing, by: Decompressors): Uint8Array | undefined {
+function unpack(
+  stored: Uint8Array,
+  packing: Packing,
+  by: SectionDecompressors,
+): Uint8Array | undefined {
   if (packing.size > Math.max(ALWAYS_BELIEVED_SIZE, stored.length * MAX_RATIO)) return undefined;
   try {
     const bytes = by[packing.method](stored.subarray(packing.headerSize), packing.size);
@@ -57,7 +61,11 @@ function unpack(stored: Uint8Array, packing: Packing, by: Decompressors): Uint8A
  * A debug section, which is empty if the file lacks it. It stays in the file, unless it is
  * compressed or needs relocating.
  */
-export function openDebugSection(elf: ElfFile, name: string, decompressors: Decompressors): Region {
+export function openDebugSection(
+  elf: ElfFile,
+  name: string,
+  decompressors: SectionDecompressors,
+): ByteRegion {
   const section = findDebugSection(elf, name);
   const stored = elf.region(section ?? { offset: 0, size: 0 }, `.debug_${name}`);
   if (section === undefined) return stored;

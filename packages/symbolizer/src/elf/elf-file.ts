@@ -1,4 +1,4 @@
-import { Cursor, type Region } from '../bytes/cursor';
+import { Cursor, type ByteRegion } from '../bytes/cursor';
 import { checkLimit, damaged, LIMITS } from '../bytes/limits';
 import { type ByteSource, cachedPages } from '../bytes/pages';
 import { RangeIndex } from '../bytes/range-index';
@@ -48,7 +48,7 @@ export class ElfFile {
   /** Whether it runs only at the addresses that it was linked for. */
   readonly isFixed: boolean;
   readonly sections: readonly Section[];
-  private readonly whole: Region;
+  private readonly whole: ByteRegion;
   private readonly byName = new Map<string, Section>();
   private readonly code = new RangeIndex();
 
@@ -102,7 +102,7 @@ export class ElfFile {
   }
 
   /** A section's bytes as they lie in the file. */
-  region({ offset, size }: Pick<Section, 'offset' | 'size'>, name: string): Region {
+  region({ offset, size }: Pick<Section, 'offset' | 'size'>, name: string): ByteRegion {
     if (offset + size > this.whole.size) {
       throw damaged(`${name} lies past the end of the file, which is cut short or damaged`);
     }

@@ -1,4 +1,4 @@
-import { Cursor, type Region } from '../bytes/cursor';
+import { Cursor, type ByteRegion } from '../bytes/cursor';
 import { checkLimit, LIMITS } from '../bytes/limits';
 import { type ElfFile, type Section, SHN_XINDEX } from './elf-file';
 
@@ -24,9 +24,9 @@ const SHN_LORESERVE = 0xff00;
 export class SymbolEntries {
   readonly count: number;
   private readonly entrySize: number;
-  private readonly entries: Region;
-  private readonly names: Region;
-  private readonly longIndices?: Region;
+  private readonly entries: ByteRegion;
+  private readonly names: ByteRegion;
+  private readonly longIndices?: ByteRegion;
 
   constructor(
     private readonly elf: ElfFile,

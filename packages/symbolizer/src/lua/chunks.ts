@@ -11,7 +11,7 @@ import { MAX_SOURCE_BYTES, type SourceText, TOO_LARGE } from './find/source-root
 import { LuaSource } from './parse/lua-source';
 
 /** The frames of one Lua file, or of one string that was loaded. */
-export interface Chunk {
+export interface ChunkFrames {
   /** Their `Frame.file`. */
   readonly file: string;
   /** Into `Profile.frames`. A function whose only samples are in its traces has a frame that no row reaches. */
@@ -25,8 +25,8 @@ export interface Chunk {
 }
 
 /** The chunks that rows reach, by name. */
-export function chunksOf(profile: Profile): Chunk[] {
-  const chunks = new Map<string, Chunk>();
+export function chunksOf(profile: Profile): ChunkFrames[] {
+  const chunks = new Map<string, ChunkFrames>();
   const isOfSites = chosenInfo(profile).subject === 'site';
   const reached = new Set(reachedFrames(profile));
   profile.frames.forEach((frame, index) => {
@@ -49,7 +49,7 @@ export function chunksOf(profile: Profile): Chunk[] {
 }
 
 /** The parsed text if all of a chunk's frames fit it, and otherwise why it is not used. */
-export function fit(text: SourceText, { recorded }: Chunk): LuaSource | string {
+export function fit(text: SourceText, { recorded }: ChunkFrames): LuaSource | string {
   if (typeof text !== 'string') return text.fault;
   if (text.length > MAX_SOURCE_BYTES) return TOO_LARGE.fault;
   const source = new LuaSource(text);
@@ -63,7 +63,7 @@ export function fit(text: SourceText, { recorded }: Chunk): LuaSource | string {
 /** Names a chunk's functions and sites, in `frames`. A CPU trace keeps its name, under its function's. */
 export function nameChunk(
   frames: Frame[],
-  chunk: Chunk,
+  chunk: ChunkFrames,
   source: LuaSource,
   kind: ProfileKind,
 ): void {

@@ -1,8 +1,8 @@
 import { blankLua, type Warning } from '@ljprof/base';
 import { type Frame, type Profile, unifyFiles } from '@ljprof/profile';
 import { prefixStripper } from '../strip-prefixes';
-import { type Chunk, chunksOf, fit, nameChunk } from './chunks';
-import { type Choice, chooseFiles } from './find/choose-files';
+import { type ChunkFrames, chunksOf, fit, nameChunk } from './chunks';
+import { type FileChoice, chooseFiles } from './find/choose-files';
 import { FileFinder } from './find/file-finder';
 import { type SourceRoot, TOO_LARGE } from './find/source-root';
 import type { LuaSource } from './parse/lua-source';
@@ -14,7 +14,7 @@ class Draft {
   readonly frames: Frame[];
   readonly warnings: Warning[];
   /** Those of files. The chunks that were loaded from strings need no finding, and are named at once. */
-  readonly files: Chunk[] = [];
+  readonly files: ChunkFrames[] = [];
   private readonly sources: Map<string, string>;
 
   constructor(private readonly profile: Profile) {
@@ -27,13 +27,13 @@ class Draft {
     }
   }
 
-  name(chunk: Chunk, source: LuaSource): void {
+  name(chunk: ChunkFrames, source: LuaSource): void {
     this.sources.set(chunk.file, source.text);
     nameChunk(this.frames, chunk, source, this.profile.kind);
   }
 
   /** A recording has only an excerpt of a file, which gives way to the whole of the same version. */
-  complete({ file }: Chunk, { text, blanked = '' }: LuaSource): void {
+  complete({ file }: ChunkFrames, { text, blanked = '' }: LuaSource): void {
     const recorded = this.sources.get(file);
     if (recorded !== undefined && isExcerptOf(blankLua(recorded) ?? recorded, blanked))
       this.sources.set(file, text);
@@ -44,7 +44,7 @@ class Draft {
     return { ...profile, frames, sources, warnings };
   }
 
-  private nameString(chunk: Chunk, text: string): void {
+  private nameString(chunk: ChunkFrames, text: string): void {
     const source = fit(text, chunk);
     // What looks like a chunk's text may be only a name that lacks its `=`, so a misfit is no news.
     if (typeof source !== 'string') this.name(chunk, source);
@@ -78,8 +78,8 @@ export function nameFromTexts(
 }
 
 /** A file that has changed is still its chunk's, unless another chunk fits it and this one does not. */
-function tracedChoices(choices: readonly Choice[]): Choice[] {
-  const fits = ({ file }: Choice): boolean => typeof file?.source === 'object';
+function tracedChoices(choices: readonly FileChoice[]): FileChoice[] {
+  const fits = ({ file }: FileChoice): boolean => typeof file?.source === 'object';
   const taken = new Set(choices.filter(fits).map(({ file }) => file?.sourcePath));
   return choices.filter((each) => each.file && (fits(each) || !taken.has(each.file.sourcePath)));
 }

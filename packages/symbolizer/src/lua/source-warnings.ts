@@ -1,5 +1,5 @@
 import { formatPlural, type Warning } from '@ljprof/base';
-import type { Choice } from './find/choose-files';
+import type { FileChoice } from './find/choose-files';
 import { isBuiltIn } from './find/tarantool-tree';
 
 export function unusedTextWarning(file: string, fault: string, source?: string): Warning {
@@ -7,7 +7,7 @@ export function unusedTextWarning(file: string, fault: string, source?: string):
   return { code: 'source-mismatch', ...(source !== undefined && { source }), message };
 }
 
-function warningOf({ chunk, file, possible }: Choice): Warning | undefined {
+function warningOf({ chunk, file, possible }: FileChoice): Warning | undefined {
   if (typeof file?.source === 'string') {
     return unusedTextWarning(chunk.file, file.source, file.root.describe(file.path));
   }
@@ -24,7 +24,7 @@ function warningOf({ chunk, file, possible }: Choice): Warning | undefined {
 }
 
 /** Another version of Tarantool has many files that differ, and they get one warning. */
-function builtInWarnings(choices: readonly Choice[], hasCheckout: () => boolean): Warning[] {
+function builtInWarnings(choices: readonly FileChoice[], hasCheckout: () => boolean): Warning[] {
   const warnings = choices.flatMap((choice) => (choice.file && warningOf(choice)) ?? []);
   if (warnings.length > 1) {
     const more = formatPlural(warnings.length - 1, 'more builtin/ file');
@@ -40,7 +40,10 @@ function builtInWarnings(choices: readonly Choice[], hasCheckout: () => boolean)
 }
 
 /** Why chunks that were sought in the source roots have no names from there. */
-export function sourceWarnings(choices: readonly Choice[], hasCheckout: () => boolean): Warning[] {
+export function sourceWarnings(
+  choices: readonly FileChoice[],
+  hasCheckout: () => boolean,
+): Warning[] {
   const own = choices.filter(({ chunk }) => !isBuiltIn(chunk.file));
   const builtIn = choices.filter(({ chunk }) => isBuiltIn(chunk.file));
   const warnings = [

@@ -2,7 +2,7 @@ import { LjprofError, type Warning } from '@ljprof/base';
 import type { Demangler } from '../demangle/demangler';
 import { Dwarf, type DwarfFrame } from '../dwarf/dwarf';
 import { DwarfSections } from '../dwarf/sections';
-import { type Decompressors, hasDwarf, openDebugSection } from '../elf/debug-sections';
+import { type SectionDecompressors, hasDwarf, openDebugSection } from '../elf/debug-sections';
 import type { ElfFile } from '../elf/elf-file';
 import { SymbolTable } from '../elf/symbol-table';
 
@@ -23,12 +23,12 @@ export interface BinaryParts {
   readonly elf: ElfFile;
   /** A separate debug file, already known to be of the same build. */
   readonly debugElf?: ElfFile;
-  readonly decompressors: Decompressors;
+  readonly decompressors: SectionDecompressors;
   readonly demangler: Demangler;
 }
 
 /** Answers for the addresses of one ELF file, from its DWARF and its symbols. */
-export class Binary {
+export class ElfBinary {
   readonly elf: ElfFile;
   readonly debugElf?: ElfFile;
   /** At most one of each code. */

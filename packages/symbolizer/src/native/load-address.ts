@@ -2,11 +2,11 @@ import { checkLimit, inFile, LIMITS } from '../bytes/limits';
 import type { ElfFile } from '../elf/elf-file';
 import { SymbolType } from '../elf/symbol-entries';
 import { symbolEntriesOf } from '../elf/symbol-table';
-import type { Binary } from './binary';
+import type { ElfBinary } from './binary';
 import type { DumpSymbols } from './dump-symbols';
 
 /** Where a binary lay in the recorded process. */
-export interface Placement {
+export interface BinaryPlacement {
   /** What the loader added to the binary's addresses. Empty if it is not the recorded build. */
   readonly biases: readonly number[];
   /** The binary's functions, by its own addresses. */
@@ -16,7 +16,7 @@ export interface Placement {
   readonly differing: number;
 }
 
-interface Evidence {
+interface BiasEvidence {
   /** For each bias, the binary's addresses that the dump then has under the same name. */
   readonly votes: Map<number, Set<number>>;
   readonly functionStarts: Set<number>;
@@ -33,7 +33,7 @@ const MAX_BIASES = 10_000;
 const MAX_COPIES = 64;
 
 /** Reads the symbols as the profiler does: all of type FUNC, whether defined here or not. */
-function gather(elf: ElfFile, dump: DumpSymbols, evidence: Evidence): void {
+function gather(elf: ElfFile, dump: DumpSymbols, evidence: BiasEvidence): void {
   const entries = symbolEntriesOf(elf);
   let nameBytes = 0;
   let steps = 0;
@@ -59,7 +59,7 @@ function gather(elf: ElfFile, dump: DumpSymbols, evidence: Evidence): void {
   });
 }
 
-function gatherExported(elf: ElfFile, { exported }: Evidence): void {
+function gatherExported(elf: ElfFile, { exported }: BiasEvidence): void {
   symbolEntriesOf(elf, 'exported')?.forEach(({ type, nameOffset, address }) => {
     if (type === SymbolType.function && nameOffset !== 0 && elf.codeAt(address))
       exported.add(address);
@@ -70,7 +70,12 @@ function gatherExported(elf: ElfFile, { exported }: Evidence): void {
  * The symbols that contradict a bias. Either side may come from a stripped copy of the other, so
  * a symbol is missed only where its like is present.
  */
-function countDiffering(elf: ElfFile, dump: DumpSymbols, evidence: Evidence, bias: number): number {
+function countDiffering(
+  elf: ElfFile,
+  dump: DumpSymbols,
+  evidence: BiasEvidence,
+  bias: number,
+): number {
   const { functionStarts, exported, hasLocalNames, localVotes } = evidence;
   const agreeing = evidence.votes.get(bias) as Set<number>;
   const differing = new Set<number>();
@@ -89,8 +94,8 @@ function countDiffering(elf: ElfFile, dump: DumpSymbols, evidence: Evidence, bia
  * A dump has no load addresses, so each name that it shares with the binary votes for one. The
  * winner holds only if no symbol contradicts it: a rebuild may move just a few functions.
  */
-export function placeBinary({ elf, debugElf }: Binary, dump: DumpSymbols): Placement {
-  const evidence: Evidence = {
+export function placeBinary({ elf, debugElf }: ElfBinary, dump: DumpSymbols): BinaryPlacement {
+  const evidence: BiasEvidence = {
     votes: new Map(),
     functionStarts: new Set(),
     exported: new Set(),

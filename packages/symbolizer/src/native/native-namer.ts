@@ -1,9 +1,9 @@
 import type { Warning } from '@ljprof/base';
 import { type Frame, type Profile, reachedFrames } from '@ljprof/profile';
-import type { Binary, NativeFrame } from './binary';
+import type { ElfBinary, NativeFrame } from './binary';
 import { type DumpSymbol, DumpSymbols } from './dump-symbols';
 import { withCallees } from './inlined-calls';
-import { placeBinary, type Placement } from './load-address';
+import { placeBinary, type BinaryPlacement } from './load-address';
 
 /** A frame that no binary has named yet. */
 interface PendingFrame {
@@ -12,7 +12,7 @@ interface PendingFrame {
   readonly address: number;
 }
 
-function mismatchReason({ agreeing, differing }: Placement, dump: DumpSymbols): string {
+function mismatchReason({ agreeing, differing }: BinaryPlacement, dump: DumpSymbols): string {
   if (dump.addresses.length === 0) return 'the dump has no C symbols to find its load address by';
   if (agreeing === 0) {
     return 'none of its symbols is in the dump, so it is another build, or the process had not loaded it';
@@ -46,7 +46,7 @@ export class NativeNamer {
   }
 
   /** `label` is the file's name without its folder. */
-  use(binary: Binary, label: string): void {
+  use(binary: ElfBinary, label: string): void {
     const placement = placeBinary(binary, this.dump);
     if (placement.biases.length === 0) {
       const { name: source } = binary.elf.source;
@@ -94,8 +94,8 @@ export class NativeNamer {
   private isMisnamed(
     address: number,
     bias: number,
-    binary: Binary,
-    { functionStarts }: Placement,
+    binary: ElfBinary,
+    { functionStarts }: BinaryPlacement,
   ): boolean {
     if (binary.isDamaged) return false;
     const start = (this.dump.nearest(address) ?? bias) - bias;

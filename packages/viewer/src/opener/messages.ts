@@ -17,7 +17,7 @@ export interface SourceFolder {
  * Files that are merged. They are read once: by the time that the profile is compared or gets its
  * source, a path may hold a newer recording.
  */
-export interface Side {
+export interface PickedSide {
   readonly files: readonly PickedFile[];
   /** What they hold, without any source from a folder, once they have been read. */
   readonly profile?: Profile;
@@ -26,7 +26,7 @@ export interface Side {
 /** What is to be shown. */
 export interface Selection {
   /** None, one, or the before and after sides of a comparison. */
-  readonly sides: readonly Side[];
+  readonly sides: readonly PickedSide[];
   readonly sources: readonly SourceFolder[];
 }
 
@@ -36,7 +36,7 @@ export interface Task {
   readonly demangler: string;
 }
 
-export type Report =
+export type WorkerReport =
   | { readonly bytesRead: number; readonly totalBytes: number }
   | { readonly page: PageData; readonly profiles: readonly Profile[] }
   | { readonly failure: string };

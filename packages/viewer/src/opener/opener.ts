@@ -3,7 +3,7 @@ import type { OpenerAssets, PageData } from '@ljprof/views';
 import { mount, type Mounted } from '../mount';
 import { button, html, setChildren } from '../widgets/dom';
 import { applyTheme } from '../widgets/theme';
-import type { PickedFile, Report, Selection, SourceFolder, Task } from './messages';
+import type { PickedFile, WorkerReport, Selection, SourceFolder, Task } from './messages';
 import { droppedOf, filesOf, folderOf } from './picking';
 import { savePage } from './save';
 import { StatusBar } from './status-bar';
@@ -137,7 +137,7 @@ export class Opener {
     if (selection.sides.length === 0) return;
     this.status.startReading(() => this.giveUp());
     const worker = (this.worker = new Worker(this.workerUrl));
-    const take = (report: Report): void => {
+    const take = (report: WorkerReport): void => {
       if (worker !== this.worker) return;
       if ('bytesRead' in report) return this.status.advance(report.bytesRead, report.totalBytes);
       if ('failure' in report) {

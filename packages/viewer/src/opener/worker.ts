@@ -10,7 +10,7 @@ import {
   stripPrefixes,
 } from '@ljprof/symbolizer';
 import { pageDataOf } from '@ljprof/views';
-import type { PickedFile, Report, SourceFolder, Task } from './messages';
+import type { PickedFile, WorkerReport, SourceFolder, Task } from './messages';
 
 /** Only a worker has it. */
 declare class FileReaderSync {
@@ -19,7 +19,7 @@ declare class FileReaderSync {
 
 const READ_SIZE = 4 << 20;
 
-const report = (message: Report): void => postMessage(message);
+const report = (message: WorkerReport): void => postMessage(message);
 
 /** Reads the next slice while the caller decodes one. */
 async function* chunksOf(file: File, name: string, onBytes: (count: number) => void): Chunks {
@@ -71,7 +71,10 @@ async function readAll(
   return combine([gathering.finish()]);
 }
 
-async function run({ selection: { sides, sources }, demangler: code }: Task): Promise<Report> {
+async function run({
+  selection: { sides, sources },
+  demangler: code,
+}: Task): Promise<WorkerReport> {
   const demangler = new Demangler(() => bytesOfBase64(code));
   const context: ReadContext = {
     heapAnalysis: true,

@@ -1,6 +1,6 @@
 import { compareText, type Frame } from '@ljprof/profile';
 import {
-  type Column,
+  type AmountField,
   compared,
   type FunctionAmounts,
   functionAmountsAt,
@@ -17,7 +17,7 @@ import { amountCell, FunctionRows, keepInView, type List, nameCell } from './row
 const NAME_HEADINGS = { function: 'Function', site: 'Site', holder: 'Holder' };
 
 /** By function: its value, or in a comparison its growth. */
-function ranksOf(graph: Graph, column: Column): Float64Array {
+function ranksOf(graph: Graph, column: AmountField): Float64Array {
   const { after, before, traced } = functionColumns(graph);
   if (!before)
     return column === 'self' && traced

@@ -21,7 +21,7 @@ export interface Neighbours {
 const NO_NODE = -1;
 
 /** A function can have very many neighbours, so an entry is made only when its row is shown. */
-class Tally {
+class NeighbourSums {
   private readonly neighbours: number[] = [];
   /** By function. */
   private readonly widths: Float64Array;
@@ -84,8 +84,8 @@ export function neighboursOf(graph: Graph, frame: Frame): Neighbours {
   const own = indexOfFunction(graph, frame);
   const mark = indexOfFunction(graph, ESTIMATED_CALLERS_FRAME);
   const isMark = (node: number): boolean => tree.function[node] === mark && mark !== own;
-  const callers = new Tally(graph);
-  const callees = new Tally(graph);
+  const callers = new NeighbourSums(graph);
+  const callees = new NeighbourSums(graph);
   const outermost = noAmountsFor(frame);
   const children: number[] = [];
   const nextOwn = (from: number): number => tree.function.indexOf(own, from);

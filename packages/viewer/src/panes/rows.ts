@@ -4,7 +4,7 @@ import type { Frame } from '@ljprof/profile';
 import {
   type Amounts,
   changeText,
-  type Column,
+  type AmountField,
   ESTIMATE_SIGN,
   type Graph,
   growthOf,
@@ -29,7 +29,7 @@ export interface List<Entry> {
 }
 
 /** A value and its share; in a comparison, its change. */
-export function amountCell(graph: Graph, amounts: Amounts, column: Column): HTMLElement {
+export function amountCell(graph: Graph, amounts: Amounts, column: AmountField): HTMLElement {
   if (graph.before) {
     const growth = growthOf(graph, amounts, column);
     const change = isNoise(graph, amounts, column) ? 'steady' : growth > 0 ? 'grew' : 'shrank';

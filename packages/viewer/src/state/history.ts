@@ -8,12 +8,12 @@ import {
   type View,
 } from './view';
 
-interface Entry {
+interface HistoryEntry {
   readonly scrollTop: number;
   readonly profileId?: string;
 }
 
-export interface Origin {
+export interface PageOrigin {
   /** Tells this profile from others that the same page has shown, whose views do not apply to it. */
   readonly profileId?: string;
   /** The view to start with, if the URL has none. */
@@ -33,7 +33,7 @@ export class ViewHistory {
   constructor(
     private readonly defaults: View,
     private readonly choices: Choices,
-    private readonly origin: Origin,
+    private readonly origin: PageOrigin,
     signal: AbortSignal,
     onTravel: (view: View) => void,
   ) {
@@ -72,7 +72,7 @@ export class ViewHistory {
   }
 
   private read(hash: string): View {
-    const entry = history.state as Entry | null;
+    const entry = history.state as HistoryEntry | null;
     const { view, refused } = parseLink(hash, this.defaults, this.choices);
     const isOthers = entry !== null && entry.profileId !== this.origin.profileId;
     this.scrollTop = isOthers ? 0 : (entry?.scrollTop ?? 0);
@@ -95,7 +95,7 @@ export class ViewHistory {
 
   private attempt(method: 'pushState' | 'replaceState'): void {
     const { link, scrollTop } = this;
-    const entry: Entry = { scrollTop, profileId: this.origin.profileId };
+    const entry: HistoryEntry = { scrollTop, profileId: this.origin.profileId };
     try {
       history[method](entry, '', link === '#' && !location.hash ? undefined : link);
     } catch {

@@ -1,12 +1,12 @@
 // How a box or a function differs between the two sides of a comparison.
 import type { Pair, Side } from '@ljprof/profile';
-import type { Change } from '../labels/palette';
+import type { ChangeKind } from '../labels/palette';
 import { valueText } from '../labels/values';
 import type { Amounts, FunctionAmounts } from './amounts';
 import { amountsOfFunction } from './function-amounts';
 import type { Graph } from './graph';
 
-export type Column = 'self' | 'total';
+export type AmountField = 'self' | 'total';
 
 /** A side that is this many times the other has changed much. */
 const LARGE_FACTOR = 1.5;
@@ -17,7 +17,7 @@ const SMALL_SHARE = 0.0005;
 /** Stands for the figure of a side that could not measure the metric. */
 export const NO_FIGURE = 'not conclusive';
 
-export function sidesOf(amounts: Amounts, column: Column): Pair {
+export function sidesOf(amounts: Amounts, column: AmountField): Pair {
   return { before: amounts[`${column}Before`], after: amounts[column] };
 }
 
@@ -27,13 +27,13 @@ export function compared({ after, before }: Graph, value: Pair): Pair {
   return { before: value.before / (before.sum || 1), after: value.after / (after.sum || 1) };
 }
 
-export function growthOf(graph: Graph, amounts: Amounts, column: Column): number {
+export function growthOf(graph: Graph, amounts: Amounts, column: AmountField): number {
   const { before, after } = compared(graph, sidesOf(amounts, column));
   return after - before;
 }
 
 /** Whether chance can explain the change. */
-export function isNoise({ before }: Graph, amounts: Amounts, column: Column): boolean {
+export function isNoise({ before }: Graph, amounts: Amounts, column: AmountField): boolean {
   const value = sidesOf(amounts, column);
   const lump = amounts[`${column}Spread`] / (value.before + value.after);
   return before?.comparison.isNoise(value, lump) ?? true;
@@ -58,7 +58,7 @@ export function hasOwnChange(graph: Graph, box: FunctionAmounts): boolean {
 }
 
 /** Strong where the change arises. Its callers are far wider, and get only a tint. */
-export function changeOf(graph: Graph, box: FunctionAmounts): Change {
+export function changeOf(graph: Graph, box: FunctionAmounts): ChangeKind {
   if (!isConclusive(graph)) return 'steady';
   const hasEmptySide = graph.before?.sum === 0 || graph.after.sum === 0;
   const isOwn = hasOwnChange(graph, box);
@@ -72,7 +72,7 @@ export function changeOf(graph: Graph, box: FunctionAmounts): Change {
 }
 
 /** `+8.3 pt`, `−1.20 MiB` or `0`; a dash if a side has no figure. */
-export function changeText(graph: Graph, amounts: Amounts, column: Column): string {
+export function changeText(graph: Graph, amounts: Amounts, column: AmountField): string {
   if (!isConclusive(graph)) return '–';
   const growth = growthOf(graph, amounts, column);
   const size = Math.abs(growth);

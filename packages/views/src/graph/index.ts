@@ -7,7 +7,7 @@ export {
   noAmountsFor,
 } from './amounts';
 export { type Box, BoxTree, pathTo } from './boxes';
-export { changeText, type Column, compared, growthOf, isNoise } from './change';
+export { changeText, type AmountField, compared, growthOf, isNoise } from './change';
 export {
   amountsOfFunction,
   functionAmountsAt,

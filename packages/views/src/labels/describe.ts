@@ -12,7 +12,7 @@ import type { Box } from '../graph/boxes';
 import {
   changeOf,
   changeText,
-  type Column,
+  type AmountField,
   hasOwnChange,
   isConclusive,
   isMeasured,
@@ -55,7 +55,7 @@ export function swatchOf(graph: Graph, { box, count }: PlacedBox): Swatch {
   return isHot ? `${box.frame.kind}-hot` : box.frame.kind;
 }
 
-function signOf({ estimated }: Amounts, column: Column): string {
+function signOf({ estimated }: Amounts, column: AmountField): string {
   return estimated > 0 && column === 'total' ? ESTIMATE_SIGN : '';
 }
 
@@ -76,7 +76,7 @@ function fromTo(graph: Graph, before: string, after: string): string {
 }
 
 /** `165 samples, 6.7%`; in a comparison, `6.7% → 15.0%`. */
-export function shareOf(graph: Graph, amounts: Amounts, column: Column = 'total'): string {
+export function shareOf(graph: Graph, amounts: Amounts, column: AmountField = 'total'): string {
   const { before, after } = graph;
   const value = sidesOf(amounts, column);
   const sign = signOf(amounts, column);
@@ -128,7 +128,7 @@ export function placeOf({ kind, file, line, heldAt }: Frame): string {
   return line ? `${file}, line ${line}` : file;
 }
 
-function factOf(graph: Graph, amounts: Amounts, column: Column): string {
+function factOf(graph: Graph, amounts: Amounts, column: AmountField): string {
   const { before, after } = graph;
   const share = shareOf(graph, amounts, column);
   if (!before || amounts[column] + amounts[`${column}Before`] === 0) return share;

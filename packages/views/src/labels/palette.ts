@@ -3,7 +3,7 @@ import type { FrameKind } from '@ljprof/profile';
 export type Theme = 'light' | 'dark';
 
 /** How a box differs between two profiles. */
-export type Change =
+export type ChangeKind =
   | 'appeared'
   | 'grew-much'
   | 'grew'
@@ -16,7 +16,7 @@ export type Change =
 
 /** What a box is filled with. */
 export type Swatch =
-  FrameKind | `${FrameKind}-hot` | Change | 'slivers' | 'match' | 'match-within' | 'estimated';
+  FrameKind | `${FrameKind}-hot` | ChangeKind | 'slivers' | 'match' | 'match-within' | 'estimated';
 
 /**
  * The colours differ along blue to yellow, and in lightness, which colour-blind readers see too.

@@ -95,7 +95,7 @@ export function toNumberText(numbers: ArrayLike<number>): NumberText | undefined
   return { length: numbers.length, scale, steps, pieces };
 }
 
-type Column = { [index: number]: number };
+type NumberList = { [index: number]: number };
 
 /** Reads a text piece by piece, so that V8 has optimized it after the first few. */
 class NumberReader {
@@ -109,7 +109,7 @@ class NumberReader {
   private base = 0;
 
   constructor(
-    private readonly column: Column,
+    private readonly column: NumberList,
     private readonly text: NumberText,
   ) {}
 
@@ -154,7 +154,7 @@ class NumberReader {
 }
 
 /** Fills a column or a list of the text's length, and returns it. */
-export function readNumberText<T extends Column>(text: NumberText, column: T): T {
+export function readNumberText<T extends NumberList>(text: NumberText, column: T): T {
   const reader = new NumberReader(column, text);
   for (const piece of text.pieces) reader.read(piece);
   return column;

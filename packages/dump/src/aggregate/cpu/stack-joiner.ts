@@ -13,7 +13,7 @@ import { KERNEL, type KernelExports, type KernelHost, Output } from './kernel.ge
 const newKernel = kernelMaker<KernelExports, KernelHost>(KERNEL);
 
 /** The samples that have one stack and the same `Label`s, in columns. */
-export interface Tallies {
+export interface StackTallies {
   /** `NO_STACK` for samples with no frames. */
   readonly stack: Int32Array;
   readonly labels: Int32Array;
@@ -99,7 +99,7 @@ export class StackJoiner {
     };
   }
 
-  tallies(): Tallies {
+  tallies(): StackTallies {
     return {
       stack: this.copyOf(Int32Array, Output.StackOfTally),
       labels: this.copyOf(Int32Array, Output.LabelsOfTally),

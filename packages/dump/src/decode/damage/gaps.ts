@@ -11,7 +11,7 @@ export interface Gap {
 const MOST_LISTED = 5;
 
 /** The stretches that were skipped in one recording. */
-export class Gaps {
+export class SkippedGaps {
   readonly listed: Gap[] = [];
   private count = 0;
   private bytes = 0;

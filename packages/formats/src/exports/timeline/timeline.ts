@@ -13,7 +13,7 @@ import {
 import type { WriterOptions } from '../../writer';
 import { intervalOf } from '../interval';
 
-interface Scale {
+interface TimelineScale {
   /** Whether the amounts are samples or milliseconds. */
   readonly isTime: boolean;
   /** The length of one unit of an amount: a sample's interval, or 1. */
@@ -21,7 +21,7 @@ interface Scale {
 }
 
 /** One metric along the recording's axis, for the tools that draw samples along one. */
-export interface Timeline extends Scale {
+export interface Timeline extends TimelineScale {
   /** An index into `Profile.rows`, for each entry. */
   readonly row: Int32Array;
   /** Never 0. */
@@ -49,7 +49,7 @@ function sortedByStack(
   profile: Profile,
   metric: Metric,
   values: Float64Array,
-  { isTime, unitLength }: Scale,
+  { isTime, unitLength }: TimelineScale,
 ): Timeline {
   const { nodeOfStack } = placeStacks(profile, metric);
   const nodeOfRow = profile.rows.stack.map((stack) => nodeOfStack[stack]);
@@ -77,7 +77,11 @@ function selectEntries(timeline: Timeline, isKept: (entry: number) => boolean): 
   };
 }
 
-function inOrder(order: Order, amount: Float64Array, { isTime, unitLength }: Scale): Timeline {
+function inOrder(
+  order: Order,
+  amount: Float64Array,
+  { isTime, unitLength }: TimelineScale,
+): Timeline {
   const scale = order.axis === 'samples' ? unitLength : 1;
   // A range may end between two samples, and then has all of the earlier one.
   const place = (end: number): number => (order.axis === 'clock' ? end : Math.ceil(end)) * scale;

@@ -2,7 +2,7 @@
 // The sheet adds only what a reader can do without: the dark theme, and an outline under the pointer.
 import { escapeMarkup, inkOn, SURFACES, SWATCHES } from '@ljprof/views';
 
-export type Swatch = keyof typeof SWATCHES;
+export type SvgSwatch = keyof typeof SWATCHES;
 type Surface = keyof typeof SURFACES.light;
 
 export const MARGIN = 16;
@@ -30,13 +30,13 @@ export interface TextLook {
   readonly isFaint?: boolean;
   readonly size?: number;
   /** What the text stands on, if not on the paper. */
-  readonly on?: Swatch;
+  readonly on?: SvgSwatch;
 }
 
-type Attributes = Readonly<Record<string, string | number | false | undefined>>;
+type SvgAttributes = Readonly<Record<string, string | number | false | undefined>>;
 
 /** `content` is markup. */
-export function element(name: string, attributes: Attributes, content = ''): string {
+export function element(name: string, attributes: SvgAttributes, content = ''): string {
   let tag = `<${name}`;
   for (const [key, value] of Object.entries(attributes)) {
     if (value === undefined || value === false) continue;
@@ -70,7 +70,7 @@ export function panel(place: Rectangle, surface: Surface, rx?: number): string {
 }
 
 /** `labels` is markup that was made to stand `on` the swatch. */
-export function box(place: Rectangle, swatch: Swatch, title: string, labels = ''): string {
+export function box(place: Rectangle, swatch: SvgSwatch, title: string, labels = ''): string {
   const rect = element('rect', { ...place, fill: SWATCHES[swatch].light });
   return `${element('g', { class: swatch }, tooltip(title) + rect + labels)}\n`;
 }
@@ -79,7 +79,7 @@ function chipPlace(x: number, baseline: number): Rectangle {
   return { x, y: baseline - 9, width: 10, height: 10 };
 }
 
-export function chipAt(x: number, baseline: number, swatch: Swatch): string {
+export function chipAt(x: number, baseline: number, swatch: SvgSwatch): string {
   const look = { rx: 2, class: swatch, fill: SWATCHES[swatch].light };
   return element('rect', { ...chipPlace(x, baseline), ...look });
 }

@@ -1,5 +1,5 @@
 import { LjprofError } from '@ljprof/base';
-import { Binary, ElfFile, hasDwarf, inFile } from '@ljprof/symbolizer';
+import { ElfBinary, ElfFile, hasDwarf, inFile } from '@ljprof/symbolizer';
 import { demangler } from '../demangler';
 import { openFile } from '../open-file';
 import { type DebugSearch, findDebugFile } from './debug-file';
@@ -7,7 +7,7 @@ import { MINI_DEBUG_SECTION, readMiniDebugInfo } from './mini-debug-info';
 import { SectionBuffers } from './section-buffers';
 
 export interface BinaryFile {
-  readonly binary: Binary;
+  readonly binary: ElfBinary;
   close(): void;
 }
 
@@ -38,7 +38,7 @@ export async function openBinaryFile(
     search = searchIfStripped(elf, path, debugDirs);
     const mini =
       search.found || hasDwarf(elf) ? undefined : await readMiniDebugInfo(elf).catch(() => null);
-    const binary = new Binary({
+    const binary = new ElfBinary({
       elf,
       debugElf: search.found?.elf ?? mini ?? undefined,
       decompressors,

@@ -1,6 +1,6 @@
 import { constants, inflateSync } from 'node:zlib';
 import { ZstdDecoder } from '@ljprof/read';
-import type { Decompressors } from '@ljprof/symbolizer';
+import type { SectionDecompressors } from '@ljprof/symbolizer';
 
 /** DWARF shrinks by less, so one buffer usually holds it all and is not copied. */
 const LIKELY_RATIO = 16;
@@ -24,4 +24,4 @@ function zstd(packed: Uint8Array, size: number): Uint8Array {
   return bytes.subarray(0, filled);
 }
 
-export const decompressors: Decompressors = { zlib, zstd };
+export const decompressors: SectionDecompressors = { zlib, zstd };

@@ -1,4 +1,4 @@
-import type { Decompressors } from '@ljprof/symbolizer';
+import type { SectionDecompressors } from '@ljprof/symbolizer';
 import { decompressors } from './decompressors';
 
 /** A smaller buffer may be one that Node shares, and is not worth the trouble. */
@@ -8,7 +8,7 @@ const LARGE_BUFFER = 256 * 1024;
  * The decompressed sections of one binary. The collector would keep several binaries' worth before
  * it freed any, so they are freed as soon as the binary is closed.
  */
-export class SectionBuffers implements Decompressors {
+export class SectionBuffers implements SectionDecompressors {
   private readonly buffers = new Set<ArrayBuffer>();
 
   zlib(packed: Uint8Array, size: number): Uint8Array {

@@ -32,7 +32,7 @@ export function commonMetric(before: Profile, after: Profile, metric?: Metric): 
 }
 
 /** Steps through one side's tree, and notes where each of its nodes lands in the union. */
-class Cursor {
+class SideWalk {
   private readonly positions: Int32Array;
   private node = 0;
 
@@ -73,8 +73,8 @@ export function buildDiffTree(before: Profile, after: Profile, metric?: Metric):
   const beforeTree = buildCallTree(before, chosen);
   const afterTree = buildCallTree(after, chosen);
   const functions = groupFunctions([...beforeTree.functions, ...afterTree.functions]);
-  const left = new Cursor(beforeTree, functions.ofFrame);
-  const right = new Cursor(afterTree, functions.ofFrame.subarray(beforeTree.functions.length));
+  const left = new SideWalk(beforeTree, functions.ofFrame);
+  const right = new SideWalk(afterTree, functions.ofFrame.subarray(beforeTree.functions.length));
 
   const mostNodes = beforeTree.parent.length + afterTree.parent.length;
   const parents = new Int32Array(mostNodes);

@@ -17,13 +17,13 @@ function unevenSquares({ rows, values }: Profile, row: number): number {
 
 const keyOf = (frame: Frame): string => `${frame.kind} ${frame.name}`;
 
-interface Site {
+interface SiteAmounts {
   readonly bytes: { before: number; after: number };
   readonly blocks: { before: number; after: number };
   squares: number;
 }
 
-const noSite = (): Site => ({
+const noSite = (): SiteAmounts => ({
   bytes: { before: 0, after: 0 },
   blocks: { before: 0, after: 0 },
   squares: 0,
@@ -57,7 +57,7 @@ export function lumpSizes(
   const step = Math.max(...[before, after].map((side) => metricInfo(side, metric).step ?? 1));
   const [bytesMetric, blocksMetric] = metricInfo(after, metric).blockSize ?? [];
   if (bytesMetric === undefined || blocksMetric === undefined) return () => step;
-  const sites = new Map<string, Site>();
+  const sites = new Map<string, SiteAmounts>();
   const whole = noSite();
   for (const side of ['before', 'after'] as const) {
     const profile = { before, after }[side];
@@ -82,7 +82,7 @@ export function lumpSizes(
 
   const needed = evidenceNeeded(sites.size);
   /** If the number of its blocks changed as its bytes did, no few large ones made the change. */
-  const isBorneOutByBlocks = ({ bytes, blocks }: Site): boolean =>
+  const isBorneOutByBlocks = ({ bytes, blocks }: SiteAmounts): boolean =>
     shareEvidence(blocks, whole.blocks) > needed &&
     relativeGrowth(blocks, whole.blocks) / relativeGrowth(bytes, whole.bytes) >= 0.5;
   const [earlier, later] = [before, after].map(suspectsOf);

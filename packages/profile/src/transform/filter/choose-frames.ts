@@ -10,7 +10,7 @@ import {
   compilePatterns,
   type FilterOptions,
   type FrameView,
-  type Patterns,
+  type FilterPatterns,
 } from './filter-options';
 import { misreadNames, nothingLeft, vainFilters } from './filter-warnings';
 
@@ -87,7 +87,7 @@ export function chooseFrames(profile: Profile, options: FilterOptions): Profile 
   };
 }
 
-function marksOf({ kind, name, file }: Frame, patterns: Patterns, view: FrameView): number {
+function marksOf({ kind, name, file }: Frame, patterns: FilterPatterns, view: FrameView): number {
   let marks = 0;
   for (const [option, pattern] of patterns) {
     if (pattern.test(name) || (file !== undefined && pattern.test(file))) marks |= MATCHES[option];

@@ -42,9 +42,9 @@ export interface FilterOptions {
 const PATTERN_NAMES = ['focus', 'ignore', 'hide'] as const;
 
 export type PatternName = (typeof PATTERN_NAMES)[number];
-export type Patterns = readonly (readonly [PatternName, RegExp])[];
+export type FilterPatterns = readonly (readonly [PatternName, RegExp])[];
 
-export function compilePatterns(options: FilterOptions): Patterns {
+export function compilePatterns(options: FilterOptions): FilterPatterns {
   return PATTERN_NAMES.flatMap((name) => {
     const pattern = options[name];
     return pattern ? [[name, compile(name, pattern)] as const] : [];

@@ -1,13 +1,13 @@
 // Filters that are valid, and yet cannot be what was meant.
 import { printable, type VmState, type Warning } from '@ljprof/base';
 import type { Profile } from '../../model/profile';
-import { type FrameView, type Patterns, patternText } from './filter-options';
+import { type FrameView, type FilterPatterns, patternText } from './filter-options';
 
 function noMatch(message: string): Warning {
   return { code: 'no-match', message };
 }
 
-export function nothingLeft(patterns: Patterns, states: readonly VmState[]): Warning {
+export function nothingLeft(patterns: FilterPatterns, states: readonly VmState[]): Warning {
   return noMatch(
     patterns.length === 0
       ? `no sample is in the state ${states.join(' or ')}`
@@ -16,7 +16,7 @@ export function nothingLeft(patterns: Patterns, states: readonly VmState[]): War
 }
 
 /** For the patterns that match no frame, and a view that shows none. */
-export function vainFilters(unmatched: Patterns, emptyView?: FrameView): Warning[] {
+export function vainFilters(unmatched: FilterPatterns, emptyView?: FrameView): Warning[] {
   const warnings = unmatched.map(([name, pattern]) =>
     noMatch(`the ${name} pattern "${printable(patternText(pattern))}" matches no frame`),
   );
@@ -27,7 +27,7 @@ export function vainFilters(unmatched: Patterns, emptyView?: FrameView): Warning
 }
 
 /** As a pattern, `[gc]` matches every name that has a g or a c, which nobody means. */
-export function misreadNames(profile: Profile, patterns: Patterns): Warning[] {
+export function misreadNames(profile: Profile, patterns: FilterPatterns): Warning[] {
   return patterns
     .filter(([, { source }]) => /^\[[a-z ]+\]$/.test(source))
     .filter(([, { source }]) => profile.frames.some(({ name }) => name.startsWith(source)))

@@ -5,7 +5,7 @@ import type { Order } from '../../model/profile';
 
 export const DROPPED = -1;
 
-interface Part {
+interface RowPart {
   readonly row: number;
   readonly samples: number;
 }
@@ -14,7 +14,7 @@ interface Part {
 export interface RowMap {
   /** Its new row, or `DROPPED` if it has none or several. */
   readonly rowOf: Int32Array;
-  readonly splits: ReadonlyMap<number, readonly Part[]>;
+  readonly splits: ReadonlyMap<number, readonly RowPart[]>;
 }
 
 /** Deals a row's samples out to its parts as they come, so that each part is spread evenly in time. */
@@ -23,7 +23,7 @@ class Dealer {
   private readonly total: number;
   private seen = 0;
 
-  constructor(private readonly parts: readonly Part[]) {
+  constructor(private readonly parts: readonly RowPart[]) {
     this.given = parts.map(() => 0);
     this.total = parts.reduce((sum, { samples }) => sum + samples, 0);
   }

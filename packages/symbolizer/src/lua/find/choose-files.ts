@@ -1,17 +1,17 @@
 // Which of its candidates a chunk is. A wrong file gives confident wrong names, and many projects
 // have an init.lua, so one that shares only its name with the chunk needs other evidence.
-import { type Chunk, fit } from '../chunks';
+import { type ChunkFrames, fit } from '../chunks';
 import type { LuaSource } from '../parse/lua-source';
-import type { Candidate } from './file-finder';
+import type { CandidateFile } from './file-finder';
 
 /** A candidate, held against a chunk's frames. */
-export interface Trial extends Candidate {
+export interface Trial extends CandidateFile {
   /** The parsed text, or why it is not used. */
   readonly source: LuaSource | string;
 }
 
-export interface Choice {
-  readonly chunk: Chunk;
+export interface FileChoice {
+  readonly chunk: ChunkFrames;
   /** The chunk's file, which may have changed since it was recorded. */
   file?: Trial;
   /** Those that fit, of the files that are not known to be the chunk's. */
@@ -24,16 +24,16 @@ const CONVINCING_FUNCTIONS = 3;
 const fits = ({ source }: Trial): boolean => typeof source !== 'string';
 
 /** Of the functions that a text must have in their places to fit. */
-function functionCount({ recorded }: Chunk): number {
+function functionCount({ recorded }: ChunkFrames): number {
   return new Set(recorded.map(({ functionLine }) => functionLine).filter(Boolean)).size;
 }
 
-function tryFile(candidate: Candidate, chunk: Chunk): Trial {
+function tryFile(candidate: CandidateFile, chunk: ChunkFrames): Trial {
   return { ...candidate, source: fit(candidate.root.read(candidate.path), chunk) };
 }
 
 /** The first sure candidate that fits, or else the first. */
-function chooseByPath(chunk: Chunk, candidates: readonly Candidate[]): Trial | undefined {
+function chooseByPath(chunk: ChunkFrames, candidates: readonly CandidateFile[]): Trial | undefined {
   let first: Trial | undefined;
   for (const candidate of candidates.filter(({ isSure }) => isSure)) {
     const trial = tryFile(candidate, chunk);
@@ -44,23 +44,23 @@ function chooseByPath(chunk: Chunk, candidates: readonly Candidate[]): Trial | u
 }
 
 /** jit.p writes a file's name alone, and no function's first line. Then only a rival casts doubt. */
-function hasOnlyNameAndLines({ file, recorded }: Chunk): boolean {
+function hasOnlyNameAndLines({ file, recorded }: ChunkFrames): boolean {
   return !file.includes('/') && recorded.every(({ functionLine }) => functionLine === undefined);
 }
 
 export function chooseFiles(
-  chunks: readonly Chunk[],
-  candidates: ReadonlyMap<string, readonly Candidate[]>,
-): Choice[] {
+  chunks: readonly ChunkFrames[],
+  candidates: ReadonlyMap<string, readonly CandidateFile[]>,
+): FileChoice[] {
   const sameFolders = new Set<string>();
   /** For each pair of folders, the functions that are in place, unless a file there does not fit. */
   const functionsInPlace = new Map<string, number>();
-  const unsure = new Map<Choice, Trial[]>();
+  const unsure = new Map<FileChoice, Trial[]>();
 
   const choices = chunks.map((chunk) => {
     const own = candidates.get(chunk.file) ?? [];
     const isVague = hasOnlyNameAndLines(chunk) && own.length > 1;
-    const choice: Choice = {
+    const choice: FileChoice = {
       chunk,
       file: isVague ? undefined : chooseByPath(chunk, own),
       possible: [],

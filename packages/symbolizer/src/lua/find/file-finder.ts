@@ -4,7 +4,7 @@ import { segmentsOf, type SourceRoot } from './source-root';
 import { CHECKOUT_MARK, isBuiltIn, pathInCheckout } from './tarantool-tree';
 
 /** A file that a chunk may have been loaded from. */
-export interface Candidate {
+export interface CandidateFile {
   readonly root: SourceRoot;
   /** Below the root. */
   readonly path: string;
@@ -78,7 +78,7 @@ export class FileFinder {
   }
 
   /** For each of some values of `Frame.file`, the files that it may be, likeliest first. */
-  find(files: readonly string[]): Map<string, Candidate[]> {
+  find(files: readonly string[]): Map<string, CandidateFile[]> {
     const own = files.filter((file) => !isBuiltIn(file));
     const matches = own.map((file) => this.matchesOf(chunkSegments(file)));
     // Of `app/http/init.lua` and `lib/http/init.lua`, a file is the one that shares more of its path.
@@ -103,7 +103,7 @@ export class FileFinder {
   }
 
   /** Tarantool's modules have names as common as schema.lua, so only a whole path will do. */
-  private builtIn(file: string): Candidate[] {
+  private builtIn(file: string): CandidateFile[] {
     const copies = this.wholeMatches(file);
     const path = pathInCheckout(file);
     const originals = this.wholeMatches(path);
@@ -149,7 +149,7 @@ export class FileFinder {
     { root, path, segments, tail }: Match,
     chunk: readonly string[],
     isSure: boolean,
-  ): Candidate {
+  ): CandidateFile {
     const folderPairs = Array.from({ length: tail }, (_, up) =>
       [chunk, segments].map((names) => names.slice(0, -1 - up).join('/')).join('\0'),
     );

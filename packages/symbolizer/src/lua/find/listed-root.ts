@@ -3,7 +3,7 @@ import { compareText } from '@ljprof/profile';
 import { MAX_SOURCE_BYTES, SKIPPED_FOLDERS, type SourceRoot, TOO_LARGE } from './source-root';
 
 /** A file of a folder that is known only as a list, as one dropped on a page is. */
-export interface ListedFile {
+export interface ListedSource {
   /** Below the folder, with `/`. */
   readonly path: string;
   /** In bytes. */
@@ -13,7 +13,7 @@ export interface ListedFile {
 }
 
 /** A source root made of the files of the folder called `name`. */
-export function listedRoot(name: string, files: Iterable<ListedFile>): SourceRoot {
+export function listedRoot(name: string, files: Iterable<ListedSource>): SourceRoot {
   const folder = printable(name);
   const byPath = new Map(Array.from(files, (file) => [printable(file.path), file]));
   return {
@@ -25,7 +25,7 @@ export function listedRoot(name: string, files: Iterable<ListedFile>): SourceRoo
         .sort((a, b) => a.segments.length - b.segments.length || compareText(a.path, b.path))
         .map(({ path }) => path),
     read(path) {
-      const file = byPath.get(path) as ListedFile;
+      const file = byPath.get(path) as ListedSource;
       if (file.size > MAX_SOURCE_BYTES) return TOO_LARGE;
       try {
         return new TextDecoder().decode(file.read());

@@ -12,10 +12,10 @@ export interface LineRange {
 const LEFT_OUT_ITEM = '_,';
 
 /** Only a `block` or a `table` has parts that can be left out. A head lasts until its block starts. */
-type Kind = 'block' | 'table' | 'brackets' | 'function head' | 'loop head' | 'condition';
+type SyntaxKind = 'block' | 'table' | 'brackets' | 'function head' | 'loop head' | 'condition';
 
 interface Construct {
-  readonly kind: Kind;
+  readonly kind: SyntaxKind;
   /** The line where its current part starts, once one has started a line. */
   partStart?: number;
   /** The fields of that part that have no key. */
@@ -35,7 +35,7 @@ const STARTS_WITH_LABEL = /^::[ \t]*\w+[ \t]*::/;
 const ENDS_BLOCK = new Set(['end', 'else', 'elseif', 'until']);
 const GOES_ON = new Set(['and', 'or']);
 const NEEDS_MORE = new Set(['and', 'or', 'not', 'local', 'return', 'goto', 'until']);
-const OPENS: ReadonlyMap<string, Kind> = new Map([
+const OPENS: ReadonlyMap<string, SyntaxKind> = new Map([
   ['(', 'brackets'],
   ['[', 'brackets'],
   ['{', 'table'],
@@ -52,7 +52,7 @@ const OPENS: ReadonlyMap<string, Kind> = new Map([
 const CLOSES = new Set([')', ']', '}', 'then', ...ENDS_BLOCK]);
 
 /** Whether one part of a construct ends with the code of one line, and another starts with the next. */
-function isBetweenParts(kind: Kind, before: string, after: string): boolean {
+function isBetweenParts(kind: SyntaxKind, before: string, after: string): boolean {
   if (kind === 'table') return /[{,;]$/.test(before) || after.startsWith('}');
   if (kind !== 'block') return false;
   const [next] = FIRST_WORD.exec(after) ?? [];
@@ -95,7 +95,7 @@ class Pruner {
     this.endPart(this.lines.length + 1);
   }
 
-  private push(kind: Kind): void {
+  private push(kind: SyntaxKind): void {
     this.open.push({ kind, items: 0, hasLabel: false, leftOut: [] });
   }
 

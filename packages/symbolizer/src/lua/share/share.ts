@@ -5,12 +5,12 @@ import { MAX_SOURCE_BYTES } from '../find/source-root';
 import { LuaSource } from '../parse/lua-source';
 import { excerpt, type LineRange } from './excerpt';
 
-type SourceLine = Pick<Frame, 'line' | 'functionLine'>;
+type FrameLines = Pick<Frame, 'line' | 'functionLine'>;
 
 /** For each Lua file, where the frames are, and the lines that were running at its top level. */
-export function placesByFile(profile: Profile, frames: Iterable<Frame>): Map<string, SourceLine[]> {
-  const places = new Map<string, SourceLine[]>();
-  const add = (file: string, place: SourceLine): unknown =>
+export function placesByFile(profile: Profile, frames: Iterable<Frame>): Map<string, FrameLines[]> {
+  const places = new Map<string, FrameLines[]>();
+  const add = (file: string, place: FrameLines): unknown =>
     places.get(file)?.push(place) ?? places.set(file, [place]);
   for (const frame of frames) if (hasLuaFile(frame)) add(frame.file, frame);
   if (!profile.stacks.line) return places;
@@ -20,7 +20,7 @@ export function placesByFile(profile: Profile, frames: Iterable<Frame>): Map<str
 }
 
 /** The functions that hold these places, and of the top level only the lines themselves. */
-export function touchedLines(source: LuaSource, places: readonly SourceLine[]): LineRange[] {
+export function touchedLines(source: LuaSource, places: readonly FrameLines[]): LineRange[] {
   return places.flatMap((place): LineRange | [] => {
     const found = source.functionOf(place);
     const { line = 0 } = place;
@@ -31,7 +31,7 @@ export function touchedLines(source: LuaSource, places: readonly SourceLine[]): 
   });
 }
 
-function sharedText(text: string, places: readonly SourceLine[]): string | undefined {
+function sharedText(text: string, places: readonly FrameLines[]): string | undefined {
   if (text.length > MAX_SOURCE_BYTES) return undefined;
   const source = new LuaSource(text);
   if (source.blanked === undefined) return undefined;

@@ -3,7 +3,7 @@ import { groupBy } from '../../../model/lists';
 import type { Frame } from '../../../model/profile';
 import { agree, codeOf } from '../../../model/source-text';
 import { inFile } from '../../../transform/rename-files';
-import { type LuaFunction, matchFunctions } from './match-functions';
+import { type AlignedFunction, matchFunctions } from './match-functions';
 import { matchLines } from './match-lines';
 
 /** A Lua frame that has a line. */
@@ -25,7 +25,7 @@ export interface FileFrames {
 function functionsIn(
   { frames }: FileFrames,
   code?: string[],
-): Map<number | undefined, LuaFunction> {
+): Map<number | undefined, AlignedFunction> {
   const functions = [...groupBy(frames, ({ functionLine }) => functionLine)].flatMap(
     ([line, members]) => {
       if (line === undefined) return [];
@@ -40,7 +40,7 @@ function functionsIn(
 /** A line of their version of the file, and the function that holds it, if that is known. */
 interface MatchedLine {
   readonly line: number;
-  readonly within?: LuaFunction;
+  readonly within?: AlignedFunction;
 }
 
 /** Says where each of our frames is in their version of the file, if it is still there. */

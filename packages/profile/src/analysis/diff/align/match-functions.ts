@@ -3,7 +3,7 @@
 import { groupBy } from '../../../model/lists';
 import { bestPairs, likeness, wordsOf } from './likeness';
 
-export interface LuaFunction {
+export interface AlignedFunction {
   /** Its first line; 0 for the main chunk. */
   readonly line: number;
   /** What its source calls it. */
@@ -19,36 +19,36 @@ const MAKESHIFT = /^(?:closure\b|callback of |__\w+$)/;
 const HINT = 0.3;
 const LEAST_SCORE = 0.7;
 
-const ownName = ({ name }: LuaFunction): string | undefined =>
+const ownName = ({ name }: AlignedFunction): string | undefined =>
   name === undefined || MAKESHIFT.test(name) ? undefined : name;
 
-const textOf = ({ code }: LuaFunction, from = 0): string | undefined =>
+const textOf = ({ code }: AlignedFunction, from = 0): string | undefined =>
   code?.slice(from).filter(Boolean).join('\n') || undefined;
 
 /** All but the line that names it, unless that is too little to know it by. */
-function bodyOf(each: LuaFunction): string | undefined {
+function bodyOf(each: AlignedFunction): string | undefined {
   const body = textOf(each, 1);
   return wordsOf(body ?? '').size > 2 ? body : undefined;
 }
 
-type KeyOf = (each: LuaFunction) => string | undefined;
+type KeyOf = (each: AlignedFunction) => string | undefined;
 
 class Matching {
-  readonly partners = new Map<LuaFunction, LuaFunction>();
-  private readonly taken = new Set<LuaFunction>();
+  readonly partners = new Map<AlignedFunction, AlignedFunction>();
+  private readonly taken = new Set<AlignedFunction>();
 
   /** Both are in the order of their lines. */
   constructor(
-    private readonly ours: readonly LuaFunction[],
-    private readonly theirs: readonly LuaFunction[],
+    private readonly ours: readonly AlignedFunction[],
+    private readonly theirs: readonly AlignedFunction[],
   ) {}
 
-  pair(our: LuaFunction, their: LuaFunction): void {
+  pair(our: AlignedFunction, their: AlignedFunction): void {
     this.partners.set(our, their);
     this.taken.add(their);
   }
 
-  unpaired(): [LuaFunction[], LuaFunction[]] {
+  unpaired(): [AlignedFunction[], AlignedFunction[]] {
     return [
       this.ours.filter((each) => !this.partners.has(each)),
       this.theirs.filter((each) => !this.taken.has(each)),
@@ -56,7 +56,7 @@ class Matching {
   }
 
   /** The unpaired functions of both sides, for each key that both have. */
-  groups(keyOf: KeyOf): [LuaFunction[], LuaFunction[]][] {
+  groups(keyOf: KeyOf): [AlignedFunction[], AlignedFunction[]][] {
     const [ours, theirs] = this.unpaired().map((side) => groupBy(side, keyOf));
     return [...ours].flatMap(([key, group]) => {
       const others = key === undefined ? undefined : theirs.get(key);
@@ -70,22 +70,24 @@ class Matching {
   }
 
   /** How far the nearest paired functions above and below a function have moved, if there are any. */
-  shiftsAround({ line }: LuaFunction): number[] {
-    const isAnchor = (each: LuaFunction): boolean => each.line > 0 && this.partners.has(each);
+  shiftsAround({ line }: AlignedFunction): number[] {
+    const isAnchor = (each: AlignedFunction): boolean => each.line > 0 && this.partners.has(each);
     return [
       this.ours.findLast((each) => each.line < line && isAnchor(each)),
       this.ours.find((each) => each.line > line && isAnchor(each)),
-    ].flatMap((each) => (each ? (this.partners.get(each) as LuaFunction).line - each.line : []));
+    ].flatMap((each) =>
+      each ? (this.partners.get(each) as AlignedFunction).line - each.line : [],
+    );
   }
 
   /** Where a function would be, had it moved as its neighbours did. */
-  expectedLines(each: LuaFunction): number[] {
+  expectedLines(each: AlignedFunction): number[] {
     const shifts = this.shiftsAround(each);
     return (shifts.length > 0 ? shifts : [0]).map((shift) => each.line + shift);
   }
 
   /** Pairs functions that nothing but their places tells apart, such as handlers that differ in a literal. */
-  pairTwins(ours: LuaFunction[], theirs: LuaFunction[], mayGoByOrder: boolean): void {
+  pairTwins(ours: AlignedFunction[], theirs: AlignedFunction[], mayGoByOrder: boolean): void {
     const isPinned = ours.every((each) => {
       const [above, below] = this.shiftsAround(each);
       return above !== undefined && above === below;
@@ -133,10 +135,10 @@ function matchByName(matching: Matching): void {
  * that they agree wherever both have code, that they differ, or nothing, as a side lacks its text.
  */
 export function matchFunctions(
-  ours: readonly LuaFunction[],
-  theirs: readonly LuaFunction[],
+  ours: readonly AlignedFunction[],
+  theirs: readonly AlignedFunction[],
   texts: 'agree' | 'differ' | 'unknown',
-): Map<LuaFunction, LuaFunction> {
+): Map<AlignedFunction, AlignedFunction> {
   const matching = new Matching(ours, theirs);
   matching.pairUnique(({ line }) => (line === 0 ? 'main chunk' : undefined));
   if (texts === 'unknown') matchByName(matching);

@@ -4,7 +4,7 @@ import { boundsOf, formatRange, rulerOf } from '../../../transform/range/range-t
 import { entryAt } from '../../../transform/range/select-range';
 import { endOfEntry } from '../entries';
 import { functionListsOf } from './function-lists';
-import { type Count, countOf, FEWEST_SAMPLES, isFarAbove, less, shareOf } from './judge';
+import { type HitCount, countOf, FEWEST_SAMPLES, isFarAbove, less, shareOf } from './judge';
 import { observationsOf, sampledPart } from './observations';
 import { overlapOf, SampleStream, type Window } from './sample-stream';
 import { BurstSearch, type Finding } from './search';
@@ -76,14 +76,14 @@ export function findBursts(profile: Profile): Burst[] {
   if (findings.length === 0) return [];
 
   const whole = stream.tally({ first: 0, end: order.row.length }, order.row);
-  const calm = new Map<number, Count>();
+  const calm = new Map<number, HitCount>();
   const counts = findings.map(({ function: culprit, ...window }) => {
     const inside = countOf(stream.tally(window, order.row), culprit);
     calm.set(culprit, less(calm.get(culprit) ?? countOf(whole, culprit), inside));
     return inside;
   });
   return findings.flatMap((finding, index) => {
-    const [inside, outside] = [counts[index], calm.get(finding.function) as Count];
+    const [inside, outside] = [counts[index], calm.get(finding.function) as HitCount];
     // A later round saw shares of what was left, and those may be all that rose.
     if (!isFarAbove(inside, outside)) return [];
     const { name, kind } = stream.lists.functions[finding.function];

@@ -1,9 +1,9 @@
 // When a function's share in a window is far above its usual one, and beyond noise.
 import { evidenceNeeded, shareEvidence } from '../../diff/noise';
-import type { Tally } from './sample-stream';
+import type { WindowTally } from './sample-stream';
 
 /** A function's samples among all of some part of the recording. */
-export interface Count {
+export interface HitCount {
   readonly hits: number;
   readonly samples: number;
 }
@@ -20,23 +20,23 @@ const LARGE_RISE = 0.3;
  */
 const MOST_DISPERSION = 5;
 
-export const shareOf = ({ hits, samples }: Count): number => hits / samples;
+export const shareOf = ({ hits, samples }: HitCount): number => hits / samples;
 
-export function countOf({ hits, samples }: Tally, culprit: number): Count {
+export function countOf({ hits, samples }: WindowTally, culprit: number): HitCount {
   return { hits: hits[culprit], samples };
 }
 
-export function less(count: Count, part: Count): Count {
+export function less(count: HitCount, part: HitCount): HitCount {
   return { hits: count.hits - part.hits, samples: count.samples - part.samples };
 }
 
-export function isFarAbove(inside: Count, outside: Count): boolean {
+export function isFarAbove(inside: HitCount, outside: HitCount): boolean {
   const rise = shareOf(inside) - shareOf(outside);
   const isFar = rise >= LARGE_RISE || (rise >= LEAST_RISE && rise >= shareOf(outside));
   return isFar && rise * inside.samples >= FEWEST_SAMPLES;
 }
 
-export function evidenceOf(inside: Count, outside: Count): number {
+export function evidenceOf(inside: HitCount, outside: HitCount): number {
   if (!(shareOf(inside) > shareOf(outside))) return 0;
   return shareEvidence(
     { before: outside.hits, after: inside.hits },
@@ -45,13 +45,13 @@ export function evidenceOf(inside: Count, outside: Count): number {
 }
 
 /** A window may start at any sample of any function, and each is a chance of a false alarm. */
-export function evidenceNeededIn({ hits }: Tally): number {
+export function evidenceNeededIn({ hits }: WindowTally): number {
   return evidenceNeeded(hits.reduce((sum, count) => sum + count, 0));
 }
 
 export function isBurst(
-  inside: Count,
-  outside: Count,
+  inside: HitCount,
+  outside: HitCount,
   needed: number,
   dispersion: number,
 ): boolean {

@@ -14,7 +14,7 @@ export function overlapOf(a: Window, b: Window): number {
 }
 
 /** The samples of a window. */
-export interface Tally {
+export interface WindowTally {
   readonly samples: number;
   /** By function. */
   readonly hits: Float64Array;
@@ -60,7 +60,7 @@ export class SampleStream {
     return entry;
   }
 
-  tally({ first, end }: Window, row = this.row): Tally {
+  tally({ first, end }: Window, row = this.row): WindowTally {
     const { lists, ofRow, counts } = this;
     const rows: number[] = [];
     for (let entry = first; entry < end; entry++) {

@@ -3,8 +3,8 @@
 // kernel/bursts keeps the scores.
 import { kernelMaker } from '@ljprof/base';
 import { FEWEST_SAMPLES } from './judge';
-import { Input, KERNEL, type KernelExports, type KernelHost } from './kernel.generated';
-import type { SampleStream, Tally, Window } from './sample-stream';
+import { ScanInput, KERNEL, type KernelExports, type KernelHost } from './kernel.generated';
+import type { SampleStream, WindowTally, Window } from './sample-stream';
 
 export interface Candidate extends Window {
   readonly function: number;
@@ -29,9 +29,9 @@ export function scoresOf(raised: number, usual: number): { hit: number; miss: nu
 }
 
 /** A window that the kernel found, with the sum of the squares of its hits in each block. */
-type Rise = Omit<Candidate, 'dispersion'> & { readonly squares: number };
+type RisenWindow = Omit<Candidate, 'dispersion'> & { readonly squares: number };
 
-let rises: Rise[] = [];
+let rises: RisenWindow[] = [];
 let kernel: KernelExports | undefined;
 
 function newKernel(): KernelExports {
@@ -41,7 +41,7 @@ function newKernel(): KernelExports {
   });
 }
 
-function addTests(kernel: KernelExports, whole: Tally, fewestHits: number): void {
+function addTests(kernel: KernelExports, whole: WindowTally, fewestHits: number): void {
   // Of functions that always run together, one will do.
   const companies = new Set<string>();
   whole.hits.forEach((hits, index) => {
@@ -63,13 +63,13 @@ function follow(kernel: KernelExports, stream: SampleStream): void {
   const { lists, row, counts } = stream;
   const { buffer } = kernel.memory;
   const room = kernel.MOST_ENTRIES.value;
-  new Int32Array(buffer, kernel.addressOf(Input.First)).set(lists.first);
-  new Int32Array(buffer, kernel.addressOf(Input.Next)).set(lists.next);
-  new Int32Array(buffer, kernel.addressOf(Input.Function)).set(lists.function);
+  new Int32Array(buffer, kernel.addressOf(ScanInput.First)).set(lists.first);
+  new Int32Array(buffer, kernel.addressOf(ScanInput.Next)).set(lists.next);
+  new Int32Array(buffer, kernel.addressOf(ScanInput.Function)).set(lists.function);
   kernel.narrowLists();
 
-  const rowsIn = new Int32Array(buffer, kernel.addressOf(Input.Row), room);
-  const countsIn = new Float64Array(buffer, kernel.addressOf(Input.Samples), room).fill(1);
+  const rowsIn = new Int32Array(buffer, kernel.addressOf(ScanInput.Row), room);
+  const countsIn = new Float64Array(buffer, kernel.addressOf(ScanInput.Samples), room).fill(1);
   const step = Math.max(LEAST_STEP, Math.ceil(row.length / MOST_STEPS));
   for (let first = 0, end = 0; first < row.length; first = end) {
     end = stream.endOfMoment(Math.min(first + step, row.length) - 1);
@@ -83,7 +83,7 @@ function follow(kernel: KernelExports, stream: SampleStream): void {
   }
 }
 
-export function scan(stream: SampleStream, whole: Tally, fewestHits: number): Candidate[] {
+export function scan(stream: SampleStream, whole: WindowTally, fewestHits: number): Candidate[] {
   const { first, next, functions } = stream.lists;
   const scanner = (kernel ??= newKernel());
   rises = [];

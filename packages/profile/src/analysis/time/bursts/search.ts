@@ -1,7 +1,7 @@
 import type { Frame } from '../../../model/profile';
 import { isTarantoolLua } from '../../groups/modules';
 import {
-  type Count,
+  type HitCount,
   countOf,
   evidenceNeededIn,
   evidenceOf,
@@ -10,7 +10,7 @@ import {
   less,
 } from './judge';
 import { refine } from './refine';
-import { overlapOf, type SampleStream, type Tally, type Window } from './sample-stream';
+import { overlapOf, type SampleStream, type WindowTally, type Window } from './sample-stream';
 import { type Candidate, scan } from './scan';
 
 export interface Finding extends Window {
@@ -28,13 +28,13 @@ function rankOf(frame: Frame): number {
 }
 
 /** Never quite 0 or 1, which no sample to the contrary could outweigh. */
-const smoothed = ({ hits, samples }: Count): number => (hits + 0.5) / (samples + 1);
+const smoothed = ({ hits, samples }: HitCount): number => (hits + 0.5) / (samples + 1);
 
 /** One round of the search. It finds bursts that do not overlap, the strongest first. */
 export class BurstSearch {
   private readonly found: Finding[] = [];
   /** What lies outside every burst found so far, which is where shares are usual. */
-  private calm: Tally;
+  private calm: WindowTally;
   private readonly needed: number;
 
   constructor(
@@ -59,7 +59,7 @@ export class BurstSearch {
     return this.found;
   }
 
-  private around(candidate: Candidate): Count {
+  private around(candidate: Candidate): HitCount {
     return less(countOf(this.calm, candidate.function), candidate);
   }
 
@@ -85,7 +85,7 @@ export class BurstSearch {
   }
 
   /** A function's callers and callees rise with it. Of those that rose as clearly, the innermost. */
-  private culpritOf(inside: Tally, best: number): Pick<Finding, 'function' | 'evidence'> {
+  private culpritOf(inside: WindowTally, best: number): Pick<Finding, 'function' | 'evidence'> {
     const { functions } = this.stream.lists;
     const evidenceFor = (index: number): number =>
       evidenceOf(countOf(inside, index), countOf(this.calm, index));
