@@ -37,9 +37,13 @@ export type AgentMode = keyof typeof FOLDERS;
 
 /** The names and texts of the modules that a server needs for one mode. */
 export function modulesFor(mode: AgentMode): [name: string, text: string][] {
-  return Object.entries(MODULES).filter(
-    ([name]) => !name.includes('.') || FOLDERS[mode].includes(name.split('.')[0]),
-  );
+  const isInFolder = (name: string): boolean => FOLDERS[mode].includes(name.split('.')[0]);
+  // Each byte that a console receives makes ten of garbage, so a shared module goes only where it is required.
+  const needed = new Set(['loader', 'session', ...Object.keys(MODULES).filter(isInFolder)]);
+  for (const name of needed)
+    for (const [, required] of MODULES[name].matchAll(/require\('ljprof\.(\w+)'/g))
+      needed.add(required);
+  return Object.entries(MODULES).filter(([name]) => needed.has(name));
 }
 
 /** The program of a process that samples another. `sampler/main.lua` describes the options. */

@@ -9,11 +9,20 @@ const END_OF_REPLY = '\n...\n';
 const RAW_BYTES = /^ljprof bytes (\d{1,7})\n/;
 const RESULT = /^---\s+- ['"]?ljprof\.([\w+/=]*)\.([\w+/=]*)\./;
 
-/** Base64 cannot break out of a Lua string, and YAML leaves it on one line, so no parser is needed. */
+/** A Lua string that no text can end. A console copies its line four times, so this is shorter than base64. */
+function literalOf(text: string): string {
+  const escape = (byte: string): string =>
+    /['\\]/.test(byte) ? `\\${byte}` : `\\${String(byte.charCodeAt(0)).padStart(3, '0')}`;
+  return `'${Buffer.from(text)
+    .toString('latin1')
+    .replace(/[^ -~]|['\\]/g, escape)}'`;
+}
+
+/** YAML leaves base64 on one line, so the reply needs no parser. */
 function lineOf(code: string, argument: string): string {
   return (
     "local digest = require('digest') " +
-    `local a, b = (function(...) ${code} end)(digest.base64_decode('${Buffer.from(argument).toString('base64')}')) ` +
+    `local a, b = (function(...) ${code} end)(${literalOf(argument)}) ` +
     "return 'ljprof.' .. digest.base64_encode(a, {nowrap = true}) .. '.' .. digest.base64_encode(b, {nowrap = true}) .. '.'"
   );
 }
