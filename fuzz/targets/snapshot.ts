@@ -7,7 +7,7 @@ import { checkOutput } from '../check-output';
 
 export default {
   name: 'snapshot',
-  seeds: (): Uint8Array[] => [smallSnapshot()],
+  seeds: (): Uint8Array[] => [smallSnapshot(), smallSnapshot(1)],
 
   /** The paths must have each object once, as the exported graph has. */
   async run(input: Uint8Array): Promise<void> {

@@ -99,6 +99,60 @@ function agentTests(binary) {
   });
 
   if (binary === 'luajit')
+    test('walk after walk leaves the compiler the room that it had', () => {
+      const { printed } = snapshotOf(
+        `jit.flush() jit.opt.start('maxmcode=128') kept = {} for index = 1, 1e4 do kept[index] = {index} end
+       jit.attach(function(what) if what == 'flush' then print(what) end end, 'trace')
+       for round = 1, 4 do
+         assert(agent.start({mode = 'heap', path = arg[0] .. round})) assert(agent.stop())
+       end`,
+        // The walk's last area of code has room for some of these, and the rest need another.
+        `for _ = 1, 250 do loadstring('local sum = 0 for index = 1, 200 do sum = sum + index % 7 end')() end`,
+      );
+      expect(printed).toBe('');
+    });
+
+  test('the finalizers of garbage hold nothing, and those of live objects do', () => {
+    const { report } = snapshotOf(
+      `collectgarbage('stop')
+       local ffi = require('ffi')
+       local function handle(state) return ffi.gc(ffi.new('int[1]'), function() return state end) end
+       kept = {}
+       for index = 1, 100 do kept[index] = handle(('x'):rep(1e4) .. index) end
+       (coroutine.wrap(function()
+         jit.off(true, true)
+         for index = 1, 5000 do handle({handle(('y'):rep(1000) .. index)}) end
+       end))()`,
+    );
+    const finalizers = report.holders.filter(({ path }) => path.includes('[finalizers]'));
+    expect(finalizers).toMatchObject([
+      { path: '[finalizers][*]: upvalue state', holds: '100 strings' },
+    ]);
+    expectNear(finalizers[0].bytes, 1e6, 0.02);
+  });
+
+  if (binary === 'luajit')
+    test('entries that leave for small tables behind the walk are not lost in silence', () => {
+      const { file } = snapshotOf(
+        `local inbox, timer = {}, nil
+       mail = {inbox}
+       for index = 1, 2e4 do inbox[index], mail[index + 1] = {}, {} end
+       ngx = {timer = {at = function(_, work) timer = coroutine.create(work) return true end}}
+       function ngx.sleep()
+         if coroutine.running() then return coroutine.yield() end
+         assert(coroutine.resume(timer))
+         -- This fact is written between the first reading and the review.
+         local file = io.open((arg[0]:gsub('lua$', 'heap')))
+         if file:read('*a'):find('entriesGone') then
+           for index = 1, #inbox do mail[index + 1][1], inbox[index] = inbox[index], nil end
+         end
+         file:close()
+       end`,
+      );
+      expect(run(['report', file]).stderr).toMatch(/of the heap left its holders/);
+    });
+
+  if (binary === 'luajit')
     test("the walk runs in OpenResty's timer, and not on its coroutines", () => {
       const { printed, report } = snapshotOf(
         `kept = {} for index = 1, 1e5 do kept[index] = {index} end
@@ -147,6 +201,23 @@ function agentTests(binary) {
       expectNear(scattered.report.pinnedTuples, 300e6, 0.001);
       // A page of bits for each would take 2,400 KiB.
       expect(scattered.printed - few.printed).toBeLessThan(1000);
+    });
+
+  if (binary !== 'luajit')
+    test('tuples that are 4 GiB apart are two tuples', () => {
+      const { report } = snapshotOf(
+        `local ffi = require('ffi')
+         ffi.cdef('char *test_mmap(void *, size_t, int, int, int, long) asm("mmap");')
+         local READ_WRITE, PRIVATE_UNRESERVED = 3, 0x4022
+         local arena = ffi.C.test_mmap(nil, 2 ^ 32 + 4096, READ_WRITE, PRIVATE_UNRESERVED, -1, 0)
+         local model = box.tuple.new(('x'):rep(996))
+         pinned = {model}
+         for _, offset in ipairs({0, 0, 2 ^ 32}) do
+           ffi.copy(arena + offset, ffi.cast('void *', model), 64)
+           table.insert(pinned, ffi.gc(ffi.cast(ffi.typeof(model), arena + offset), type))
+         end`,
+      );
+      expect(report.pinnedTuples).toBe(3000);
     });
 
   test('a deep stack is read whole', () => {
@@ -261,6 +332,24 @@ function serverTests(binary) {
       expectNear(steady.objects, 200_001, 0.001);
     }
     expect(await server.evaluate('return package.loaded.churn.rounds')).toBeGreaterThan(10);
+  });
+
+  test('data that keeps moving is found once, where it is', async () => {
+    const server = await start('moving.lua', '5000', '0.001');
+    const { holders, stderr } = await record(server);
+    for (const kind of ['arrays', 'maps', 'renewed', 'rotated', 'handed', 'queue']) {
+      const [largest] = holders.filter(({ path }) => path.startsWith(`${kind}.`));
+      expectNear(largest.objects, 5000, 0.02);
+    }
+    expect(stderr).not.toContain('kept changing');
+  });
+
+  test('a channel holds its messages, and a healthy server passes a gate', async () => {
+    const server = await start('healthy.lua');
+    const [before, after] = [await record(server), await record(server)];
+    expect(holderAt(after, 'mail.backlog').holds).toBe('5,000 entries, each like {id, text}');
+    expect(run(['diff', before.file, after.file, '--fail-above', '32KiB']).status).toBe(0);
+    expect(output(['folded', after.file])).not.toContain('main thread ended');
   });
 
   test('a walk that is stopped gives what it has, and one whose client dies ends', async () => {

@@ -2,9 +2,13 @@
 import { Definition, Kind, Operation, Root } from '../../packages/heap/src/stream/records';
 
 export class HeapStream {
-  bytes = [...Buffer.from('ljprof heap 1\n')];
+  bytes;
   lastIds = Array(16).fill(0);
   names = new Map();
+
+  constructor(version = 2) {
+    this.bytes = [...Buffer.from(`ljprof heap ${version}\n`)];
+  }
 
   numbers(...numbers) {
     for (let number of numbers) {
@@ -59,8 +63,8 @@ export class HeapStream {
 }
 
 /** A little of every record. */
-export function smallSnapshot() {
-  return new HeapStream()
+export function smallSnapshot(version = 2) {
+  return new HeapStream(version)
     .define(Definition.Fact, 'server Tarantool 3')
     .define(Definition.Fact, 'luaHeap', 9000)
     .define(Definition.Chunk, '@app.lua', 1)
@@ -83,7 +87,7 @@ export function smallSnapshot() {
     .record(Operation.Content, 23)
     .table(23, 1000, [24])
     .object(24, Kind.CData, 24, 99)
-    .record(Operation.Tuple, 25, 70_000)
+    .record(Operation.Tuple, 25, 70_000, ...(version > 1 ? [0] : []))
     .record(Operation.More, 23, Kind.Table, 1)
     .record(Operation.Element, 26)
     .numbers(Operation.String + 16 * 500)
@@ -92,5 +96,9 @@ export function smallSnapshot() {
     .object(31, Kind.Thread, 400, 2)
     .record(Operation.Local, 32, 3)
     .numbers(Operation.String + 16 * 5000)
+    .record(Operation.Root, 40, Root.Finalizers)
+    .object(40, Kind.Table, 0, 1)
+    .record(Operation.Key, 24)
+    .record(Operation.Value, 20)
     .end();
 }

@@ -60,7 +60,7 @@ test('damage ends the reading, and what came before is kept', () => {
 });
 
 test.each([
-  ['ljprof heap 2\n', 'unknown-version'],
+  ['ljprof heap 3\n', 'unknown-version'],
   ['ljprof heap 1\r\n', 'damaged'],
 ])('the header %j is refused', (header, code) => {
   expect(() => read(Buffer.from(header))).toThrow(expect.objectContaining({ code }));
@@ -70,6 +70,14 @@ test('a table that was read again counts as it was the last time', () => {
   const stream = new HeapStream().globals(1, { map: 2 }).table(2, 100, [3, 4, 5]);
   for (const id of [3, 4, 5]) stream.table(id, 1000);
   expect(holdersOf(stream.table(2, 200, [4]).end())).toEqual({ map: 1200 });
+});
+
+test('a message stays with the registry if nothing else leads to its channel', () => {
+  const stream = new HeapStream().globals(1, { inbox: 3 }).record(Operation.Root, 2, Root.Registry);
+  stream.table(2, 0, [4, 6]).table(4, 1000).table(6, 2000, [5]);
+  stream.object(3, Kind.Userdata, 0, 1).record(Operation.Element, 4);
+  stream.object(5, Kind.Userdata, 0, 1).record(Operation.Element, 6);
+  expect(holdersOf(stream.end())).toEqual({ inbox: 1000, '[registry]': 2000 });
 });
 
 test.each([

@@ -13,6 +13,9 @@ import type { Snapshot } from './stream/snapshot-reader';
 
 type Tables = Pick<Profile, 'frames' | 'stacks' | 'rows' | 'values'>;
 
+/** Less is not worth a warning, and may be the agent's own. */
+const LEAST_GONE = { share: 0.02, bytes: 512 * 1024, objects: 2000 };
+
 /** Each path is a stack, and a row has what is on that very path. So a stack's total is what it retains. */
 function tablesOf(paths: Paths): Tables {
   const { tree, contents } = paths;
@@ -41,11 +44,29 @@ function tablesOf(paths: Paths): Tables {
   };
 }
 
-function warningsOf({ facts, warnings }: Snapshot, source: string): Warning[] {
-  const unsettled = Number(facts.get('unsettledTables'));
-  if (!(unsettled > 0)) return [...warnings];
-  const message = `the program kept rehashing ${formatPlural(unsettled, 'table')} during the walk, so some entries there may be missing`;
-  return [...warnings, { code: 'unsettled-tables', message, source }];
+/** The share of the heap that the walk saw leave its holders, less what came into any. */
+function shareGone({ facts, found, beforeReview }: Snapshot): number {
+  if (!beforeReview) return 0;
+  const objects = beforeReview.objects + Number(facts.get('entriesGone'));
+  const shareOf = (before: number, after: number, least: number): number =>
+    before - after > least ? 1 - after / before : 0;
+  return Math.max(
+    shareOf(beforeReview.bytes, found.bytes, LEAST_GONE.bytes),
+    shareOf(objects, found.objects, LEAST_GONE.objects),
+  );
+}
+
+function warningsOf(snapshot: Snapshot, source: string): Warning[] {
+  const [unsettled, gone] = [Number(snapshot.facts.get('unsettledTables')), shareGone(snapshot)];
+  const messages = [
+    unsettled > 0 &&
+      `the program kept changing ${formatPlural(unsettled, 'large table')} during the walk, so entries there may be missing, or seem to be shared`,
+    snapshot.complete &&
+      gone > LEAST_GONE.share &&
+      `about ${Math.round(100 * gone)}% of the heap left its holders during the walk, and is not counted; the program dropped it, or moved it into small tables that had been read`,
+  ].filter((message) => message !== false);
+  const code = 'unsettled-tables';
+  return [...snapshot.warnings, ...messages.map((message) => ({ code, message, source }))];
 }
 
 /** Who holds what in a snapshot. */
@@ -68,7 +89,8 @@ export function snapshotProfile(snapshot: Snapshot, name: string): Profile {
   const [cpu, longestSlice] = [amount('busyMicroseconds'), amount('longestSliceMicroseconds') ?? 0];
   const info: SnapshotInfo = {
     luaHeap: amount('luaHeap'),
-    reached: totalOf(profile, 'retained_space') + (amount('freeStringSlots') ?? 0),
+    reached:
+      totalOf(profile, 'retained_space') + (amount('freeStringSlots') ?? 0) + snapshot.spareBytes,
     objects: totalOf(profile, 'retained_objects'),
     pinnedTuples: totalOf(profile, 'pinned_space'),
     resident: amount('resident'),

@@ -33,7 +33,7 @@ const MOST_TUPLE_HOLDERS = 3;
 const LEAST_TUPLE_BYTES = 64 * 1024;
 
 const REGISTRY_NOTE =
-  "[registry] has what C code holds, and cannot say for whom. In Tarantool that is mostly the messages that wait in a fiber.channel, each fiber's storage, and net.box connections.";
+  "[registry] has what C code holds, and cannot say for whom. In Tarantool that is mostly each fiber's storage, triggers and net.box connections.";
 
 export function summarizeSnapshot(
   profile: Profile,

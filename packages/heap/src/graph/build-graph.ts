@@ -1,8 +1,16 @@
 import type { IdIndex } from '../stream/id-index';
-import { Kind, Operation, RecordDecoder, type RecordSink, Root } from '../stream/records';
+import {
+  Definition,
+  Kind,
+  Operation,
+  RecordDecoder,
+  type RecordSink,
+  Root,
+} from '../stream/records';
 import type { FunctionDefinition, Survey } from '../stream/survey';
 import { type HeapGraph, OPERATION_BITS, operationOf, ROOT } from './graph';
 import { Shapes } from './shapes';
+import { type Amount, amountOf, type Settled, settleVmReferences } from './vm-references';
 
 const NONE = -1;
 const OPERAND_LIMIT = 2 ** (31 - OPERATION_BITS);
@@ -11,8 +19,8 @@ const LEAST_MAP_KEYS = 256;
 const MAP_KEYS_PER_NAME = 8;
 
 /**
- * Is given all the records twice: first to count each node's edges, and then to store them. A table that was rehashed
- * while it was read has a second `Object` record, which replaces all that came before.
+ * Is given all the records twice: first to count each node's edges, and then to store them. An object that was read
+ * again has a second `Object` record, which replaces all that came before.
  */
 class GraphBuilder implements RecordSink {
   readonly kind: Uint8Array;
@@ -22,6 +30,8 @@ class GraphBuilder implements RecordSink {
   readonly firstEdge: Int32Array;
   target = new Int32Array();
   label = new Int32Array();
+  /** All that had been recorded when the walk began to read again what had changed. */
+  beforeReview?: Amount;
 
   /** How many edges each node has been given in this pass. */
   private readonly edgeCount: Int32Array;
@@ -31,12 +41,15 @@ class GraphBuilder implements RecordSink {
   /** The name of the key whose value comes next. */
   private name = NONE;
   private upvalues = 0;
+  private finalizers = NONE;
+  private finalized = NONE;
 
   /** `nameOf` has one more than the number of the name that each string is, and otherwise 0. */
   constructor(
     private readonly ids: IdIndex,
     private readonly nameOf: Int32Array,
     readonly shapes: Shapes,
+    private readonly hasFinalizerKeys: boolean,
   ) {
     const count = ids.size + 1;
     this.kind = new Uint8Array(count);
@@ -64,6 +77,11 @@ class GraphBuilder implements RecordSink {
     if (!this.isStoring) this.setLeaf(this.ids.find(id), Kind.String, size);
   }
 
+  definition(kind: number, text: Uint8Array): void {
+    if (kind === Definition.Fact && String.fromCharCode(...text) === 'entriesGone')
+      this.beforeReview ??= amountOf(this, () => true);
+  }
+
   reference(operation: number, id: number, operand: number): void {
     const { node, name } = this;
     const target = this.ids.find(id);
@@ -73,7 +91,10 @@ class GraphBuilder implements RecordSink {
       if (!this.isStoring) this.setLeaf(target, Kind.Tuple, operand);
       operand = 0;
     }
-    if (target === NONE) {
+    if (operation === Operation.Root && operand === Root.Finalizers && this.hasFinalizerKeys)
+      this.finalizers = target;
+    if (node === this.finalizers && node !== NONE) this.addFinalizer(operation, target);
+    else if (target === NONE) {
       // The agent leaves out its own code, and what only its functions hold is not the program's.
       if (operation === Operation.Code && this.kind[node] === Kind.Function) this.node = NONE;
     } else if (operation === Operation.Root) this.addEdge(ROOT, target, operation, operand);
@@ -109,6 +130,15 @@ class GraphBuilder implements RecordSink {
     this.isStoring = true;
   }
 
+  /** An entry whose object the walk has not met belongs to garbage. Any other is two edges. */
+  private addFinalizer(operation: number, target: number): void {
+    if (operation === Operation.Value && this.finalized !== NONE && target !== NONE) {
+      this.addEdge(this.node, this.finalized, Operation.Key, 0);
+      this.addEdge(this.node, target, Operation.Element, 0);
+    }
+    this.finalized = operation === Operation.Key ? target : NONE;
+  }
+
   private setLeaf(node: number, kind: number, size: number): void {
     this.kind[node] = kind;
     this.size[node] = size;
@@ -129,9 +159,14 @@ function unnameMap({ firstEdge, target, label, kind, shape }: HeapGraph, node: n
     if (operationOf(label[edge]) === Operation.Value) label[edge] = Operation.Element;
 }
 
+export interface BuiltGraph extends Settled {
+  readonly beforeReview?: Amount;
+}
+
 /** `pieces` are the records that `survey` has seen. */
-export function buildGraph(survey: Survey, pieces: readonly Uint8Array[]): HeapGraph {
-  const { ids, cTypes } = survey;
+export function buildGraph(survey: Survey, pieces: readonly Uint8Array[]): BuiltGraph {
+  const { ids, cTypes, dialect } = survey;
+  const hasFinalizerKeys = dialect.version > 1;
   const find = (id: number): number => (id < 2 ** 31 ? ids.find(id) : NONE);
   ids.rank();
   const names = survey.names.values;
@@ -139,9 +174,14 @@ export function buildGraph(survey: Survey, pieces: readonly Uint8Array[]): HeapG
   const namedNodes = [...survey.nameOfId].filter(([id]) => find(id) !== NONE);
   for (const [id, name] of namedNodes) nameOf[find(id)] = name + 1;
 
-  const builder = new GraphBuilder(ids, nameOf, new Shapes(names, survey.ownNames));
+  const builder = new GraphBuilder(
+    ids,
+    nameOf,
+    new Shapes(names, survey.ownNames),
+    hasFinalizerKeys,
+  );
   function replay(): void {
-    const decoder = new RecordDecoder(builder);
+    const decoder = new RecordDecoder(builder, dialect);
     for (const piece of pieces) decoder.decode(piece);
     builder.endPiece();
     // A name is a key of many tables, and belongs to none of them but to the code.
@@ -184,5 +224,5 @@ export function buildGraph(survey: Survey, pieces: readonly Uint8Array[]): HeapG
       detail[node] = first < end && label[first] === Operation.Code ? detail[target[first]] : 0;
     else if (kind[node] === Kind.Table && end - first >= LEAST_MAP_KEYS) unnameMap(graph, node);
   }
-  return graph;
+  return { ...settleVmReferences(graph, hasFinalizerKeys), beforeReview: builder.beforeReview };
 }

@@ -27,7 +27,7 @@ export interface HeapGraph extends Edges {
   /** In bytes. A tuple's are outside the Lua heap. */
   readonly size: Uint32Array;
   /**
-   * A table's number of entries, a cdata's C type, and where a thread stands. For a prototype or a Lua function, an
+   * A table's or a channel's number of entries, a cdata's C type, and where a thread stands. For a prototype or a Lua function, an
    * index into `functions`, of which 0 is none.
    */
   readonly detail: Uint32Array;

@@ -70,9 +70,12 @@ export class Contents {
     const held = Math.max(this.count[values ?? -1] ?? 0, this.count[keys ?? -1] ?? 0);
     const isRecord = this.fieldsOn(path) !== '' && 2 * held < entries;
     if (count === 0 || this.tree.lastStep(path).kind === 'code') return '';
-    if (this.kindOn(path) !== Kind.Table || isRecord || entries === 0) return this.several(path);
+    // Only a channel is a userdata with elements.
+    const isContainer = this.kindOn(path) === Kind.Table || this.kindOn(path) === Kind.Userdata;
+    if (!isContainer || isRecord || entries === 0) return this.several(path);
 
-    const tables = count > 1 ? `${formatPlural(count, 'table')} with ` : '';
+    const container = this.kindOn(path) === Kind.Table ? 'table' : 'channel';
+    const tables = count > 1 ? `${formatPlural(count, container)} with ` : '';
     const amount = `${tables}${formatCount(entries)} ${entries === 1 ? 'entry' : 'entries'}`;
     const oddKeys =
       keys !== undefined && this.kindOn(keys) !== Kind.String
@@ -119,7 +122,8 @@ export class Contents {
     if (!isPrincipal(kind[node])) return;
     this.count[path]++;
     this.countByKind[KINDS * path + kind[node]]++;
-    if (kind[node] === Kind.Table) this.entries[path] += detail[node];
+    if (kind[node] === Kind.Table || kind[node] === Kind.Userdata)
+      this.entries[path] += detail[node];
     if (this.lead[path] === 0) this.typical[path] = node;
     const typical = this.typical[path];
     this.lead[path] += kind[typical] === kind[node] && shape[typical] === shape[node] ? 1 : -1;

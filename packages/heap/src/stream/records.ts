@@ -1,5 +1,7 @@
 // The records of a snapshot's stream, which docs/recording-format.md describes.
 
+import { PairIndex } from '@ljprof/base';
+
 /** What a record is. Those from `Key` to `Tuple` are references that the current object holds. */
 export const Operation = {
   String: 0,
@@ -77,6 +79,20 @@ const OBJECT_KINDS = Object.values(Kind)
   .filter((kind) => kind > Kind.String && kind < Kind.Tuple)
   .reduce<number>((bits, kind) => bits | (1 << kind), 0);
 
+/** The agent gives out no id from here on. */
+const FIRST_TUPLE_ID = 2 ** 31 - 2 ** 26;
+
+/** What all the passes over one stream share. */
+export class Dialect {
+  version = 1;
+  private readonly tuples = new PairIndex();
+
+  /** Since version 2, a tuple is known by its id and its fold together. */
+  tupleId(id: number, fold: number): number {
+    return FIRST_TUPLE_ID + (this.tuples.intern(id, fold) % 2 ** 26);
+  }
+}
+
 /** Decodes the records that follow the header. An id is a step from the last one of the same operation. */
 export class RecordDecoder {
   hasEnded = false;
@@ -87,7 +103,10 @@ export class RecordDecoder {
   private bytes: Uint8Array = new Uint8Array();
   private at = 0;
 
-  constructor(private readonly sink: RecordSink) {}
+  constructor(
+    private readonly sink: RecordSink,
+    private readonly dialect: Dialect,
+  ) {}
 
   /** Decodes the whole records at the start of `bytes`, and gives how many bytes they take. */
   decode(bytes: Uint8Array): number {
@@ -130,7 +149,8 @@ export class RecordDecoder {
     const hasOperand = operation >= Operation.Local && operation <= Operation.Tuple;
     const kind = isObject ? this.bytes[this.at] & LOW_MASK : 0;
     const first = isObject ? this.number(LOW_BITS) : hasOperand ? this.number() : 0;
-    const second = isObject ? this.number() : 0;
+    const hasFold = operation === Operation.Tuple && this.dialect.version > 1;
+    const second = isObject || hasFold ? this.number() : 0;
     if (this.at > this.bytes.length) return false;
 
     if (operation === Operation.End) return (this.hasEnded = true);
@@ -148,8 +168,9 @@ export class RecordDecoder {
         return this.fail('an object has an impossible type or size');
       this.sink.object(id, kind, first, second, operation === Operation.More);
     } else {
-      if (first >= NUMBER_LIMIT) return this.fail('a reference has an impossible operand');
-      this.sink.reference(operation, id, first);
+      if (first >= NUMBER_LIMIT || second >= NUMBER_LIMIT)
+        return this.fail('a reference has an impossible operand');
+      this.sink.reference(operation, hasFold ? this.dialect.tupleId(id, second) : id, first);
     }
     this.lastIds[operation] = id;
     this.lastTarget = isObject ? -1 : id;

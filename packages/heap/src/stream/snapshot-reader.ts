@@ -1,6 +1,5 @@
 import { formatBytes, formatCount, LjprofError, SNAPSHOT_MARK, type Warning } from '@ljprof/base';
-import { buildGraph } from '../graph/build-graph';
-import type { HeapGraph } from '../graph/graph';
+import { buildGraph, type BuiltGraph } from '../graph/build-graph';
 import { RecordDecoder } from './records';
 import { Survey } from './survey';
 
@@ -8,11 +7,10 @@ export const MOST_OBJECTS = 60_000_000;
 export const MOST_REFERENCES = 300_000_000;
 const MOST_DEFINITIONS = 4_000_000;
 const MOST_BYTES = 2 ** 31;
-const VERSION = 1;
+const VERSION = 2;
 const MOST_HEADER_BYTES = 32;
 
-export interface Snapshot {
-  readonly graph: HeapGraph;
+export interface Snapshot extends BuiltGraph {
   /** What the agent says of the process and of its walk. */
   readonly facts: ReadonlyMap<string, number | string>;
   /** Whether the walk came to its end, and all of it has been read. */
@@ -23,7 +21,7 @@ export interface Snapshot {
 /** Reads a snapshot's stream, in pieces of any size. */
 export class SnapshotReader {
   private readonly survey = new Survey();
-  private readonly decoder = new RecordDecoder(this.survey);
+  private readonly decoder = new RecordDecoder(this.survey, this.survey.dialect);
   /** The whole records so far. They are a fifth of the graph that is built from them at the end. */
   private readonly pieces: Uint8Array[] = [];
   private rest: Uint8Array = new Uint8Array();
@@ -75,7 +73,7 @@ export class SnapshotReader {
       warnings.push({ code: 'damaged', message, source });
     }
     return {
-      graph: buildGraph(survey, this.pieces.splice(0)),
+      ...buildGraph(survey, this.pieces.splice(0)),
       facts: survey.facts,
       complete: !loss && survey.facts.get('stoppedBy') === 'done',
       warnings,
@@ -95,10 +93,11 @@ export class SnapshotReader {
         'the snapshot was copied as text, which changed its line ends; copy it as binary';
       throw new LjprofError('damaged', message, { source });
     }
-    if (Number(version) !== VERSION) {
-      const message = `this is version ${version} of heap snapshots, and this ljprof reads version ${VERSION}; upgrade ljprof`;
+    if (!(Number(version) >= 1 && Number(version) <= VERSION)) {
+      const message = `this is version ${version} of heap snapshots, and this ljprof reads up to version ${VERSION}; upgrade ljprof`;
       throw new LjprofError('unknown-version', message, { source });
     }
+    this.survey.dialect.version = Number(version);
     return header.length;
   }
 

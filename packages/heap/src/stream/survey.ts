@@ -1,6 +1,6 @@
 import { Numbering, printableBytes } from '@ljprof/base';
 import { IdIndex } from './id-index';
-import { Definition, Operation, type RecordSink } from './records';
+import { Definition, Dialect, Operation, type RecordSink } from './records';
 
 export interface FunctionDefinition {
   /** What its source calls it, or `''`. */
@@ -21,6 +21,7 @@ export interface VariableDefinition {
 
 /** The first pass over a stream, made as it arrives: which objects it has, and all that it says in words. */
 export class Survey implements RecordSink {
+  readonly dialect = new Dialect();
   readonly ids = new IdIndex();
   references = 0;
   definitions = 0;

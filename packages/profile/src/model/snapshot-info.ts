@@ -21,7 +21,7 @@ export interface ThreadCensus {
 export interface SnapshotInfo {
   /** What `collectgarbage('count')` gave when the walk began, garbage included. */
   readonly luaHeap?: number;
-  /** What the walk reached of that. It is the profile's total, and the empty slots of the table that interns strings. */
+  /** What the walk reached of that. It is the profile's total, and the spare room in the VM's tables of strings and finalizers. */
   readonly reached: number;
   /** How many objects it reached. */
   readonly objects: number;

@@ -4,7 +4,6 @@
 -- Their slots are written directly, which the collector does not notice. That is safe while the program stands
 -- still, since whatever held the object still does. `publish` must be called before the program runs again.
 
-local ffi = require('ffi')
 local new_table = require('table.new')
 local layout = require('ljprof.heap.layout')
 
@@ -13,7 +12,7 @@ local SLOT = layout.SLOT
 local SEGMENT, WINDOW = 1024, 4096
 
 local function copy(to, from, slots)
-    ffi.copy(ffi.cast('void *', 4 * to), ffi.cast('void *', 4 * from), 4 * SLOT * slots)
+    layout.copy(to, from, SLOT * slots)
 end
 
 -- Any store makes the collector look at a table again.
@@ -44,11 +43,11 @@ return function()
 
     -- The objects of a stack are in the slots `slots + SLOT * 1` to `slots + SLOT * top`.
     function anchors.stack()
-        local stack, segments = { slots = anchors.slots(WINDOW), top = 0 }, {}
-        local first = stack.slots + SLOT
+        local stack = { slots = anchors.slots(WINDOW), top = 0, segments = {} }
 
         -- Makes room for a batch, and tells whether the stack has any object.
         function stack.balance()
+            local first, segments = stack.slots + SLOT, stack.segments
             if stack.top > WINDOW - SEGMENT then
                 local segment, slots = allocate(SEGMENT)
                 copy(slots + SLOT, first, SEGMENT)
@@ -69,6 +68,12 @@ return function()
             stack.balance()
             stack.top = stack.top + 1
             layout.store(stack.slots + SLOT * stack.top, kind, object)
+        end
+
+        function stack.swap(other)
+            stack.slots, other.slots = other.slots, stack.slots
+            stack.top, other.top = other.top, stack.top
+            stack.segments, other.segments = other.segments, stack.segments
         end
 
         -- Moves the top object to the anchored `slot`, and gives its type and its address.

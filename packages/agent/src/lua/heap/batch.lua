@@ -14,10 +14,10 @@ local STRING, NOT_AN_OBJECT, OPERATIONS = layout.types.STRING, layout.types.NUMB
 local CAPACITY = 1024
 -- No two objects start in the same 16 bytes. So an object's id is its place in a page of 1 MiB, after those of all the
 -- pages that were met before, and one bit tells whether it has been seen.
-local PAGE_WORDS, IDS_IN_PAGE, MOST_PAGES = 2 ^ 18, 2 ^ 16, 2 ^ 15 - 1
+local PAGE_WORDS, IDS_IN_PAGE, MOST_PAGES = 2 ^ 18, 2 ^ 16, 2 ^ 15 - 2 ^ 10 - 1
 -- A few tuples can be scattered over an arena of any size, and a page of bits for each would dwarf the Lua heap. So
--- they have no bits, and their addresses are folded into 4 GiB past all real ones. Of a million, 0.2% then coincide.
-local FIRST_TUPLE_WORD, TUPLE_WORDS = 2 ^ 46, 2 ^ 30
+-- they have no bits, and their addresses are folded into 4 GiB past all real ones. A second number tells the fold.
+local FIRST_TUPLE_WORD, TUPLE_WORDS, TUPLE_FOLDS = 2 ^ 46, 2 ^ 30, 2 ^ 10
 
 local function filled(count, value)
     local list = new_table(count, 0)
@@ -31,17 +31,17 @@ local function new_bits()
     return ffi.new('int32_t[?]', IDS_IN_PAGE / 32)
 end
 
--- The address that stands for the tuple at this byte.
+-- The address that stands for the tuple at this byte, and its fold.
 local function tuple_address(byte)
-    return FIRST_TUPLE_WORD + floor(byte / 4) % TUPLE_WORDS
+    return FIRST_TUPLE_WORD + floor(byte / 4) % TUPLE_WORDS, floor(byte / 4 / TUPLE_WORDS) % TUPLE_FOLDS
 end
 
 -- How many numbers a record has.
 local WIDTHS = filled(OPERATIONS, 1)
-WIDTHS[O.OBJECT], WIDTHS[O.MORE], WIDTHS[O.LOCAL], WIDTHS[O.ROOT], WIDTHS[O.TUPLE] = 3, 3, 2, 2, 2
+WIDTHS[O.OBJECT], WIDTHS[O.MORE], WIDTHS[O.LOCAL], WIDTHS[O.ROOT], WIDTHS[O.TUPLE] = 3, 3, 2, 2, 3
 
 return function(anchors, pending, output)
-    local slots, pending_slots = anchors.slots(CAPACITY), pending.slots
+    local slots = anchors.slots(CAPACITY)
     local operations, kinds, addresses = filled(CAPACITY, 0), filled(CAPACITY, 0), filled(CAPACITY, 0)
     local firsts, seconds, numbers = filled(CAPACITY, 0), filled(CAPACITY, 0), filled(4 * CAPACITY, 0)
     local last_ids, page_numbers, seen_in_page = filled(OPERATIONS, 0), {}, {}
@@ -54,7 +54,7 @@ return function(anchors, pending, output)
     local batch = { count = 0, objects = 0, strings = 0, addresses = addresses, firsts = firsts, seconds = seconds }
 
     local function add_page(key)
-        assert(#seen_in_page < MOST_PAGES, 'the heap is spread over more than 28 GiB')
+        assert(#seen_in_page < MOST_PAGES, 'the heap is spread over more than 27 GiB')
         local is_of_tuples = key * PAGE_WORDS > FIRST_TUPLE_WORD
         table.insert(seen_in_page, is_of_tuples and unused_bits or new_bits())
         page_numbers[key] = #seen_in_page
@@ -83,7 +83,7 @@ return function(anchors, pending, output)
         return sum
     end
 
-    local function mark(count, top)
+    local function mark(count, pending_slots, top)
         local written, strings = 0, 0
         for index = 1, count do
             local operation, address = operations[index], addresses[index]
@@ -95,15 +95,15 @@ return function(anchors, pending, output)
             numbers[written + 2], numbers[written + 3] = firsts[index], seconds[index]
             written = written + WIDTHS[operation]
 
-            local seen, word, mask = seen_in_page[page], rshift(place, 5), lshift(1, place)
-            if band(seen[word], mask) == 0 then
+            local seen, word, kind = seen_in_page[page], rshift(place, 5), kinds[index]
+            local mask = lshift(min(NOT_AN_OBJECT - kind, 1), place)
+            if band(bnot(seen[word]), mask) ~= 0 then
                 seen[word] = bor(seen[word], mask)
-                local kind = kinds[index]
                 if kind == STRING then
                     written, strings = written + 1, strings + 1
                     local length = band(words[address + LENGTH] + 1 + PADDING, bnot(PADDING))
                     numbers[written] = O.STRING + OPERATIONS * (STRING_BYTES + length)
-                elseif kind ~= NOT_AN_OBJECT then
+                else
                     top = top + 1
                     store(pending_slots + SLOT * top, kind, address)
                 end
@@ -113,9 +113,12 @@ return function(anchors, pending, output)
     end
 
     function batch.flush()
+        if batch.before_flush then
+            batch.before_flush()
+        end
         pending.balance()
         prefetch(batch.count)
-        local written, top, strings = mark(batch.count, pending.top)
+        local written, top, strings = mark(batch.count, pending.slots, pending.top)
         batch.objects, batch.strings = batch.objects + top - pending.top + strings, batch.strings + strings
         batch.count, pending.top = 0, top
         output.numbers(numbers, written)
@@ -141,14 +144,21 @@ return function(anchors, pending, output)
         return page * IDS_IN_PAGE + place
     end
 
-    -- Keeps one of the agent's own objects out of the snapshot.
-    function batch.exclude(value)
-        local page, place = place_of((layout.address_of(value)))
+    -- The object is not read when it is met.
+    function batch.exclude(address)
+        local page, place = place_of(address)
         local seen, word = seen_in_page[page], rshift(place, 5)
         seen[word] = bor(seen[word], lshift(1, place))
     end
 
-    batch.set, batch.tuple_address = set, tuple_address
+    -- The object is read again when it is next met.
+    function batch.forget(address)
+        local page, place = place_of(address)
+        local seen, word = seen_in_page[page], rshift(place, 5)
+        seen[word] = band(seen[word], bnot(lshift(1, place)))
+    end
+
+    batch.set, batch.tuple_address, batch.operations, batch.kinds = set, tuple_address, operations, kinds
     batch.compiled = { tuple_address, place_of, set, prefetch, mark }
     return batch
 end

@@ -3,7 +3,6 @@
 
 local ffi = require('ffi')
 local output_file = require('ljprof.output')
-local stream = require('ljprof.heap.stream')
 
 -- How long a request waits for a whole piece. Each request makes garbage.
 local WAIT_MILLISECONDS, STEP_MILLISECONDS = 1000, 2
@@ -28,15 +27,16 @@ end
 function delivery.to_client(recording, output)
     local system = recording.system
     -- One string carries every whole piece. It starts as the snapshot's own header, so it is no one else's string.
-    local carrier = ffi.string(output.bytes, stream.FULL)
+    local carrier = ffi.string(output.bytes, output.piece)
     local self = { carrier = carrier, flush = function() end }
 
     local function take()
-        if output.length >= #carrier then
+        if not recording.finished then
             ffi.copy(ffi.cast('char *', carrier), output.bytes, #carrier)
             output.drop(#carrier)
             return carrier
         end
+        -- The client asks for no more once it has heard of the end.
         local rest = ffi.string(output.bytes, output.length)
         output.length, output.delivered = 0, output.delivered + #rest
         return rest

@@ -15,7 +15,7 @@ local RUNNING = 'ljprof: a walk of the heap'
 
 local function open_output(recording)
     local lua_heap = facts.lua_heap()
-    local output = stream.new()
+    local output = stream.new(lua_heap)
     output.fact('server', facts.version)
     output.fact('instance', facts.instance())
     output.fact('startTime', recording.start_time)
@@ -70,9 +70,7 @@ return function(recording, options)
         end
     end
 
-    function engine.size()
-        return output.delivered + output.length
-    end
+    engine.size = output.size
 
     local function run_slice()
         local cpu = system.milliseconds('thread')
@@ -89,7 +87,7 @@ return function(recording, options)
     local function work(sleep)
         while not outcome do
             local start = system.milliseconds('steady')
-            local reason = output.length < stream.FULL and run_slice()
+            local reason = output.length < output.piece and run_slice()
             if reason then
                 return conclude(reason)
             end

@@ -61,6 +61,9 @@ local layout = is_gc64 and GC64 or NARROW
 local HEADER, NIL_TAG, NUMBER = layout.header, 0xffffffff, 13
 
 layout.words, layout.is_gc64, layout.SLOT, layout.NODE = words, is_gc64, 2, 6
+-- Tarantool's fiber.channel is a userdata, whose ring of messages follows these fields.
+local PAYLOAD = layout.userdata.size / 4
+layout.channel = { size = PAYLOAD, count = PAYLOAD + 1, first = PAYLOAD + 6, ring = PAYLOAD + 8, slots = PAYLOAD + 10 }
 layout.types = {
     NIL = 0,
     STRING = 4,
@@ -112,6 +115,15 @@ end
 
 function layout.type_of(object)
     return layout.header_byte(object, 1)
+end
+
+-- Declared with integers, so that a call makes no garbage, and no finalizer can run in it.
+if not pcall(ffi.typeof, 'ljprof2_heap') then
+    ffi.cdef('typedef int ljprof2_heap; void ljprof2_memmove(uintptr_t, uintptr_t, size_t) asm("memmove");')
+end
+
+function layout.copy(to, from, count)
+    ffi.C.ljprof2_memmove(4 * to, 4 * from, 4 * count)
 end
 
 function layout.text(address, length)

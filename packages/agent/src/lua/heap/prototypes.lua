@@ -35,7 +35,7 @@ local function read_uleb128(at)
 end
 
 return function(batch, output, names, pause)
-    local prototypes, chunks, chunk_count = {}, {}, 0
+    local prototypes, chunks, chunk_count, heading = {}, {}, 0, {}
 
     local function chunk_name_of(prototype)
         return layout.value_at(pointer(prototype + P.chunk))
@@ -67,13 +67,15 @@ return function(batch, output, names, pause)
         return chunks[label]
     end
 
-    local function upvalue_names_of(prototype)
-        local list, at = {}, 4 * pointer(prototype + P.upvalue_names)
-        for index = 1, at ~= 0 and bit.band(words[prototype + P.bytes + 1], 0xff) or 0 do
+    -- Fills `list` from its second entry, and gives the index of the last.
+    local function list_upvalues(prototype, list)
+        local at = 4 * pointer(prototype + P.upvalue_names)
+        local last = 1 + (at ~= 0 and bit.band(words[prototype + P.bytes + 1], 0xff) or 0)
+        for index = 2, last do
             list[index] = layout.text(at / 4)
             at = at + #list[index] + 1
         end
-        return list
+        return last
     end
 
     -- Bytecode cannot tell t.name from t['name'], so it is asked only where there is no source.
@@ -102,12 +104,12 @@ return function(batch, output, names, pause)
             return
         end
         local chunk, first_line = chunk_of(prototype), words[prototype + P.first_line] % (2 ^ 32 - 1)
-        local upvalues = upvalue_names_of(prototype)
-        local text = (chunk.functions and chunk.functions[first_line] or '') .. ' ' .. table.concat(upvalues, ' ')
-        output.define(D.FUNCTION, text, batch.id_of(prototype), chunk.number, first_line)
+        local last = list_upvalues(prototype, heading)
+        heading[1] = chunk.functions and chunk.functions[first_line] or ''
+        output.define(D.FUNCTION, table.concat(heading, ' ', 1, last), batch.id_of(prototype), chunk.number, first_line)
         if not chunk.functions then
-            for _, name in ipairs(upvalues) do
-                names.add(name)
+            for index = 2, last do
+                names.add(heading[index])
             end
             add_names_in_bytecode(prototype)
         end

@@ -10,7 +10,7 @@ local words, pointer, REFERENCE, K = layout.words, layout.pointer, layout.refere
 local GLOBALS, REGISTRY, MAIN_THREAD, FINALIZERS, FFI, BASIC_METATABLE = 0, 1, 2, 3, 4, 5
 local GLOBAL_STATE_WORDS, MOST_THREAD_WORDS, MOST_ROOTS = 256, 40, 48
 
-local roots = {}
+local roots = { FINALIZERS = FINALIZERS }
 
 function roots.global_state()
     return pointer(layout.address_of(coroutines.running()) + layout.thread.global)
@@ -63,7 +63,7 @@ function roots.string_slots()
     end
 end
 
--- A list of {root's number, address}, and the size of a thread without its stack.
+-- A list of {root's number, address}, the main thread, and the table of finalizers, which is not in the list.
 function roots.find(system)
     local global = roots.global_state()
     local main = assert(find_main_thread(global), 'the main thread cannot be found')
@@ -74,10 +74,6 @@ function roots.find(system)
         -- It has the metatables of C types, and the functions of callbacks.
         { FFI, (layout.address_of(debug.getfenv(ffi.metatype))) },
     }
-    local finalizers = find_finalizers(system, global)
-    if finalizers then
-        table.insert(list, { FINALIZERS, finalizers })
-    end
     local samples = { '', 0, true, print, coroutines.running(), ffi.new('int') }
     for index = 0, #samples do
         local metatable = debug.getmetatable(samples[index])
@@ -85,7 +81,7 @@ function roots.find(system)
             table.insert(list, { BASIC_METATABLE, (layout.address_of(metatable)) })
         end
     end
-    return list, 4 * (global - main)
+    return list, main, find_finalizers(system, global)
 end
 
 return roots

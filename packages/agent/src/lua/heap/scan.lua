@@ -7,6 +7,7 @@
 local bit = require('bit')
 local layout = require('ljprof.heap.layout')
 local stream = require('ljprof.heap.stream')
+local STRONG = require('ljprof.heap.strengths').STRONG
 
 local band, rshift, max, min = bit.band, bit.rshift, math.max, math.min
 local words, pointer, load, store, header_byte =
@@ -19,19 +20,6 @@ local OPERATIONS, OBJECT, ELEMENT = stream.OPERATIONS, O.OBJECT, O.ELEMENT
 local MOST_SLOTS, ENOUGH_ENTRIES, MOST_OBJECTS = 64, 512, 256
 local HAS_NO_MODE, HAS_FINALIZER, HAS_OWN_LENGTH = 8, 0x10, 0x80
 
--- For each type, 1 or 0.
-local function only(...)
-    local flags = { [0] = 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0 }
-    for _, kind in ipairs({ ... }) do
-        flags[kind] = 1
-    end
-    return flags
-end
-
-local STRONG = only(K.STRING, K.THREAD, K.PROTOTYPE, K.FUNCTION, K.CDATA, K.TABLE, K.USERDATA)
--- Even a weak table keeps its strings.
-local WEAK = only(K.STRING)
-
 -- An array that was allocated with its table takes its room even when it has been outgrown.
 local function size_of_table(object)
     local inline, mask = header_byte(object, 3), words[object + T.mask]
@@ -41,18 +29,18 @@ local function size_of_table(object)
 end
 
 -- `known` has the `plain` metatables that make nothing weak, the `sizes` of C types, the `tuple_type` and its
--- `tuple_size`. An object that needs more than that is moved to the stack `deferred`.
-return function(anchors, batch, pending, deferred, known)
+-- `tuple_size`, and the `channel_metatable`. An object that needs more than that is moved to the stack `deferred`.
+return function(anchors, batch, deferred, known)
     local set, firsts, seconds = batch.set, batch.firsts, batch.seconds
     local tuple_address = batch.tuple_address
-    local pending_slots, deferred_slots, plain, sizes = pending.slots, deferred.slots, known.plain, known.sizes
+    local deferred_slots, plain, sizes = deferred.slots, known.plain, known.sizes
     local globals, nil_slot = layout.address_of(getfenv(0)), anchors.slots(1) + SLOT
 
     -- Each of these takes the number of entries in the batch, and returns the new one.
     local function add_slot(count, operation, slot, follows)
         local kind, address = load(slot)
-        local is_followed = follows[kind]
-        set(count + 1, operation, is_followed * kind, is_followed * address)
+        local is_followed = min(follows[kind], 1)
+        set(count + 1, operation, follows[kind], is_followed * address)
         return count + is_followed, min(kind, 1)
     end
 
@@ -136,6 +124,9 @@ return function(anchors, batch, pending, deferred, known)
     end
 
     local function add_userdata(count, object)
+        if pointer(object + U.metatable) == known.channel_metatable then
+            return nil
+        end
         count = begin(count, K.USERDATA, object, U.size + words[object + U.length], 0)
         return add_environment(add_table(count, O.METATABLE, pointer(object + U.metatable)), object + U.environment)
     end
@@ -154,7 +145,8 @@ return function(anchors, batch, pending, deferred, known)
             local payload = object + layout.cdata.size / 4
             local tuple = words[payload] + words[payload + 1] * 2 ^ 32
             set(count + 1, O.TUPLE, K.NUMBER, 0)
-            batch.addresses[count + 1], firsts[count + 1] = tuple_address(tuple), known.tuple_size(tuple)
+            batch.addresses[count + 1], seconds[count + 1] = tuple_address(tuple)
+            firsts[count + 1] = known.tuple_size(tuple)
             return count + 1
         end
         return count
@@ -174,7 +166,7 @@ return function(anchors, batch, pending, deferred, known)
         end
     end
 
-    local function add_pending(top, deferred_top)
+    local function add_pending(pending_slots, top, deferred_top)
         local count, last = 0, max(top - MOST_OBJECTS, 0)
         while min(top - last, ENOUGH_ENTRIES - count) > 0 do
             local kind, object = load(pending_slots + SLOT * top)
@@ -188,12 +180,12 @@ return function(anchors, batch, pending, deferred, known)
         return count, top, deferred_top
     end
 
-    local scan = { STRONG = STRONG, WEAK = WEAK, size_of_table = size_of_table }
+    local scan = { MOST_SLOTS = MOST_SLOTS, size_of_table = size_of_table }
 
-    -- Fills the empty batch from the top of `pending`.
-    function scan.pending()
+    -- Fills the empty batch from the top of a stack.
+    function scan.pending(pending)
         deferred.balance()
-        batch.count, pending.top, deferred.top = add_pending(pending.top, deferred.top)
+        batch.count, pending.top, deferred.top = add_pending(pending.slots, pending.top, deferred.top)
     end
 
     -- These two go on with the table whose record is the first in the batch.

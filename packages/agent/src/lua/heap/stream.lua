@@ -1,11 +1,12 @@
 -- The bytes of a snapshot that have not been delivered yet. docs/recording-format.md describes the records.
 
 local bit, ffi = require('bit'), require('ffi')
+local layout = require('ljprof.heap.layout')
 
 local band, bor, floor = bit.band, bit.bor, math.floor
 
 local stream = {
-    MAGIC = 'ljprof heap 1\n',
+    MAGIC = 'ljprof heap 2\n',
     OPERATIONS = 16,
     operations = {
         STRING = 0,
@@ -26,12 +27,10 @@ local stream = {
         END = 15,
     },
     definitions = { FACT = 0, NAME = 1, CHUNK = 2, FUNCTION = 3, VARIABLE = 4, CTYPE = 5 },
-    -- The walk pauses once this much waits.
-    FULL = 512 * 1024,
 }
 
--- Between two chances to pause, the walk writes far less than is left over.
-local CAPACITY, MOST_TEXT_BYTES, MOST_NUMBER_BYTES = 1.5 * stream.FULL, 4096, 8
+local LEAST_PIECE_BYTES, MOST_PIECE_BYTES = 32 * 1024, 512 * 1024
+local SPARE_BYTES, MOST_TEXT_BYTES, MOST_NUMBER_BYTES = 32 * 1024, 4096, 8
 
 -- ULEB128. Most numbers take one byte. The loop has no inner loop, which would cost the server many traces.
 local function encode(bytes, length, numbers, count)
@@ -51,17 +50,33 @@ end
 
 stream.compiled = { encode }
 
-function stream.new()
-    local bytes = ffi.new('uint8_t[?]', CAPACITY)
-    local self, definition = { bytes = bytes, length = 0, delivered = 0 }, {}
+-- The walk pauses once a `piece` waits. Large pieces take memory, and small ones take more requests, each of which
+-- makes garbage. The sum is least where a piece grows with the root of the heap's size.
+function stream.new(heap_bytes)
+    local piece = math.min(math.max(LEAST_PIECE_BYTES, floor(16 * math.sqrt(heap_bytes))), MOST_PIECE_BYTES)
+    local self, definition, capacity, address = { piece = piece, length = 0, delivered = 0 }, {}, 0, 0
 
+    local function make_room(length)
+        local bytes = ffi.new('uint8_t[?]', length)
+        ffi.copy(bytes, self.bytes or '', self.length)
+        self.bytes, capacity, address = bytes, length, tonumber(ffi.cast('uintptr_t', bytes)) / 4
+    end
+
+    -- There is room for a text after them.
     function self.numbers(numbers, count)
-        assert(self.length + MOST_NUMBER_BYTES * count + MOST_TEXT_BYTES <= CAPACITY, 'the buffer is full')
-        self.length = encode(bytes, self.length, numbers, count)
+        local needed = self.length + MOST_NUMBER_BYTES * count + MOST_TEXT_BYTES
+        if needed > capacity then
+            make_room(needed + math.max(SPARE_BYTES, capacity - piece))
+        end
+        self.length = encode(self.bytes, self.length, numbers, count)
+    end
+
+    function self.size()
+        return self.delivered + self.length
     end
 
     local function append(text, length)
-        ffi.copy(bytes + self.length, text, length)
+        layout.copy(address + self.length / 4, layout.address_of(text) + layout.string.size / 4, length / 4)
         self.length = self.length + length
     end
 
@@ -84,12 +99,11 @@ function stream.new()
 
     -- Forgets the first `count` bytes, which have been delivered.
     function self.drop(count)
-        for from = count, self.length - 1, count do
-            ffi.copy(bytes + from - count, bytes + from, math.min(count, self.length - from))
-        end
+        layout.copy(address, address + count / 4, (self.length - count) / 4)
         self.length, self.delivered = self.length - count, self.delivered + count
     end
 
+    make_room(piece + SPARE_BYTES)
     append(stream.MAGIC, #stream.MAGIC)
     return self
 end

@@ -2,30 +2,53 @@
 
 local layout = require('ljprof.heap.layout')
 local stream = require('ljprof.heap.stream')
+local strengths = require('ljprof.heap.strengths')
 
 local words, pointer, T, O = layout.words, layout.pointer, layout.table, stream.operations
+local STRONG, WEAK = strengths.STRONG, strengths.WEAK
 
 local PIECE_SLOTS, MOST_PLAIN_METATABLES = 256, 1000
+-- Tables of more slots are left to the end, so that a snapshot that is cut short has the code and its names.
+local HUGE_SLOTS = 1024
 -- Rehashing moves every entry, so the table is then read again. One that is rehashed all the time is read on as it is.
 local MOST_RESTARTS = 4
 
-return function(batch, scan, known)
-    local tables, plain_count = { unsettled = 0 }, 0
+local function slots_of(object)
+    return words[object + T.array_size] + words[object + T.mask]
+end
+
+return function(batch, scan, known, finalizers)
+    local tables, plain_count = {}, 0
 
     -- What the keys and the values of a table hold.
     local function strengths_of(object)
         local metatable = pointer(object + T.metatable)
         local mode = metatable ~= 0 and rawget(layout.value_at(metatable), '__mode')
-        if type(mode) == 'string' then
-            return mode:find('k') and scan.WEAK or scan.STRONG, mode:find('v') and scan.WEAK or scan.STRONG
+        if object == finalizers then
+            return strengths.FINALIZED, STRONG
+        elseif type(mode) == 'string' then
+            return mode:find('k') and WEAK or STRONG, mode:find('v') and WEAK or STRONG
         elseif plain_count < MOST_PLAIN_METATABLES and not known.plain[metatable] then
             known.plain[metatable], plain_count = true, plain_count + 1
         end
-        return scan.STRONG, scan.STRONG
+        return STRONG, STRONG
     end
 
-    -- False if the table was rehashed before its end, unless `goes_on`.
-    local function read_once(object, after_piece, goes_on)
+    function tables.is_strong(object)
+        local keys, values = strengths_of(object)
+        return keys == STRONG and values == STRONG
+    end
+
+    function tables.is_small(object)
+        return slots_of(object) < scan.MOST_SLOTS
+    end
+
+    function tables.is_huge(object)
+        return slots_of(object) >= HUGE_SLOTS
+    end
+
+    -- False if the table was rehashed before its end. It stops there, unless it `goes_on`.
+    local function read_once(object, source, after_piece, goes_on)
         local keys, values = strengths_of(object)
         batch.begin(O.OBJECT, object, scan.size_of_table(object), 0)
         local metatable = pointer(object + T.metatable)
@@ -39,37 +62,38 @@ return function(batch, scan, known)
         end
 
         local index = 0
-        while index < words[object + T.array_size] do
-            local last = math.min(index + PIECE_SLOTS, words[object + T.array_size]) - 1
-            scan.array(object, index, last, values)
+        while index < words[source + T.array_size] do
+            local last = math.min(index + PIECE_SLOTS, words[source + T.array_size]) - 1
+            scan.array(source, index, last, values)
             index = last + 1
             if batch.count >= PIECE_SLOTS / 2 or index % PIECE_SLOTS == 0 then
                 next_piece()
             end
         end
 
-        local nodes, mask, is_whole = pointer(object + T.nodes), words[object + T.mask], true
+        local nodes, mask, is_whole = pointer(source + T.nodes), words[source + T.mask], true
         index = 0
-        while index <= words[object + T.mask] and (is_whole or goes_on) do
-            scan.nodes(object, index, math.min(index + PIECE_SLOTS - 1, words[object + T.mask]), keys, values)
+        while index <= words[source + T.mask] and (is_whole or goes_on) do
+            scan.nodes(source, index, math.min(index + PIECE_SLOTS - 1, words[source + T.mask]), keys, values)
             index = index + PIECE_SLOTS
-            if index <= words[object + T.mask] then
+            if index <= words[source + T.mask] then
                 next_piece()
-                is_whole = is_whole and nodes == pointer(object + T.nodes) and mask == words[object + T.mask]
+                is_whole = is_whole and nodes == pointer(source + T.nodes) and mask == words[source + T.mask]
             end
         end
         batch.flush()
         return is_whole
     end
 
-    -- `after_piece` is called whenever the batch has been flushed.
-    function tables.read(object, after_piece)
-        for restarts = 0, MOST_RESTARTS do
-            if read_once(object, after_piece, restarts == MOST_RESTARTS) then
-                return
+    -- `after_piece` is called whenever the batch has been flushed. The slots are those of the `copy`, if there is one.
+    -- False if the table was rehashed in its last reading. With `only_once`, that is its first.
+    function tables.read(object, after_piece, copy, only_once)
+        for restarts = only_once and MOST_RESTARTS or 0, MOST_RESTARTS do
+            if read_once(object, copy or object, after_piece, restarts == MOST_RESTARTS) then
+                return true
             end
         end
-        tables.unsettled = tables.unsettled + 1
+        return false
     end
 
     return tables

@@ -3,6 +3,7 @@
 local bit = require('bit')
 local layout = require('ljprof.heap.layout')
 local stream = require('ljprof.heap.stream')
+local STRONG = require('ljprof.heap.strengths').STRONG
 
 local words, pointer, load, SLOT, FRAME = layout.words, layout.pointer, layout.load, layout.SLOT, layout.frame
 local L, P, K, O = layout.thread, layout.prototype, layout.types, stream.operations
@@ -26,9 +27,11 @@ local function frame_below(base)
     return pointer(base - FRAME), words[base - 1]
 end
 
--- `own_size` is that of a thread without its stack. With `has_client`, a thread that runs the agent is the client's.
-return function(anchors, batch, output, scan, prototypes, own_size, has_client, pause)
+-- With `has_client`, a thread that runs the agent is the client's.
+return function(anchors, batch, output, prototypes, main, has_client, pause)
     local bases, functions, codes, positions, held = {}, {}, {}, {}, anchors.slots(MOST_FRAMES)
+    -- The global state follows the main thread, which gives the size of a thread without its stack.
+    local own_size = 4 * (pointer(main + L.global) - main)
     local places, place_count, variable_count = {}, 0, IS_OUTSIDE_LUA
 
     -- Follows the links as the collector does. It makes no object, since a step of the collector may move the stack.
@@ -102,7 +105,7 @@ return function(anchors, batch, output, scan, prototypes, own_size, has_client, 
         local first = pointer(thread + L.stack) + FRAME
         local kind, func = load(first)
         if kind ~= K.FUNCTION or first >= pointer(thread + L.top) then
-            return HAS_ENDED
+            return thread == main and IS_OUTSIDE_LUA or HAS_ENDED
         end
         return prototype_of(func) and variables_at(prototype_of(func), -1)[0] or IS_OUTSIDE_LUA
     end
@@ -112,7 +115,7 @@ return function(anchors, batch, output, scan, prototypes, own_size, has_client, 
         local slot = pointer(thread + L.stack) + offset
         if slot < pointer(thread + L.top) then
             local kind, address = load(slot)
-            if scan.STRONG[kind] == 1 then
+            if STRONG[kind] ~= 0 then
                 batch.add(O.LOCAL, kind, address, variable)
             end
         end
@@ -138,6 +141,7 @@ return function(anchors, batch, output, scan, prototypes, own_size, has_client, 
         end
     end
 
+    -- True unless the thread is left out.
     return function(thread)
         local count = find_frames(thread)
         for frame = 1, count do
@@ -176,5 +180,6 @@ return function(anchors, batch, output, scan, prototypes, own_size, has_client, 
         add_in_pieces(thread, FRAME, top, place)
         add_in_pieces(thread, named_end, size, place)
         batch.flush()
+        return true
     end
 end

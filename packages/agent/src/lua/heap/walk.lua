@@ -1,12 +1,16 @@
 -- Walks the whole heap from its roots, as a coroutine that yields whenever its slice of time is used up.
 
 local coroutines = require('ljprof.heap.coroutines')
+local fingerprints = require('ljprof.heap.fingerprints')
 local layout = require('ljprof.heap.layout')
 local new_anchors = require('ljprof.heap.anchors')
 local new_batch = require('ljprof.heap.batch')
+local new_channels = require('ljprof.heap.channels')
 local new_ctypes = require('ljprof.heap.ctypes')
 local new_names = require('ljprof.heap.names')
+local new_pace = require('ljprof.heap.pace')
 local new_prototypes = require('ljprof.heap.prototypes')
+local new_review = require('ljprof.heap.review')
 local new_scan = require('ljprof.heap.scan')
 local new_tables = require('ljprof.heap.tables')
 local new_threads = require('ljprof.heap.threads')
@@ -14,100 +18,118 @@ local compile = require('ljprof.heap.compiler')
 local roots = require('ljprof.heap.roots')
 local stream = require('ljprof.heap.stream')
 
-local K, T, O, words = layout.types, layout.table, stream.operations, layout.words
-
--- Tables of more slots are left to the end, so that a snapshot that is cut short has the code and its names.
-local HUGE_SLOTS = 4096
--- The clock is read once for this many small steps, each of a microsecond or so.
-local STEPS_UNTIMED = 32
+local K, O = layout.types, stream.operations
 
 -- `own` lists the agent's objects, through which the walk would reach itself.
 return function(system, options, output, own)
-    local anchors, walk = new_anchors(), {}
-    local pending, deferred, huge = anchors.stack(), anchors.stack(), anchors.stack()
+    local anchors, pace, walk = new_anchors(), new_pace(system, output), {}
+    local pending, level, deferred, huge = anchors.stack(), anchors.stack(), anchors.stack(), anchors.stack()
     local batch, known = new_batch(anchors, pending, output), { plain = {}, sizes = {} }
-    local scan = new_scan(anchors, batch, pending, deferred, known)
-    local deadline, steps, stop_compiling = 0, 0, nil
-
-    local function pause()
-        if output.length >= stream.FULL or system.milliseconds('steady') >= deadline then
-            coroutines.yield()
-        end
-    end
-
-    local function pause_at_times()
-        steps = (steps + 1) % STEPS_UNTIMED
-        return steps == 0 and pause()
-    end
+    local scan = new_scan(anchors, batch, deferred, known)
+    local pause, stop_compiling = pace.pause, nil
 
     local function run()
-        batch.exclude(coroutines.running())
+        batch.exclude(layout.address_of(coroutines.running()))
         for _, value in ipairs(own) do
-            batch.exclude(value)
+            batch.exclude(layout.address_of(value))
         end
-        local list, thread_size = roots.find(system)
-        local names = new_names(system, options, batch, output, pause_at_times, pause)
-        local prototypes = new_prototypes(batch, output, names, pause_at_times)
-        local read_thread = new_threads(anchors, batch, output, scan, prototypes, thread_size, not options.path, pause)
-        local learn_ctype = new_ctypes(output, known)
+        local list, main, finalizers = roots.find(system)
+        local names = new_names(system, options, batch, output, pace.pause_at_times, pause)
+        local prototypes = new_prototypes(batch, output, names, pace.pause_at_times)
+        local read_thread = new_threads(anchors, batch, output, prototypes, main, not options.path, pause)
+        local read_channel, learn_ctype = new_channels(batch, known, pause), new_ctypes(output, known)
         for _, root in ipairs(list) do
             batch.add(O.ROOT, layout.type_of(root[2]), root[2], root[1])
         end
         batch.flush()
         names.add_modules()
         pause()
-        stop_compiling = compile({ layout, stream, batch, scan })
+        stop_compiling = compile({ layout, stream, batch, scan, fingerprints })
         output.fact('compiled', stop_compiling and 1 or 0)
 
         local slots = anchors.slots(2)
         local huge_slot, deferred_slot = slots + layout.SLOT, slots + 2 * layout.SLOT
-        local tables = new_tables(batch, scan, known)
+        local tables = new_tables(batch, scan, known, finalizers)
+        local review = new_review(batch, tables, output, pace)
 
         local function read_deferred()
             local kind, object = deferred.pop_into(deferred_slot)
             if kind == K.PROTOTYPE then
                 prototypes.read(object)
-            elseif kind == K.THREAD then
-                read_thread(object)
+            elseif kind == K.THREAD or kind == K.USERDATA then
+                local is_place = (kind == K.THREAD and read_thread or read_channel)(object)
+                return is_place and review.remember(kind, object)
             elseif kind == K.CDATA then
                 learn_ctype(object)
                 pending.push(kind, object)
-            elseif words[object + T.array_size] + words[object + T.mask] >= HUGE_SLOTS then
+            elseif review.sets_aside(object) then
                 huge.push(kind, object)
             else
-                tables.read(object, pause)
+                review.read_table(object, pause)
             end
         end
 
-        -- Reads all that has been met, but for huge tables.
+        local function read_small(stack)
+            scan.pending(stack)
+            batch.flush()
+        end
+
+        -- Reads all that has been met, but for huge tables. It goes depth first, which takes the least memory; and
+        -- level by level where the nearest objects matter most.
         local function settle()
             repeat
+                local is_by_levels = review.is_near_roots or review.is_in_moment()
                 if deferred.balance() then
                     read_deferred()
-                elseif pending.balance() then
-                    scan.pending()
-                    batch.flush()
+                elseif pending.balance() and not is_by_levels then
+                    read_small(pending)
+                elseif level.balance() then
+                    read_small(level)
+                else
+                    level.swap(pending)
                 end
                 pause()
-            until not (deferred.balance() or pending.balance())
+            until not (deferred.balance() or pending.balance() or level.balance())
         end
 
-        settle()
-        while huge.balance() do
-            tables.read(select(2, huge.pop_into(huge_slot)), settle)
+        local function read_all()
             settle()
+            review.is_near_roots = false
+            while huge.balance() do
+                review.read_table(select(2, huge.pop_into(huge_slot)), settle, true)
+                settle()
+            end
         end
 
+        -- The program may hold such an object no longer, so the collector must hear of it at once.
+        local stacks_by_rank = { deferred, level, pending }
+        local function again(rank, kind, object)
+            stacks_by_rank[rank].push(kind, object)
+            anchors.publish()
+        end
+
+        -- The finalizers come last, when the objects that they belong to are known.
+        if finalizers then
+            batch.exclude(finalizers)
+        end
+        read_all()
+        output.fact('entriesGone', review.entries_gone)
+        output.fact('unsettledTables', review.run(again, read_all))
+        if finalizers then
+            batch.forget(finalizers)
+            batch.add(O.ROOT, K.TABLE, finalizers, roots.FINALIZERS)
+            batch.flush()
+            read_all()
+        end
         local string_slots = roots.string_slots()
         output.fact('freeStringSlots', string_slots and 4 * layout.reference * (string_slots - batch.strings))
-        output.fact('unsettledTables', tables.unsettled)
     end
 
     local thread = coroutines.create(run)
 
     -- Walks for about this long, or until the output is full. True means that the walk has ended.
     function walk.step(milliseconds)
-        deadline = system.milliseconds('steady') + milliseconds
+        pace.begin_slice(milliseconds)
         local ok, problem = coroutines.resume(thread)
         anchors.publish()
         assert(ok, problem)

@@ -1,0 +1,36 @@
+-- Cuts the walk into slices. The walk is a coroutine, which yields when its time is used up or its output is full.
+
+local coroutines = require('ljprof.heap.coroutines')
+
+-- The clock is read once for this many small steps, each of a few microseconds.
+local STEPS_UNTIMED = 16
+
+return function(system, output)
+    local pace, clock, deadline, full, steps = { slices = 0 }, 'steady', 0, 0, 0
+
+    function pace.begin_slice(milliseconds)
+        pace.slices, clock, full = pace.slices + 1, 'steady', output.piece
+        deadline = system.milliseconds(clock) + milliseconds
+    end
+
+    -- Lets this slice go on for that much of the thread's own time, however much it writes.
+    function pace.prolong(milliseconds)
+        clock, full = 'thread', math.huge
+        deadline = system.milliseconds(clock) + milliseconds
+    end
+
+    pace.next_slice = coroutines.yield
+
+    function pace.pause()
+        if output.length >= full or system.milliseconds(clock) >= deadline then
+            coroutines.yield()
+        end
+    end
+
+    function pace.pause_at_times()
+        steps = (steps + 1) % STEPS_UNTIMED
+        return steps == 0 and pace.pause()
+    end
+
+    return pace
+end

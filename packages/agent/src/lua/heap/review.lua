@@ -1,0 +1,177 @@
+-- Finds what the program has moved behind the walk's back, from a place that had not been read to one that had.
+--
+-- The walk remembers the places that data moves through: threads, channels, every table that is not small, and the
+-- small tables and upvalues nearest to the roots. At its end, all of them that have changed are read again within one
+-- slice, called a moment, so that each object is found where it is then. A large table is only copied in that slice.
+
+local fingerprints = require('ljprof.heap.fingerprints')
+local layout = require('ljprof.heap.layout')
+local new_copies = require('ljprof.heap.copies')
+local new_places = require('ljprof.heap.places')
+local stream = require('ljprof.heap.stream')
+
+local K, OBJECT = layout.types, stream.operations.OBJECT
+
+local MOST_NEAR_PLACES, MOST_MET_TABLES = 8192, 2048
+-- A place may be as it was when it is looked at, and differ in the moment. So there are several of both.
+local MOMENTS, MOST_MOMENTS, LOOKS = 3, 8, 4
+local LOOK_MILLISECONDS, MOMENT_MILLISECONDS = 1, 4
+-- Any table that has changed is copied while the copies are this small. Otherwise it is read as it stands.
+local LEAST_COPY_BYTES, COPY_SHARE_OF_HEAP = 128 * 1024, 1 / 200
+-- If more of its samples change even during that reading, copies may take as much as a moment has time for.
+local MOST_CHANGES, MOST_COPY_BYTES = 2, 16 * 1024 * 1024
+-- The review has fewer moments once it has written as much as the walk before it, and this much.
+local LEAST_OUTPUT_BYTES = 1024 * 1024
+
+local function ignore() end
+
+return function(batch, tables, output, pace)
+    local review, copies = { is_near_roots = true, entries_gone = 0 }, new_copies()
+    local small_places, middle_places, huge_places = new_places(), new_places(), new_places()
+    local share = COPY_SHARE_OF_HEAP * 1024 * collectgarbage('count')
+    local copy_bytes = math.min(math.max(LEAST_COPY_BYTES, share), MOST_COPY_BYTES)
+    -- For each table that this moment has set aside, the address of its copy, or else its samples.
+    local kept, samples_of_huge, samples_of_other = {}, {}, {}
+    -- The places that have changed, by address; and tables that have been read, as far as they are not small.
+    local is_again, met = {}, setmetatable({}, { __mode = 'k' })
+    -- What huge tables held when they were first met. What they have lost when they are read is in `entries_gone`.
+    local held_when_met = {}
+    -- The slice of the last moment. Another follows if there is new room for copies, or if this one was too short.
+    local moment, unsettled, has_reserved, is_late = nil, 0, false, false
+
+    function review.is_in_moment()
+        return moment == pace.slices
+    end
+
+    function review.remember(kind, object)
+        if not is_again[object] then
+            small_places.add(object, fingerprints.of(kind, object))
+        elseif kind ~= K.THREAD and not review.is_in_moment() then
+            is_late = true
+        end
+    end
+
+    -- A new table may have the address of an object that was seen and has been freed. It must still be read.
+    local function meet(object)
+        local value = layout.value_at(object)
+        if not met[value] then
+            met[value] = true
+            batch.forget(object)
+        end
+    end
+
+    function batch.before_flush()
+        local is_in_moment = review.is_in_moment()
+        for index = 1, (review.is_near_roots or is_in_moment) and batch.count or 0 do
+            local operation, kind, object = batch.operations[index], batch.kinds[index], batch.addresses[index]
+            if operation == OBJECT and (kind == K.UPVALUE or kind == K.TABLE and tables.is_small(object)) then
+                review.remember(kind, object)
+            elseif is_in_moment and operation ~= OBJECT and kind == K.TABLE and not tables.is_small(object) then
+                meet(object)
+            end
+        end
+        review.is_near_roots = review.is_near_roots and small_places.count < MOST_NEAR_PLACES
+    end
+
+    -- True if the table must be left to the end: it is huge, or this moment has no time for it.
+    function review.sets_aside(object)
+        if review.is_in_moment() and not tables.is_small(object) and tables.is_strong(object) then
+            met[layout.value_at(object)] = true
+            kept[object] = kept[object] or copies.make(object, copy_bytes) or fingerprints.sample(object, {})
+            return true
+        elseif not moment and tables.is_huge(object) and tables.is_strong(object) then
+            held_when_met[object] = fingerprints.count_holding(object)
+        end
+        return tables.is_huge(object)
+    end
+
+    -- Gives the most samples that differed at any pause from those of the `slice`.
+    local function read_as_it_stands(object, after_piece, samples, slice)
+        local changes, held = 0, held_when_met[object] and fingerprints.count_holding(object)
+        local function compare()
+            if slice ~= pace.slices then
+                local count = fingerprints.count_changes(object, samples)
+                held = held and count > changes and math.max(held, fingerprints.count_holding(object)) or held
+                slice, changes = pace.slices, math.max(changes, count)
+            end
+        end
+        compare()
+        local function after_each_piece()
+            after_piece()
+            compare()
+        end
+        local is_whole = tables.read(object, after_each_piece, nil, not moment)
+        review.entries_gone = review.entries_gone + (held and held_when_met[object] - held or 0)
+        held_when_met[object] = nil
+        return is_whole and changes or math.huge
+    end
+
+    -- The `after_piece` of a table that `was_left` to the end may read others, but none that was left too.
+    function review.read_table(object, after_piece, was_left)
+        local aside, is_huge = kept[object], tables.is_huge(object)
+        local places = is_huge and huge_places or middle_places
+        -- Like a small place, one that has changed is read in every later moment, unless that would cost too much.
+        local stays_changed = is_again[object] and not is_huge
+        kept[object] = nil
+        if is_huge or middle_places.count < MOST_MET_TABLES and not tables.is_small(object) then
+            met[layout.value_at(object)] = true
+        end
+        if type(aside) == 'number' then
+            tables.read(object, after_piece, aside)
+            return places.add(object, not stays_changed and fingerprints.of(K.TABLE, aside) or nil)
+        elseif tables.is_small(object) or not tables.is_strong(object) then
+            return tables.read(object, after_piece)
+        end
+
+        is_late = is_late or (is_huge or stays_changed) and not aside
+        local samples = aside or fingerprints.sample(object, was_left and samples_of_huge or samples_of_other)
+        local changes = read_as_it_stands(object, after_piece, samples, aside and moment or pace.slices)
+        places.add(object, changes == 0 and not stays_changed and fingerprints.of(K.TABLE, object) or nil)
+        if moment and is_huge and changes > MOST_CHANGES then
+            unsettled = unsettled + 1
+            pace.next_slice()
+            has_reserved = copies.reserve(object, MOST_COPY_BYTES) or has_reserved
+        elseif aside and not is_huge and changes > 0 then
+            has_reserved = copies.reserve(object, MOST_COPY_BYTES) or has_reserved
+        end
+    end
+
+    -- `read_all` reads what `again` is given, by its rank from 1 to 3. Gives how many tables never stood still.
+    function review.run(again, read_all)
+        local has_changes = false
+        local function again_large(kind, object)
+            is_again[object], has_changes = true, true
+            again(1, kind, object)
+        end
+        -- A moment may have no time for all the threads of a busy server.
+        local function again_small(kind, object)
+            is_again[object], has_changes = true, true
+            again(kind == K.THREAD and 3 or 2, kind, object)
+        end
+        local most_output = output.size() + math.max(output.size(), LEAST_OUTPUT_BYTES)
+        for count = 1, MOST_MOMENTS do
+            for _ = 2, has_changes and LOOKS or 1 do
+                small_places.find_changed(ignore, pace.pause_at_times, true)
+                middle_places.find_changed(ignore, pace.pause, true)
+            end
+            small_places.find_changed(again_small, pace.pause_at_times, true)
+            -- As far as time allows, the larger tables are looked at in the moment itself.
+            pace.next_slice()
+            pace.prolong(LOOK_MILLISECONDS)
+            middle_places.find_changed(again_large, pace.pause)
+            huge_places.find_changed(again_large, pace.pause)
+            pace.prolong(MOMENT_MILLISECONDS)
+            moment, unsettled, has_reserved, is_late = pace.slices, 0, false, false
+            read_all()
+            copies.release_all()
+            local enough = (MOMENTS - (output.size() > most_output and 1 or 0)) * (is_late and 2 or 1)
+            if count >= enough and not has_reserved then
+                break
+            end
+        end
+        moment = nil
+        return unsettled
+    end
+
+    return review
+end

@@ -1,0 +1,89 @@
+-- Live data that never stays in one place. Each kind is a global with COUNT records of one object each, and moves them
+-- every PERIOD seconds in a way of its own. None is ever in two places, and only `queue` makes or drops any.
+--   tarantool moving.lua DIR COUNT PERIOD [KIND]
+local fiber = require('fiber')
+local clear = require('table.clear')
+local count, period = tonumber(arg[2]), tonumber(arg[3])
+
+local function record(id)
+    return {id, id, id, id, id, id, id, id}
+end
+
+local function records(key_of)
+    local list = {}
+    for id = 1, count do list[key_of and key_of(id) or id] = record(id) end
+    return list
+end
+
+local function pour(from, to)
+    for key, value in pairs(from) do to[key] = value end
+    clear(from)
+    return to
+end
+
+local function double_buffer(state, key_of)
+    state.front, state.back = records(key_of), {}
+    return function()
+        if next(state.front) then pour(state.front, state.back) else pour(state.back, state.front) end
+    end
+end
+
+-- Each fills its `state`, and gives the function that moves the records once.
+local kinds = {arrays = double_buffer}
+
+function kinds.maps(state)
+    return double_buffer(state, function(id) return id + 0.5 end)
+end
+
+function kinds.renewed(state)
+    state.batch = records()
+    return function() state.batch = pour(state.batch, {}) end
+end
+
+function kinds.rotated(state)
+    state.ring = records()
+    return function()
+        local ring, half = state.ring, math.floor(count / 2)
+        for id = 1, half do ring[id], ring[id + half] = ring[id + half], ring[id] end
+    end
+end
+
+-- The two ends are read at different times, as one is far from the roots.
+function kinds.handed(state)
+    local far = {}
+    state.near, state.shelf = {}, {}
+    for id = 1, 5000 do state.shelf[id] = id end
+    for id = 1, 100 do far[id], state.near[id] = id, id end
+    state.shelf[5000], far[1] = far, records()
+    return function() state.near[1], far[1] = far[1], state.near[1] end
+end
+
+function kinds.queue(state)
+    local first = 1
+    state.waiting = records()
+    return function()
+        for id = first, first + count / 10 - 1 do state.waiting[id], state.waiting[id + count] = nil, record(id) end
+        first = first + count / 10
+    end
+end
+
+for name, fill in pairs(kinds) do
+    if name == (arg[4] or name) then
+        rawset(_G, name, {})
+        local move = fill(_G[name])
+        fiber.create(function()
+            while true do
+                move()
+                fiber.sleep(period)
+            end
+        end)
+    end
+end
+
+rawset(_G, 'ballast', {})
+for id = 1, 100000 do ballast[id] = {id} end -- luacheck: ignore
+fiber.create(function()
+    fiber.sleep(300)
+    os.exit(0)
+end)
+require('console').listen('unix/:' .. arg[1] .. '/console.sock')
