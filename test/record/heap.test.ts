@@ -20,6 +20,14 @@ function expectNear(actual, expected, tolerance = 0.05) {
   expect(actual).toBeLessThan(expected * (1 + tolerance));
 }
 
+/** The ULEB128 value of a fact comes before two zeros, the length of its name, and that name. */
+function factIn(stream, name) {
+  let at = stream.lastIndexOf(`\0\0${String.fromCharCode(name.length)}${name}`) - 1;
+  let value = stream[at];
+  while (stream[--at] >= 128) value = 128 * value + stream[at] - 128;
+  return value;
+}
+
 /** `added` is what each structure of heap_shapes.lua added to the heap, by the collector's own count. */
 function expectShapes(report, added) {
   const bytesAt = (...paths) => paths.reduce((sum, path) => sum + holderAt(report, path).bytes, 0);
@@ -275,7 +283,8 @@ function serverTests(binary) {
     expectNear(sessions.bytes, truth.sessions);
     expectNear(body.bytes, truth.body);
     // The VM doubles its table of strings while `history` is filled, and the truth counts those empty slots.
-    expectNear(history.bytes + (report.reached - report.total), truth.history);
+    const stream = gunzipSync(readFileSync(report.file));
+    expectNear(history.bytes + factIn(stream, 'freeStringSlots'), truth.history);
     expect(report.tupleHolders[0].path).toBe('shop.last_events: upvalue audit');
     expectNear(report.tupleHolders[0].tupleBytes, truth.pinned, 0.001);
     expect(report.threads[0]).toEqual({
@@ -284,9 +293,7 @@ function serverTests(binary) {
       count: 400,
     });
     expect(output(['folded', report.file])).not.toContain('shop.recent[*]');
-    expect(gunzipSync(readFileSync(report.file)).toString('latin1')).not.toMatch(
-      /token-\d|user-\d|event \d/,
-    );
+    expect(stream.toString('latin1')).not.toMatch(/token-\d|user-\d|event \d/);
 
     expect(await server.state()).toEqual(state);
     const collect = "collectgarbage() collectgarbage() return collectgarbage('count') * 1024";
