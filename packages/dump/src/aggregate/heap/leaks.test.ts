@@ -354,7 +354,7 @@ describe('beside a cache of blocks of the same size, which was full before the r
       vm.allocate(GARBAGE, 1000, { isDead: true });
       cache.push(vm.allocate(ROTATING_CACHE, 64));
       while (step % cleanEvery === 0 && oldest < step) cache[oldest++].isDead = true;
-      if (step % leakEvery === 0) vm.allocate(leakAt, 64);
+      if (step % leakEvery < 1) vm.allocate(leakAt, 64);
     }
     const { conclusive, suspects, growth = [] } = findLeaks(aggregate([vm.stop()]));
     const causes = growth.map(({ evidence }) => evidence);
@@ -367,6 +367,7 @@ describe('beside a cache of blocks of the same size, which was full before the r
     [0.7, 100],
     [2, 100],
     [1, 2],
+    [2, 1.25],
   ])(
     'a leak shows if an entry lives for %d of the recording, and one step in %d leaks',
     (life, leakEvery) => {

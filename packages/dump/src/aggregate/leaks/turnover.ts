@@ -52,6 +52,13 @@ interface Count {
   readonly died: number;
 }
 
+interface Claims {
+  /** The new blocks of all sites that were not seen to lose any. */
+  readonly claimed: number;
+  /** Those of them that account for a gain. */
+  readonly gainers: ReadonlySet<Holding>;
+}
+
 /** Sizes of which a site has fewer blocks, or a smaller share, are weighed together, as those of text must be. */
 const FEWEST_OF_A_SIZE = 32;
 const LEAST_SHARE_OF_A_SIZE = 1 / 8;
@@ -84,21 +91,35 @@ function swingOf(series: readonly number[], clock: readonly number[], span: Span
   return Math.max(...strays) - Math.min(...strays);
 }
 
-/** The sites whose new blocks add up to a gain, taken from the largest down. None if they do not. */
-function explain(gain: number, claims: ReadonlyMap<Holding, number>): Holding[] {
-  const chosen: Holding[] = [];
+const blocksOf = ({ born, sizes }: Holding, band: readonly number[], span: Span): number =>
+  gainOf(born, span) * sum(band.map((size) => sizes.get(size) ?? 0));
+
+/** The sites whose new blocks add up to a gain, taken from the largest down. None if others would do as well. */
+function explain(gain: number, claims: ReadonlyMap<Holding, number>): Set<Holding> {
+  const within = (share: number): Holding[] =>
+    [...claims].flatMap(([site, blocks]) => (Math.abs(blocks - gain) < share * gain ? site : []));
+  // One site that fits exactly needs no wide margin over the next.
+  const exact = within(COUNT_ERROR);
+  if (exact.length === 1 && within(4 * COUNT_ERROR).length === 1) return new Set(exact);
+  const chosen = new Map<Holding, number>();
+  const passed: number[] = [];
   let total = 0;
   for (const [holding, blocks] of [...claims].sort((a, b) => b[1] - a[1])) {
-    if (total + blocks / 2 > gain || total + blocks > MATCH * gain) continue;
-    chosen.push(holding);
-    total += blocks;
+    if (total + blocks / 2 > gain || total + blocks > MATCH * gain) {
+      passed.push(blocks);
+    } else {
+      chosen.set(holding, blocks);
+      total += blocks;
+    }
   }
-  return matches(total, gain) ? chosen : [];
+  const hasRival = [...chosen.values()].some((own) => passed.some((other) => matches(own, other)));
+  return new Set(matches(total, gain) && !hasRival ? chosen.keys() : []);
 }
 
 export class Turnover {
   /** For each size, the sites whose blocks were not seen to die. */
   private readonly claimants = new Map<number, Holding[]>();
+  private readonly claims = new Map<string, Claims>();
 
   constructor(
     private readonly books: Books,
@@ -169,24 +190,33 @@ export class Turnover {
     return { span, isLate: onset > first, gain, swing, rises, freed, died };
   }
 
+  /** The gain follows from the sizes and the span, which thousands of sites may share. */
+  private claimsTo(gain: number, band: readonly number[], span: Span): Claims {
+    const key = [...span, ...band].join();
+    let claims = this.claims.get(key);
+    if (!claims) {
+      const sites = new Set(band.flatMap((size) => this.claimants.get(size) ?? []));
+      const blocks = new Map(Array.from(sites, (site) => [site, blocksOf(site, band, span)]));
+      claims = { claimed: sum([...blocks.values()]), gainers: explain(gain, blocks) };
+      this.claims.set(key, claims);
+    }
+    return claims;
+  }
+
   /** Of a site's blocks of some sizes. */
   private weigh(holding: Holding, band: readonly number[]): Weight {
     const { span, isLate, gain, swing, rises, freed, died } = this.countOf(holding, band);
-    const blocksOf = (site: Holding, some = band): number =>
-      gainOf(site.born, span) * sum(some.map((size) => site.sizes.get(size) ?? 0));
-    const claims = (): Map<Holding, number> => {
-      const sites = new Set(band.flatMap((size) => this.claimants.get(size) ?? []));
-      return new Map(Array.from(sites, (site) => [site, blocksOf(site)]));
-    };
-    const blocks = blocksOf(holding);
+    const blocks = blocksOf(holding, band, span);
     const isFlat = Math.abs(gain) + swing < blocks / 2;
 
     if (holding.turnsOver) {
       const mayHide = rises && gain < blocks;
-      return mayHide && MATCH * sum([...claims().values()]) < gain ? 'unknown' : 'replacement';
+      return mayHide && MATCH * this.claimsTo(gain, band, span).claimed < gain
+        ? 'unknown'
+        : 'replacement';
     }
     const cover = band.map((size) => {
-      const own = blocksOf(holding, [size]);
+      const own = blocksOf(holding, [size], span);
       return Math.min(this.oldFreesOf(size, span), own + 2 * Math.sqrt(own));
     });
     // Without old frees, only the blocks of another site can have made room, as when code is compiled.
@@ -195,16 +225,10 @@ export class Turnover {
       return mayHaveMoved ? 'unknown' : 'gain';
     }
 
-    const rivals = claims();
-    const claimed = sum([...rivals.values()]);
-    const gainers = rises ? explain(gain, rivals) : [];
-    const isInDoubt = [...rivals].some(
-      ([rival, count]) =>
-        !gainers.includes(rival) && gainers.some((gainer) => matches(count, blocksOf(gainer))),
-    );
-    if (gainers.length > 0 && !isInDoubt) {
+    const { claimed, gainers } = this.claimsTo(gain, band, span);
+    if (rises && gainers.size > 0) {
       if (blocks < Math.max(CLEAR_OF_SWINGS * swing, 2 * COUNT_ERROR * gain)) return 'unknown';
-      return gainers.includes(holding) ? 'gain' : 'replacement';
+      return gainers.has(holding) ? 'gain' : 'replacement';
     }
     if (!isFlat && freed < MOSTLY_REPLACED * claimed) return 'shared';
     if (rises) return 'unknown';
