@@ -12,7 +12,9 @@ local stream = require('ljprof.heap.stream')
 
 local K, OBJECT = layout.types, stream.operations.OBJECT
 
-local MOST_NEAR_PLACES, MOST_MET_TABLES = 8192, 2048
+local MOST_NEAR_PLACES = 8192
+-- A moment has no time for more tables of the middle size. If more have changed, they are read again only once.
+local FEW_TABLES = 1024
 -- A place may be as it was when it is looked at, and differ in the moment. So there are several of both.
 local MOMENTS, MOST_MOMENTS, LOOKS = 3, 8, 4
 local LOOK_MILLISECONDS, MOMENT_MILLISECONDS = 1, 4
@@ -113,7 +115,7 @@ return function(batch, tables, output, pace)
         -- Like a small place, one that has changed is read in every later moment, unless that would cost too much.
         local stays_changed = is_again[object] and not is_huge
         kept[object] = nil
-        if is_huge or middle_places.count < MOST_MET_TABLES and not tables.is_small(object) then
+        if is_huge or middle_places.count < FEW_TABLES and not tables.is_small(object) then
             met[layout.value_at(object)] = true
         end
         if type(aside) == 'number' then
@@ -138,9 +140,10 @@ return function(batch, tables, output, pace)
 
     -- `read_all` reads what `again` is given, by its rank from 1 to 3. Gives how many tables never stood still.
     function review.run(again, read_all)
-        local has_changes = false
+        local has_changes, large_count, is_crowded = false, 0, false
         local function again_large(kind, object)
-            is_again[object], has_changes = true, true
+            large_count, has_changes = large_count + 1, true
+            is_again[object] = large_count <= FEW_TABLES or nil
             again(1, kind, object)
         end
         -- A moment may have no time for all the threads of a busy server.
@@ -152,13 +155,19 @@ return function(batch, tables, output, pace)
         for count = 1, MOST_MOMENTS do
             for _ = 2, has_changes and LOOKS or 1 do
                 small_places.find_changed(ignore, pace.pause_at_times, true)
-                middle_places.find_changed(ignore, pace.pause, true)
+                if middle_places.count <= FEW_TABLES then
+                    middle_places.find_changed(ignore, pace.pause, true)
+                end
             end
             small_places.find_changed(again_small, pace.pause_at_times, true)
             -- As far as time allows, the larger tables are looked at in the moment itself.
             pace.next_slice()
             pace.prolong(LOOK_MILLISECONDS)
-            middle_places.find_changed(again_large, pace.pause)
+            if not is_crowded then
+                large_count = 0
+                middle_places.find_changed(again_large, pace.pause)
+                is_crowded = large_count > FEW_TABLES
+            end
             huge_places.find_changed(again_large, pace.pause)
             pace.prolong(MOMENT_MILLISECONDS)
             moment, unsettled, has_reserved, is_late = pace.slices, 0, false, false
