@@ -346,7 +346,7 @@ function serverTests(binary) {
     const { holders, stderr } = await record(server);
     for (const kind of ['arrays', 'maps', 'renewed', 'rotated', 'handed', 'queue']) {
       const [largest] = holders.filter(({ path }) => path.startsWith(`${kind}.`));
-      expectNear(largest.objects, 5000, 0.02);
+      expectNear(largest.objects, 5000, 0.01);
     }
     expect(stderr).not.toContain('kept changing');
   });
@@ -355,7 +355,7 @@ function serverTests(binary) {
     const server = await start('healthy.lua');
     const [before, after] = [await record(server), await record(server)];
     expect(holderAt(after, 'mail.backlog').holds).toBe('5,000 entries, each like {id, text}');
-    expect(run(['diff', before.file, after.file, '--fail-above', '32KiB']).status).toBe(0);
+    expect(run(['diff', before.file, after.file, '--fail-above', '16KiB']).status).toBe(0);
     expect(output(['folded', after.file])).not.toContain('main thread ended');
   });
 

@@ -72,6 +72,15 @@ test('a table that was read again counts as it was the last time', () => {
   expect(holdersOf(stream.table(2, 200, [4]).end())).toEqual({ map: 1200 });
 });
 
+test('a string at the address of a freed table holds nothing of that table', () => {
+  const stream = new HeapStream().globals(1, { map: 2 }).table(2, 100, [3]).table(3, 50, [4]);
+  stream
+    .table(4, 1000)
+    .table(2, 100, [3])
+    .numbers(Operation.String + 16 * 30);
+  expect(holdersOf(stream.end())).toEqual({ map: 130 });
+});
+
 test('a message stays with the registry if nothing else leads to its channel', () => {
   const stream = new HeapStream().globals(1, { inbox: 3 }).record(Operation.Root, 2, Root.Registry);
   stream.table(2, 0, [4, 6]).table(4, 1000).table(6, 2000, [5]);

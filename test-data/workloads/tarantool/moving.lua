@@ -9,35 +9,40 @@ local function record(id)
     return {id, id, id, id, id, id, id, id}
 end
 
-local function records(key_of)
+-- With a `shift` of a half, the keys are those of a map.
+local function records(shift)
     local list = {}
-    for id = 1, count do list[key_of and key_of(id) or id] = record(id) end
+    for id = 1, count do list[id + (shift or 0)] = record(id) end
     return list
 end
 
-local function pour(from, to)
-    for key, value in pairs(from) do to[key] = value end
+local function pour(from, to, shift)
+    for key = 1 + shift, count + shift do to[key] = from[key] end
     clear(from)
     return to
 end
 
-local function double_buffer(state, key_of)
-    state.front, state.back = records(key_of), {}
+local function double_buffer(state, shift)
+    state.front, state.back = records(shift), {}
     return function()
-        if next(state.front) then pour(state.front, state.back) else pour(state.back, state.front) end
+        if next(state.front) then pour(state.front, state.back, shift) else pour(state.back, state.front, shift) end
     end
 end
 
 -- Each fills its `state`, and gives the function that moves the records once.
-local kinds = {arrays = double_buffer}
+local kinds = {}
+
+function kinds.arrays(state)
+    return double_buffer(state, 0)
+end
 
 function kinds.maps(state)
-    return double_buffer(state, function(id) return id + 0.5 end)
+    return double_buffer(state, 0.5)
 end
 
 function kinds.renewed(state)
     state.batch = records()
-    return function() state.batch = pour(state.batch, {}) end
+    return function() state.batch = pour(state.batch, {}, 0) end
 end
 
 function kinds.rotated(state)

@@ -66,7 +66,7 @@ class GraphBuilder implements RecordSink {
     this.isFirstPiece = !isMore;
     this.name = NONE;
     this.upvalues = 0;
-    if (!isMore) this.edgeCount[node] = 0;
+    if (!isMore) this.edgeCount[node] = this.shape[node] = 0;
     if (this.isStoring) return;
     this.kind[node] = kind;
     this.size[node] = isMore ? this.size[node] : size;
@@ -74,7 +74,10 @@ class GraphBuilder implements RecordSink {
   }
 
   string(id: number, size: number): void {
-    if (!this.isStoring) this.setLeaf(this.ids.find(id), Kind.String, size);
+    const node = this.ids.find(id);
+    // It may have the address of an object that has been freed.
+    this.edgeCount[node] = this.shape[node] = 0;
+    if (!this.isStoring) this.setLeaf(node, Kind.String, size);
   }
 
   definition(kind: number, text: Uint8Array): void {

@@ -158,6 +158,13 @@ return function(anchors, pending, output)
         seen[word] = band(seen[word], bnot(lshift(1, place)))
     end
 
+    function batch.forget_all(pause)
+        for _, seen in ipairs(seen_in_page) do
+            ffi.fill(seen, IDS_IN_PAGE / 8)
+            pause()
+        end
+    end
+
     batch.set, batch.tuple_address, batch.operations, batch.kinds = set, tuple_address, operations, kinds
     batch.compiled = { tuple_address, place_of, set, prefetch, mark }
     return batch

@@ -20,6 +20,17 @@ return function()
         places.count = places.count + 1
     end
 
+    function places.each(visit, pause)
+        for _, segment in ipairs(segments) do
+            for index = 1, 2 * SEGMENT, 2 do
+                if segment[index] then
+                    visit((layout.address_of(segment[index])))
+                end
+            end
+            pause()
+        end
+    end
+
     -- Calls `found` with each that has changed. It leaves the list, unless it `stays` to count as changed from now on.
     function places.find_changed(found, pause, stays)
         for _, segment in ipairs(segments) do

@@ -25,10 +25,14 @@ local MOST_CHANGES, MOST_COPY_BYTES = 2, 16 * 1024 * 1024
 -- The review has fewer moments once it has written as much as the walk before it, and this much.
 local LEAST_OUTPUT_BYTES = 1024 * 1024
 
+-- If the walk has written no more than this, it is cheap to read again all that lies below a place that has changed.
+local MOST_RENEWED_BYTES = 8 * 1024 * 1024
+
 local function ignore() end
 
-return function(batch, tables, output, pace)
-    local review, copies = { is_near_roots = true, entries_gone = 0 }, new_copies()
+-- `exclude_own` keeps the walk out of what it must not read.
+return function(batch, tables, output, pace, exclude_own)
+    local review, copies = { is_near_roots = true, entries_gone = 0, unsettled = 0 }, new_copies()
     local small_places, middle_places, huge_places = new_places(), new_places(), new_places()
     local share = COPY_SHARE_OF_HEAP * 1024 * collectgarbage('count')
     local copy_bytes = math.min(math.max(LEAST_COPY_BYTES, share), MOST_COPY_BYTES)
@@ -40,6 +44,21 @@ return function(batch, tables, output, pace)
     local held_when_met = {}
     -- The slice of the last moment. Another follows if there is new room for copies, or if this one was too short.
     local moment, unsettled, has_reserved, is_late = nil, 0, false, false
+
+    -- The collector empties this when it may have freed an object that has been seen.
+    local uncollected = setmetatable({ {} }, { __mode = 'v' })
+
+    -- A new object at the address of a freed one would count as seen. So all is forgotten, but for the places.
+    local function renew(walked_bytes)
+        if not uncollected[1] and walked_bytes <= MOST_RENEWED_BYTES then
+            uncollected[1] = {}
+            batch.forget_all(pace.pause_at_times)
+            exclude_own()
+            for _, places in ipairs({ small_places, middle_places, huge_places }) do
+                places.each(batch.exclude, pace.pause)
+            end
+        end
+    end
 
     function review.is_in_moment()
         return moment == pace.slices
@@ -122,7 +141,8 @@ return function(batch, tables, output, pace)
             tables.read(object, after_piece, aside)
             return places.add(object, not stays_changed and fingerprints.of(K.TABLE, aside) or nil)
         elseif tables.is_small(object) or not tables.is_strong(object) then
-            return tables.read(object, after_piece)
+            review.unsettled = review.unsettled + (tables.read(object, after_piece) and 0 or 1)
+            return
         end
 
         is_late = is_late or (is_huge or stays_changed) and not aside
@@ -138,7 +158,8 @@ return function(batch, tables, output, pace)
         end
     end
 
-    -- `read_all` reads what `again` is given, by its rank from 1 to 3. Gives how many tables never stood still.
+    -- `read_all` reads what `again` is given, by its rank from 1 to 3. `unsettled` then counts the tables that never
+    -- stood still.
     function review.run(again, read_all)
         local has_changes, large_count, is_crowded = false, 0, false
         local function again_large(kind, object)
@@ -151,7 +172,8 @@ return function(batch, tables, output, pace)
             is_again[object], has_changes = true, true
             again(kind == K.THREAD and 3 or 2, kind, object)
         end
-        local most_output = output.size() + math.max(output.size(), LEAST_OUTPUT_BYTES)
+        local walked_bytes = output.size()
+        local most_output = walked_bytes + math.max(walked_bytes, LEAST_OUTPUT_BYTES)
         for count = 1, MOST_MOMENTS do
             for _ = 2, has_changes and LOOKS or 1 do
                 small_places.find_changed(ignore, pace.pause_at_times, true)
@@ -159,6 +181,7 @@ return function(batch, tables, output, pace)
                     middle_places.find_changed(ignore, pace.pause, true)
                 end
             end
+            renew(walked_bytes)
             small_places.find_changed(again_small, pace.pause_at_times, true)
             -- As far as time allows, the larger tables are looked at in the moment itself.
             pace.next_slice()
@@ -178,8 +201,7 @@ return function(batch, tables, output, pace)
                 break
             end
         end
-        moment = nil
-        return unsettled
+        moment, review.unsettled = nil, review.unsettled + unsettled
     end
 
     return review

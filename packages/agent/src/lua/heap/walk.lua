@@ -29,11 +29,16 @@ return function(system, options, output, own)
     local pause, stop_compiling = pace.pause, nil
 
     local function run()
-        batch.exclude(layout.address_of(coroutines.running()))
-        for _, value in ipairs(own) do
-            batch.exclude(layout.address_of(value))
-        end
         local list, main, finalizers = roots.find(system)
+        -- The finalizers come last, when the objects that they belong to are known.
+        local function exclude_own()
+            batch.exclude(layout.address_of(coroutines.running()))
+            for _, value in ipairs(own) do
+                batch.exclude(layout.address_of(value))
+            end
+            return finalizers and batch.exclude(finalizers)
+        end
+        exclude_own()
         local names = new_names(system, options, batch, output, pace.pause_at_times, pause)
         local prototypes = new_prototypes(batch, output, names, pace.pause_at_times)
         local read_thread = new_threads(anchors, batch, output, prototypes, main, not options.path, pause)
@@ -50,7 +55,7 @@ return function(system, options, output, own)
         local slots = anchors.slots(2)
         local huge_slot, deferred_slot = slots + layout.SLOT, slots + 2 * layout.SLOT
         local tables = new_tables(batch, scan, known, finalizers)
-        local review = new_review(batch, tables, output, pace)
+        local review = new_review(batch, tables, output, pace, exclude_own)
 
         local function read_deferred()
             local kind, object = deferred.pop_into(deferred_slot)
@@ -108,21 +113,18 @@ return function(system, options, output, own)
             anchors.publish()
         end
 
-        -- The finalizers come last, when the objects that they belong to are known.
-        if finalizers then
-            batch.exclude(finalizers)
-        end
         read_all()
+        local string_slots = roots.string_slots()
+        output.fact('freeStringSlots', string_slots and 4 * layout.reference * (string_slots - batch.strings))
         output.fact('entriesGone', review.entries_gone)
-        output.fact('unsettledTables', review.run(again, read_all))
+        review.run(again, read_all)
         if finalizers then
             batch.forget(finalizers)
             batch.add(O.ROOT, K.TABLE, finalizers, roots.FINALIZERS)
             batch.flush()
             read_all()
         end
-        local string_slots = roots.string_slots()
-        output.fact('freeStringSlots', string_slots and 4 * layout.reference * (string_slots - batch.strings))
+        output.fact('unsettledTables', review.unsettled)
     end
 
     local thread = coroutines.create(run)
