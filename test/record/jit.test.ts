@@ -19,6 +19,7 @@ const CAUSES = [
   ['usual_closure', 'cases.usual_closure', 'closure', /bytecode (51|FNEW)/],
   ['struct_by_value', 'cases.struct_by_value', 'ffi', /unsupported C function type/],
   ['nested_struct', 'cases.nested_struct', 'ffi', /unsupported C type conversion/],
+  ['tail_call', 'rounded', 'tail-call', /leaving loop in root trace/],
   ['caught_error', 'field_of', 'abort', /missing metamethod/],
   ['sparse_table', 'cases.sparse_table', 'abort', /mixed sparse/],
   ['too_long', 'too_long:0', 'abort', /trace too long/],
@@ -62,9 +63,9 @@ for (const binary of [...TARANTOOLS, 'luajit'])
         const isAbort = cause === 'abort';
         expect(found[0]).toMatchObject({ cause: isAbort ? 'abort' : cause, inferred: !isAbort });
         // The compiler keeps only where a failed trace started.
-        expect(aborts.map(([, start, , at = start]) => (isAbort ? start : at))).toContain(
-          found[0].at,
-        );
+        expect(
+          aborts.map(([, start, , at = start]) => (isAbort || cause === 'tail-call' ? start : at)),
+        ).toContain(found[0].at);
         if (cause === 'abort' || cause === 'ffi') expect(found[0].reason).toMatch(message);
       },
     );

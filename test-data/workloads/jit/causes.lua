@@ -224,6 +224,20 @@ function cases.finalizer(count)
     collectgarbage()
 end
 
+local function rounded(value)
+    value = (value * 33 + 7) % 1000003 % 999983 % 999979 % 999961 % 999959
+    return math.floor(value)
+end
+
+function cases.tail_call(count)
+    local value = 1
+    for _ = 1, count do
+        local _ = function() end
+        value = rounded(rounded(rounded(value)))
+    end
+    return value
+end
+
 function cases.compiled(count)
     local hash = 1
     for index = 1, count do

@@ -42,6 +42,11 @@ const CAUSES = new Map<string, Words>(
       'starts a function that takes `...`. LuaJIT compiles such a function only as part of its caller',
       'Give it fixed parameters, or get its caller compiled.',
     ],
+    'tail-call': [
+      'ends in a tail call',
+      'starts a function that ends in a tail call of a builtin. LuaJIT cannot compile such a function on its own',
+      'Put that call in parentheses, as in `return (tonumber(x))`.',
+    ],
     'jit-off': ['JIT off', 'starts a function for which the JIT is off', SWITCH_ON],
     'calls-jit-off': [
       'calls with JIT off',
@@ -97,7 +102,7 @@ const ABORTS = new Map<string, Words>(
     ],
     'JIT compilation disabled for function': [
       'calls with JIT off',
-      'calls a function for which the JIT is off',
+      'calls a function for which the JIT is off, or returns to one through a builtin',
       SWITCH_ON,
     ],
     'trace too long': [

@@ -2,7 +2,7 @@
 -- places. Those follow from the bytecode, and from what the samples show to have run and to have been called.
 --
 -- A `fn` is what `sightings.lua` keeps of a function. A blocker has a `cause`, the `fn` and `index` of the instruction
--- to blame, a `detail`, and `is_recorded` if the compiler itself says so. docs/recording-format.md lists the causes.
+-- to blame, a `detail`, and `is_recorded` if the compiler itself says so. docs/jit.md lists the causes.
 
 local OP = require('ljprof.sampler.jit.bytecode').OP
 
@@ -20,6 +20,8 @@ local HAS_CULPRIT = {
     ['JIT compilation disabled for function'] = true,
 }
 local IS_OF_FFI = { ['NYI: unsupported C type conversion'] = true, ['NYI: unsupported C function type'] = true }
+-- LuaJIT also says this of a function with no loop, if a builtin returns in its place.
+local LEAVES_LOOP = 'leaving loop in root trace'
 
 local function blocker(cause, fn, index, is_recorded, detail)
     return { cause = cause, fn = fn, index = index, is_recorded = is_recorded, detail = detail }
@@ -131,6 +133,7 @@ return function(target, global, state, messages, sightings)
         local use = IS_OF_FFI[reason] and only_use_of_ffi(fn, region)
         return found
             or use and blocker('ffi', fn, use, false, reason)
+            or reason == LEAVES_LOOP and region == fn.code.whole and blocker('tail-call', fn, region.head, false)
             or reason and blocker('abort', fn, region.head, true, reason)
             or fn.code:status_of(region) == 'blacklisted' and blocker('blacklisted', fn, region.head, true)
     end
