@@ -86,6 +86,7 @@ test("the collector's debt goes to the large allocations, and not to the code th
     { at: 'app.lua:4', samples: 10 },
   ]);
   expect(collector.find(({ kind }) => kind === 'allocation').samples).toBe(10);
+  expect(output(['folded', seen])).not.toMatch(/debt|large/);
   expect(output(['report', withLines('unseen.samples', '')])).toMatch(/40 .* no sample shows who/);
 });
 

@@ -27,12 +27,6 @@ export const NO_LUA_FRAMES = '[no Lua frames]';
 /** The frames inside this one are a finalizer's, which the collector called. */
 export const FINALIZER_FRAME = vm('[finalizer]');
 
-/** The collector is working off the debt of a large allocation, which other code may have made. */
-export const GC_DEBT_FRAME = vm('[gc debt]');
-
-/** The VM is filling a new block that is larger than one step of the collector pays for. */
-export const LARGE_ALLOCATION_FRAME = vm('[large allocation]');
-
 export function isFrame({ kind, name }: Frame, known: Frame): boolean {
   return kind === known.kind && name === known.name;
 }

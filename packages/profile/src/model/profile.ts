@@ -103,6 +103,11 @@ export interface RowTable {
   readonly fiber?: readonly string[];
   /** The request that the fiber served, such as `[call] checkout`, or `''`. Only the sampler records it. */
   readonly request?: readonly string[];
+  /**
+   * `large` where the VM was filling a block of over 1 KiB, `debt` where the collector worked for an earlier one, and
+   * otherwise `''`. Only the sampler records it.
+   */
+  readonly allocation?: readonly string[];
   /** The name of the recorded server, or `''`. Only a `.ljprof` recording has it. */
   readonly instance?: readonly string[];
   /**

@@ -1,12 +1,7 @@
 import { hasLuaFile, luaFrameName } from '../../model/frame-names';
 import { compareText } from '../../model/functions';
-import {
-  FINALIZER_FRAME,
-  GC_DEBT_FRAME,
-  isFrame,
-  LARGE_ALLOCATION_FRAME,
-} from '../../model/known-frames';
-import type { Frame, Profile } from '../../model/profile';
+import { FINALIZER_FRAME, isFrame } from '../../model/known-frames';
+import type { Profile } from '../../model/profile';
 import { isFromAgent, type Step, stepsOf } from './sampled-rows';
 
 /** The collector's time that one line of one request is to blame for. */
@@ -84,13 +79,12 @@ export function collectorWork(profile: Profile): CollectorWork[] | undefined {
   values.samples?.forEach((samples, row) => {
     if (samples === 0) return;
     const steps = [...stepsOf(profile, row)];
-    const indexOf = (known: Frame): number =>
-      steps.findLastIndex(({ frame }) => isFrame(frame, known));
-    const [finalizer, request] = [indexOf(FINALIZER_FRAME), rows.request?.[row]];
+    const finalizer = steps.findLastIndex(({ frame }) => isFrame(frame, FINALIZER_FRAME));
+    const [request, allocation] = [rows.request?.[row], rows.allocation?.[row]];
     if (finalizer >= 0) add(found, finalizerOf(steps.slice(0, finalizer)), samples);
-    else if (indexOf(GC_DEBT_FRAME) >= 0) debt += samples;
+    else if (allocation === 'debt') debt += samples;
     else if (rows.state?.[row] === 'GC') add(found, allocatorOf(steps, request), samples);
-    else if (indexOf(LARGE_ALLOCATION_FRAME) >= 0)
+    else if (allocation === 'large')
       add(sightings, { ...allocatorOf(steps, request), kind: 'large' }, samples);
   });
   for (const { samples, ...culprit } of shareDebt(debt, [...sightings.values()]))

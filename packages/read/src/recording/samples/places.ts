@@ -33,6 +33,12 @@ const NAMED_KINDS: Readonly<Record<string, FrameKind>> = {
   request: 'group',
 };
 
+/** These markers become a label, so that they take no time from the function that runs. */
+const ALLOCATION_MARKERS = new Map([
+  ['[gc debt]', 'debt'],
+  ['[large allocation]', 'large'],
+]);
+
 const LEFT_OUT_ID = '0';
 const NO_FIBER_ID = '0';
 const PLACE_IN_VERSION_1 =
@@ -63,6 +69,7 @@ export class Places {
   readonly rows = new RowBuilder(['samples']);
   private readonly chunks = new Map<string, Chunk>();
   private readonly defined = new Map<string, DefinedFrame>();
+  private readonly allocations = new Map<string, string>();
   private readonly fibers = new Map([[NO_FIBER_ID, '']]);
   private readonly rowsOfStacks = new Map<string, number>();
   private readonly rowsOffCpu = new Set<number>();
@@ -96,6 +103,8 @@ export class Places {
       return place ? add(this.rowsOfStacks, id, place.row) : false;
     }
     if (kind === 'fiber') return add(this.fibers, id, maskFiberName(unescapeText(text)));
+    const allocation = kind === 'marker' && ALLOCATION_MARKERS.get(text);
+    if (allocation) return add(this.allocations, id, allocation);
     const [, chunkId, first, line = 0] = (kind === 'function' && FUNCTION.exec(text)) || [];
     const chunk = this.chunks.get(chunkId ?? '');
     const frame =
@@ -148,12 +157,18 @@ export class Places {
     if (!meaning || fiber === undefined) return undefined;
     const ids = fields.frames.split(' ', MOST_FRAMES_IN_SAMPLE + 1);
     if (ids.length > MOST_FRAMES_IN_SAMPLE) return undefined;
-    if (!ids.every((id) => id === LEFT_OUT_ID || this.defined.has(id))) return undefined;
+    const isKnown = (id: string): boolean => this.defined.has(id) || this.allocations.has(id);
+    if (!ids.every((id) => id === LEFT_OUT_ID || isKnown(id))) return undefined;
 
     const leftOut = (): DefinedFrame => ({
       index: this.frames.intern({ kind: 'vm', name: LEFT_OUT }),
     });
-    const locations = ids.reverse().map((id) => this.defined.get(id) ?? leftOut());
+    const allocation = ids.map((id) => this.allocations.get(id)).find(Boolean);
+    const locations = ids
+      .filter((id) => !this.allocations.has(id))
+      .reverse()
+      .map((id) => this.defined.get(id) ?? leftOut());
+    if (locations.length === 0) return undefined;
     const frames = locations.map(({ index }) => this.frames.frames[index]);
     const innermost = frames.findLastIndex(({ kind }) => kind === 'lua');
     // Version 1 has a line for the innermost function alone.
@@ -166,7 +181,7 @@ export class Places {
     );
     if (this.version === 1 && meaning.leafInVersion1)
       stack = this.extend(stack, meaning.leafInVersion1);
-    const labels = { state: meaning.state, line, fiber, request };
+    const labels = { state: meaning.state, line, fiber, request, allocation };
     const row = this.rows.row(stack, labels);
     if (isOffCpu({ stack: frames })) this.rowsOffCpu.add(row);
     return { row, fiber, held: fields.held === '1' };
