@@ -11,7 +11,7 @@ import { Regions } from './regions';
 import { Evidence, Sites } from './sites';
 import { Tallies, Tally } from './tallies';
 import { totals } from './totals';
-import { placeOf, SIZES, Turnover } from './turnover';
+import { SIZES, Turnover } from './turnover';
 
 /** V8 optimizes WebAssembly only between calls, so one long call would run slowly to its end. */
 const SLOTS_IN_A_CALL: u32 = 64;
@@ -40,10 +40,12 @@ export const PERIODS = <u32>((CENSUS_BYTES - offsetof<Census>()) / 4) - SIZES;
 /** The latest births that two whole sweeps, and that one, have looked at. */
 let horizon: f64 = 0;
 let nearHorizon: f64 = 0;
+let periodsInByte: f64 = 0;
 
 export function startCensus(twoSweeps: f64, oneSweep: f64): void {
   horizon = twoSweeps;
   nearHorizon = oneSweep;
+  periodsInByte = <f64>PERIODS / totals.allocatedBytes;
   for (let index: u32 = 0; index < Tallies.count; index++) {
     const tally = Tallies.at(index);
     if (tally.liveBlocks > 0) Sites.evidenceOf(tally.site).liveBlocks += <u32>tally.liveBlocks;
@@ -58,18 +60,19 @@ class Count {
       site.census = take(CENSUS_BYTES);
     }
     const census = changetype<Census>(site.census);
-    const period = integerOf(floor((birth * <f64>PERIODS) / totals.allocatedBytes));
+    const period = integerOf(floor(birth * periodsInByte));
     const count = site.census + offsetof<Census>() + 4 * min(PERIODS - 1, period);
     store<u32>(count, load<u32>(count) + 1);
     if (isInDoubt) return;
     if (birth > nearHorizon) return;
     Amount.add(site.census + offsetof<Census>('sparedBytes'), Amount.ofBlock(size));
     census.pointers += (<u32>(size === 16)) | (<u32>(size === 24));
-    const ofSize = site.census + offsetof<Census>() + 4 * (PERIODS + placeOf(size));
+    const ofSize = site.census + offsetof<Census>() + 4 * (PERIODS + Turnover.placeOf(size));
     store<u32>(ofSize, load<u32>(ofSize) + 1);
     if (birth > horizon) return;
     census.survivedBytes += size;
-    census.largestSurvivor = max(census.largestSurvivor, size);
+    // `max` of floats has a branch for equal ones, which sizes often are.
+    if (size > census.largestSurvivor) census.largestSurvivor = size;
   }
 
   @inline static inTally(tally: Tally, size: f64, birth: f64): void {
@@ -84,7 +87,7 @@ function countAnyBlock(entry: Entry): void {
   const note = changetype<Note>(LiveHeap.note);
   const hasGrown = LiveHeap.note !== 0 && note.doublings > 0;
   const isInDoubt = Gaps.isInDoubt(hasGrown ? note.growth(0).time : entry.birth);
-  Turnover.spared(LiveHeap.size, entry.birth);
+  Turnover.spared(Turnover.placeOf(LiveHeap.size), entry.birth);
   if (!isInDoubt) Count.inTally(tally, LiveHeap.size, entry.birth);
   if (!hasGrown)
     Count.inCensus(Sites.evidenceOf(tally.site), LiveHeap.size, entry.birth, isInDoubt);
@@ -106,7 +109,7 @@ export function countSurvivors(first: u32): u32 {
       const tally = Tallies.at(entry.tally);
       const size = entry.size;
       const birth = <f64>entry.birth;
-      Turnover.spared(size, birth);
+      Turnover.spared(Turnover.placeOf(size), birth);
       Count.inTally(tally, size, birth);
       Count.inCensus(Sites.evidenceOf(tally.site), size, birth, false);
     }

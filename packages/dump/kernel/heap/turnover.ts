@@ -19,32 +19,25 @@ export class Account {
   /** The blocks that it freed: those from before the recording, and new ones that it had once spared. */
   oldFrees: i32;
   sparedFrees: i32;
+
+  @inline static at(page: u32, place: u32): Account {
+    return changetype<Account>(PAGES + page * PAGE_BYTES + place * offsetof<Account>());
+  }
 }
 
 const PAGE_BYTES = <u32>(SIZES * offsetof<Account>());
 /** A page has an `Account` for each size, and ends with the sweep that began at its time. */
 export const PAGES = memory.data(<i32>(MOST_PAGES * PAGE_BYTES), 8);
-export const PAGE_TIMES = memory.data(<i32>(MOST_PAGES * 8), 8);
+/** Each is an `f32`, as a birth is. A page that has not begun has 0. */
+export const PAGE_TIMES = memory.data(<i32>(MOST_PAGES * 4), 16);
 let pages: u32 = 0;
 
 export function pageCount(): u32 {
   return pages;
 }
 
-export function placeOf(size: f64): u32 {
-  if (size < <f64>(8 * SMALL_SIZES)) return integerOf(size) / 8;
-  const quarterOctaves = <u32>(
-    ((reinterpret<u64>(size) - reinterpret<u64>(8.0 * SMALL_SIZES)) >> 50)
-  );
-  return min(SMALL_SIZES + quarterOctaves, SIZES - 1);
-}
-
-function timeOf(page: u32): f64 {
-  return load<f64>(PAGE_TIMES + 8 * page);
-}
-
-function accountOf(page: u32, size: f64): Account {
-  return changetype<Account>(PAGES + page * PAGE_BYTES + placeOf(size) * offsetof<Account>());
+function timeOf(page: u32): f32 {
+  return load<f32>(PAGE_TIMES + 4 * page);
 }
 
 /** Joins the two pages that cover the least time. */
@@ -57,35 +50,55 @@ function makeRoom(): void {
     store<i32>(at + PAGE_BYTES, load<i32>(at) + load<i32>(at + PAGE_BYTES));
   const later = --pages - first;
   memory.copy(start, start + PAGE_BYTES, later * PAGE_BYTES);
-  memory.copy(PAGE_TIMES + 8 * first, PAGE_TIMES + 8 * (first + 1), 8 * later);
+  memory.copy(PAGE_TIMES + 4 * first, PAGE_TIMES + 4 * (first + 1), 4 * later);
   memory.fill(PAGES + pages * PAGE_BYTES, 0, PAGE_BYTES);
 }
 
 export class Turnover {
+  @inline static placeOf(size: f64): u32 {
+    if (size < <f64>(8 * SMALL_SIZES)) return integerOf(size) / 8;
+    const quarterOctaves = <u32>(
+      ((reinterpret<u64>(size) - reinterpret<u64>(8.0 * SMALL_SIZES)) >> 50)
+    );
+    return min(SMALL_SIZES + quarterOctaves, SIZES - 1);
+  }
+
   static sweepBegan(now: f64): void {
     if (pages === MOST_PAGES) makeRoom();
-    store<f64>(PAGE_TIMES + 8 * pages++, now);
+    store<f32>(PAGE_TIMES + 4 * pages++, <f32>now);
   }
 
   /** The first sweep frees what was garbage already when the recording began. */
   @inline static oldBlockFreed(size: f64): void {
     if (pages < 2) return;
-    const account = accountOf(pages - 1, size);
+    const account = Account.at(pages - 1, Turnover.placeOf(size));
     account.gained--;
     account.oldFrees += <i32>(size > LARGEST_POINTER || pages > 2);
   }
 
   /** Enters a block on the page of the first sweep that spared it. */
-  static spared(size: f64, birth: f64): void {
-    let page = pages;
-    while (page > 0 && timeOf(page - 1) > birth) page--;
-    if (page < pages) accountOf(page, size).gained++;
+  @inline static spared(place: u32, birth: f64): void {
+    // All pages are compared at once, since births come in no order that a processor could predict.
+    const born = f32x4.splat(<f32>birth);
+    const areLater = i8x16.narrow_i16x8_s(
+      i16x8.narrow_i32x4_s(
+        f32x4.gt(v128.load(PAGE_TIMES), born),
+        f32x4.gt(v128.load(PAGE_TIMES, 16), born),
+      ),
+      i16x8.narrow_i32x4_s(
+        f32x4.gt(v128.load(PAGE_TIMES, 32), born),
+        f32x4.gt(v128.load(PAGE_TIMES, 48), born),
+      ),
+    );
+    const laterPages = i8x16.bitmask(areLater);
+    if (laterPages !== 0) Account.at(ctz(laterPages), place).gained++;
   }
 
-  static sparedBlockDied(size: f64, birth: f64): void {
+  @inline static sparedBlockDied(size: f64, birth: f64): void {
     if (pages === 0) return;
-    Turnover.spared(size, birth);
-    const account = accountOf(pages - 1, size);
+    const place = Turnover.placeOf(size);
+    Turnover.spared(place, birth);
+    const account = Account.at(pages - 1, place);
     account.gained--;
     account.sparedFrees++;
   }

@@ -156,15 +156,16 @@ export class HeapAnalysis {
       callsOf(kernel, evidence),
       ownerless.flatMap(({ place }) => place.sites),
     );
-    const birthOrder = new BirthOrder(cases, this.sweeps.now);
-    this.onCountedBlock = (site, size, birth): void => {
-      callers.add(site, birth);
-      birthOrder.add(site, size, birth);
-    };
     let blocks: OrderedBlocks | undefined;
     const listBlocks = (): OrderedBlocks => {
-      if (!blocks) walk(kernel.listSpared);
-      return (blocks ??= birthOrder.finish());
+      if (blocks) return blocks;
+      const birthOrder = new BirthOrder(cases, this.sweeps.now);
+      this.onCountedBlock = (site, size, birth): void => {
+        callers.add(site, birth);
+        birthOrder.add(site, size, birth);
+      };
+      walk(kernel.listSpared);
+      return (blocks = birthOrder.finish());
     };
     if (ownerless.length > 0) listBlocks();
     const traced = cases.map((accused) => {

@@ -51,8 +51,8 @@ export function booksOf(kernel: HeapKernel, { now, endsWithCollection, doubts }:
   const [sizes, small] = [kernel.SIZES.value, kernel.SMALL_SIZES.value];
   const end = endsWithCollection ? now : kernel.lastWholeSweepStart();
   const times = [
-    ...new Float64Array(kernel.memory.buffer, kernel.PAGE_TIMES.value, kernel.pageCount()),
-  ].filter((time) => time <= end);
+    ...new Float32Array(kernel.memory.buffer, kernel.PAGE_TIMES.value, kernel.pageCount()),
+  ].filter((time) => time <= Math.fround(end));
   const accounts = new Records(kernel, kernel.PAGES.value, AccountSize.Bytes);
   const seriesOf = (field: AccountField, size: number): number[] => {
     let total = 0;
@@ -119,6 +119,20 @@ export function grownBlockAt(kernel: HeapKernel, address: number, birth: number)
   };
 }
 
+/** What follows some censuses, added up: a count for each period, and then one for each size. */
+function columnsOf({ memory, PERIODS, SIZES }: HeapKernel, addresses: readonly number[]): number[] {
+  const length = PERIODS.value + SIZES.value;
+  return addresses
+    .map((address) => [...new Uint32Array(memory.buffer, address + CensusSize.Bytes, length)])
+    .reduce((sums, counts) => sums.map((sum, at) => sum + counts[at]));
+}
+
+function nonZeroByIndex(counts: readonly number[]): Map<number, number> {
+  const byIndex = new Map<number, number>();
+  counts.forEach((count, index) => count > 0 && byIndex.set(index, count));
+  return byIndex;
+}
+
 /** Reads the censuses that `countSurvivors` took. */
 export class Censuses {
   readonly periods: Periods;
@@ -126,7 +140,6 @@ export class Censuses {
   private readonly sound: number[];
   private readonly every: number[];
   private readonly sites: Records;
-  private readonly sizeCount: number;
 
   constructor(
     private readonly kernel: HeapKernel,
@@ -135,7 +148,6 @@ export class Censuses {
     points: readonly Point[],
   ) {
     this.sites = new Records(kernel, evidenceAddress, EvidenceSize.Bytes);
-    this.sizeCount = kernel.SIZES.value;
     const all = kernel.PERIODS.value;
     const startOf = (period: number): number => (period * sweeps.now) / all;
     this.every = Array.from({ length: all }, (_, period) => period);
@@ -182,10 +194,9 @@ export class Censuses {
   of(sites: readonly number[], shortLivedBlocks: number): Census | undefined {
     const ofSites = (field: EvidenceField): number[] =>
       sites.map((site) => this.sites.integer(field, site));
-    const records = ofSites(EvidenceField.Census)
-      .filter(Boolean)
-      .map((address) => new Records(this.kernel, address));
-    if (records.length === 0) return undefined;
+    const addresses = ofSites(EvidenceField.Census).filter(Boolean);
+    if (addresses.length === 0) return undefined;
+    const records = addresses.map((address) => new Records(this.kernel, address));
     const sum = (values: number[]): number => values.reduce((a, b) => a + b);
     const total = (field: CensusField): number =>
       sum(records.map((record) => record.double(field)));
@@ -197,18 +208,10 @@ export class Censuses {
       total(CensusField.SparedBytes),
       total(CensusField.SparedBlocks),
     ];
-    const counts = this.every.map((period) =>
-      sum(records.map((record) => record.integer(CensusSize.Ints + period))),
-    );
-    const sizes = new Map<number, number>();
-    for (const record of records) {
-      for (let size = 0; size < this.sizeCount; size++) {
-        const count = record.integer(CensusSize.Ints + this.every.length + size);
-        if (count > 0) sizes.set(size, (sizes.get(size) ?? 0) + count);
-      }
-    }
+    const columns = columnsOf(this.kernel, addresses);
+    const counts = columns.slice(0, this.every.length);
     return {
-      sizes,
+      sizes: nonZeroByIndex(columns.slice(this.every.length)),
       counts: this.sound.map((period) => counts[period]),
       countsWithDoubtful: counts,
       survivedBytes,

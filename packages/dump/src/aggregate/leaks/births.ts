@@ -71,9 +71,11 @@ export function sharesBornBy(
   { countsWithDoubtful: counts }: Births,
   times: readonly number[],
 ): number[] {
+  let [period, before] = [0, 0];
   const born = times.map((time) => {
-    const period = Math.floor(time * counts.length);
-    return sum(counts.slice(0, period)) + (counts[period] ?? 0) * (time * counts.length - period);
+    const end = time * counts.length;
+    while (period + 1 <= end && period < counts.length) before += counts[period++];
+    return before + (counts[period] ?? 0) * (end - period);
   });
   return born.map((count) => count / (born[born.length - 1] || 1));
 }
@@ -89,13 +91,12 @@ function onsetOf(counts: readonly number[]): number {
 
 /** Whether the silence at the end is far longer than any before it. */
 function hasStopped(counts: readonly number[]): boolean {
-  const pauses = counts
-    .map((count) => (count > 0 ? 'x' : ' '))
-    .join('')
-    .split('x')
-    .map(({ length }) => length);
-  const last = pauses.pop() as number;
-  return last > Math.max(2 * Math.max(0, ...pauses) + 2, counts.length / 20);
+  let [pause, longest] = [0, 0];
+  for (const count of counts) {
+    if (count > 0) longest = Math.max(longest, pause);
+    pause = count > 0 ? 0 : pause + 1;
+  }
+  return pause > Math.max(2 * longest + 2, counts.length / 20);
 }
 
 /** Whether some later period had about as many births as the first ones, after a silence. */

@@ -26,6 +26,11 @@ class Groups {
     });
   }
 
+  /** Then no two may join, which saves comparing each pair. */
+  get haveEachTheirOwnFile(): boolean {
+    return new Set(this.owners.flatMap((owner) => owner?.file ?? [])).size === this.owners.length;
+  }
+
   haveOneKeeper(a: number, b: number): boolean {
     const [first, second] = [this.members[a].keeper, this.members[b].keeper];
     if (!first || !second) return false;
@@ -89,7 +94,7 @@ function findGroups(
     const member = all.find(isPutIn) ?? all.find(isNear);
     if (member !== undefined) groups.join(table, member);
   });
-  if (all.length > MOST_COMPARED) return groups.ofMember;
+  if (all.length > MOST_COMPARED || groups.haveEachTheirOwnFile) return groups.ofMember;
 
   const joinIfTogether = (a: number, b: number): void => {
     if (groups.mayJoin(a, b) && areBornTogether(blocks(), a, b)) groups.join(a, b);

@@ -87,8 +87,13 @@ const gainOf = (series: readonly number[], [start, end]: Span): number =>
 /** How far a series strays from one that rises in step with a clock. */
 function swingOf(series: readonly number[], clock: readonly number[], span: Span): number {
   const rate = gainOf(series, span) / (gainOf(clock, span) || 1);
-  const strays = series.map((value, at) => value - rate * clock[at]).slice(span[0], span[1] + 1);
-  return Math.max(...strays) - Math.min(...strays);
+  let [least, most] = [Infinity, -Infinity];
+  for (let at = span[0]; at <= span[1]; at++) {
+    const stray = series[at] - rate * clock[at];
+    least = Math.min(least, stray);
+    most = Math.max(most, stray);
+  }
+  return most - least;
 }
 
 const blocksOf = ({ born, sizes }: Holding, band: readonly number[], span: Span): number =>
@@ -119,6 +124,7 @@ function explain(gain: number, claims: ReadonlyMap<Holding, number>): Set<Holdin
 export class Turnover {
   /** For each size, the sites whose blocks were not seen to die. */
   private readonly claimants = new Map<number, Holding[]>();
+  private readonly gains = new Map<string, readonly number[]>();
   private readonly claims = new Map<string, Claims>();
 
   constructor(
@@ -158,6 +164,7 @@ export class Turnover {
     const { oldFrees, sparedFrees } = this.books.sizes[size];
     const [start, end] = span;
     const all = gainOf(oldFrees, span);
+    if (all === 0) return 0;
     const lateSpan: Span = [times.filter((time) => time <= times[end] / 2).length - 1, end];
     if (lateSpan[0] <= start || gainOf(times, lateSpan) < LEAST_LATE_SHARE) return all;
     // All tables have one size, so a cache that has long since turned over must not excuse a leak. Where
@@ -167,10 +174,21 @@ export class Turnover {
     return Math.min(all, Math.max(atLateRate, all - gainOf(sparedFrees, span)));
   }
 
+  /** Many sites have the same sizes. */
+  private gainedIn(band: readonly number[]): readonly number[] {
+    const { times, sizes } = this.books;
+    const key = band.join();
+    const counts =
+      this.gains.get(key) ??
+      times.map((_, sweep) => sum(band.map((size) => sizes[size].gained[sweep])));
+    this.gains.set(key, counts);
+    return counts;
+  }
+
   /** The course of the count of all blocks of some sizes, since a site began to keep its own. */
   private countOf({ born, turnsOver }: Holding, band: readonly number[]): Count {
     const { times, sizes, lastUsual, isDamaged } = this.books;
-    const counts = times.map((_, sweep) => sum(band.map((size) => sizes[size].gained[sweep])));
+    const counts = this.gainedIn(band);
     // A forced cycle spares less garbage than the others, so it is left out where enough remain. The
     // profiler's buffer forces one at the very start.
     const first = Number(times.length > 3 && times[0] < times[1] / 4 && counts[1] >= 0);
@@ -216,7 +234,7 @@ export class Turnover {
         : 'replacement';
     }
     const cover = band.map((size) => {
-      const own = blocksOf(holding, [size], span);
+      const own = gainOf(holding.born, span) * (holding.sizes.get(size) ?? 0);
       return Math.min(this.oldFreesOf(size, span), own + 2 * Math.sqrt(own));
     });
     // Without old frees, only the blocks of another site can have made room, as when code is compiled.
