@@ -91,15 +91,18 @@ export interface SuspectSite {
 /**
  * - `turnover`: its blocks pile up, but may only replace older ones of their size.
  * - `old-table`: a table from before the recording grew there, too seldom to show a rate.
+ * - `slowing`: it gains ever less, but has not been seen to stop.
  * - `unclear`: it gained much in some other way.
  */
-export type SiteDoubt = 'turnover' | 'old-table' | 'unclear';
+export type SiteDoubt = 'turnover' | 'old-table' | 'slowing' | 'unclear';
 
 /** A site that could be neither suspected nor cleared. */
 export interface UndecidedSite {
   /** An index into `Profile.frames`. */
   readonly frame: number;
   readonly doubt: SiteDoubt;
+  /** The last size of a string that is appended to, of which no copy survives. */
+  readonly stringBytes?: number;
 }
 
 /** What is known of leaks. Unlike `Profile.heap`, it outlasts a merge. */

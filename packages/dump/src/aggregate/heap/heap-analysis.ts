@@ -138,8 +138,8 @@ export class HeapAnalysis {
       leaks: {
         recordings: [verdictOn(name, sweeps)],
         suspects: this.traceSuspects(cases, evidence),
-        undecided: judgements.flatMap(({ doubt }, at) =>
-          doubt ? { frame: places[at].sites[0], doubt } : [],
+        undecided: judgements.flatMap(({ doubt, stringBytes }, at) =>
+          doubt ? { frame: places[at].sites[0], doubt, ...(stringBytes && { stringBytes }) } : [],
         ),
       },
     };

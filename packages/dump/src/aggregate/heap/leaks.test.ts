@@ -330,6 +330,48 @@ test.each([
   ]);
 });
 
+describe('a site that gains ever less', () => {
+  /** `rateAt` is in entries for each step, at a share of the recording. */
+  function leaksAt(rateAt, add) {
+    const vm = new SimulatedVm(300_000);
+    for (let step = 0, due = 0; step < 10_000; step++) {
+      vm.allocate(GARBAGE, 1000, { isDead: true });
+      for (due += rateAt(step / 10_000); due >= 1; due--) add(vm);
+    }
+    const { conclusive, suspects, growth = [] } = findLeaks(aggregate([vm.stop()]));
+    return [conclusive, suspects, ...growth.map(({ evidence }) => evidence)];
+  }
+  const addBlock = (size) => (vm) => vm.allocate(LEAK, size);
+  const append = () => {
+    let text = { size: 128 };
+    return (vm) => {
+      text.isDead = true;
+      text = vm.allocate(LEAK, text.size + 4);
+    };
+  };
+
+  test.each([
+    ['slows as the heap grows', (time) => 0.1 / Math.sqrt(time + 0.01), addBlock(64)],
+    ['falls with the traffic', (time) => 0.3 * (1 - 0.9 * time), addBlock(64)],
+    ['drops to a trickle', (time) => (time < 0.4 ? 0.5 : 0.01), addBlock(64)],
+    ['is of a few large blocks', (time) => (time < 0.1 ? 0.015 : 0.001), addBlock(4000)],
+    ['is of a string', (time) => (time < 0.4 ? 0.1 : 0.015), append()],
+  ])('is not cleared if it goes on: a leak that %s', (_, rateAt, add) => {
+    expect(leaksAt(rateAt, add)).toEqual([
+      false,
+      [],
+      expect.stringMatching(/^app\.lua:3 .* was still gaining at the end/),
+    ]);
+  });
+
+  test.each([
+    ['by random keys', (time) => Math.exp(-5 * time)],
+    ['ever more slowly, up to its bound', (time) => Math.max(0, 0.75 - time)],
+  ])('is cleared as a cache that has filled %s', (_, rateAt) => {
+    expect(leaksAt(rateAt, addBlock(64))).toEqual([true, []]);
+  });
+});
+
 test('a table that is a suspect counts the blocks that its line keeps', () => {
   const vm = new SimulatedVm(100_000);
   const array = vm.allocate(LEAK, 24);

@@ -34,7 +34,9 @@ export type Course =
 
 const UNKNOWN: Course = { kind: 'unknown' };
 const LEVELLED: Course = { kind: 'levelled' };
-const SLOWING: Course = { kind: 'levelled', note: 'slowing' };
+const FILLED: Course = { kind: 'levelled', note: 'slowing' };
+/** It still gains, though ever less: a cache that is filling, or a leak whose rate falls. */
+export const SLOWING: Course = { kind: 'unknown', note: 'slowing' };
 export const TURNOVER: Course = { kind: 'levelled', note: 'turnover' };
 
 /** Code that runs for the first time keeps a few constants, whenever that is. */
@@ -51,6 +53,9 @@ const FEWEST_YOUNG_PERIODS = 2;
 const LEAST_SHARE_GROWING = 0.2;
 /** This share of a site's first blocks may be strays from before its growth began. */
 const STRAYS = 0.05;
+/** A filling cache gains at most this share of what it did a quarter before, and in the end of what it did at first. */
+const FILLING_RATIO = 0.6;
+const FILLED_RATIO = 0.05;
 
 const sum = (values: readonly number[]): number => values.reduce((a, b) => a + b, 0);
 
@@ -117,6 +122,12 @@ function isSlowing(counts: readonly number[], allocations: readonly number[]): b
   });
 }
 
+/** Whether the gain fell all the way, and to next to nothing. That of a leak settles at a lower rate. */
+function hasDiedAway(counts: readonly number[]): boolean {
+  const [a, b, c, d] = partsOf(counts, 4);
+  return Math.max(b / a, c / b, d / c) < FILLING_RATIO && d < FILLED_RATIO * a;
+}
+
 /** Blocks die at every age. It is a leak too only if as many are left of the oldest as of later ones. */
 function hasLostItsOldest(counts: readonly number[]): boolean {
   const [a, b, c, d] = partsOf(counts, 8);
@@ -138,12 +149,18 @@ function courseOfSurvivors(births: Births, periods: Periods): Course {
   const onset = onsetOf(counts);
   const active = counts.slice(onset);
   const [first, second, third, last] = partsOf(active, 4);
+  const toEnd = births.counts.slice(onset);
+  const endsInStrays = last < FEW && last * births.meanSize < LEAST_BYTES;
   const slows =
     total >= 4 * FEW &&
     second > 0 &&
     isSlowing(active, periods.allocations.slice(onset, periods.judged));
-  if (slows && last > 0) return SLOWING;
-  if (hasStopped(births.counts.slice(onset))) return LEVELLED;
+  // Garbage can only add to the periods that were not judged, so they can show that a cache is full.
+  if (slows && last > 0)
+    return endsInStrays || hasStopped(toEnd) || [active, toEnd].some(hasDiedAway)
+      ? FILLED
+      : SLOWING;
+  if (hasStopped(toEnd)) return LEVELLED;
   if (active.length < FEWEST_PERIODS) return UNKNOWN;
   // The silence is no longer than those before it, so the next burst may be still to come.
   if (last === 0 && isInBursts(active)) return UNKNOWN;
@@ -154,7 +171,8 @@ function courseOfSurvivors(births: Births, periods: Periods): Course {
     later >= FEWEST_BLOCKS ||
     (later >= FEWEST_LARGE_BLOCKS && later * births.meanSize >= LEAST_BYTES);
   const isSpread = active.filter(Boolean).length >= FEWEST_PERIODS && second + third > 0;
-  if (first > 3 * last && last < FEW) return LEVELLED;
+  if (first > 3 * last && last < FEW)
+    return endsInStrays || !isSpread || hasDiedAway(active) ? LEVELLED : SLOWING;
   if (!isEnough || !isSpread) return UNKNOWN;
   const isYoung = active.length < LEAST_SHARE_GROWING * periods.all && onset > periods.judged / 2;
   if (isYoung && total < fewestYoung(births)) return UNKNOWN;
@@ -181,7 +199,7 @@ export function courseOf(births: Births, periods: Periods): Course {
     periods.withDoubtful &&
     courseOfSurvivors({ ...births, counts: births.countsWithDoubtful }, periods.withDoubtful);
   const course = courseOfSurvivors(births, periods);
-  if (doubtful?.kind === 'levelled' && 'from' in course) return doubtful;
+  if ((doubtful?.kind === 'levelled' || doubtful === SLOWING) && 'from' in course) return doubtful;
   if ('from' in course || course.note) return course;
   return courseOfSpared(births, periods) ?? course;
 }

@@ -7,7 +7,15 @@ import {
   type SuspectSite,
   type Trend,
 } from '@ljprof/profile';
-import { type Births, type Course, courseOf, type Periods, sharesBornBy, TURNOVER } from './births';
+import {
+  type Births,
+  type Course,
+  courseOf,
+  type Periods,
+  sharesBornBy,
+  SLOWING,
+  TURNOVER,
+} from './births';
 import { type GrownBlock, growsSteadily, mayGrowOn, vmPartOf } from './grown-blocks';
 import { areInOneFunction, findKeepers, type Keeper, sitesPutIn } from './keepers';
 import type { Rise } from './rising-sizes';
@@ -50,6 +58,8 @@ export interface Judgement {
   readonly suspect?: SuspectSite;
   /** Why it is not cleared, though it is no suspect. */
   readonly doubt?: SiteDoubt;
+  /** Of a string in doubt, which leaves no survivor. */
+  readonly stringBytes?: number;
 }
 
 /** A suspect, with the sites that it stands for. */
@@ -91,6 +101,10 @@ const sizeOf = (blocks: readonly GrownBlock[]): number =>
   blocks.reduce((sum, { size }) => sum + size, 0);
 
 const unclearIf = (isSo: boolean): SiteDoubt | undefined => (isSo ? 'unclear' : undefined);
+
+/** A string's latest copy must be kept. */
+const keptRiseOf = ({ rise, liveBytes }: JudgedSite): Rise | undefined =>
+  rise && liveBytes >= rise.last.size ? rise : undefined;
 
 export class Judge {
   private readonly keepers: Map<number, Keeper>;
@@ -168,6 +182,9 @@ export class Judge {
     if (suspect) return { trend: suspect.moreToRecord ? 'unknown' : 'growing', suspect };
     if (this.contested.has(place) || (note === 'turnover' && this.steadyTableOf(place)))
       return { trend: 'unknown', doubt: 'turnover' };
+    const rise = keptRiseOf(place);
+    if ((rise || course === SLOWING) && this.outgrowsTheCompiler(place))
+      return { trend: 'unknown', note: 'slowing', doubt: 'slowing', stringBytes: rise?.last.size };
     const isSpread = this.spreadBytes(place) > 0;
     if (place.grown.some((block) => this.keeping.has(block)))
       return { trend: 'growing', doubt: unclearIf(isSpread) };
@@ -196,10 +213,24 @@ export class Judge {
   }
 
   /** The compiler's own blocks pile up too, and no line of the program is to blame for those. */
-  private mayBeTheCompiler({ frame, keeper, blocks, bytes }: SuspectSite): boolean {
+  private mayBeTheCompiler({
+    frame,
+    keeper,
+    blocks,
+    bytes,
+  }: Pick<SuspectSite, 'frame' | 'keeper' | 'blocks' | 'bytes'>): boolean {
     if (this.frames[frame].kind !== 'vm' || keeper !== undefined) return false;
     const areSmall = bytes / blocks < LEAST_MEAN_TRACE_SIZE;
     return !areSmall || (this.recording.hasTraceSites && blocks < MOST_TRACES);
+  }
+
+  /** The compiler keeps ever fewer blocks as a program warms up. */
+  private outgrowsTheCompiler({ sites, survivedBytes, survivedBlocks }: JudgedSite): boolean {
+    return !this.mayBeTheCompiler({
+      frame: sites[0],
+      bytes: survivedBytes,
+      blocks: survivedBlocks,
+    });
   }
 
   /** The collector halves the string table when it has emptied, which makes a new block of the VM's own. */
@@ -271,13 +302,13 @@ export class Judge {
     };
   }
 
-  private asString({ sites, rise, liveBytes }: JudgedSite): SuspectSite | undefined {
-    // Its latest copy must be kept.
-    if (!rise || liveBytes < rise.last.size) return undefined;
+  private asString(place: JudgedSite): SuspectSite | undefined {
+    const rise = keptRiseOf(place);
+    if (!rise || rise.slows) return undefined;
     const { first, last } = rise;
     const from = first.time / this.sweeps.now;
     return {
-      frame: sites[0],
+      frame: place.sites[0],
       shape: 'string',
       bytes: last.size,
       blocks: 1,

@@ -9,6 +9,8 @@ interface SizeAt {
 export interface Rise {
   readonly first: SizeAt;
   readonly last: SizeAt;
+  /** Whether it rose much less in the second half of its time than in the first. */
+  readonly slows: boolean;
 }
 
 /** Sizes that vary by chance set about ln(n) records, nearly all of them early. */
@@ -19,7 +21,9 @@ const LAST_SHARE = 0.15;
 const LEAST_SHARE = 0.05;
 const LEAST_GAIN = 256;
 /** Where the string is most of what is allocated, its size is the clock's square root: that gives 0.41. */
-const LEAST_LATE_GAIN = 1 / 3;
+const STEADY_LATE_GAIN = 1 / 3;
+/** The text of a cache that has filled gains less than this. */
+const LEAST_LATE_GAIN = 1 / 8;
 const ENDS_TO_TRY = 4;
 
 /** The records that lead up to one, each smaller than the next and more than half of it. */
@@ -36,13 +40,14 @@ function riseOf(chain: readonly SizeAt[], now: number): Rise | undefined {
   const [first, last] = [chain[0], chain[chain.length - 1]];
   const late = chain.filter(({ time }) => time >= (first.time + last.time) / 2);
   const middle = chain[Math.max(0, chain.length - late.length - 1)];
-  const isSteady =
+  const lateGain = (last.size - late[0].size) / (middle.size - first.size);
+  const goesOn =
     chain.length >= FEWEST_RECORDS &&
     late.length >= FEWEST_LATE_RECORDS &&
-    last.size - late[0].size >= LEAST_LATE_GAIN * (middle.size - first.size);
+    lateGain >= LEAST_LATE_GAIN;
   const isLong =
     last.time - first.time >= LEAST_SHARE * now && last.size - first.size >= LEAST_GAIN;
-  return isSteady && isLong ? { first, last } : undefined;
+  return goesOn && isLong ? { first, last, slows: lateGain < STEADY_LATE_GAIN } : undefined;
 }
 
 /** Takes the kernel's reports of record sizes. */

@@ -15,6 +15,8 @@ const DOUBTS: Readonly<Record<SiteDoubt, (amount: string) => string>> = {
     `kept ${amount} while older blocks of the same size were freed, and this recording cannot tell whether all of that replaces them, as in a cache, or some of it leaks. \`ljprof diff\` of two heap snapshots can.`,
   'old-table': (amount) =>
     `holds ${amount} after a table from before the recording grew there, too seldom to tell whether it goes on growing. \`ljprof diff\` of two heap snapshots can tell.`,
+  slowing: (amount) =>
+    `gained ${amount} at a falling rate, and was still gaining at the end. This recording cannot tell whether it is a cache that is filling, or a leak that slows. A later one can.`,
   unclear: (amount) =>
     `gained ${amount} that outlived the collector, and this recording cannot tell whether it goes on. A longer one can.`,
 };
@@ -50,10 +52,15 @@ function undecidedGrowth(profile: Profile): Growth[] {
   const { leaks, frames, filters } = profile;
   if (!leaks?.undecided.length) return [];
   const survived = sumsBySite(profile, 'survived_space');
+  const live = sumsBySite(profile, 'inuse_space');
   const suspected = new Set(leaks.suspects.map(({ frame }) => frames[frame].name));
-  const doubts = new Map(leaks.undecided.map(({ frame, doubt }) => [frames[frame].name, doubt]));
+  const doubts = new Map(leaks.undecided.map((site) => [frames[site.frame].name, site]));
   const least = filters?.length ? LEAST_BYTES : 1;
-  return Array.from(doubts, ([name, doubt]) => ({ name, doubt, amount: survived.get(name) ?? 0 }))
+  return Array.from(doubts, ([name, { doubt, stringBytes = 0 }]) => ({
+    name,
+    doubt,
+    amount: Math.max(survived.get(name) ?? 0, Math.min(stringBytes, live.get(name) ?? 0)),
+  }))
     .filter(({ name, amount }) => amount >= least && !suspected.has(name))
     .sort((a, b) => b.amount - a.amount)
     .map(({ name, doubt, amount }) => ({

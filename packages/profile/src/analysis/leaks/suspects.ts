@@ -87,11 +87,11 @@ export function shownFindings(profile: Profile): LeakFindings | undefined {
   const { frames, leaks } = profile;
   if (!leaks) return undefined;
   const shown = new Set(shownSites(profile).map(({ frame }) => frames[frame].name));
-  const survived = sumsBySite(profile, 'survived_space');
+  const live = sumsBySite(profile, 'inuse_space');
   return {
     ...leaks,
     suspects: leaks.suspects.filter(({ frame }) => shown.has(frames[frame].name)),
-    undecided: leaks.undecided.filter(({ frame }) => survived.has(frames[frame].name)),
+    undecided: leaks.undecided.filter(({ frame }) => live.has(frames[frame].name)),
   };
 }
 
