@@ -301,6 +301,52 @@ describe('one leak is one suspect', () => {
     ]);
   });
 
+  describe('a compiled leak', () => {
+    const TRACE = { trace: 1 };
+    const vmWithTraceIn = (chunk) =>
+      new SimulatedVm(100_000, [
+        { type: 'lua', address: 0x2000, chunk, line: 40 },
+        { type: 'trace', number: 1, address: 0x2000, line: 41 },
+      ]);
+
+    test.each([
+      [1, [64, 48], `app.lua:${FILLED_CACHE}`],
+      [1, [64, 48, 64, 48], `app.lua:${FILLED_CACHE}`],
+      [2, [64, 48], undefined],
+      [0.2, [64, 48], undefined],
+    ])('before %d entries of an array, for blocks of %j, is kept at %s', (entries, sizes, line) => {
+      const vm = vmWithTraceIn('@app.lua');
+      const array = vm.allocate(FILLED_CACHE, 24);
+      for (let step = 0; step < 6000; step++) {
+        vm.allocate(GARBAGE, 1000, { isDead: true });
+        for (const size of sizes) vm.allocate(41, size, { at: TRACE });
+        if (8 * entries * step + 8 > array.size) vm.resize(array, 2 * array.size - 8);
+      }
+      const { suspects } = findLeaks(aggregate([vm.stop()]));
+      expect(suspects.map(({ likelyCaller }) => likelyCaller)).toEqual(
+        line ? [line] : [undefined, undefined],
+      );
+    });
+
+    test.each([
+      ['is a leak of its own if a table there gains as many keys', 1, 2],
+      ['is part of the leak before it if that table gains more', 3, 1],
+    ])("in a library's trace %s", (_, keys, count) => {
+      const vm = vmWithTraceIn('@builtin/box/net_box.lua');
+      let hash = vm.addOlder(768);
+      for (let step = 1; step < 3000; step++) {
+        vm.allocate(GARBAGE, 2000, { isDead: true });
+        vm.allocate(LEAK, 64);
+        vm.allocate(41, 24, { at: TRACE });
+        if (24 * keys * step <= hash.size) continue;
+        const { address: oldAddress, size: oldSize } = hash;
+        hash = vm.allocate(41, 2 * oldSize, { at: TRACE });
+        vm.encoder.event({ type: 'free', site: TRACE, oldAddress, oldSize });
+      }
+      expect(findLeaks(aggregate([vm.stop()])).suspects).toHaveLength(count);
+    });
+  });
+
   test('a busy line is not blamed for what follows it, and leaks at different rates stay apart', () => {
     const suspects = suspectsOf((allocate, request) => {
       for (const line of [1, 2, 1]) allocate(library(line));

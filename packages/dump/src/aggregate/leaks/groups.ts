@@ -12,7 +12,7 @@ const MOST_COMPARED = 1000;
 class Groups {
   /** The members of one group share one list. */
   readonly ofMember: number[][];
-  /** For each member, the line of the program that keeps its blocks, or else that they are made for or by. */
+  /** For each member, the line that keeps its blocks, or else the line of the program that they are made for or by. */
   readonly owners: readonly (Frame | undefined)[];
 
   constructor(
@@ -22,7 +22,7 @@ class Groups {
     this.ofMember = members.map((_, member) => [member]);
     this.owners = members.map(({ suspect, keeper }) => {
       const frame = frames[keeper?.site ?? suspect.caller ?? suspect.frame];
-      return isInProgram(frame) ? frame : undefined;
+      return keeper || isInProgram(frame) ? frame : undefined;
     });
   }
 

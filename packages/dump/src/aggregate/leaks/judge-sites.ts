@@ -124,11 +124,7 @@ export class Judge {
     const { frames, sweeps } = recording;
     this.frames = frames;
     this.sweeps = sweeps;
-    this.keepers = findKeepers(
-      places.flatMap(({ grown }) => grown),
-      frames,
-      sweeps,
-    );
+    this.keepers = findKeepers({ places, frames, sweeps });
     // Blocks that a library keeps are not also claimed by a table of the program that grew after them.
     for (const site of places.flatMap((place) => this.keptBy(place))) this.keepers.delete(site);
     this.findCourses();
@@ -280,11 +276,12 @@ export class Judge {
     const arePointers = census.pointers >= 0.9 * census.sparedBlocks;
     // A finalizer keeps garbage past one sweep.
     if (isYoung && arePointers && census.survivedBytes === 0) return undefined;
-    const own = grown.filter(
-      (block) => !vmPartOf(block) && (isYoung || block.birth <= this.sweeps.horizon),
-    );
-    const vmBlocks = grown.filter((block) => vmPartOf(block) && block.birth <= this.sweeps.horizon);
     const keeper = this.keeperOf(place);
+    const isVmPart = (block: GrownBlock): boolean => block !== keeper?.table && !!vmPartOf(block);
+    const own = grown.filter(
+      (block) => !isVmPart(block) && (isYoung || block.birth <= this.sweeps.horizon),
+    );
+    const vmBlocks = grown.filter((block) => isVmPart(block) && block.birth <= this.sweeps.horizon);
     const isElsewhere = keeper && !sites.includes(keeper.site);
     return {
       frame: sites[0],

@@ -1,14 +1,27 @@
 // memprof has no stacks, so a block that C or Tarantool's own Lua makes does not say for whom. But
 // the table that keeps such blocks grows at the guilty line, right after one of them is born.
 import { type Frame, isInProgram } from '@ljprof/profile';
+import { fillingOf, objectsDuring } from './entry-counts';
 import { type GrownBlock, type Growth, isLongInGrowing, vmPartOf } from './grown-blocks';
+import type { JudgedSite } from './judge-sites';
 import type { Sweeps } from './sweeps';
+
+interface Heap {
+  readonly places: readonly JudgedSite[];
+  readonly frames: readonly Frame[];
+  readonly sweeps: Sweeps;
+}
 
 export interface Keeper {
   readonly table: GrownBlock;
   /** Where it grew. */
   readonly site: number;
 }
+
+/** Counts of objects and of entries that differ by less than this ratio are a match. */
+const MATCH = 4 / 3;
+/** An object may have this many blocks of each of its sizes, as a table in a table has. */
+const MOST_ALIKE_PARTS = 2;
 
 export function areInOneFunction(a: Frame, b: Frame): boolean {
   return a.file !== undefined && a.file === b.file && a.functionLine === b.functionLine;
@@ -41,35 +54,82 @@ export function sitesPutIn({ growths }: GrownBlock, { nearHorizon }: Sweeps): nu
     );
 }
 
-/** For each site, the tables of the program that grew right after it made a block which is still kept. */
-function claimsOf(
-  tables: readonly GrownBlock[],
-  frames: readonly Frame[],
-  sweeps: Sweeps,
-): Map<number, Keeper[]> {
-  const claims = new Map<number, Keeper[]>();
-  for (const table of tables) {
-    if (vmPartOf(table) || !isLongInGrowing(table, sweeps)) continue;
-    // A block that no sweep has seen may be garbage.
-    for (const growth of table.growths.filter(({ time }) => time <= sweeps.nearHorizon)) {
-      const kept = isInProgram(frames[growth.site]) ? siteOfKept(growth, table, frames) : undefined;
-      if (kept !== undefined)
-        claims.set(kept, [...(claims.get(kept) ?? []), { table, site: growth.site }]);
-    }
+/** Whether a table gained too many entries, or too few, for the blocks of a site to be those. */
+function isMisfit(
+  { table, site }: Keeper,
+  [kept, ...others]: readonly number[],
+  { places, frames, sweeps }: Heap,
+): boolean {
+  const filling = fillingOf(table, sweeps.nearHorizon, sweeps);
+  if (!filling) return false;
+  // The same code has several sites as it is compiled, and several lines may fill one table.
+  const isRelated = (own: number): boolean =>
+    [kept, site, ...others].some((to) => own === to || areInOneFunction(frames[own], frames[to]));
+  let [most, fewestOwn] = [0, 0];
+  for (const { sites, census } of places) {
+    if (!census || !sites.some(isRelated)) continue;
+    const objects = objectsDuring(filling, census);
+    most += objects.most;
+    if (sites.includes(kept)) fewestOwn = objects.fewest;
   }
-  return claims;
+  // Other code may gather many blocks into one entry, but a trace would have made their container too.
+  const isWhole = frames[kept].kind === 'trace' && !areInOneFunction(frames[kept], frames[site]);
+  return (
+    MATCH * most < filling.entries ||
+    (isWhole && fewestOwn > MATCH * MOST_ALIKE_PARTS * filling.entries)
+  );
+}
+
+/** The sites that made a block which is still kept, right before a table of the program grew. */
+function claimsOf(table: GrownBlock, heap: Heap): [kept: number, keeper: Keeper][] {
+  const { frames, sweeps } = heap;
+  if (vmPartOf(table)) return [];
+  const claims = table.growths.flatMap((growth): [number, Keeper][] => {
+    // A block that no sweep has seen may be garbage.
+    if (growth.time > sweeps.nearHorizon || !isInProgram(frames[growth.site])) return [];
+    const kept = siteOfKept(growth, table, frames);
+    return kept === undefined ? [] : [[kept, { table, site: growth.site }]];
+  });
+  const claimed = claims.map(([kept]) => kept);
+  return claims.filter(([kept, keeper]) => !isMisfit(keeper, [kept, ...claimed], heap));
+}
+
+/**
+ * A trace that starts in a library may run on into the program. If a table grows in it by one entry for
+ * each object that it leaks, that table keeps them, and what the library leaks just before is another leak.
+ */
+function ownClaimOf(
+  table: GrownBlock,
+  { sites, census }: JudgedSite,
+  { frames, sweeps }: Heap,
+): [kept: number, keeper: Keeper][] {
+  const [{ site, witnesses }] = table.growths;
+  const isLibraryTrace = frames[site].kind === 'trace' && !isInProgram(frames[site]);
+  // A table whose keys are 64-bit numbers grows as the table of finalizers does.
+  const isTable = (vmPartOf(table) ?? 'finalizer-table') === 'finalizer-table';
+  const filling =
+    isLibraryTrace &&
+    isTable &&
+    sites.includes(witnesses[0].site) &&
+    fillingOf(table, sweeps.now, sweeps);
+  if (!filling || !census) return [];
+  const { fewest, most } = objectsDuring(filling, census);
+  const fits = MATCH * most >= filling.entries && fewest > 0 && fewest <= MATCH * filling.entries;
+  return fits ? [[site, { table, site }]] : [];
 }
 
 /** The keeper of each site's blocks. Where two functions have a claim, there is none. */
-export function findKeepers(
-  tables: readonly GrownBlock[],
-  frames: readonly Frame[],
-  sweeps: Sweeps,
-): Map<number, Keeper> {
+export function findKeepers(heap: Heap): Map<number, Keeper> {
+  const { places, frames, sweeps } = heap;
+  const claimsBySite = new Map<number, Keeper[]>();
+  for (const place of places)
+    for (const table of place.grown.filter((block) => isLongInGrowing(block, sweeps)))
+      for (const [kept, keeper] of [...claimsOf(table, heap), ...ownClaimOf(table, place, heap)])
+        claimsBySite.set(kept, [...(claimsBySite.get(kept) ?? []), keeper]);
   const keepers = new Map<number, Keeper>();
   // A line is more exact than the start of a trace.
   const isTrace = ({ site }: Keeper): number => Number(frames[site].kind === 'trace');
-  for (const [site, claims] of claimsOf(tables, frames, sweeps)) {
+  for (const [site, claims] of claimsBySite) {
     const own = claims.filter((claim) => areInOneFunction(frames[claim.site], frames[site]));
     const [best, ...others] = (own.length > 0 ? own : claims).sort(
       (a, b) => isTrace(a) - isTrace(b),
