@@ -188,6 +188,15 @@ describe('damage in the middle', () => {
       expect(read(busy(3000), empty(2), busy(50), empty(count), busy(50))).toEqual([2, 1]);
     });
 
+    test.each([16, 64])('of %i empty samples is a hole in a busy dump of mode L', (count) => {
+      expect(read(busy(3000), empty(2), busy(50), empty(count), busy(50))).toEqual([2, 1]);
+    });
+
+    test('is samples in mode L where the server pauses all through', () => {
+      const pauses = [20, 6, 100, 30].flatMap((count) => [...busy(1000), ...empty(count)]);
+      expect(read(empty(6), pauses, busy(50))).toEqual([162, 0]);
+    });
+
     test('is samples in mode L where the others are as long', () => {
       expect(read(busy(3000), empty(200), busy(50), empty(256), busy(50))).toEqual([456, 0]);
     });

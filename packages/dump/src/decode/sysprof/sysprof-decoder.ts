@@ -188,8 +188,9 @@ export class SysprofDecoder implements PartDecoder {
       const isWholeAfter = hasHostFrames || this.isWholeEventAfterZeros(start, end);
       if (isWholeAfter === undefined) return false;
       const cutsEvent = followsBrokenEvent || !isWholeAfter;
-      const endsFile = end === window.end && window.origin + start > this.streamStart;
-      isHole = hasHostFrames ? cutsEvent : zeroRuns.isHoleInModeL({ length, cutsEvent, endsFile });
+      const bytesBefore = window.origin + start - this.streamStart;
+      const run = { length, cutsEvent, bytesBefore, endsFile: end === window.end };
+      isHole = hasHostFrames ? cutsEvent : zeroRuns.isHoleInModeL(run);
     }
     if (isHole) throw new Fault('the events give way to a run of zeros');
     zeroRuns.accept(length);

@@ -5,13 +5,21 @@ export const TAKEN_ZEROS = 4;
 export const SHORTEST_HOLE = 8;
 /** A run is buffered until it ends. This many zeros are two hours of empty samples at 1 ms. */
 export const LONGEST_RUN = 16 * 2 ** 20;
+/** While Lua runs, a dump has no more than four empty samples in a row, and the header of the next. */
+const LONGEST_BUSY_RUN = 9;
+/** This many bytes of events, about a hundred samples, show whether a dump has longer ones. */
+const TELLING_BYTES = 1024;
+/** A run of this length is too much of a recording to drop for its length alone. */
+const SHORTEST_PAUSE = 256;
 
 /** A run of zeros that starts where an event should. */
 export interface ZeroRun {
   readonly length: number;
   /** Whether the event before it, or the one after it, is broken. */
   readonly cutsEvent: boolean;
-  /** Whether other events came before it, and nothing comes after it, not even the end mark. */
+  /** The length of the events before it. */
+  readonly bytesBefore: number;
+  /** Whether nothing comes after it, not even the end mark. */
   readonly endsFile: boolean;
 }
 
@@ -33,16 +41,19 @@ export class ZeroRuns {
   }
 
   /**
-   * Mode L has empty samples for as long as no Lua runs. So a run that is far longer than the others
-   * must also look like damage: it ends the file, or its length is that of whole sectors.
+   * Mode L may have empty samples for as long as no Lua runs. So a run that is far longer than the others
+   * must also look like damage: it is a short one in a dump that has had no pause, it ends the file, or its
+   * length is that of whole sectors.
    */
-  isHoleInModeL({ length, cutsEvent, endsFile }: ZeroRun): boolean {
+  isHoleInModeL({ length, cutsEvent, bytesBefore, endsFile }: ZeroRun): boolean {
     if (cutsEvent || length >= LONGEST_RUN) return true;
     if (length < this.unusualLength) return false;
+    const hasHadNoPause = bytesBefore >= TELLING_BYTES && this.longest <= LONGEST_BUSY_RUN;
+    if (hasHadNoPause && length < SHORTEST_PAUSE) return true;
     // Real empty samples may lie beside the sectors.
     const beside = 2 * TAKEN_ZEROS + Math.min(this.longest, 16);
     const zeros = length + TAKEN_ZEROS;
-    return endsFile || (zeros >= SECTOR && zeros % SECTOR <= beside);
+    return (endsFile && bytesBefore > 0) || (zeros >= SECTOR && zeros % SECTOR <= beside);
   }
 
   accept(length: number): void {
