@@ -2,7 +2,8 @@
 import type { Periods } from '../leaks/births';
 import type { Calls } from '../leaks/callers';
 import type { GrownBlock, Growth } from '../leaks/grown-blocks';
-import type { Census } from '../leaks/judge-sites';
+import type { Census } from '../leaks/judged-site';
+import { sum } from '../leaks/sum';
 import type { SweepFacts, Sweeps } from '../leaks/sweeps';
 import type { Books } from '../leaks/turnover';
 import { type HeapKernel, heapTotalsOf, Records } from './kernel';
@@ -124,7 +125,7 @@ function columnsOf({ memory, PERIODS, SIZES }: HeapKernel, addresses: readonly n
   const length = PERIODS.value + SIZES.value;
   return addresses
     .map((address) => [...new Uint32Array(memory.buffer, address + CensusSize.Bytes, length)])
-    .reduce((sums, counts) => sums.map((sum, at) => sum + counts[at]));
+    .reduce((sums, counts) => sums.map((total, at) => total + counts[at]));
 }
 
 function nonZeroByIndex(counts: readonly number[]): Map<number, number> {
@@ -184,10 +185,7 @@ export class Censuses {
 
   rebuiltBytesOf(sites: readonly number[]): number {
     const bytes = sites.map((site) => this.sites.double(EvidenceField.RebuiltBytes, site));
-    return Math.max(
-      0,
-      bytes.reduce((a, b) => a + b),
-    );
+    return Math.max(0, sum(bytes));
   }
 
   /** Of some sites together. None if they have too few live blocks. */
@@ -197,7 +195,6 @@ export class Censuses {
     const addresses = ofSites(EvidenceField.Census).filter(Boolean);
     if (addresses.length === 0) return undefined;
     const records = addresses.map((address) => new Records(this.kernel, address));
-    const sum = (values: number[]): number => values.reduce((a, b) => a + b);
     const total = (field: CensusField): number =>
       sum(records.map((record) => record.double(field)));
     // What the last sweep spared, or two forced ones, has had no time to die.

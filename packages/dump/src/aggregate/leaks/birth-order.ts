@@ -1,6 +1,7 @@
 // The suspects' blocks in the order of their births, which shows whose are born together.
 import { withRoom } from '@ljprof/base';
 import type { Accused } from './judge-sites';
+import { sum } from './sum';
 
 /** Each column has a value for each block, from the first born to the last. */
 export interface OrderedBlocks {
@@ -59,9 +60,9 @@ export class BirthOrder {
     const order = new Int32Array(count).map((_, block) => block);
     order.sort((a, b) => births[a] - births[b]);
     const garbage = new Float64Array(count);
-    let [sum, end] = [0, 0];
+    let [total, end] = [0, 0];
     order.forEach((block, at) => {
-      garbage[at] = sum += Math.max(0, births[block] - end);
+      garbage[at] = total += Math.max(0, births[block] - end);
       end = births[block] + sizes[block];
     });
     return { members: order.map((block) => members[block]), garbage };
@@ -89,7 +90,7 @@ export function forerunners(
 
 /** The wait that a random moment is most likely to fall in: half of the time passes in longer ones. */
 function usualWait(waits: readonly number[]): number {
-  let half = waits.reduce((a, b) => a + b, 0) / 2;
+  let half = sum(waits) / 2;
   return [...waits].sort((a, b) => b - a).find((wait) => (half -= wait) <= 0) ?? 0;
 }
 

@@ -1,6 +1,7 @@
 // What a site's live blocks say by when they were born. A leak keeps blocks from all through the
 // recording, a cache keeps ever fewer new ones, and a ring has lost its old ones.
 import type { SiteNote } from '@ljprof/profile';
+import { sum } from './sum';
 
 /** Equal periods of the recording, in order, without those that are in doubt. */
 export interface Periods {
@@ -56,8 +57,6 @@ const STRAYS = 0.05;
 /** A filling cache gains at most this share of what it did a quarter before, and in the end of what it did at first. */
 const FILLING_RATIO = 0.6;
 const FILLED_RATIO = 0.05;
-
-const sum = (values: readonly number[]): number => values.reduce((a, b) => a + b, 0);
 
 /** The sums of equal parts. A value that two parts share is divided. */
 function partsOf(values: readonly number[], parts: number): number[] {

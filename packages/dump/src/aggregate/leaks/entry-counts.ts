@@ -1,7 +1,8 @@
 // A table doubles when it is full, so its size says how many entries it gained between two doublings.
 // If it keeps a site's blocks, the site made about as many objects in that time.
 import type { GrownBlock } from './grown-blocks';
-import type { Census } from './judge-sites';
+import type { Census } from './judged-site';
+import { sum } from './sum';
 import type { Sweeps } from './sweeps';
 
 /** What a table gained between two shares of the recording. */
@@ -39,7 +40,7 @@ export function objectsDuring(
   const [inner, outer] = [
     counts.slice(Math.ceil(start), Math.floor(end)),
     counts.slice(Math.floor(start), Math.ceil(end)),
-  ].map((periods) => periods.reduce((a, b) => a + b, 0));
+  ].map(sum);
   const [commonest = 0, next = commonest] = [...sizes.values()].sort((a, b) => b - a);
   const share = commonest / sparedBlocks;
   return commonest - next <= SAME_COUNT && share >= LEAST_SHARE_OF_A_PART

@@ -8,7 +8,6 @@ import {
   type Trend,
 } from '@ljprof/profile';
 import {
-  type Births,
   type Course,
   courseOf,
   type Periods,
@@ -17,40 +16,12 @@ import {
   TURNOVER,
 } from './births';
 import { type GrownBlock, growsSteadily, mayGrowOn, vmPartOf } from './grown-blocks';
+import type { JudgedSite } from './judged-site';
 import { areInOneFunction, findKeepers, type Keeper, sitesPutIn } from './keepers';
 import type { Rise } from './rising-sizes';
+import { sum } from './sum';
 import { moreToRecord, type Sweeps } from './sweeps';
 import { type Books, type Holding, Turnover } from './turnover';
-
-/** A site's live blocks, less those that grew. */
-export interface Census extends Births {
-  readonly survivedBytes: number;
-  readonly largestSurvivor: number;
-  /** Of those that at least one sweep has spared. */
-  readonly sparedBytes: number;
-  readonly sparedBlocks: number;
-  /** How many of them have the size of a boxed pointer. */
-  readonly pointers: number;
-  readonly sizes: Holding['sizes'];
-}
-
-/** All the sites of one name, as one line can lie in two functions. */
-export interface JudgedSite {
-  readonly sites: readonly number[];
-  readonly liveBytes: number;
-  readonly survivedBytes: number;
-  readonly survivedBlocks: number;
-  readonly census?: Census;
-  /** Only the largest few. */
-  readonly grown: readonly GrownBlock[];
-  /** What its live bytes gained from the middle third of the recording to the last, without the garbage. */
-  readonly floorRise: () => number;
-  /** In bytes, of those that grew here and were later collected. */
-  readonly largestDeadTable: number;
-  /** Of the survivors: the hash parts of old tables, which were rehashed at the same size. */
-  readonly rebuiltBytes: number;
-  readonly rise?: Rise;
-}
 
 export interface Judgement {
   readonly trend: Trend;
@@ -98,7 +69,7 @@ const MOST_TRACES = 1000;
 const LEAST_MEAN_TRACE_SIZE = 256;
 
 const sizeOf = (blocks: readonly GrownBlock[]): number =>
-  blocks.reduce((sum, { size }) => sum + size, 0);
+  sum(blocks.map(({ size }) => size));
 
 const unclearIf = (isSo: boolean): SiteDoubt | undefined => (isSo ? 'unclear' : undefined);
 
@@ -252,7 +223,7 @@ export class Judge {
     const latest = Math.min(horizon, SETTLED_SHARE * now);
     const counts = census?.counts.filter((_, at) => periods.start[at] * now < latest) ?? [];
     const tables = grown.filter((block) => !vmPartOf(block) && block.birth < latest);
-    return counts.reduce((a, b) => a + b, 0) * (census?.meanSize ?? 0) + sizeOf(tables);
+    return sum(counts) * (census?.meanSize ?? 0) + sizeOf(tables);
   }
 
   /** Old blocks that have stopped growing. One that came late may be the first of many, or the only one. */

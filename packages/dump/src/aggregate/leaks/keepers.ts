@@ -3,8 +3,9 @@
 import { type Frame, isInProgram } from '@ljprof/profile';
 import { fillingOf, objectsDuring } from './entry-counts';
 import { type GrownBlock, type Growth, isLongInGrowing, vmPartOf } from './grown-blocks';
-import type { JudgedSite } from './judge-sites';
+import type { JudgedSite } from './judged-site';
 import type { Sweeps } from './sweeps';
+import { MATCH } from './turnover';
 
 interface Heap {
   readonly places: readonly JudgedSite[];
@@ -18,8 +19,9 @@ export interface Keeper {
   readonly site: number;
 }
 
-/** Counts of objects and of entries that differ by less than this ratio are a match. */
-const MATCH = 4 / 3;
+/** A table may keep the blocks of that site. */
+type Claim = readonly [kept: number, keeper: Keeper];
+
 /** An object may have this many blocks of each of its sizes, as a table in a table has. */
 const MOST_ALIKE_PARTS = 2;
 
@@ -56,15 +58,15 @@ export function sitesPutIn({ growths }: GrownBlock, { nearHorizon }: Sweeps): nu
 
 /** Whether a table gained too many entries, or too few, for the blocks of a site to be those. */
 function isMisfit(
-  { table, site }: Keeper,
-  [kept, ...others]: readonly number[],
+  [kept, { table, site }]: Claim,
+  claimed: readonly number[],
   { places, frames, sweeps }: Heap,
 ): boolean {
   const filling = fillingOf(table, sweeps.nearHorizon, sweeps);
   if (!filling) return false;
   // The same code has several sites as it is compiled, and several lines may fill one table.
   const isRelated = (own: number): boolean =>
-    [kept, site, ...others].some((to) => own === to || areInOneFunction(frames[own], frames[to]));
+    [site, ...claimed].some((to) => own === to || areInOneFunction(frames[own], frames[to]));
   let [most, fewestOwn] = [0, 0];
   for (const { sites, census } of places) {
     if (!census || !sites.some(isRelated)) continue;
@@ -81,17 +83,17 @@ function isMisfit(
 }
 
 /** The sites that made a block which is still kept, right before a table of the program grew. */
-function claimsOf(table: GrownBlock, heap: Heap): [kept: number, keeper: Keeper][] {
+function claimsOf(table: GrownBlock, heap: Heap): Claim[] {
   const { frames, sweeps } = heap;
   if (vmPartOf(table)) return [];
-  const claims = table.growths.flatMap((growth): [number, Keeper][] => {
+  const claims = table.growths.flatMap((growth): Claim[] => {
     // A block that no sweep has seen may be garbage.
     if (growth.time > sweeps.nearHorizon || !isInProgram(frames[growth.site])) return [];
     const kept = siteOfKept(growth, table, frames);
     return kept === undefined ? [] : [[kept, { table, site: growth.site }]];
   });
   const claimed = claims.map(([kept]) => kept);
-  return claims.filter(([kept, keeper]) => !isMisfit(keeper, [kept, ...claimed], heap));
+  return claims.filter((claim) => !isMisfit(claim, claimed, heap));
 }
 
 /**
@@ -102,7 +104,7 @@ function ownClaimOf(
   table: GrownBlock,
   { sites, census }: JudgedSite,
   { frames, sweeps }: Heap,
-): [kept: number, keeper: Keeper][] {
+): Claim[] {
   const [{ site, witnesses }] = table.growths;
   const isLibraryTrace = frames[site].kind === 'trace' && !isInProgram(frames[site]);
   // A table whose keys are 64-bit numbers grows as the table of finalizers does.

@@ -2,6 +2,7 @@
 // leak: the blocks that die may be from before the recording, or from the site that the same code had
 // before it was compiled. So a site's new blocks are weighed against the count of all blocks of their
 // size, which a leak lifts from sweep to sweep and a cache does not.
+import { sum } from './sum';
 
 /** What each whole sweep left, by size. Every series has a value for each sweep, and counts from the first. */
 export interface Books {
@@ -75,11 +76,10 @@ const UNSEEN_SWING = 0.03;
 /** A site's blocks are counted to within this share. */
 const COUNT_ERROR = 0.03;
 /** Counts that differ by less than this ratio are a match. */
-const MATCH = 4 / 3;
+export const MATCH = 4 / 3;
 /** Over less of the recording than this, frees show no rate. */
 const LEAST_LATE_SHARE = 0.25;
 
-const sum = (values: readonly number[]): number => values.reduce((a, b) => a + b, 0);
 const matches = (a: number, b: number): boolean => a < MATCH * b && b < MATCH * a;
 const gainOf = (series: readonly number[], [start, end]: Span): number =>
   series[end] - series[start];
