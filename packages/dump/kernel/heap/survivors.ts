@@ -53,7 +53,13 @@ export function startCensus(twoSweeps: f64, oneSweep: f64): void {
 }
 
 class Count {
-  @inline static inCensus(site: Evidence, size: f64, birth: f64, isInDoubt: bool): void {
+  @inline static inCensus(
+    site: Evidence,
+    size: f64,
+    place: u32,
+    birth: f64,
+    isInDoubt: bool,
+  ): void {
     if (birth < 0) return;
     if (site.census === 0) {
       if (site.liveBlocks < FEWEST_BLOCKS) return;
@@ -66,8 +72,8 @@ class Count {
     if (isInDoubt) return;
     if (birth > nearHorizon) return;
     Amount.add(site.census + offsetof<Census>('sparedBytes'), Amount.ofBlock(size));
-    census.pointers += (<u32>(size === 16)) | (<u32>(size === 24));
-    const ofSize = site.census + offsetof<Census>() + 4 * (PERIODS + Turnover.placeOf(size));
+    census.pointers += <u32>((integerOf(size) | 8) === 24);
+    const ofSize = site.census + offsetof<Census>() + 4 * (PERIODS + place);
     store<u32>(ofSize, load<u32>(ofSize) + 1);
     if (birth > horizon) return;
     census.survivedBytes += size;
@@ -87,10 +93,11 @@ function countAnyBlock(entry: Entry): void {
   const note = changetype<Note>(LiveHeap.note);
   const hasGrown = LiveHeap.note !== 0 && note.doublings > 0;
   const isInDoubt = Gaps.isInDoubt(hasGrown ? note.growth(0).time : entry.birth);
-  Turnover.spared(Turnover.placeOf(LiveHeap.size), entry.birth);
+  const place = Turnover.placeOf(LiveHeap.size);
+  Turnover.spared(place, entry.birth);
   if (!isInDoubt) Count.inTally(tally, LiveHeap.size, entry.birth);
   if (!hasGrown)
-    Count.inCensus(Sites.evidenceOf(tally.site), LiveHeap.size, entry.birth, isInDoubt);
+    Count.inCensus(Sites.evidenceOf(tally.site), LiveHeap.size, place, entry.birth, isInDoubt);
   else if (!isInDoubt) grownBlock(LiveHeap.note, entry.birth);
 }
 
@@ -109,9 +116,10 @@ export function countSurvivors(first: u32): u32 {
       const tally = Tallies.at(entry.tally);
       const size = entry.size;
       const birth = <f64>entry.birth;
-      Turnover.spared(Turnover.placeOf(size), birth);
+      const place = Turnover.placeOf(size);
+      Turnover.spared(place, birth);
       Count.inTally(tally, size, birth);
-      Count.inCensus(Sites.evidenceOf(tally.site), size, birth, false);
+      Count.inCensus(Sites.evidenceOf(tally.site), size, place, birth, false);
     }
   }
   return end < Regions.slotCount ? end : 0;

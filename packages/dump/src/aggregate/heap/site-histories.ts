@@ -44,8 +44,6 @@ export function historyOf(
   { trend, note }: Judgement,
   points?: readonly Point[],
 ): SiteHistory {
-  const live = points?.map((point) =>
-    sites.reduce((sum, site) => sum + liveBytesAt(point, site), 0),
-  );
+  const live = points?.map((point) => liveBytesAt(point, sites));
   return { frame: sites[0], trend, ...(note && { note }), ...(live && { live }) };
 }

@@ -11,9 +11,13 @@ export interface Point {
   readonly bytes: Float64Array;
 }
 
-export function liveBytesAt({ sites, bytes }: Point, site: number): number {
-  const at = floorIndex(sites, site);
-  return sites[at] === site ? bytes[at] : 0;
+export function liveBytesAt(point: Point, sites: readonly number[]): number {
+  let bytes = 0;
+  for (const site of sites) {
+    const at = floorIndex(point.sites, site);
+    if (point.sites[at] === site) bytes += point.bytes[at];
+  }
+  return bytes;
 }
 
 /** The program's allocations up to a time, between the points that know. */
@@ -52,7 +56,7 @@ export function floorRiseOf(points: readonly Point[], sites: readonly number[]):
     Math.min(
       ...points
         .filter(({ time }) => 3 * time >= third * end && 3 * time <= (third + 1) * end)
-        .map((point) => sites.reduce((sum, site) => sum + liveBytesAt(point, site), 0)),
+        .map((point) => liveBytesAt(point, sites)),
     ),
   );
   return last - middle;

@@ -7,14 +7,7 @@ import {
   type SuspectSite,
   type Trend,
 } from '@ljprof/profile';
-import {
-  type Course,
-  courseOf,
-  type Periods,
-  sharesBornBy,
-  SLOWING,
-  TURNOVER,
-} from './births';
+import { type Course, courseOf, type Periods, sharesBornBy, SLOWING, TURNOVER } from './births';
 import { type GrownBlock, growsSteadily, mayGrowOn, vmPartOf } from './grown-blocks';
 import type { JudgedSite } from './judged-site';
 import { areInOneFunction, findKeepers, type Keeper, sitesPutIn } from './keepers';
@@ -68,8 +61,7 @@ const LEAST_FLOOR_RISE = 0.1;
 const MOST_TRACES = 1000;
 const LEAST_MEAN_TRACE_SIZE = 256;
 
-const sizeOf = (blocks: readonly GrownBlock[]): number =>
-  sum(blocks.map(({ size }) => size));
+const sizeOf = (blocks: readonly GrownBlock[]): number => sum(blocks.map(({ size }) => size));
 
 const unclearIf = (isSo: boolean): SiteDoubt | undefined => (isSo ? 'unclear' : undefined);
 

@@ -40,6 +40,15 @@ type Weight = Balance | 'shared';
 /** From one sweep to another. */
 type Span = readonly [start: number, end: number];
 
+/** Sizes that are weighed together, with the sums of their books. Many sites have the same. */
+interface Band {
+  readonly sizes: readonly number[];
+  readonly gained: readonly number[];
+  readonly sparedFrees: readonly number[];
+  /** Those of which any block from before the recording was freed. */
+  readonly withOldFrees: readonly number[];
+}
+
 interface Count {
   readonly span: Span;
   /** Whether the site began only after the first sweeps. */
@@ -124,7 +133,7 @@ function explain(gain: number, claims: ReadonlyMap<Holding, number>): Set<Holdin
 export class Turnover {
   /** For each size, the sites whose blocks were not seen to die. */
   private readonly claimants = new Map<number, Holding[]>();
-  private readonly gains = new Map<string, readonly number[]>();
+  private readonly bands = new Map<string, Band>();
   private readonly claims = new Map<string, Claims>();
 
   constructor(
@@ -138,21 +147,23 @@ export class Turnover {
 
   balanceOf(holding: Holding): Balance {
     if (this.books.times.length < 2) return holding.turnsOver ? 'replacement' : 'gain';
-    const sizes = [...holding.sizes.keys()];
     const fewest = Math.max(
       FEWEST_OF_A_SIZE,
       LEAST_SHARE_OF_A_SIZE * sum([...holding.sizes.values()]),
     );
-    const isRare = (size: number): boolean => (holding.sizes.get(size) ?? 0) < fewest;
-    const bands = [
-      ...sizes.filter((size) => !isRare(size)).map((size) => [size]),
-      sizes.filter(isRare),
-    ];
     const bytes = { gain: 0, shared: 0, replacement: 0, unknown: 0 };
-    for (const band of bands.filter(({ length }) => length > 0))
-      bytes[this.weigh(holding, band)] += sum(
-        band.map((size) => this.books.sizes[size].bytes * (holding.sizes.get(size) ?? 0)),
-      );
+    const rare: number[] = [];
+    let rareBytes = 0;
+    holding.sizes.forEach((blocks, size) => {
+      const own = blocks * this.books.sizes[size].bytes;
+      if (blocks >= fewest) {
+        bytes[this.weigh(holding, this.bandOf([size]))] += own;
+      } else {
+        rare.push(size);
+        rareBytes += own;
+      }
+    });
+    if (rare.length > 0) bytes[this.weigh(holding, this.bandOf(rare))] += rareBytes;
     const all = sum(Object.values(bytes));
     if (bytes.gain + bytes.shared / 2 >= (1 - MOSTLY_REPLACED) * all) return 'gain';
     return bytes.replacement >= ALL_REPLACED * all ? 'replacement' : 'unknown';
@@ -164,7 +175,6 @@ export class Turnover {
     const { oldFrees, sparedFrees } = this.books.sizes[size];
     const [start, end] = span;
     const all = gainOf(oldFrees, span);
-    if (all === 0) return 0;
     const lateSpan: Span = [times.filter((time) => time <= times[end] / 2).length - 1, end];
     if (lateSpan[0] <= start || gainOf(times, lateSpan) < LEAST_LATE_SHARE) return all;
     // All tables have one size, so a cache that has long since turned over must not excuse a leak. Where
@@ -174,21 +184,27 @@ export class Turnover {
     return Math.min(all, Math.max(atLateRate, all - gainOf(sparedFrees, span)));
   }
 
-  /** Many sites have the same sizes. */
-  private gainedIn(band: readonly number[]): readonly number[] {
-    const { times, sizes } = this.books;
-    const key = band.join();
-    const counts =
-      this.gains.get(key) ??
-      times.map((_, sweep) => sum(band.map((size) => sizes[size].gained[sweep])));
-    this.gains.set(key, counts);
-    return counts;
+  private bandOf(sizes: readonly number[]): Band {
+    const key = sizes.join();
+    const known = this.bands.get(key);
+    if (known) return known;
+    const books = sizes.map((size) => this.books.sizes[size]);
+    const totalOf = (series: 'gained' | 'sparedFrees'): number[] =>
+      this.books.times.map((_, sweep) => sum(books.map((book) => book[series][sweep])));
+    const band = {
+      sizes,
+      gained: totalOf('gained'),
+      sparedFrees: totalOf('sparedFrees'),
+      withOldFrees: sizes.filter((_, at) => books[at].oldFrees.some(Boolean)),
+    };
+    this.bands.set(key, band);
+    return band;
   }
 
   /** The course of the count of all blocks of some sizes, since a site began to keep its own. */
-  private countOf({ born, turnsOver }: Holding, band: readonly number[]): Count {
-    const { times, sizes, lastUsual, isDamaged } = this.books;
-    const counts = this.gainedIn(band);
+  private countOf({ born, turnsOver }: Holding, band: Band): Count {
+    const { times, lastUsual, isDamaged } = this.books;
+    const counts = band.gained;
     // A forced cycle spares less garbage than the others, so it is left out where enough remain. The
     // profiler's buffer forces one at the very start.
     const first = Number(times.length > 3 && times[0] < times[1] / 4 && counts[1] >= 0);
@@ -197,10 +213,10 @@ export class Turnover {
     const end = lastUsual - start + 1 >= FEWEST_SWEEPS ? lastUsual : times.length - 1;
     const span: Span = [start, end];
     const gain = gainOf(counts, span);
-    const freed = sum(band.map((size) => this.oldFreesOf(size, span)));
-    const died = sum(band.map((size) => gainOf(sizes[size].sparedFrees, span)));
+    const freed = sum(band.withOldFrees.map((size) => this.oldFreesOf(size, span)));
+    const died = gainOf(band.sparedFrees, span);
     const swing = Math.max(
-      Math.min(...[times, born].map((clock) => swingOf(counts, clock, [first, end]))),
+      Math.min(swingOf(counts, times, [first, end]), swingOf(counts, born, [first, end])),
       end - first + 1 < FEWEST_SWEEPS || isDamaged ? UNSEEN_SWING * (freed + died) : 0,
     );
     const rises =
@@ -209,12 +225,12 @@ export class Turnover {
   }
 
   /** The gain follows from the sizes and the span, which thousands of sites may share. */
-  private claimsTo(gain: number, band: readonly number[], span: Span): Claims {
-    const key = [...span, ...band].join();
+  private claimsTo(gain: number, { sizes }: Band, span: Span): Claims {
+    const key = [...span, ...sizes].join();
     let claims = this.claims.get(key);
     if (!claims) {
-      const sites = new Set(band.flatMap((size) => this.claimants.get(size) ?? []));
-      const blocks = new Map(Array.from(sites, (site) => [site, blocksOf(site, band, span)]));
+      const sites = new Set(sizes.flatMap((size) => this.claimants.get(size) ?? []));
+      const blocks = new Map(Array.from(sites, (site) => [site, blocksOf(site, sizes, span)]));
       claims = { claimed: sum([...blocks.values()]), gainers: explain(gain, blocks) };
       this.claims.set(key, claims);
     }
@@ -222,9 +238,9 @@ export class Turnover {
   }
 
   /** Of a site's blocks of some sizes. */
-  private weigh(holding: Holding, band: readonly number[]): Weight {
+  private weigh(holding: Holding, band: Band): Weight {
     const { span, isLate, gain, swing, rises, freed, died } = this.countOf(holding, band);
-    const blocks = blocksOf(holding, band, span);
+    const blocks = blocksOf(holding, band.sizes, span);
     const isFlat = Math.abs(gain) + swing < blocks / 2;
 
     if (holding.turnsOver) {
@@ -233,8 +249,8 @@ export class Turnover {
         ? 'unknown'
         : 'replacement';
     }
-    const cover = band.map((size) => {
-      const own = gainOf(holding.born, span) * (holding.sizes.get(size) ?? 0);
+    const cover = band.withOldFrees.map((size) => {
+      const own = blocksOf(holding, [size], span);
       return Math.min(this.oldFreesOf(size, span), own + 2 * Math.sqrt(own));
     });
     // Without old frees, only the blocks of another site can have made room, as when code is compiled.
