@@ -81,7 +81,7 @@ export function noteOn(
       // Among the parts of a larger object, a small block is no sign of a tuple.
       sites.length > 1 ? tuples.find((note) => note === TUPLE_NOTE) : tuples[0],
       !isKept && kind === 'trace' && TRACE_NOTE,
-      !isKept && kind === 'vm' && UNPLACED_NOTE,
+      kind === 'vm' && UNPLACED_NOTE,
     ]
       .filter(Boolean)
       .join(' ') || undefined
