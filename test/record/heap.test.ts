@@ -96,6 +96,13 @@ function agentTests(binary) {
     },
   );
 
+  test("the type of a library's variable is not spelled, which would abort a debug build", () => {
+    const { file } = snapshotOf(
+      `local ffi = require('ffi') ffi.cdef('extern int opterr;') local _ = ffi.C.opterr library = ffi.C`,
+    );
+    expect(readFileSync(file, 'latin1')).toContain('extern');
+  });
+
   test.each(['maxtrace=10', 'maxmcode=64'])('a compiler with %s flushes no trace', (limit) => {
     const { printed, report } = snapshotOf(
       `jit.flush() jit.opt.start('${limit}') kept = {} for index = 1, 1e5 do kept[index] = {index} end

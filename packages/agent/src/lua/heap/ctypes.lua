@@ -5,7 +5,7 @@ local layout = require('ljprof.heap.layout')
 local stream = require('ljprof.heap.stream')
 
 -- The kinds of C type up to an enum have a size. An attribute, such as `const`, wraps another type.
-local ENUM, ATTRIBUTE, POINTER_BYTES = 5, 8, 8
+local ENUM, ATTRIBUTE, EXTERN, POINTER_BYTES = 5, 8, 12, 8
 
 local function payload_size(id)
     local ctype = ffi.typeinfo(id)
@@ -13,6 +13,15 @@ local function payload_size(id)
         ctype = ffi.typeinfo(bit.band(ctype.info, 0xffff))
     end
     return bit.rshift(ctype.info, 28) <= ENUM and (ctype.size or 0) or POINTER_BYTES
+end
+
+-- A library keeps a cdata for each of its variables. A LuaJIT that has assertions aborts if it must spell that type.
+local function type_name(id, value)
+    if bit.rshift(ffi.typeinfo(id).info, 28) == EXTERN then
+        return 'extern'
+    end
+    local ctype = ffi.typeof(value)
+    return tonumber(ctype) == id and tostring(ctype):sub(7, -2) or 'ctype'
 end
 
 -- Declared with integers, so that a call makes no garbage.
@@ -38,8 +47,7 @@ return function(output, known)
         local id = bit.rshift(layout.words[object + layout.header], 16)
         if not known.sizes[id + 0.5] then
             known.sizes[id + 0.5] = layout.cdata.size + payload_size(id)
-            local ctype = ffi.typeof(layout.value_at(object))
-            output.define(stream.definitions.CTYPE, tonumber(ctype) == id and tostring(ctype):sub(7, -2) or 'ctype', id)
+            output.define(stream.definitions.CTYPE, type_name(id, layout.value_at(object)), id)
         end
     end
 end
