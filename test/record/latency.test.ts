@@ -91,7 +91,7 @@ describeWith(['tarantool'], 'waits and stalls of a real server', () => {
 
   test('names the WAL and net.box, and finds no stall where all fibers yield in time', async () => {
     const server = await serve('waits', 20);
-    const args = [server.console, '--wall', '--seconds', '3', '-o', 'busy.ljprof'];
+    const args = [server.console, '--wall', '--seconds', '5', '-o', 'busy.ljprof'];
     const { requests, fibers } = await reportOf(record(...args));
     expect(named(requests, 'save').waits[0].name).toBe('[wal]');
     expect(named(requests, 'forward').waits[0].name).toBe('[net.box]');
@@ -150,7 +150,8 @@ describeWith(['tarantool'], 'waits and stalls of a real server', () => {
     output(['agent', '-o', 'ljprof.lua'], { cwd });
     await server.evaluate(`local agent = dofile('${cwd}/ljprof.lua')
       assert(agent.start({path = '${server.dir}/first.samples', in_process = true}))
-      require('ffi').C.ljprof2_usleep(300e3)
+      local now = require('clock').monotonic local stop = now() + 0.3
+      while now() < stop do require('ffi').C.ljprof2_usleep(20e3) end
       require('fiber').sleep(0.05)
       return assert(agent.stop())`);
     const { stalls } = JSON.parse(output(['report', `${server.dir}/first.samples`, '--json']));

@@ -88,9 +88,9 @@ describeWith(['luajit'], 'the census of short waits', () => {
         end,
         mark = function(fiber) return select(2, place(fiber, step)) end,
         read = function(fiber)
-          local number, mark = place(fiber, step)
+          local number, mark, kind = place(fiber, step)
           step = step + 1
-          return number and {define = function() return number end}, mark
+          return number and {define = function() return number end}, mark, kind
         end,
       }, samples)
       for round = 1, 4000 do step = 1000 * round + math.random(900) census.round(round) end`);
@@ -117,6 +117,10 @@ describeWith(['luajit'], 'the census of short waits', () => {
     const place = `if fiber > 10 then return 3, math.floor(step / 1000), 'sleep' end
       if step % 50 < 5 then return 2, math.floor(step / 50), 'sleep' end`;
     expect(shortWaits(place)).toBeCloseTo(1, 0.7);
+  });
+
+  test('counts fibers that have always run again by the time they are read', () => {
+    expect(shortWaits("return 2, step, 'yield'")).toBeCloseTo(20, 1);
   });
 
   test('counts fibers that come and go within a round', () => {

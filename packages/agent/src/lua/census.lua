@@ -6,7 +6,7 @@
 --   list(is_old)  All of them, the newest first. It may stop at one for which `is_old` is true.
 --   mark(fiber)   A value that changes whenever the fiber runs, and its kind: fibers of different kinds wait in
 --                 different places. The kind is false while it runs. Nil if it has ended, or is not the program's.
---   read(fiber)   Its stack and its mark; nil while it runs. A stack has `is_request`, `is_idle`, and
+--   read(fiber)   Its stack, mark and kind; nil while it runs. A stack has `is_request`, `is_idle`, and
 --                 `define(samples)`, which gives its number in the samples.
 --   refresh()     Makes the next marks those of this moment. A source whose marks always are leaves it out.
 --   marks_places  True if a mark changes only with the fiber's place. A fiber may then have run unnoticed, so once one
@@ -186,35 +186,46 @@ return function(source, samples)
         return lists
     end
 
-    -- A short wait may be over before it has been read. Its time goes to the fiber's last wait of that kind that was
-    -- read and was over as soon, or else to its next.
-    local function add_short(amounts, pick, span)
+    -- A wait may be over before it has been read. Its time then goes to a stand-in: that fiber's last wait of the same
+    -- kind that was read. One that was over by the end of its round is preferred, as it was about as short.
+    local function stand_in_for(entry, kind, is_needed)
+        if is_needed then
+            entry.stand_ins = entry.stand_ins or {}
+            entry.stand_ins[kind] = entry.stand_ins[kind] or { missed = 0 }
+        end
+        return entry.stand_ins and entry.stand_ins[kind]
+    end
+
+    local function add_picked(amounts, pick, span)
         local entry = pick.entry
-        entry.short = entry.short or {}
-        local short = entry.short[pick.kind] or { missed = 0 }
-        entry.short[pick.kind], short.stack = short, pick.stack or short.stack
-        short.missed = short.missed + pick.weight * span
-        if short.stack then
-            add_time(amounts, short.stack, short.missed)
-            short.missed = 0
+        if entry.mark == pick.mark then
+            add_time(amounts, entry.stack, pick.weight * span)
+        else
+            local stand_in = stand_in_for(entry, pick.kind, true)
+            stand_in.missed = stand_in.missed + pick.weight * span
+        end
+        local is_short = pick.kind_read and source.mark(entry.fiber) ~= entry.mark
+        local own = pick.kind_read and stand_in_for(entry, pick.kind_read, is_short)
+        if own and (is_short or not own.is_short) then
+            own.stack, own.is_short = entry.stack, is_short
+        end
+        for _, stand_in in pairs(entry.stand_ins or {}) do
+            if stand_in.stack and stand_in.missed > 0 then
+                add_time(amounts, stand_in.stack, stand_in.missed)
+                stand_in.missed = 0
+            end
         end
     end
 
     local function read_moving(picks, amounts, span)
         for _, pick in ipairs(picks) do
-            local entry = pick.entry
-            entry.stack, entry.mark = source.read(entry.fiber)
-            pick.stack = entry.mark == pick.mark and entry.stack or nil
+            pick.entry.stack, pick.entry.mark, pick.kind_read = source.read(pick.entry.fiber)
         end
         if source.refresh then
             source.refresh()
         end
         for _, pick in ipairs(picks) do
-            if not pick.stack or source.mark(pick.entry.fiber) ~= pick.mark then
-                add_short(amounts, pick, span)
-            else
-                add_time(amounts, pick.stack, pick.weight * span)
-            end
+            add_picked(amounts, pick, span)
         end
     end
 

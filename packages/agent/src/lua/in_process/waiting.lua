@@ -87,12 +87,12 @@ local function new_source(samples, own_thread, pause)
     })
 
     function source.read(slot)
-        local mark = source.mark(slot)
+        local mark, kind = source.mark(slot)
         local stack = mark and { define = define, calls = calls_of(registry[slot], 0) }
         for _, call in ipairs(stack and stack.calls or {}) do
             stack.marker = stack.marker or call ~= Samples.LEFT_OUT and wait_marker(call[2])
         end
-        return stack, mark
+        return stack, mark, kind
     end
 
     return source

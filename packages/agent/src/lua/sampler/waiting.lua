@@ -100,6 +100,7 @@ return function(target, own_fiber)
         local registers =
             { sp = sp + SAVED_BYTES, ip = u64(sp + SAVED_IP) - 1, rbp = u64(sp + SAVED_RBP), rbx = u64(sp + SAVED_RBX) }
         local taken = snapshot.of_stack(target, registers, sp + depth, fiber)
+        taken.depth = depth
         -- Decoding takes longer than many a wait, so only the copy must have been made within it.
         if not list.is_unchanged(fiber) then
             return mark, false, name, taken
@@ -125,7 +126,8 @@ return function(target, own_fiber)
                     is_idle = is_idle,
                     is_request = stack and stack.request ~= nil,
                 },
-                    mark
+                    mark,
+                    taken.depth
             end
         end
     end
