@@ -118,7 +118,7 @@ return function(recording, options)
         end)
 
     -- The watcher wakes often, to take the ticks that fall while no Lua runs before the service's code does.
-    local engine = { name = 'jit.profile', read = sink.read, check_milliseconds = 1 }
+    local engine = { name = 'jit.profile', read = sink.read, check_milliseconds = 3 }
 
     function engine.size()
         return recording.every and sink.waiting or sink.size

@@ -1,5 +1,5 @@
--- Finds stalls from inside the process. The watcher fiber sleeps for a millisecond at a time, so the event loop's clock
--- moves between two of its turns by as long as the loop did not turn.
+-- Finds stalls from inside the process. The watcher fiber sleeps for a few milliseconds at a time, so the event
+-- loop's clock moves between two of its turns by about as long as the loop did not turn.
 
 -- How often the thread's wait for a core is read, and the least time off the CPU that is told of, in milliseconds.
 local WAIT_READ_STEP, LEAST_OFF_CPU = 20, 10
