@@ -15,38 +15,14 @@
 -- A fiber that has not run since the first round is `still`. Unless it serves a request, its time is not counted
 -- until it does run, so that fibers with nothing to do do not hide the others.
 
--- How many fibers a round reads, and how many still ones it checks.
-local READS, FIRST_READS, STILL_READS, STILL_CHECKS = 48, 600, 4, 250
+local picks = require('ljprof.picks')
+
+-- How many still fibers the first round and each later one read, and how many a round checks.
+local FIRST_READS, STILL_READS, STILL_CHECKS = 600, 4, 250
 -- All still fibers are checked at least this often.
 local SWEEP_MILLISECONDS = 4000
 -- How many places of fibers that have ended are looked at, and for how many rounds.
 local MOST_VACANT, VACANT_ROUNDS = 128, 100
-
--- Takes a random item out of a list.
-local function draw(list)
-    local index = math.random(#list)
-    local item = list[index]
-    list[index] = list[#list]
-    list[#list] = nil
-    return item
-end
-
--- Takes about `READS` fibers out of the lists, and as many from each. Those of a rare kind come first.
-local function pick_from(lists)
-    local picks = {}
-    table.sort(lists, function(a, b)
-        return #a < #b
-    end)
-    for _, list in ipairs(lists) do
-        local count = math.min(#list, math.ceil(READS / #lists))
-        local weight = #list / count
-        for _ = 1, count do
-            local entry = draw(list)
-            table.insert(picks, { entry = entry, mark = entry.mark, kind = list.kind, weight = weight })
-        end
-    end
-    return picks
-end
 
 return function(source, samples)
     local census = {}
@@ -108,7 +84,7 @@ return function(source, samples)
         repeat
             local has_more = false
             for _, kind in pairs(kinds) do
-                local entry = kind.unread[1] and draw(kind.unread)
+                local entry = kind.unread[1] and picks.draw(kind.unread)
                 if entry and entry.kind then
                     local stack, mark = source.read(entry.fiber)
                     if stack and (is_over or mark == entry.mark) then
@@ -186,49 +162,6 @@ return function(source, samples)
         return lists
     end
 
-    -- A wait may be over before it has been read. Its time then goes to a stand-in: that fiber's last wait of the same
-    -- kind that was read. One that was over by the end of its round is preferred, as it was about as short.
-    local function stand_in_for(entry, kind, is_needed)
-        if is_needed then
-            entry.stand_ins = entry.stand_ins or {}
-            entry.stand_ins[kind] = entry.stand_ins[kind] or { missed = 0 }
-        end
-        return entry.stand_ins and entry.stand_ins[kind]
-    end
-
-    local function add_picked(amounts, pick, span)
-        local entry = pick.entry
-        if entry.mark == pick.mark then
-            add_time(amounts, entry.stack, pick.weight * span)
-        else
-            local stand_in = stand_in_for(entry, pick.kind, true)
-            stand_in.missed = stand_in.missed + pick.weight * span
-        end
-        local is_short = pick.kind_read and source.mark(entry.fiber) ~= entry.mark
-        local own = pick.kind_read and stand_in_for(entry, pick.kind_read, is_short)
-        if own and (is_short or not own.is_short) then
-            own.stack, own.is_short = entry.stack, is_short
-        end
-        for _, stand_in in pairs(entry.stand_ins or {}) do
-            if stand_in.stack and stand_in.missed > 0 then
-                add_time(amounts, stand_in.stack, stand_in.missed)
-                stand_in.missed = 0
-            end
-        end
-    end
-
-    local function read_moving(picks, amounts, span)
-        for _, pick in ipairs(picks) do
-            pick.entry.stack, pick.entry.mark, pick.kind_read = source.read(pick.entry.fiber)
-        end
-        if source.refresh then
-            source.refresh()
-        end
-        for _, pick in ipairs(picks) do
-            add_picked(amounts, pick, span)
-        end
-    end
-
     -- `time` is in milliseconds since the start.
     function census.round(time)
         if not last_time then
@@ -240,7 +173,9 @@ return function(source, samples)
         last_time = time
         check_still(math.max(STILL_CHECKS, #still * span / SWEEP_MILLISECONDS), time - span)
         read_still(STILL_READS)
-        read_moving(pick_from(count_moving(amounts, span)), amounts, span)
+        picks.read(source, count_moving(amounts, span), span, function(stack, amount)
+            add_time(amounts, stack, amount)
+        end)
         for entry in pairs(still_requests) do
             add(amounts, entry.stack, weight_of(entry) * span)
         end

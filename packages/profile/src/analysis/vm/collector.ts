@@ -73,17 +73,19 @@ function* shareDebt(debt: number, sightings: readonly CollectorWork[]): Iterable
 /** Who makes the collector work, busiest first. Undefined for a profile that has no stacks for the collector's samples. */
 export function collectorWork(profile: Profile): CollectorWork[] | undefined {
   if (!isFromAgent(profile)) return undefined;
-  const { rows, values } = profile;
+  const { frames, rows, values } = profile;
+  const hasFinalizers = frames.some((frame) => isFrame(frame, FINALIZER_FRAME));
   const [found, sightings] = [new Map<string, CollectorWork>(), new Map<string, CollectorWork>()];
   let debt = 0;
   values.samples?.forEach((samples, row) => {
-    if (samples === 0) return;
+    const [request, allocation] = [rows.request?.[row], rows.allocation?.[row]];
+    const isInCollector = rows.state?.[row] === 'GC';
+    if (samples === 0 || !(hasFinalizers || isInCollector || allocation)) return;
     const steps = [...stepsOf(profile, row)];
     const finalizer = steps.findLastIndex(({ frame }) => isFrame(frame, FINALIZER_FRAME));
-    const [request, allocation] = [rows.request?.[row], rows.allocation?.[row]];
     if (finalizer >= 0) add(found, finalizerOf(steps.slice(0, finalizer)), samples);
     else if (allocation === 'debt') debt += samples;
-    else if (rows.state?.[row] === 'GC') add(found, allocatorOf(steps, request), samples);
+    else if (isInCollector) add(found, allocatorOf(steps, request), samples);
     else if (allocation === 'large')
       add(sightings, { ...allocatorOf(steps, request), kind: 'large' }, samples);
   });
