@@ -37,7 +37,7 @@ return function(run)
 
     -- The sampler takes the core at a moment of its own, so the thread stays as it was then.
     local function look_from_its_core(earlier)
-        local waking = nap(true)
+        local waking = nap.take_on_its_core()
         if waking.is_prompt and waking.has_displaced then
             return stop_and_look(earlier, waking)
         end
@@ -58,7 +58,7 @@ return function(run)
     -- A short request is over between the moment at which the thread is seen to run and the stop, so only long work
     -- would be sampled. A blind stop therefore comes whatever the thread does then, unless it still waits for a core.
     local function look_blindly(thread, is_running)
-        nap()
+        nap.take()
         if is_running or thread.state ~= 'R' or select(3, threads.main_times()) ~= thread.turns then
             return stop_and_look(thread)
         end

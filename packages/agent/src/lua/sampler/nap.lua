@@ -9,18 +9,19 @@ local SHORTEST_MILLISECONDS, RANGE_MILLISECONDS = 0.2, 0.6
 -- A sampler that has waited for its core for longer than this did not take it, but was given it.
 local PROMPT_MILLISECONDS = 0.01
 
--- On the thread's own core, the function gives when the sampler `woke_at`, whether it `has_displaced` the thread,
--- and whether it `is_prompt`. Where the kernel does not tell, it may have displaced the thread, and is not prompt.
 return function(threads)
-    local own = new_threads(system.process_id())
+    local nap, own = {}, new_threads(system.process_id())
     own.main()
 
-    return function(is_on_its_core)
-        local _, waited_before = own.main_times()
+    function nap.take()
         system.sleep(SHORTEST_MILLISECONDS + RANGE_MILLISECONDS * math.random())
-        if not is_on_its_core then
-            return nil
-        end
+    end
+
+    -- Gives when the sampler `woke_at`, whether it `has_displaced` the thread, and whether it `is_prompt`. Where the
+    -- kernel does not tell, it may have displaced the thread, and is not prompt.
+    function nap.take_on_its_core()
+        local _, waited_before = own.main_times()
+        nap.take()
         local woke_at, switched_at = linux.now(), own.main_switched_at()
         local _, waited = own.main_times()
         return {
@@ -29,4 +30,6 @@ return function(threads)
             is_prompt = switched_at and waited - waited_before < PROMPT_MILLISECONDS,
         }
     end
+
+    return nap
 end
