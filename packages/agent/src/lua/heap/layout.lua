@@ -107,6 +107,13 @@ else
     end
 end
 
+-- Copies a value, and like `store` leaves no half of one.
+function layout.move(to, from)
+    words[to + 1] = NIL_TAG
+    words[to] = words[from]
+    words[to + 1] = words[from + 1]
+end
+
 -- An object starts with four bytes: the collector's marks, its type, and two that depend on the type.
 function layout.header_byte(object, index)
     -- After a tail call its trace would go on into a caller that is not compiled, and LuaJIT would give it up.
@@ -126,8 +133,13 @@ function layout.copy(to, from, count)
     ffi.C.ljprof2_memmove(4 * to, 4 * from, 4 * count)
 end
 
-function layout.text(address, length)
-    return ffi.string(ffi.cast('const char *', 4 * address), length)
+-- A cast for each text would make more garbage than the texts do.
+local text_address = ffi.new('uintptr_t[1]')
+local text_pointer = ffi.cast('const char *&', text_address)
+
+function layout.text(address)
+    text_address[0] = 4 * address
+    return ffi.string(text_pointer)
 end
 
 -- Values and addresses are exchanged through the slot of this table, which compiled code must never touch.
@@ -178,6 +190,6 @@ function layout.learn()
         and words[prototype + layout.prototype.first_line] == debug.getinfo(printed_address, 'S').linedefined
 end
 
-layout.compiled = { layout.pointer, layout.load, layout.store, layout.header_byte }
+layout.compiled = { layout.pointer, layout.load, layout.store, layout.move, layout.header_byte }
 
 return layout

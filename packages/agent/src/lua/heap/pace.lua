@@ -4,6 +4,7 @@ local coroutines = require('ljprof.heap.coroutines')
 
 -- The clock is read once for this many small steps, each of a few microseconds.
 local STEPS_UNTIMED = 16
+local MOST_OVERRUN_MILLISECONDS = 3
 
 return function(system, output)
     local pace, clock, deadline, full, steps = { slices = 0 }, 'steady', 0, 0, 0
@@ -17,6 +18,11 @@ return function(system, output)
     function pace.prolong(milliseconds)
         clock, full = 'thread', math.huge
         deadline = system.milliseconds(clock) + milliseconds
+    end
+
+    -- Only what must be done at once may overrun a slice, and by no more than this.
+    function pace.is_long_over()
+        return system.milliseconds(clock) >= deadline + MOST_OVERRUN_MILLISECONDS
     end
 
     pace.next_slice = coroutines.yield

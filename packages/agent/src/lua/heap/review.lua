@@ -6,7 +6,7 @@
 
 local fingerprints = require('ljprof.heap.fingerprints')
 local layout = require('ljprof.heap.layout')
-local new_copies = require('ljprof.heap.copies')
+local new_copies = require('ljprof.heap.copies').new
 local new_places = require('ljprof.heap.places')
 local stream = require('ljprof.heap.stream')
 
@@ -21,7 +21,7 @@ local LOOK_MILLISECONDS, MOMENT_MILLISECONDS = 1, 4
 -- Any table that has changed is copied while the copies are this small. Otherwise it is read as it stands.
 local LEAST_COPY_BYTES, COPY_SHARE_OF_HEAP = 128 * 1024, 1 / 200
 -- If more of its samples change even during that reading, copies may take as much as a moment has time for.
-local MOST_CHANGES, MOST_COPY_BYTES = 2, 16 * 1024 * 1024
+local MOST_CHANGES = 2
 -- The review has fewer moments once it has written as much as the walk before it, and this much.
 local LEAST_OUTPUT_BYTES = 1024 * 1024
 
@@ -31,12 +31,12 @@ local MOST_RENEWED_BYTES = 8 * 1024 * 1024
 local function ignore() end
 
 -- `exclude_own` keeps the walk out of what it must not read.
-return function(batch, tables, output, pace, exclude_own)
-    local review, copies = { is_near_roots = true, entries_gone = 0, unsettled = 0 }, new_copies()
+return function(batch, tables, output, pace, exclude_own, is_compiled)
+    local review = { is_near_roots = true, entries_gone = 0, unsettled = 0 }
     local small_places, middle_places, huge_places = new_places(), new_places(), new_places()
     local share = COPY_SHARE_OF_HEAP * 1024 * collectgarbage('count')
-    local copy_bytes = math.min(math.max(LEAST_COPY_BYTES, share), MOST_COPY_BYTES)
-    -- For each table that this moment has set aside, the address of its copy, or else its samples.
+    local copies = new_copies(math.max(LEAST_COPY_BYTES, share), pace.is_long_over, is_compiled)
+    -- For each table that this moment has set aside, its copy, or else its samples.
     local kept, samples_of_huge, samples_of_other = {}, {}, {}
     -- The places that have changed, by address; and tables that have been read, as far as they are not small.
     local is_again, met = {}, setmetatable({}, { __mode = 'k' })
@@ -98,7 +98,7 @@ return function(batch, tables, output, pace, exclude_own)
     function review.sets_aside(object)
         if review.is_in_moment() and not tables.is_small(object) and tables.is_strong(object) then
             met[layout.value_at(object)] = true
-            kept[object] = kept[object] or copies.make(object, copy_bytes) or fingerprints.sample(object, {})
+            kept[object] = kept[object] or copies.make(object) or fingerprints.sample(object, {})
             return true
         elseif not moment and tables.is_huge(object) and tables.is_strong(object) then
             held_when_met[object] = fingerprints.count_holding(object)
@@ -121,7 +121,7 @@ return function(batch, tables, output, pace, exclude_own)
             after_piece()
             compare()
         end
-        local is_whole = tables.read(object, after_each_piece, nil, not moment)
+        local is_whole = tables.read(object, after_each_piece, not moment)
         review.entries_gone = review.entries_gone + (held and held_when_met[object] - held or 0)
         held_when_met[object] = nil
         return is_whole and changes or math.huge
@@ -137,9 +137,9 @@ return function(batch, tables, output, pace, exclude_own)
         if is_huge or middle_places.count < FEW_TABLES and not tables.is_small(object) then
             met[layout.value_at(object)] = true
         end
-        if type(aside) == 'number' then
-            tables.read(object, after_piece, aside)
-            return places.add(object, not stays_changed and fingerprints.of(K.TABLE, aside) or nil)
+        if aside and aside.shelf then
+            tables.read_copy(object, after_piece, aside)
+            return places.add(object, not stays_changed and aside.fingerprint or nil)
         elseif tables.is_small(object) or not tables.is_strong(object) then
             review.unsettled = review.unsettled + (tables.read(object, after_piece) and 0 or 1)
             return
@@ -151,10 +151,9 @@ return function(batch, tables, output, pace, exclude_own)
         places.add(object, changes == 0 and not stays_changed and fingerprints.of(K.TABLE, object) or nil)
         if moment and is_huge and changes > MOST_CHANGES then
             unsettled = unsettled + 1
-            pace.next_slice()
-            has_reserved = copies.reserve(object, MOST_COPY_BYTES) or has_reserved
+            has_reserved = copies.allow(object) or has_reserved
         elseif aside and not is_huge and changes > 0 then
-            has_reserved = copies.reserve(object, MOST_COPY_BYTES) or has_reserved
+            has_reserved = copies.allow(object) or has_reserved
         end
     end
 

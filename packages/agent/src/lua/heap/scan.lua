@@ -73,13 +73,25 @@ return function(anchors, batch, deferred, known)
     end
 
     -- The key of an empty node may have been freed.
+    local function add_node(count, record, node, keys, values)
+        local is_used = min(load(node), 1)
+        local with_key = add_slot(count, O.KEY, node + is_used * SLOT, keys)
+        seconds[record] = seconds[record] + is_used
+        return (add_slot(with_key, ELEMENT + (with_key - count) * (O.VALUE - ELEMENT), node, values))
+    end
+
     local function add_nodes(count, record, object, from, to, keys, values)
         for index = from, to do
             local node = pointer(object + T.nodes) + NODE * band(index, words[object + T.mask])
-            local is_used = min(load(node), 1)
-            local with_key = add_slot(count, O.KEY, node + is_used * SLOT, keys)
-            count = add_slot(with_key, ELEMENT + (with_key - count) * (O.VALUE - ELEMENT), node, values)
-            seconds[record] = seconds[record] + is_used
+            count = add_node(count, record, node, keys, values)
+        end
+        return count
+    end
+
+    -- The array is the walk's own. Like a node, it has each value before its key.
+    local function add_pairs(count, object, from, to, strength)
+        for index = from, to, 2 do
+            count = add_node(count, 1, pointer(object + T.array) + SLOT * index, strength, strength)
         end
         return count
     end
@@ -188,13 +200,17 @@ return function(anchors, batch, deferred, known)
         batch.count, pending.top, deferred.top = add_pending(pending.slots, pending.top, deferred.top)
     end
 
-    -- These two go on with the table whose record is the first in the batch.
+    -- These three go on with the table whose record is the first in the batch.
     function scan.array(object, from, to, values)
         batch.count = add_array(batch.count, 1, object, from, to, values)
     end
 
     function scan.nodes(object, from, to, keys, values)
         batch.count = add_nodes(batch.count, 1, object, from, to, keys, values)
+    end
+
+    function scan.pairs(object, from, to, strength)
+        batch.count = add_pairs(batch.count, object, from, to, strength)
     end
 
     scan.compiled = {
@@ -204,7 +220,9 @@ return function(anchors, batch, deferred, known)
         add_environment,
         begin,
         add_array,
+        add_node,
         add_nodes,
+        add_pairs,
         add_small_table,
         add_function,
         add_upvalue,

@@ -47,53 +47,75 @@ return function(batch, scan, known, finalizers)
         return slots_of(object) >= HUGE_SLOTS
     end
 
-    -- False if the table was rehashed before its end. It stops there, unless it `goes_on`.
-    local function read_once(object, source, after_piece, goes_on)
-        local keys, values = strengths_of(object)
+    local function begin(object)
         batch.begin(O.OBJECT, object, scan.size_of_table(object), 0)
         local metatable = pointer(object + T.metatable)
         if metatable ~= 0 then
             batch.add(O.METATABLE, layout.types.TABLE, metatable)
         end
-        local function next_piece()
-            batch.flush()
-            after_piece()
-            batch.begin(O.MORE, object, 0, 0)
-        end
+    end
 
+    local function next_piece(object, after_piece)
+        batch.flush()
+        after_piece()
+        batch.begin(O.MORE, object, 0, 0)
+    end
+
+    -- False if the table was rehashed before its end. It stops there, unless it `goes_on`.
+    local function read_once(object, after_piece, goes_on)
+        local keys, values = strengths_of(object)
+        begin(object)
         local index = 0
-        while index < words[source + T.array_size] do
-            local last = math.min(index + PIECE_SLOTS, words[source + T.array_size]) - 1
-            scan.array(source, index, last, values)
+        while index < words[object + T.array_size] do
+            local last = math.min(index + PIECE_SLOTS, words[object + T.array_size]) - 1
+            scan.array(object, index, last, values)
             index = last + 1
             if batch.count >= PIECE_SLOTS / 2 or index % PIECE_SLOTS == 0 then
-                next_piece()
+                next_piece(object, after_piece)
             end
         end
 
-        local nodes, mask, is_whole = pointer(source + T.nodes), words[source + T.mask], true
+        local nodes, mask, is_whole = pointer(object + T.nodes), words[object + T.mask], true
         index = 0
-        while index <= words[source + T.mask] and (is_whole or goes_on) do
-            scan.nodes(source, index, math.min(index + PIECE_SLOTS - 1, words[source + T.mask]), keys, values)
+        while index <= words[object + T.mask] and (is_whole or goes_on) do
+            scan.nodes(object, index, math.min(index + PIECE_SLOTS - 1, words[object + T.mask]), keys, values)
             index = index + PIECE_SLOTS
-            if index <= words[source + T.mask] then
-                next_piece()
-                is_whole = is_whole and nodes == pointer(source + T.nodes) and mask == words[source + T.mask]
+            if index <= words[object + T.mask] then
+                next_piece(object, after_piece)
+                is_whole = is_whole and nodes == pointer(object + T.nodes) and mask == words[object + T.mask]
             end
         end
         batch.flush()
         return is_whole
     end
 
-    -- `after_piece` is called whenever the batch has been flushed. The slots are those of the `copy`, if there is one.
-    -- False if the table was rehashed in its last reading. With `only_once`, that is its first.
-    function tables.read(object, after_piece, copy, only_once)
+    -- `after_piece` is called whenever the batch has been flushed. False if the table was rehashed in its last reading.
+    -- With `only_once`, that is its first.
+    function tables.read(object, after_piece, only_once)
         for restarts = only_once and MOST_RESTARTS or 0, MOST_RESTARTS do
-            if read_once(object, copy or object, after_piece, restarts == MOST_RESTARTS) then
+            if read_once(object, after_piece, restarts == MOST_RESTARTS) then
                 return true
             end
         end
         return false
+    end
+
+    local function read_stretch(object, after_piece, read, shelf, from, to)
+        while from < to do
+            local segment, at = shelf(from)
+            local count = math.min(PIECE_SLOTS - at % PIECE_SLOTS, to - from)
+            read(layout.address_of(segment), at, at + count - 1, STRONG)
+            next_piece(object, after_piece)
+            from = from + count
+        end
+    end
+
+    -- The same, from a copy that copies.lua has made.
+    function tables.read_copy(object, after_piece, copy)
+        begin(object)
+        read_stretch(object, after_piece, scan.array, copy.shelf, copy.first, copy.array_end)
+        read_stretch(object, after_piece, scan.pairs, copy.shelf, copy.first_entry, copy.entries_end)
+        batch.flush()
     end
 
     return tables

@@ -1,5 +1,6 @@
 -- Walks the whole heap from its roots, as a coroutine that yields whenever its slice of time is used up.
 
+local copies = require('ljprof.heap.copies')
 local coroutines = require('ljprof.heap.coroutines')
 local fingerprints = require('ljprof.heap.fingerprints')
 local layout = require('ljprof.heap.layout')
@@ -23,7 +24,7 @@ local K, O = layout.types, stream.operations
 -- `own` lists the agent's objects, through which the walk would reach itself.
 return function(system, options, output, own)
     local anchors, pace, walk = new_anchors(), new_pace(system, output), {}
-    local pending, level, deferred, huge = anchors.stack(), anchors.stack(), anchors.stack(), anchors.stack()
+    local pending, level, deferred, huge = anchors.stack(), anchors.stack(), anchors.stack(), {}
     local batch, known = new_batch(anchors, pending, output), { plain = {}, sizes = {} }
     local scan = new_scan(anchors, batch, deferred, known)
     local pause, stop_compiling = pace.pause, nil
@@ -49,13 +50,12 @@ return function(system, options, output, own)
         batch.flush()
         names.add_modules()
         pause()
-        stop_compiling = compile({ layout, stream, batch, scan, fingerprints })
+        stop_compiling = compile({ layout, stream, batch, scan, fingerprints, copies })
         output.fact('compiled', stop_compiling and 1 or 0)
 
-        local slots = anchors.slots(2)
-        local huge_slot, deferred_slot = slots + layout.SLOT, slots + 2 * layout.SLOT
+        local deferred_slot = anchors.slots(1) + layout.SLOT
         local tables = new_tables(batch, scan, known, finalizers)
-        local review = new_review(batch, tables, output, pace, exclude_own)
+        local review = new_review(batch, tables, output, pace, exclude_own, stop_compiling ~= nil)
 
         local function read_deferred()
             local kind, object = deferred.pop_into(deferred_slot)
@@ -68,7 +68,7 @@ return function(system, options, output, own)
                 learn_ctype(object)
                 pending.push(kind, object)
             elseif review.sets_aside(object) then
-                huge.push(kind, object)
+                table.insert(huge, layout.value_at(object))
             else
                 review.read_table(object, pause)
             end
@@ -100,8 +100,9 @@ return function(system, options, output, own)
         local function read_all()
             settle()
             review.is_near_roots = false
-            while huge.balance() do
-                review.read_table(select(2, huge.pop_into(huge_slot)), settle, true)
+            while #huge > 0 do
+                local anchor = table.remove(huge)
+                review.read_table(layout.address_of(anchor), settle, true)
                 settle()
             end
         end
