@@ -15,6 +15,10 @@ const incident = (name) => testData('workloads', 'incidents', `${name}.lua`);
 const reportOf = (file) => JSON.parse(output(['report', file, '--json', '--top', '99']));
 const holderAt = ({ holders }, path) => holders.find((holder) => holder.path === path);
 
+/** A little garbage starts a cycle of the collector, and 2 MiB would end it and empty `uncollected`. */
+const COLLECTOR_IS_DUE = `numbers = require('table.new')(1e6, 0) collectgarbage('setpause', 102) collectgarbage() collectgarbage()
+  collectgarbage('setpause', 150) collectgarbage('setstepmul', 400) uncollected = setmetatable({{}}, {__mode = 'v'})`;
+
 function expectNear(actual, expected, tolerance = 0.05) {
   expect(actual).toBeGreaterThan(expected * (1 - tolerance));
   expect(actual).toBeLessThan(expected * (1 + tolerance));
@@ -125,6 +129,19 @@ function agentTests(binary) {
         `for _ = 1, 250 do loadstring('local sum = 0 for index = 1, 200 do sum = sum + index % 7 end')() end`,
       );
       expect(printed).toBe('');
+    });
+
+  if (binary === 'luajit')
+    test('walks do not drive the collector, until their garbage is a third of the heap', () => {
+      const { printed } = snapshotOf(
+        `local function walk(round) assert(agent.start({mode = 'heap', path = arg[0] .. round})) assert(agent.stop()) end
+         ${COLLECTOR_IS_DUE}
+         local rounds = 0
+         while uncollected[1] and rounds < 50 do rounds = rounds + 1 walk(rounds) end
+         collectgarbage('stop') walk('stopped')
+         print(rounds, collectgarbage('isrunning'), collectgarbage('setpause', 200))`,
+      );
+      expect(printed).toMatch(/^([4-9]|1\d)\tfalse\t150\n$/);
     });
 
   test('the finalizers of garbage hold nothing, and those of live objects do', () => {
@@ -356,6 +373,23 @@ function serverTests(binary) {
       expectNear(largest.objects, 5000, 0.01);
     }
     expect(stderr).not.toContain('kept changing');
+  });
+
+  test('the copies of maps take room only for their entries', async () => {
+    const server = await start('moving.lua', '70000', '0.01', 'maps');
+    const heap = () => server.evaluate("collectgarbage('stop') return collectgarbage('count')");
+    const before = await heap();
+    expectNear((await record(server)).holders[0].objects, 70_000, 0.01);
+    // Each of the two maps has 3 MiB of nodes, and the walk takes up to 3 MiB without copies.
+    expect((await heap()) - before).toBeLessThan(5 * 1024);
+  });
+
+  test('a snapshot leaves the collector where it stands, with its settings', async () => {
+    const server = await start('shapes.lua', '100');
+    await server.evaluate(`${COLLECTOR_IS_DUE} return true`);
+    await record(server);
+    const settings = "collectgarbage('setpause', 200), collectgarbage('setstepmul', 200)";
+    expect(await server.evaluate(`return {#uncollected, ${settings}}`)).toEqual([1, 150, 400]);
   });
 
   test('a channel holds its messages, and a healthy server passes a gate', async () => {

@@ -38,13 +38,22 @@ export type AgentMode = keyof typeof FOLDERS;
 /** The names and texts of the modules that a server needs for one mode. */
 export function modulesFor(mode: AgentMode): [name: string, text: string][] {
   const isInFolder = (name: string): boolean => FOLDERS[mode].includes(name.split('.')[0]);
-  // Each byte that a console receives makes ten of garbage, so a shared module goes only where it is required.
+  // Each byte that a server receives makes several of garbage, so a shared module goes only where it is required.
   const needed = new Set(['loader', 'session', ...Object.keys(MODULES).filter(isInFolder)]);
   for (const name of needed)
     for (const [, required] of MODULES[name].matchAll(/require\('ljprof\.(\w+)'/g))
       needed.add(required);
   return Object.entries(MODULES).filter(([name]) => needed.has(name));
 }
+
+/**
+ * Code and its argument that a server runs before it gets the modules for a snapshot, so that they do not drive its
+ * collector. Compiling even this much can take hundreds of steps, so those are made as short as they can be.
+ */
+export const BEFORE_SNAPSHOT = {
+  code: `local gc = collectgarbage local pace = gc('setstepmul', 1) local load = loadstring((...)) gc('setstepmul', pace) load()(coroutine.running()).postpone(2 ^ 20) return '', ''`,
+  argument: MODULES['heap.collector'],
+};
 
 /** The program of a process that samples another. `sampler/main.lua` describes the options. */
 export function samplerScript(options: Readonly<Record<string, LuaValue>>): string {

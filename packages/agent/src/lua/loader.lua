@@ -27,7 +27,12 @@ local function require_module(full_name)
     if not name then
         return require(full_name)
     elseif not loaded[name] then
-        local chunk = assert(loadstring('local require = ...; ' .. modules[name], '=ljprof/' .. name:gsub('%.', '/')))
+        -- To join the two would make garbage of the module's size.
+        local pieces = { modules[name], 'local require = ...; ' }
+        local function next_piece()
+            return table.remove(pieces)
+        end
+        local chunk = assert(load(next_piece, '=ljprof/' .. name:gsub('%.', '/')))
         -- In a server, the agent should take none of the service's traces.
         if not entry:find('^sampler%.') then
             jit.off(chunk, true)

@@ -4,7 +4,8 @@
 --
 --   name        What took the data.
 --   size()      The bytes that it has recorded.
---   read(most)  The next piece of them, where there is no file to write.
+--   read(most)  The next piece of them, where there is no file to write. A second argument sends a piece at once
+--               if the link allows, and otherwise gives it back.
 --   check()     A reason to stop, if it has one.
 --   finish()    Stops the profiler. False means that it must be called again later.
 --   status()    More facts for the client. An engine may leave this out, and the next two.

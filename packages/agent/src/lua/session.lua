@@ -35,6 +35,10 @@ local function status_of(session)
     return status
 end
 
+local function send_ahead(bytes)
+    return console_bytes(system, bytes)
+end
+
 -- Each takes the session and the request, and returns a reply and some bytes.
 local REQUESTS = {}
 
@@ -43,7 +47,7 @@ function REQUESTS.poll(session, request)
         session.recording:stop('request')
     end
     local status, engine = status_of(session), session.recording.engine
-    local piece = engine.read(request.most)
+    local piece = engine.read(request.most, send_ahead)
     if request.rewind and engine.rewind then
         engine.rewind()
     end
@@ -116,7 +120,7 @@ return function(request)
     attendant.storage[request.token] = function(next_request)
         session.silence, session.polls = 0, session.polls + 1
         local reply, bytes = REQUESTS[next_request.name](session, next_request)
-        return reply, console_bytes(system, bytes)
+        return reply, send_ahead(bytes)
     end
     return { fiber = attendant:id(), status = status_of(session) }, ''
 end

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { type AgentMode, modulesFor } from '@ljprof/agent';
+import { type AgentMode, BEFORE_SNAPSHOT, modulesFor } from '@ljprof/agent';
 import { originalBytes } from '@ljprof/base';
 import { recordFailure } from './failure';
 import type { Protocol } from './protocol';
@@ -106,6 +106,8 @@ export class Session {
 
   /** Sends the agent's modules ahead for as long as the server is prompt, and gives the rest. */
   private async load(mode: AgentMode): Promise<Fields> {
+    if (mode === 'heap')
+      await this.protocol.evaluate(BEFORE_SNAPSHOT.code, BEFORE_SNAPSHOT.argument);
     const rest = modulesFor(mode);
     for (let isPrompt = true; isPrompt && rest.length > 0;) {
       let size = 0;

@@ -4,8 +4,11 @@
 local ffi = require('ffi')
 local output_file = require('ljprof.output')
 
--- How long a request waits for a whole piece. Each request makes garbage.
-local WAIT_MILLISECONDS, STEP_MILLISECONDS = 1000, 2
+-- Each request makes garbage. So it waits this long for a whole piece, and on a console it carries many.
+local WAIT_MILLISECONDS, STEP_MILLISECONDS, MOST_REPLY_BYTES = 1000, 2, 1024 * 1024
+
+-- More than the garbage of a reply and of the next request.
+local REQUEST_BYTES = 48 * 1024
 
 local delivery = {}
 
@@ -24,7 +27,7 @@ function delivery.to_file(recording, output)
     return self
 end
 
-function delivery.to_client(recording, output)
+function delivery.to_client(recording, output, collector)
     local system = recording.system
     -- One string carries every whole piece. It starts as the snapshot's own header, so it is no one else's string.
     local carrier = ffi.string(output.bytes, output.piece)
@@ -42,12 +45,19 @@ function delivery.to_client(recording, output)
         return rest
     end
 
-    function self.read()
-        local deadline = system.milliseconds('steady') + WAIT_MILLISECONDS
-        while output.length < #carrier and not recording.finished and system.milliseconds('steady') < deadline do
-            system.sleep(STEP_MILLISECONDS, true)
-        end
-        return (output.length >= #carrier or recording.finished) and take() or ''
+    function self.read(_, send_ahead)
+        local deadline, piece = system.milliseconds('steady') + WAIT_MILLISECONDS, ''
+        local enough = output.delivered + MOST_REPLY_BYTES
+        repeat
+            local is_last = recording.finished
+            if is_last or output.length >= #carrier then
+                piece = send_ahead(collector.exempt(take))
+            else
+                system.sleep(STEP_MILLISECONDS, true)
+            end
+        until is_last or piece ~= '' or output.delivered >= enough or system.milliseconds('steady') >= deadline
+        collector.postpone(REQUEST_BYTES)
+        return piece
     end
 
     return self

@@ -1,21 +1,20 @@
 -- Takes a snapshot of the Lua heap in short slices, between which the program goes on.
 
 local coroutines = require('ljprof.heap.coroutines')
-local delivery = require('ljprof.heap.delivery')
 local facts = require('ljprof.facts')
-local layout = require('ljprof.heap.layout')
-local new_walk = require('ljprof.heap.walk')
+local new_collector = require('ljprof.heap.collector')
 local refuse = require('ljprof.failure').refuse
-local stream = require('ljprof.heap.stream')
 
 -- After a slice, the walk rests for longer than it has run. That leaves room for the delivery within half the thread.
 local SLICE_MILLISECONDS, REST_PER_SLICE = 2, 1.4
+-- More than it takes to start or to end a recording.
+local START_OR_END_BYTES = 32 * 1024
 -- While a walk runs, the registry has this key. Two at once would take the whole thread.
 local RUNNING = 'ljprof: a walk of the heap'
 
 local function open_output(recording)
     local lua_heap = facts.lua_heap()
-    local output = stream.new(lua_heap)
+    local output = require('ljprof.heap.stream').new(lua_heap)
     output.fact('server', facts.version)
     output.fact('instance', facts.instance())
     output.fact('startTime', recording.start_time)
@@ -42,30 +41,38 @@ local function run_beside(system, work)
 end
 
 return function(recording, options)
-    local system = recording.system
-    local registry = debug.getregistry()
+    local system, registry, engine = recording.system, debug.getregistry(), { name = 'heap' }
     if registry[RUNNING] then
         refuse('busy', 'another snapshot of the heap is being taken')
-    elseif not layout.learn() then
-        refuse('unavailable', 'the objects of this LuaJIT are not laid out as the agent knows them')
     end
-    local output, engine = open_output(recording), { name = 'heap' }
-    local sink = (recording.path and delivery.to_file or delivery.to_client)(recording, output)
+    local collector, output, sink = new_collector(coroutines.create(run_beside)), nil, nil
+    -- Modules take memory too, so most are required only where that is exempt.
+    collector.exempt(function()
+        if not require('ljprof.heap.layout').learn() then
+            refuse('unavailable', 'the objects of this LuaJIT are not laid out as the agent knows them')
+        end
+        local delivery = require('ljprof.heap.delivery')
+        output = open_output(recording)
+        sink = (recording.path and delivery.to_file or delivery.to_client)(recording, output, collector)
+    end)
+    collector.postpone(START_OR_END_BYTES)
     -- A console serves all of a client's requests on one thread.
     local own = { recording, engine, sink.carrier, sink.carrier and coroutines.running() }
-    local walk = new_walk(system, options, output, own)
-    local outcome, objects, busy, longest = nil, 0, 0, 0
+    local walk, outcome, objects, busy, longest = nil, nil, 0, 0, 0
 
     local function conclude(reason)
         if not outcome then
             outcome, registry[RUNNING] = reason, nil
-            recording:attempt(walk.close)
+            collector.postpone(START_OR_END_BYTES)
+            if walk then
+                recording:attempt(walk.close)
+            end
             walk = nil
             output.fact('duration', recording:elapsed())
             output.fact('busyMicroseconds', 1e3 * busy)
             output.fact('longestSliceMicroseconds', 1e3 * longest)
             output.fact('stoppedBy', reason)
-            output.numbers({ stream.operations.END }, 1)
+            output.finish()
             sink.flush()
         end
     end
@@ -74,7 +81,9 @@ return function(recording, options)
 
     local function run_slice()
         local cpu = system.milliseconds('thread')
-        local is_done = walk.step(SLICE_MILLISECONDS)
+        -- Loading the walk takes a slice of its own.
+        local is_done = walk and walk.step(SLICE_MILLISECONDS)
+        walk = walk or require('ljprof.heap.walk')(system, options, output, own)
         sink.flush()
         cpu = system.milliseconds('thread') - cpu
         objects, busy, longest = walk.objects(), busy + cpu, math.max(longest, cpu)
@@ -85,18 +94,19 @@ return function(recording, options)
     end
 
     local function work(sleep)
+        local began = system.milliseconds('steady')
         while not outcome do
-            local start = system.milliseconds('steady')
-            local reason = output.length < output.piece and run_slice()
-            if reason then
-                return conclude(reason)
-            end
             -- A timer counts from when the event loop last turned, so one sleep may be too short.
             local now = system.milliseconds('steady')
-            local rested = now + math.max(1, REST_PER_SLICE * (now - start))
+            local rested = now + math.max(1, REST_PER_SLICE * (now - began))
             while sleep and now < rested do
                 sleep(math.max(1, rested - now) / 1e3)
                 now = system.milliseconds('steady')
+            end
+            began = now
+            local reason = not outcome and output.length < output.piece and collector.exempt(run_slice)
+            if reason then
+                conclude(reason)
             end
         end
     end

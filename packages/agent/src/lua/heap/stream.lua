@@ -97,6 +97,10 @@ function stream.new(heap_bytes)
         end
     end
 
+    function self.finish()
+        self.numbers({ stream.operations.END }, 1)
+    end
+
     -- Forgets the first `count` bytes, which have been delivered.
     function self.drop(count)
         layout.copy(address, address + count / 4, (self.length - count) / 4)

@@ -1,0 +1,73 @@
+-- Keeps what a snapshot allocates from driving the collector, one step of which marks a whole table, however large.
+--
+-- The collector takes a step whenever the size of the heap passes a threshold. That is moved on by a number of bytes,
+-- so the program's own allocations drive it as before, and there is no setting to put back.
+--
+-- A client runs this file by itself before it sends the agent, so it requires no other.
+
+local ffi = require('ffi')
+
+local words = ffi.cast('volatile uint32_t *', 0)
+-- The words in a size or a pointer, and where the collector's state has its fields.
+local WIDTH = ffi.abi('gc64') and 2 or 1
+local TOTAL, THRESHOLD, DEBT, ESTIMATE, PAUSE = 0, WIDTH, 8 * WIDTH + 2, 9 * WIDTH + 2, 10 * WIDTH + 3
+local SEARCHED_WORDS, UNUSUAL_PAUSE, MORE_THAN_ANY_WORK = 64, 54321, 2 ^ 28
+
+local function size_at(at)
+    return words[at] + (WIDTH - 1) * words[at + 1] * 2 ^ 32
+end
+
+local function find_state(thread)
+    local global = size_at(tonumber(('%p'):format(thread)) / 4 + 2 * WIDTH) / 4
+    local pause, state = collectgarbage('setpause', UNUSUAL_PAUSE), nil
+    for at = global, global + SEARCHED_WORDS do
+        if words[at + PAUSE] == UNUSUAL_PAUSE and size_at(at + TOTAL) == 1024 * collectgarbage('count') then
+            state = at
+        end
+    end
+    collectgarbage('setpause', pause)
+    return state
+end
+
+-- Any `thread` leads to the collector's state.
+return function(thread)
+    local collector, state = {}, ffi.abi('le') and find_state(thread)
+
+    local function set_threshold(bytes)
+        words[state + THRESHOLD + WIDTH - 1] = math.floor(bytes / 2 ^ 32)
+        words[state + THRESHOLD] = bytes % 2 ^ 32
+    end
+
+    -- Makes room for this many bytes before the next step, and gives the threshold that there was. It does not once a
+    -- third of the heap is overdue, or snapshots of an idle server would never be collected.
+    function collector.postpone(bytes)
+        if state then
+            local total, threshold = size_at(state + TOTAL), size_at(state + THRESHOLD)
+            local due = size_at(state + ESTIMATE) * words[state + PAUSE] / 100 + size_at(state + DEBT)
+            if threshold < total + bytes and threshold - due < total / 3 then
+                set_threshold(total + bytes)
+                return threshold
+            end
+        end
+    end
+
+    -- Calls `work`, which must not yield. What it allocates brings the next step no nearer.
+    function collector.exempt(work)
+        local threshold = collector.postpone(MORE_THAN_ANY_WORK)
+        if not threshold then
+            return work()
+        end
+        local total = size_at(state + TOTAL)
+        local ok, result = pcall(work)
+        -- Leaving a trace may still take a step that runs finalizers, and that sets a threshold of its own.
+        if size_at(state + THRESHOLD) == total + MORE_THAN_ANY_WORK then
+            set_threshold(threshold + math.max(size_at(state + TOTAL) - total, 0))
+        end
+        if not ok then
+            error(result, 0)
+        end
+        return result
+    end
+
+    return collector
+end
