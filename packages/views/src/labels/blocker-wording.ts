@@ -44,8 +44,8 @@ const CAUSES = new Map<string, Words>(
     ],
     'tail-call': [
       'ends in a tail call',
-      'starts a function that ends in a tail call of a builtin. LuaJIT cannot compile such a function on its own',
-      'Put that call in parentheses, as in `return (tonumber(x))`.',
+      'starts a function that ends in a tail call of a builtin, or of a function that takes `...`. LuaJIT cannot compile such a function on its own',
+      'If that call has one result, put it in parentheses, as in `return (tonumber(x))`.',
     ],
     'jit-off': ['JIT off', 'starts a function for which the JIT is off', SWITCH_ON],
     'calls-jit-off': [
@@ -196,11 +196,26 @@ function wordsOf({ cause, detail = '' }: NonNullable<Interpreted['blocker']>): W
   ];
 }
 
+/** What can be done about code that a user cannot edit. */
+function remedyForTarantools({ cause, calledFrom }: NonNullable<Interpreted['blocker']>): string {
+  const own = "That code is Tarantool's own";
+  if (calledFrom)
+    return `${own}. The program calls it mostly from ${calledFrom.file}:${calledFrom.line}; call it less often there, or do without it.`;
+  return cause === 'finalizer'
+    ? `${own}, and runs once for each object that it frees, such as a tuple. Fetch or make fewer of them.`
+    : `${own}, and no line of the program was seen to call it.`;
+}
+
 export function wordingOf(blocker: NonNullable<Interpreted['blocker']>): BlockerWording {
   const filled = (text: string): string =>
     text.replace('%s', () => blocker.detail ?? 'a C function');
   const [label, reason, remedy] = wordsOf(blocker);
-  return { label: filled(label), reason: filled(reason), remedy };
+  const isOutOfReach = blocker.isTarantools && blocker.cause !== 'process-jit-off';
+  return {
+    label: filled(label),
+    reason: filled(reason),
+    remedy: isOutOfReach ? remedyForTarantools(blocker) : remedy,
+  };
 }
 
 /** `app.lua:7 makes a closure, which LuaJIT cannot compile (inferred).`, and the remedy. */

@@ -24,6 +24,8 @@ export interface BlockerRow {
   readonly cause?: string;
   readonly inferred?: boolean;
   readonly remedy?: string;
+  /** If `at` is in Tarantool's own Lua, the program's file and line that most calls of it come from. */
+  readonly calledFrom?: string;
 }
 
 /** The `jit` of `report --json`. */
@@ -41,9 +43,19 @@ const INDENT = '    ';
 
 function blockerRow({ frame: { name }, samples, blocker }: Interpreted): BlockerRow {
   if (!blocker) return { name, at: null, reason: null, samples };
-  const { at, cause, inferred } = blocker;
+  const { at, cause, inferred, calledFrom: from } = blocker;
   const { reason, remedy } = wordingOf(blocker);
-  return { name, at: `${at.file}:${at.line}`, reason, samples, cause, inferred, remedy };
+  const calledFrom = from && `${from.file}:${from.line}`;
+  return {
+    name,
+    at: `${at.file}:${at.line}`,
+    reason,
+    samples,
+    cause,
+    inferred,
+    remedy,
+    calledFrom,
+  };
 }
 
 function isOn({ inputs = [] }: Profile): boolean | undefined {

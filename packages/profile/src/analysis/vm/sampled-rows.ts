@@ -2,6 +2,7 @@ import { hasLuaFile } from '../../model/frame-names';
 import type { LuaLine } from '../../model/jit-facts';
 import type { Frame, Profile } from '../../model/profile';
 import { NO_STACK } from '../../model/stack-builder';
+import { isTarantoolLua } from '../groups/modules';
 
 /** A frame of a stack, with the line that it runs or calls from. */
 export interface Step {
@@ -13,6 +14,11 @@ export interface Step {
 export function* stepsOf({ frames, stacks, rows }: Profile, row: number): Iterable<Step> {
   for (let stack = rows.stack[row]; stack !== NO_STACK; stack = stacks.parent[stack])
     yield { frame: frames[stacks.frame[stack]], line: stacks.line?.[stack] ?? 0 };
+}
+
+/** Whether it runs the program's own Lua, and not Tarantool's. */
+export function isProgram({ frame }: Step): boolean {
+  return hasLuaFile(frame) && !isTarantoolLua(frame);
 }
 
 export function innermostLua(profile: Profile, row: number): Step | undefined {

@@ -22,6 +22,8 @@ local HAS_CULPRIT = {
 local IS_OF_FFI = { ['NYI: unsupported C type conversion'] = true, ['NYI: unsupported C function type'] = true }
 -- LuaJIT also says this of a function with no loop, if a builtin returns in its place.
 local LEAVES_LOOP = 'leaving loop in root trace'
+-- LuaJIT also says this of any trace that a finalizer happens to interrupt.
+local INTERRUPTED = 'error thrown or hook called during recording'
 
 local function blocker(cause, fn, index, is_recorded, detail)
     return { cause = cause, fn = fn, index = index, is_recorded = is_recorded, detail = detail }
@@ -50,6 +52,9 @@ return function(target, global, state, messages, sightings)
         local least = fn.code:status_of(region) == 'blacklisted' and LAST_PENALTY or REPEATED_PENALTY
         fn.reasons[region.head] = number and penalty >= least and number or fn.reasons[region.head]
         local message = messages.by_number[fn.reasons[region.head] or false]
+        if message == INTERRUPTED and sightings.has_finalizers then
+            return nil
+        end
         return message and (message:gsub(' %%%a$', ''))
     end
 

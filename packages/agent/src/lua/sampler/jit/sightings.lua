@@ -58,6 +58,7 @@ return function(target, global)
         for _, frame in ipairs(stack.lua) do
             is_in_finalizer = is_in_finalizer or frame.is_finalizer
         end
+        sightings.has_finalizers = sightings.has_finalizers or is_in_finalizer
         for depth = 1, math.min(#stack.lua, MOST_CALLERS) do
             local frame = stack.lua[depth]
             local fn = frame.chunk and function_of(frame)
