@@ -90,6 +90,24 @@ test("the collector's debt goes to the large allocations, and not to the code th
   expect(output(['report', withLines('unseen.samples', '')])).toMatch(/40 .* no sample shows who/);
 });
 
+test('a line that rebuilds a hash part gets less of the debt than its time would give it', () => {
+  const lines = `marker 9 [gc debt]
+marker 10 [large allocation]
+symbol a000 tarantool lj_tab_resize
+symbol b000 tarantool lj_tab_newkey
+native 11 a010
+native 12 b010
+sample 411 40 1 0 - G 0 9 5 1 2 8
+sample 412 6 1 0 - I 0 12 11 10 3 2
+sample 413 1 1 0 - I 0 10 2
+blocker 1`;
+  const { collector } = reportOf(saved('hash.samples', JIT_SAMPLES.replace('blocker 1', lines)));
+  expect(collector.filter(({ kind }) => kind === 'large')).toMatchObject([
+    { samples: 20 },
+    { samples: 20 },
+  ]);
+});
+
 test('a reason follows its file through a prefix, a sum and --lines, and goes with its samples', () => {
   const path = saved('deep.samples', JIT_SAMPLES.replace('@app.lua', '@/srv/shop/app.lua'));
   const first = (...args) => reportOf(...args).jit.blockers[0];

@@ -31,15 +31,16 @@ for (const binary of [...TARANTOOLS, 'luajit'])
     const folder = scratchFolder();
     const log = join(folder, 'jit.log');
     let count = 0;
-    const lineOf = (text) =>
-      `causes.lua:${readFileSync(join(WORKLOADS, 'causes.lua'), 'utf8').split(text)[0].split('\n').length}`;
+    const lineOf = (text, file = 'causes.lua') =>
+      `${file}:${readFileSync(join(WORKLOADS, file), 'utf8').split(text)[0].split('\n').length}`;
 
-    async function record(...args) {
+    async function recordWith(engine, ...args) {
       const file = join(folder, `${++count}.ljprof`);
       const options = ['--interval', '1', '--json', '--top', '50', '-o', file, '--', binary];
-      const { stdout } = await startRecord([...options, ...args], { cwd: WORKLOADS });
+      const { stdout } = await startRecord([...engine, ...options, ...args], { cwd: WORKLOADS });
       return { stdout, ...JSON.parse(stdout.slice(stdout.indexOf('{'))) };
     }
+    const record = (...args) => recordWith([], ...args);
     const blockersOf = ({ jit }, name) =>
       jit.blockers.filter((each) => each.name.split(' ')[0] === name);
 
@@ -48,6 +49,22 @@ for (const binary of [...TARANTOOLS, 'luajit'])
       expect(large).toMatchObject({ kind: 'large', at: 'large.lua:13' });
       const [small] = (await record('large.lua', '0.5', 'none', '100')).collector;
       expect(small).toMatchObject({ kind: 'allocation', name: expect.stringMatching(/^list /) });
+    });
+
+    test.each([
+      ['interpreted', 'allocation', true],
+      ['call', 'allocation', true],
+      ['explicit', 'explicit', true],
+      ['debt', 'large', false],
+      ['debt_in_call', 'unknown', false],
+      ['compiled', 'unknown', false],
+      ['stitched', 'unknown', false],
+    ])('jit.profile blames no bystander for the collector: %s', async (name, kind, isKnown) => {
+      const { collector } = await recordWith(['--in-process'], 'late.lua', '0.4', name);
+      expect([collector[0].kind, collector[0].at]).toEqual([
+        kind,
+        isKnown ? lineOf(` -- ${name}`, 'late.lua') : undefined,
+      ]);
     });
 
     test.each(CAUSES)(
@@ -168,6 +185,20 @@ for (const binary of TARANTOOLS)
       );
       expect(storm.blockers).toContainEqual(expect.objectContaining(closure));
       expect(storm.traceMakers[0].runBy.at).toBe('not_compiled.lua:22');
+    });
+
+    test("names the program's line for code that is Tarantool's own", async () => {
+      const args = ['--interval', '1', '--json', '-o', 'own.ljprof', '--', binary];
+      const script = join(WORKLOADS, 'builtin.lua');
+      const { stdout } = await startRecord([...args, script], { cwd });
+      expect(JSON.parse(stdout).jit.blockers).toContainEqual(
+        expect.objectContaining({
+          at: expect.stringMatching(/^builtin\/table\.lua:/),
+          cause: 'pairs',
+          calledFrom: expect.stringMatching(/builtin\.lua:5$/),
+          remedy: expect.stringMatching(/^That code is Tarantool's own.*builtin\.lua:5;/),
+        }),
+      );
     });
 
     test('gets no reason from jit.profile', async () => {

@@ -104,8 +104,8 @@ export interface RowTable {
   /** The request that the fiber served, such as `[call] checkout`, or `''`. Only the sampler records it. */
   readonly request?: readonly string[];
   /**
-   * `large` where the VM was filling a block of over 1 KiB, `debt` where the collector worked for an earlier one, and
-   * otherwise `''`. Only the sampler records it.
+   * `large` where the VM was filling a block of over 1 KiB, `debt` where the collector worked for an earlier one,
+   * `late` where `jit.profile` reported the collector's tick too late to tell who set it off, and otherwise `''`.
    */
   readonly allocation?: readonly string[];
   /** The name of the recorded server, or `''`. Only a `.ljprof` recording has it. */

@@ -4,6 +4,7 @@
 local Samples = require('ljprof.samples')
 local Stalls = require('ljprof.stalls')
 local facts = require('ljprof.facts')
+local new_collector_judge = require('ljprof.in_process.collector')
 local new_lateness = require('ljprof.in_process.lateness')
 local new_stack_reader = require('ljprof.in_process.stacks')
 local output = require('ljprof.output')
@@ -27,6 +28,7 @@ return function(recording, options)
     local sink = output.sink(recording)
     local samples = Samples.new(sink.write, options)
     local stack_of = new_stack_reader(samples)
+    local judge_collector, is_in_debt = new_collector_judge()
     local last_thread, last_process = system.milliseconds('thread'), system.milliseconds('process')
     local last_turn, has_ticked
 
@@ -37,15 +39,23 @@ return function(recording, options)
         return previous == last_turn
     end
 
-    local function sample(thread, ticks, state)
+    local function prepend(frames, record, name)
+        if name then
+            table.insert(frames, 1, samples:named_frame(record, name))
+        end
+    end
+
+    local function sample(thread, ticks, state, has_debt)
         local thread_cpu, process_cpu = system.milliseconds('thread'), system.milliseconds('process')
-        local level, line = owner_of(thread, state, has_run_all_along())
+        local is_same_fiber = has_run_all_along()
+        local label, step_line, builtin = judge_collector(thread, ticks, state, is_same_fiber, has_debt)
+        local level, line = owner_of(thread, state, is_same_fiber, step_line)
         local frames = level and stack_of(thread, level, line) or {}
         local is_known, own = #frames > 0, thread_cpu - last_thread
         frames[1] = frames[1] or samples:named_frame('marker', '[unattributed]')
-        if MARKERS[state] then
-            table.insert(frames, 1, samples:named_frame('marker', MARKERS[state]))
-        end
+        prepend(frames, 'builtin', is_known and builtin)
+        prepend(frames, 'marker', MARKERS[state])
+        prepend(frames, 'marker', label)
         samples:sample({
             time = recording:elapsed(),
             ticks = ticks,
@@ -102,8 +112,9 @@ return function(recording, options)
         if is_writing then
             waiting_ticks = waiting_ticks + ticks
         elseif recording.engine and not recording.reason then
+            local has_debt = is_in_debt()
             recording:attempt(cut_if_due)
-            recording:attempt(sample, thread, ticks + waiting_ticks, state)
+            recording:attempt(sample, thread, ticks + waiting_ticks, state, has_debt)
             waiting_ticks = 0
             if not recording.is_watched then
                 recording:check_without_yield()

@@ -1,10 +1,8 @@
 -- Tells when the collector works for a large allocation that was made earlier, and when one is being made.
---
--- A step of the collector stands for 1 KiB. The rest of a larger allocation becomes a debt, and each later allocation,
--- however small, pays for a step of it.
 
--- Small allocations alone leave less debt than this.
-local LARGE_BYTES = 1280
+local gc_debt = require('ljprof.gc_debt')
+
+local LARGE_BYTES = gc_debt.LARGE_BYTES
 local SEARCHED_BYTES, LAST_PHASE, FIRST_TYPE, LAST_TYPE = 256, 5, 4, 12
 -- The thread runs on while its state is searched for, so a try may fail.
 local MOST_TRIES = 20
@@ -35,7 +33,7 @@ return function(target)
     function collector.copy(global)
         if distance then
             local at = global + distance
-            return read(at) - read(at + size), read(at + 8 * size + 8)
+            return read(at) - read(at + size), read(at + gc_debt.offset(size))
         end
     end
 
@@ -62,6 +60,15 @@ return function(target)
             and name_of(stack.native[caller]):find('+0x', 1, true)
     end
 
+    -- Older releases leave the collector's state once a finalizer has run, though the step goes on and resizes a table.
+    local function is_in_step(stack)
+        for _, frame in ipairs(stack.native) do
+            if name_of(frame):find('^lj_gc_') then
+                return true
+            end
+        end
+    end
+
     -- The marker for a snapshot and its decoded stack, if any.
     function collector.marker(taken, stack)
         if not distance and tries < MOST_TRIES then
@@ -73,8 +80,8 @@ return function(target)
             local is_explicit = top
                 and not top.chunk
                 and target.names.builtin(taken.global, top.identity) == 'collectgarbage'
-            return taken.debt >= LARGE_BYTES and not is_explicit and '[gc debt]' or nil
-        elseif taken.unaccounted >= LARGE_BYTES and is_allocating(stack) then
+            return taken.debt >= LARGE_BYTES and not is_explicit and gc_debt.MARKER or nil
+        elseif taken.unaccounted >= LARGE_BYTES and is_allocating(stack) and not is_in_step(stack) then
             return '[large allocation]'
         end
     end

@@ -8,20 +8,17 @@ const LARGE_SHARE = 0.1;
 /** A row with less of the collector's time is left out. */
 const LEAST_ROW_SHARE = 0.01;
 
-const LARGE_ALLOCATIONS =
-  'In the process, the work that a large allocation causes is seen only at the small ones after it, so code that makes large strings, tables or cdata may be missing here.';
-
 const KINDS = [
   ['allocation', 'allocation'],
-  ['large', 'large allocations, divided by an estimate'],
+  ['large', 'large allocations'],
   ['explicit', 'explicit collections'],
   ['finalizer', 'finalizers'],
+  ['unknown', 'not known'],
 ] as const;
 
 interface Totals {
   readonly samples: number;
   readonly inCollector: number;
-  readonly isInProcess: boolean;
 }
 
 const sumOf = (work: readonly CollectorWork[]): number =>
@@ -29,12 +26,14 @@ const sumOf = (work: readonly CollectorWork[]): number =>
 
 const UNPLACED = {
   allocation: 'no Lua code is known',
-  large: 'no sample shows who makes them; record for longer, or with --memory',
+  large: 'no sample shows who makes them; --memory can, where the server has it',
   explicit: 'no Lua code is known',
   finalizer: 'a finalizer in C',
+  unknown: 'jit.profile reports these too late to tell; the sampler or --memory can',
 };
 
-function placeOf({ kind, name, calls }: CollectorWork): string {
+function placeOf({ kind, request, name, calls }: CollectorWork): string {
+  if (request && !name && !calls) return 'Tarantool, as it takes the request or sends the reply';
   if (name === undefined) return calls ?? UNPLACED[kind];
   return calls === undefined ? name : `${name}, in ${calls}`;
 }
@@ -42,7 +41,7 @@ function placeOf({ kind, name, calls }: CollectorWork): string {
 /** `work` is undefined for a dump, which has no Lua stack for the collector's samples. */
 export function collectorSection(
   work: readonly CollectorWork[] | undefined,
-  { samples, inCollector, isInProcess }: Totals,
+  { samples, inCollector }: Totals,
   top: number,
   style: TextStyle,
 ): string {
@@ -70,17 +69,17 @@ export function collectorSection(
   const parts = KINDS.map(([kind, title]) => {
     const ofKind = work.filter((row) => row.kind === kind);
     const rows = ofKind.filter((row) => row.samples >= LEAST_ROW_SHARE * all).slice(0, top);
-    const heading = style.dim(`  ${title}: ${formatShare(sumOf(ofKind), samples)}`);
+    const isDivided = kind === 'large' && ofKind.some(({ name, calls }) => name ?? calls);
+    const heading = style.dim(
+      `  ${title}${isDivided ? ', divided by an estimate' : ''}: ${formatShare(sumOf(ofKind), samples)}`,
+    );
     return sumOf(ofKind) >= LEAST_ROW_SHARE * all
       ? `${heading}\n${table(rows, columns, style)}`
       : '';
   });
-  const note =
-    isInProcess && work.some(({ kind }) => kind === 'allocation')
-      ? `\n${paragraph(LARGE_ALLOCATIONS, style, style.dim)}`
-      : '';
-  return (
-    section(`Who makes the collector work (${formatShare(all, samples)})`, parts.join(''), style) +
-    note
+  return section(
+    `Who makes the collector work (${formatShare(all, samples)})`,
+    parts.join(''),
+    style,
   );
 }

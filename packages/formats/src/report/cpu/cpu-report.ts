@@ -155,11 +155,7 @@ export function* cpuReport(
   yield jitSections(profile, samples, top, style);
   yield collectorSection(
     collectorWork(profile),
-    {
-      samples,
-      inCollector: vmstate.GC ?? 0,
-      isInProcess: profile.inputs?.some(({ engine }) => engine === 'jit.profile') ?? false,
-    },
+    { samples, inCollector: vmstate.GC ?? 0 },
     top,
     style,
   );

@@ -2,15 +2,16 @@ import { hasLuaFile, luaFrameName } from '../../model/frame-names';
 import { compareText } from '../../model/functions';
 import { FINALIZER_FRAME, isFrame } from '../../model/known-frames';
 import type { Profile } from '../../model/profile';
-import { isFromAgent, type Step, stepsOf } from './sampled-rows';
+import { isFromAgent, isProgram, type Step, stepsOf } from './sampled-rows';
 
 /** The collector's time that one line of one request is to blame for. */
 export interface CollectorWork {
   /**
    * A step that an `allocation` set off, the steps that followed a `large` one, an `explicit` call of `collectgarbage`,
-   * or a `finalizer` that it ran. The samples of `large` ones are divided among them by an estimate.
+   * or a `finalizer` that it ran. The samples of `large` ones are divided among them by an estimate. It is
+   * `unknown` where `jit.profile` reported a tick too late to tell.
    */
-  readonly kind: 'allocation' | 'large' | 'explicit' | 'finalizer';
+  readonly kind: 'allocation' | 'large' | 'explicit' | 'finalizer' | 'unknown';
   readonly samples: number;
   /** A finalizer has none, as it runs in whichever request comes by. */
   readonly request?: string;
@@ -23,8 +24,6 @@ export interface CollectorWork {
 }
 
 const isCode = ({ frame }: Step): boolean => hasLuaFile(frame) || frame.kind === 'builtin';
-const isProgram = ({ frame }: Step): boolean =>
-  hasLuaFile(frame) && !frame.file.startsWith('builtin/');
 
 type Culprit = Omit<CollectorWork, 'samples'>;
 
@@ -59,14 +58,29 @@ function add(found: Map<string, CollectorWork>, culprit: Culprit, samples: numbe
     found.set(key, { ...culprit, samples: (found.get(key)?.samples ?? 0) + samples });
 }
 
-/** Divides the samples of the collector's debt as those are that caught a large block being filled. */
-function* shareDebt(debt: number, sightings: readonly CollectorWork[]): Iterable<CollectorWork> {
-  let rest = sightings.reduce((sum, { samples }) => sum + samples, 0);
+/** Putting each key into a new hash part takes 2 to 25 times as long, for a byte, as filling any other block. */
+const REHASH_SLOWNESS = 6;
+
+function isRehashing(steps: readonly Step[]): boolean {
+  const resize = steps.findIndex(({ frame }) => frame.name.startsWith('lj_tab_resize'));
+  return resize > 0 && /^lj_tab_(set|newkey)/.test(steps[resize - 1].frame.name);
+}
+
+/** Divides the samples of the collector's debt by the bytes of the large blocks that samples caught being filled. */
+function* shareDebt(
+  debt: number,
+  sightings: ReadonlyMap<string, CollectorWork>,
+  rehashing: ReadonlySet<string>,
+): Iterable<CollectorWork> {
+  const makers = [...sightings].map(
+    ([key, maker]) => [maker, maker.samples * (rehashing.has(key) ? 1 : REHASH_SLOWNESS)] as const,
+  );
+  let rest = makers.reduce((sum, [, weight]) => sum + weight, 0);
   if (rest === 0) yield { kind: 'large', samples: debt };
-  for (const sighting of sightings) {
-    const samples = Math.round((debt * sighting.samples) / rest);
-    [debt, rest] = [debt - samples, rest - sighting.samples];
-    yield { ...sighting, samples };
+  for (const [maker, weight] of makers) {
+    const samples = Math.round((debt * weight) / rest);
+    [debt, rest] = [debt - samples, rest - weight];
+    yield { ...maker, samples };
   }
 }
 
@@ -76,6 +90,7 @@ export function collectorWork(profile: Profile): CollectorWork[] | undefined {
   const { frames, rows, values } = profile;
   const hasFinalizers = frames.some((frame) => isFrame(frame, FINALIZER_FRAME));
   const [found, sightings] = [new Map<string, CollectorWork>(), new Map<string, CollectorWork>()];
+  const rehashing = new Set<string>();
   let debt = 0;
   values.samples?.forEach((samples, row) => {
     const [request, allocation] = [rows.request?.[row], rows.allocation?.[row]];
@@ -84,12 +99,16 @@ export function collectorWork(profile: Profile): CollectorWork[] | undefined {
     const steps = [...stepsOf(profile, row)];
     const finalizer = steps.findLastIndex(({ frame }) => isFrame(frame, FINALIZER_FRAME));
     if (finalizer >= 0) add(found, finalizerOf(steps.slice(0, finalizer)), samples);
+    else if (allocation === 'late') add(found, { kind: 'unknown' }, samples);
     else if (allocation === 'debt') debt += samples;
     else if (isInCollector) add(found, allocatorOf(steps, request), samples);
-    else if (allocation === 'large')
-      add(sightings, { ...allocatorOf(steps, request), kind: 'large' }, samples);
+    else if (allocation === 'large') {
+      const maker = { ...allocatorOf(steps, request), kind: 'large' } as const;
+      add(sightings, maker, samples);
+      if (isRehashing(steps)) rehashing.add(JSON.stringify(maker));
+    }
   });
-  for (const { samples, ...culprit } of shareDebt(debt, [...sightings.values()]))
+  for (const { samples, ...culprit } of shareDebt(debt, sightings, rehashing))
     add(found, culprit, samples);
   return [...found]
     .sort(([keyOfA, a], [keyOfB, b]) => b.samples - a.samples || compareText(keyOfA, keyOfB))

@@ -36,6 +36,7 @@ const NAMED_KINDS: Readonly<Record<string, FrameKind>> = {
 /** These markers become a label, so that they take no time from the function that runs. */
 const ALLOCATION_MARKERS = new Map([
   ['[gc debt]', 'debt'],
+  ['[gc late]', 'late'],
   ['[large allocation]', 'large'],
 ]);
 

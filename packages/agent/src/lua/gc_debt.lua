@@ -1,0 +1,12 @@
+-- A step of the collector stands for 1 KiB. The rest of a larger allocation becomes a debt, and each later allocation,
+-- however small, pays for a step of it.
+
+return {
+    -- Small allocations alone leave less debt than this.
+    LARGE_BYTES = 1280,
+    MARKER = '[gc debt]',
+    -- The collector's state has the debt after two sizes, 8 bytes and six references. A size is as long as a reference.
+    offset = function(reference_bytes)
+        return 8 * reference_bytes + 8
+    end,
+}

@@ -1,0 +1,80 @@
+-- Decides whom a tick in the collector is to blame on. It is reported at the next instruction that the interpreter
+-- runs, so the one before that took the step, unless compiled code or another fiber came between.
+
+local util = require('jit.util')
+local bytecode = require('ljprof.in_process.bytecode')
+local gc_debt = require('ljprof.gc_debt')
+local memory = require('ljprof.in_process.vm_memory')
+local new_debt_reader = require('ljprof.in_process.debt')
+local new_instruction_reader = require('ljprof.in_process.instruction')
+
+local LATE = '[gc late]'
+-- These take one step at most. Compiled code leaves off only at a branch, after a store, or after a call.
+local ALLOCATES = { TNEW = true, TDUP = true, CAT = true, FNEW = true }
+-- While a large block is filled, other ticks see its debt. With more of those than this for each tick in the collector,
+-- large blocks are common.
+local MOST_DEBT_SEEN = 0.03
+
+local function new_judge()
+    memory.check_layout()
+    local read_debt, last_instruction = new_debt_reader(), new_instruction_reader()
+    local exits, in_collector, debts_seen = setmetatable({}, { __mode = 'k' }), 0, 0
+
+    local function has_made_large_string(thread, op, slot, results)
+        local _, made = debug.getlocal(thread, 0, slot + 1)
+        return (op == 'CAT' or op == 'CALL' and results > 0) and type(made) == 'string' and #made >= gc_debt.LARGE_BYTES
+    end
+
+    local function judge(thread, ticks, is_same_fiber, is_in_debt)
+        local func, index, is_from_trace = last_instruction(thread)
+        if is_from_trace or exits[func] and exits[func][index] or bytecode.is_jumped_to(func, index + 1) then
+            return LATE
+        end
+        local op, slot, results = bytecode.decode(util.funcbc(func, index))
+        local line = util.funcinfo(func, index).currentline
+        -- Compiled code leaves a call to the interpreter if any number of results goes on, and more than one covers
+        -- the sign that it made the call itself.
+        local is_call = bytecode.CALLS[op] and (results == 0 or results == 1) and is_same_fiber
+        if is_call and bytecode.callee_name(func, index) == 'collectgarbage' then
+            return nil, line, 'collectgarbage'
+        elseif not is_call and not ALLOCATES[op] then
+            return LATE, is_same_fiber and index > 0 and 0 or nil
+        elseif not is_call and ticks > 1 then
+            -- The ticks that fall in a finalizer are added to another.
+            return LATE, line
+        elseif has_made_large_string(thread, op, slot, results) then
+            return nil, line
+        end
+        -- A call may take many steps, and so pay off another's debt before it returns.
+        local may_have_paid = is_call and debts_seen > MOST_DEBT_SEEN * in_collector
+        return is_in_debt and gc_debt.MARKER or may_have_paid and LATE or nil, line
+    end
+
+    return function(thread, ticks, state, is_same_fiber, is_in_debt)
+        if state == 'G' then
+            in_collector = in_collector + 1
+            return judge(thread, ticks, is_same_fiber, is_in_debt)
+        elseif state == 'N' then
+            local func, index = last_instruction(thread)
+            exits[func] = exits[func] or {}
+            exits[func][index] = true
+        end
+        debts_seen = debts_seen + (is_in_debt and 1 or 0)
+    end, function()
+        return read_debt() >= gc_debt.LARGE_BYTES
+    end
+end
+
+-- Returns two functions. The first is told of every tick. For one in the collector it gives the marker that keeps the
+-- blame off its stack, if any; the line that took the step, or 0 if only its function is known; and the builtin that
+-- it called, if that is `collectgarbage`. The second gives the first's last argument, and must be called before
+-- anything is allocated.
+return function()
+    local is_known, judge, is_in_debt = pcall(new_judge)
+    if is_known then
+        return judge, is_in_debt
+    end
+    return function(_, _, state)
+        return state == 'G' and LATE or nil
+    end, function() end
+end

@@ -1,0 +1,54 @@
+-- Finds the instruction that the interpreter ran last before it reported a tick. The debug library has only the line
+-- of the next one.
+
+local ffi, util = require('ffi'), require('jit.util')
+local bytecode = require('ljprof.in_process.bytecode')
+local memory = require('ljprof.in_process.vm_memory')
+
+local SIZE, words, pointer_at, address_of = memory.REFERENCE_BYTES, memory.words, memory.pointer_at, memory.address_of
+-- The offsets of a coroutine's environment, which its C frame follows, and of a Lua function's bytecode.
+local ENVIRONMENT_AT, BYTECODE_AT = SIZE == 8 and 72 or 44, 4 * SIZE
+local SEARCHED_BYTES, FLAGS = 256, 4
+
+local function c_frame_of(address)
+    local at = (address + ENVIRONMENT_AT + SIZE) / 4
+    return words[at] - words[at] % FLAGS + (ffi.abi('64bit') and words[at + 1] * 2 ^ 32 or 0)
+end
+
+-- The interpreter saves its place in the C frame whenever it reads cdata, so a function that does can look for itself.
+-- That word, unlike a stale copy, moves on from one read to the next.
+local function find_saved_place()
+    local thread
+    local function probe()
+        local address, info = address_of(thread), util.funcinfo(probe)
+        local first, frame = pointer_at(address_of(probe) + BYTECODE_AT), c_frame_of(address)
+        local is_bytecode = first > address_of(info.proto) and first < address_of(info.proto) + SEARCHED_BYTES
+        if is_bytecode and pointer_at(address + ENVIRONMENT_AT) == address_of(debug.getfenv(thread)) then
+            for at = 0, SEARCHED_BYTES, SIZE do
+                local place, next_place = words[(frame + at) / 4], words[(frame + at) / 4]
+                if next_place > place and (place - first) % 2 ^ 32 < 4 * info.bytecodes then
+                    return at
+                end
+            end
+        end
+    end
+    thread = coroutine.create(probe)
+    assert(c_frame_of(address_of(thread)) == 0, 'a coroutine is not laid out in a way that the agent knows')
+    return assert(select(2, assert(coroutine.resume(thread))), 'the interpreter keeps its place out of sight')
+end
+
+-- Returns a function for a thread that reports a tick. That gives the Lua function that runs, the index of the
+-- instruction before the next one, and whether it is a call that compiled code made.
+return function()
+    local saved_at = find_saved_place()
+    return function(thread)
+        local address = address_of(thread)
+        local after = pointer_at(c_frame_of(address) + saved_at) - 4
+        local op, slot = bytecode.decode(words[after / 4 - 1])
+        -- Compiled code calls C through a frame of its own, whose link is left behind where the first argument was.
+        local is_from_trace = bytecode.CALLS[op]
+            and pointer_at(memory.bases_of(address) + 8 * slot + memory.FRAME_BYTES + 8 - SIZE) == after
+        local func = debug.getinfo(thread, 0, 'f').func
+        return func, (after - pointer_at(address_of(func) + BYTECODE_AT)) / 4 - 1, is_from_trace
+    end
+end
