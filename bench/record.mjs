@@ -1,15 +1,12 @@
 // What recording costs a server that is working flat out: its throughput during and after, and its pauses.
 import assert from 'node:assert/strict';
-import { spawn } from 'node:child_process';
-import { existsSync, mkdtempSync, rmSync } from 'node:fs';
 import { createRequire } from 'node:module';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { evaluate } from './inputs.mjs';
 import { median, ROOT, startTable } from './measure.mjs';
+import { withBusyServer, withIncident } from './servers.mjs';
 
-const { recordProfile } = createRequire(import.meta.url)(ROOT);
+const { recordProfile, topFunctions } = createRequire(import.meta.url)(ROOT);
 
 const WINDOW_MS = 1500;
 /** The machine's speed drifts, so there are many short rounds. */
@@ -17,6 +14,7 @@ const ROUNDS_A_RUN = 4;
 
 const MODES = { default: {}, '--in-process': { inProcess: true }, '--memory': { mode: 'memory' } };
 const IDLE_SECONDS = 5;
+const SHORT_SECONDS = 30;
 
 /**
  * Requests a second, and the longest pause meanwhile. The share of the time for which the thread was `working` on them
@@ -71,69 +69,80 @@ async function idleCost(socket) {
   );
 }
 
+async function measureCost(socket, runs) {
+  await watch(socket);
+  const row = startTable('Recording', [
+    'Mode',
+    'Throughput during',
+    'Middle half of the rounds',
+    'Time for requests',
+    'Throughput after',
+    'A stop: median, 99th percentile',
+    'Longest pause: median, most',
+    'The same, unrecorded',
+  ]);
+  for (const [name, options] of Object.entries(MODES)) {
+    const rounds = [];
+    while (rounds.length < runs * ROUNDS_A_RUN) {
+      const before = await watch(socket);
+      rounds.push({
+        before,
+        during: await watchRecorded(socket, options),
+        after: await watch(socket),
+      });
+    }
+    const sharesOf = (when) =>
+      rounds.map((round) => round[when].rate / round.before.rate).sort((a, b) => a - b);
+    const during = sharesOf('during');
+    const pauses = (when) => {
+      const all = rounds.map((round) => 1000 * round[when].pause);
+      return `${median(all).toFixed(1)} ms, ${Math.max(...all).toFixed(1)} ms`;
+    };
+    const stops = (field) =>
+      `${median(rounds.map((round) => round.during.stops[field])).toFixed(3)} ms`;
+    row(
+      name,
+      percent(median(during)),
+      [1, 3].map((at) => percent(during[(at * during.length) >> 2])).join(' to '),
+      percent(median(rounds.map((round) => round.during.working / round.before.working))),
+      percent(median(sharesOf('after'))),
+      rounds[0].during.stops ? `${stops('median')}, ${stops('percentile99')}` : '',
+      pauses('during'),
+      pauses('before'),
+    );
+  }
+  await idleCost(socket);
+}
+
+/** The shares of the thread's CPU, as sampled and by the program's own clock. */
+async function measureShortRequests(socket) {
+  const TRUTH = "local spent = truth() spent.all = 1e3 * require('clock').thread() return spent";
+  let first;
+  const onProgress = () => void (first ??= evaluate(socket, TRUTH));
+  const profile = await recordProfile(socket, { seconds: SHORT_SECONDS, onProgress });
+  const spent = await evaluate(socket, TRUTH);
+  const [cpu, functions] = [spent.all - (await first).all, topFunctions(profile)];
+  const samples = functions.reduce((sum, { self }) => sum + self, 0);
+  const shareOf = (name) =>
+    percent(
+      (functions.find(({ frame }) => frame.name.split(' ')[0] === name)?.total ?? 0) / samples,
+    );
+  const headings = [
+    'Calls of 30 µs',
+    'A fiber that works for 2 ms',
+    'Unattributed',
+    'A stop, median',
+  ];
+  startTable('Short requests, against the truth', headings)(
+    ...['quick', 'tidy'].map((name) => `${shareOf(name)} of ${percent(spent[name] / cpu)}`),
+    shareOf('[unattributed]'),
+    `${profile.inputs[0].pauses.median} ms`,
+  );
+}
+
 export default async function run({ runs, server }) {
   if (!server)
     return console.log('\nRecording was not measured: give --server, a Tarantool with memprof.');
-  const dir = mkdtempSync(join(tmpdir(), 'ljprof-bench-'));
-  const socket = join(dir, 'console.sock');
-  const limited = [
-    '-c',
-    'ulimit -f 16000000; exec "$@"',
-    'sh',
-    server,
-    join(ROOT, 'bench', 'server.lua'),
-    dir,
-  ];
-  const child = spawn('sh', limited, {
-    cwd: join(ROOT, 'test-data', 'workloads', 'tarantool'),
-    stdio: 'inherit',
-  });
-  try {
-    while (!existsSync(socket) && child.exitCode === null) await setTimeout(50);
-    await watch(socket);
-    const row = startTable('Recording', [
-      'Mode',
-      'Throughput during',
-      'Middle half of the rounds',
-      'Time for requests',
-      'Throughput after',
-      'A stop: median, 99th percentile',
-      'Longest pause: median, most',
-      'The same, unrecorded',
-    ]);
-    for (const [name, options] of Object.entries(MODES)) {
-      const rounds = [];
-      while (rounds.length < runs * ROUNDS_A_RUN) {
-        const before = await watch(socket);
-        rounds.push({
-          before,
-          during: await watchRecorded(socket, options),
-          after: await watch(socket),
-        });
-      }
-      const sharesOf = (when) =>
-        rounds.map((round) => round[when].rate / round.before.rate).sort((a, b) => a - b);
-      const during = sharesOf('during');
-      const pauses = (when) => {
-        const all = rounds.map((round) => 1000 * round[when].pause);
-        return `${median(all).toFixed(1)} ms, ${Math.max(...all).toFixed(1)} ms`;
-      };
-      const stops = (field) =>
-        `${median(rounds.map((round) => round.during.stops[field])).toFixed(3)} ms`;
-      row(
-        name,
-        percent(median(during)),
-        [1, 3].map((at) => percent(during[(at * during.length) >> 2])).join(' to '),
-        percent(median(rounds.map((round) => round.during.working / round.before.working))),
-        percent(median(sharesOf('after'))),
-        rounds[0].during.stops ? `${stops('median')}, ${stops('percentile99')}` : '',
-        pauses('during'),
-        pauses('before'),
-      );
-    }
-    await idleCost(socket);
-  } finally {
-    child.kill('SIGKILL');
-    rmSync(dir, { recursive: true });
-  }
+  await withIncident(server, 'short_calls', measureShortRequests);
+  await withBusyServer(server, (socket) => measureCost(socket, runs));
 }

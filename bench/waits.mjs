@@ -1,13 +1,10 @@
 // What `record --wall` costs among 10,000 fibers, and how near the shares of waits and the lengths of stalls come.
-import { spawn } from 'node:child_process';
-import { existsSync, mkdtempSync, rmSync } from 'node:fs';
 import { createRequire } from 'node:module';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { evaluate } from './inputs.mjs';
 import { median, ROOT, startTable } from './measure.mjs';
 import { watch, watchRecorded } from './record.mjs';
+import { withBusyServer, withIncident } from './servers.mjs';
 
 const { recordProfile, topFunctions } = createRequire(import.meta.url)(ROOT);
 
@@ -23,26 +20,6 @@ const CROWD = `local fiber = require('fiber') local never = fiber.cond()
     end)
   end
   return true`;
-
-/** `use` gets the console of a server. Each of `calls` gives a process its arguments, and the first is that server. */
-async function withServer(binary, folder, calls, use) {
-  const dir = mkdtempSync(join(tmpdir(), 'ljprof-bench-'));
-  const socket = join(dir, 'console.sock');
-  const cwd = join(ROOT, 'test-data', 'workloads', folder);
-  const children = [];
-  try {
-    for (const args of calls(dir)) {
-      children.push(
-        spawn(binary, args, { cwd, env: { ...process.env, PWD: cwd }, stdio: 'ignore' }),
-      );
-      while (!existsSync(socket) && children[0].exitCode === null) await setTimeout(50);
-    }
-    return await use(socket);
-  } finally {
-    for (const child of children) child.kill('SIGKILL');
-    rmSync(dir, { recursive: true });
-  }
-}
 
 async function measureCost(socket, runs) {
   await evaluate(socket, CROWD);
@@ -102,12 +79,7 @@ async function stallErrors(socket, options) {
 }
 
 export default async function run({ runs, server = 'tarantool' }) {
-  await withServer(
-    server,
-    'tarantool',
-    (dir) => [[join(ROOT, 'bench', 'server.lua'), dir]],
-    (socket) => measureCost(socket, runs),
-  );
+  await withBusyServer(server, (socket) => measureCost(socket, runs));
   const row = startTable('Waits and stalls, against the truth', [
     'Sampled',
     'Share at the lock, of 87.5%',
@@ -116,18 +88,10 @@ export default async function run({ runs, server = 'tarantool' }) {
     'Collector',
     'Blocking call',
   ]);
-  const incident =
-    (name, ...client) =>
-    (dir) =>
-      [[], ...client].map((role) => ['serve.lua', dir, `${name}.lua`, ...role]);
   for (const [name, options] of Object.entries(ENGINES))
     row(
       name,
-      await withServer(server, 'incidents', incident('queue_at_lock', ['client']), (socket) =>
-        lockShare(socket, options),
-      ),
-      ...(await withServer(server, 'incidents', incident('stalls'), (socket) =>
-        stallErrors(socket, options),
-      )),
+      await withIncident(server, 'queue_at_lock', (socket) => lockShare(socket, options)),
+      ...(await withIncident(server, 'stalls', (socket) => stallErrors(socket, options))),
     );
 }

@@ -1,5 +1,6 @@
 // The sampler against servers that know where their own time goes.
 import { readFileSync } from 'node:fs';
+import { release } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { recordProfile } from '../../packages/node/src/library';
 import { output } from '../support/command';
@@ -11,6 +12,8 @@ import { expectNear, recordSamples, stacksOf } from './support';
 /** Five standard errors of a share of some 1,500 samples, and the clock's own cost. */
 const TOLERANCE = 0.08;
 const [, FIRST_CORE] = /Cpus_allowed_list:\s*(\d+)/.exec(readFileSync('/proc/self/status', 'utf8'));
+/** Only since Linux 6.12 can the sampler take a busy core at once. */
+const WAKES_AT_ONCE = release().localeCompare('6.12', 'en', { numeric: true }) >= 0;
 const UNREAD = /\[unattributed\]/;
 
 for (const binary of TARANTOOLS)
@@ -100,6 +103,16 @@ for (const binary of TARANTOOLS)
       expectNear((2 * count(/short_calls\.lua:18/)) / tidy, 1, 0.4);
       expect((2 * count(/^\[call\] quick;/)) / quick).toBeGreaterThan(0.5);
     });
+
+    (WAKES_AT_ONCE ? test : test.skip)(
+      'short requests from a client on the same cores leave nothing unattributed',
+      async () => {
+        const server = await serve('short_calls');
+        await until(() => server.evaluate('return truth().quick > 0'));
+        const { share } = await stacksOf(await recordSamples(server.console, 700));
+        expect(share(UNREAD)).toBeLessThan(0.03);
+      },
+    );
 
     test('on one core, the call that wakes another thread does not take the time of short requests', async () => {
       const server = await serveOnOneCore('short_calls');

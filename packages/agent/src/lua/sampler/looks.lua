@@ -10,11 +10,14 @@ local new_wakeups = require('ljprof.sampler.wakeups')
 local own_process = require('ljprof.sampler.own_process')
 local snapshot = require('ljprof.sampler.snapshot')
 
+-- A server of short requests wants these within microseconds, for its main thread and for that of the network.
+local SPARE_CORES = 2
+
 -- `run` has the `samples`, `stalls`, `threads`, `tracer`, `pace`, `jit` and `target`, the time of the `start`,
 -- `attempt`, and `wall` if waits count.
 return function(run)
     local threads, outcomes, stops = run.threads, new_outcomes(run), new_stops(run)
-    local works_in_bursts = new_wakeups(threads, run.tracer, run.start)
+    local works_in_bursts = new_wakeups(threads, run.tracer, run.start, run.pace.cpu)
     local is_worth_a_stop, nap = new_cores(threads), new_nap(threads)
     local placement = new_placement(own_process.shorten_slice())
 
@@ -65,14 +68,14 @@ return function(run)
     end
 
     return function(thread, now)
-        local is_in_bursts, is_runnable = works_in_bursts(now), thread.state == 'R'
+        local is_runnable, is_in_bursts, are_short = thread.state == 'R', works_in_bursts(now, thread.cpu)
         if not is_runnable and not is_in_bursts then
             return outcomes.of_waiting(thread, now)
         end
         local is_running = is_runnable and is_worth_a_stop(thread, now)
         stops.prepare(thread)
         -- On a crowded machine the sampler would otherwise displace the thread's clients, and their requests cease.
-        if is_in_bursts and (not run.target.fibers or placement.is_crowded()) then
+        if is_in_bursts and (not run.target.fibers or placement.spare_cores() < (are_short and SPARE_CORES or 0)) then
             placement.join(thread.core)
         else
             placement.avoid(thread.core)

@@ -10,7 +10,7 @@ local SIG_DFL, SIG_IGN, SIG_SETMASK, SIGPIPE, SIGCHLD, SIGCONT, SIGXFSZ = 0, 1, 
 local SYS_PRCTL, PR_SET_PDEATHSIG, PR_SET_NAME, PR_SET_TIMERSLACK, SYS_GETPRIORITY = 157, 1, 15, 29, 140
 local SYS_SCHED_SETATTR, SYS_SCHED_GETATTR, ATTRIBUTE_BYTES = 314, 315, 48
 local SYS_SETITIMER, ITIMER_VIRTUAL, MOST_CPU_FOR_A_STEP = 38, 1, ffi.new('long[4]', { 0, 0, 20, 0 })
-local F_GETFD, SHORT_SLICE_NANOSECONDS = 1, 500000
+local F_GETFD, SHORT_SLICE_NANOSECONDS = 1, 100000
 
 local own_process = { CHILD_SIGNAL = ffi.new('uint64_t[16]', { 2 ^ (SIGCHLD - 1) }) }
 
@@ -55,8 +55,9 @@ function own_process.detach()
     end
 end
 
--- Since Linux 6.12 a short slice lets the sampler wake on time on a busy core. It gets no more CPU by that. Returns
--- whether the kernel has granted it.
+-- Since Linux 6.12 a short slice lets the sampler wake on time on a busy core. It gets no more CPU by that. A thread
+-- that has less than this left of its own slice keeps the core, so it is the shortest that the kernel grants. Returns
+-- whether it has.
 function own_process.shorten_slice()
     local nice = 20 - C.sampler_syscall(SYS_GETPRIORITY, 0, nil, nil, 0)
     local attributes = ffi.new('int32_t[12]', { ATTRIBUTE_BYTES, 0, 0, 0, nice, 0, SHORT_SLICE_NANOSECONDS })

@@ -22,9 +22,9 @@ return function(wakes_at_once)
         C.sampler_syscall(SYS_SCHED_SETAFFINITY, 0, ffi.cast('void *', MASK_BYTES), mask, 0)
     end
 
-    -- Whether more threads want a core than the sampler has to choose from. It is one of them.
-    function placement.is_crowded()
-        return tonumber(load and linux.reread(load):match('(%d+)/') or 0) > core_count
+    -- The cores that the sampler has to choose from, less the threads that want one. It is one of them.
+    function placement.spare_cores()
+        return core_count - tonumber(load and linux.reread(load):match('(%d+)/') or 0)
     end
 
     -- On the thread's own core the sampler would take its time.

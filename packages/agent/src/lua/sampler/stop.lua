@@ -16,23 +16,25 @@ return function(run)
         end
         local cpu, waited, turns = threads.main_times()
         local stop = { cpu = cpu, queued = waited - waited_before, was_asleep = tracer.was_asleep }
-        stop.is_idle = tracer.was_asleep and snapshot.is_idle(target, tracer.system_call, registers, thread.stack_top)
+        -- A thread that had no core shows where it works only if the sampler took that core. One that was not
+        -- prompt may have got it because of the very system call that it finds the thread in.
+        local was_displaced = waking and waking.has_displaced and (waking.is_prompt or not tracer.system_call)
+        local is_in_loop = tracer.was_asleep
+            and snapshot.is_idle(target, tracer.system_call, registers, thread.stack_top)
+        stop.is_idle = is_in_loop and not was_displaced
         if stop.is_idle then
             -- Going back to sleep will take it about as much CPU again.
             pace:forgive(2 * (cpu - cpu_before))
             target.memory.forget()
             stop.taken = { turned_at = target.fibers.turned_at() }
         else
-            -- A thread that had no core shows where it works only if the sampler took that core. One that was not
-            -- prompt may have got it because of the very system call that it finds the thread in.
-            local was_displaced = waking and waking.has_displaced and (waking.is_prompt or not tracer.system_call)
-            stop.is_working = not tracer.was_asleep and (turns == turns_before or was_displaced)
+            stop.is_working = was_displaced or not tracer.was_asleep and turns == turns_before
             target.memory.refresh()
             local ok, taken = run.attempt(snapshot.of_thread, target, registers, thread.stack_top)
             stop.taken, last_working.ip, last_working.sp = ok and taken or nil, registers.ip, registers.sp
         end
         stop.time = linux.now()
-        tracer:release(stop.is_idle)
+        tracer:release(is_in_loop)
 
         -- Until it stopped, the thread may have waited for a core or worked in the kernel, and was not held.
         local delay = tracer.stopped_at - tracer.interrupted_at
