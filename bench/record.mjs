@@ -51,7 +51,7 @@ export async function watchRecorded(socket, options) {
   };
 }
 
-const percent = (share) => `${(100 * share).toFixed(1)}%`;
+export const percent = (share) => `${(100 * share).toFixed(1)}%`;
 
 /** The share of a core that an idle server's main thread takes, with and without a recording. */
 async function idleCost(socket) {

@@ -3,7 +3,7 @@ import { createRequire } from 'node:module';
 import { setTimeout } from 'node:timers/promises';
 import { evaluate } from './inputs.mjs';
 import { median, ROOT, startTable } from './measure.mjs';
-import { watch, watchRecorded } from './record.mjs';
+import { percent, watch, watchRecorded } from './record.mjs';
 import { withBusyServer, withIncident } from './servers.mjs';
 
 const { recordProfile, topFunctions } = createRequire(import.meta.url)(ROOT);
@@ -37,26 +37,36 @@ async function measureCost(socket, runs) {
       pairs.push([await watch(socket), await watchRecorded(socket, { ...options, wall: true })]);
     const pauses = (all) =>
       `${(1000 * median(all)).toFixed(1)} ms, ${(1000 * Math.max(...all)).toFixed(1)} ms`;
-    const shareOf = (field) =>
-      `${(100 * median(pairs.map(([plain, recorded]) => recorded[field] / plain[field]))).toFixed(1)}%`;
+    const kept = (field) =>
+      percent(median(pairs.map(([plain, recorded]) => recorded[field] / plain[field])));
     row(
       name,
-      shareOf('rate'),
-      shareOf('working'),
+      kept('rate'),
+      kept('working'),
       pauses(pairs.map(([, recorded]) => recorded.steadyPause)),
       pauses(pairs.map(([plain]) => plain.pause)),
     );
   }
 }
 
+function shareOf(profile, part, whole) {
+  const functions = topFunctions(profile);
+  const totalOf = (name) => functions.find(({ frame }) => frame.name.startsWith(name))?.total ?? 0;
+  return percent(totalOf(part) / totalOf(whole));
+}
+
 async function lockShare(socket, options) {
   while ((await evaluate(socket, 'return box.stat.net().REQUESTS.total')) < 20)
     await setTimeout(100);
-  const functions = topFunctions(
-    await recordProfile(socket, { ...options, wall: true, seconds: 3 }),
-  );
-  const totalOf = (name) => functions.find(({ frame }) => frame.name.startsWith(name)).total;
-  return `${((100 * totalOf('channel:put')) / totalOf('checkout')).toFixed(1)}%`;
+  const profile = await recordProfile(socket, { ...options, wall: true, seconds: 3 });
+  return shareOf(profile, 'channel:put', 'checkout');
+}
+
+async function walShare(socket, options) {
+  await evaluate(socket, 'return truth()');
+  const profile = await recordProfile(socket, { ...options, wall: true, seconds: 30 });
+  const { writing } = await evaluate(socket, 'return truth()');
+  return `${shareOf(profile, 'box.internal.replace', 'save')} of ${percent(writing)}`;
 }
 
 /** The server's first four stalls come two seconds apart. */
@@ -83,6 +93,7 @@ export default async function run({ runs, server = 'tarantool' }) {
   const row = startTable('Waits and stalls, against the truth', [
     'Sampled',
     'Share at the lock, of 87.5%',
+    'Share of short writes',
     'Lua',
     'SQL',
     'Collector',
@@ -92,6 +103,7 @@ export default async function run({ runs, server = 'tarantool' }) {
     row(
       name,
       await withIncident(server, 'queue_at_lock', (socket) => lockShare(socket, options)),
+      await withIncident(server, 'short_waits', (socket) => walShare(socket, options)),
       ...(await withIncident(server, 'stalls', (socket) => stallErrors(socket, options))),
     );
 }

@@ -63,6 +63,15 @@ describeWith(['tarantool'], 'waits and stalls of a real server', () => {
     expect(await server.state()).toEqual(before);
   });
 
+  test('waits of microseconds have their share', async () => {
+    const server = await serve('short_waits', 20);
+    await server.evaluate('return truth()');
+    const report = await reportOf(record(server.console, '--wall', '--seconds', '5'));
+    const { writing } = await server.evaluate('return truth()');
+    const { share } = named(named(report.requests, '[call] save').waits, '[wal]');
+    expect(Math.abs(share - writing)).toBeLessThan(0.09 + slackOf(report, 5000));
+  });
+
   test('in the process, the same wait shows under its function', async () => {
     const server = await serve('queue_at_lock', 20);
     const args = [server.console, '--wall', '--in-process', '--seconds', '4'];

@@ -77,7 +77,7 @@ describeWith(['luajit'], 'the census of waiting fibers', () => {
 
 describeWith(['luajit'], 'the census of short waits', () => {
   /** Each read takes one step of time, and a round comes every 1,000 or so. Gives the fibers in stack 2 at a time. */
-  function shortWaits(place) {
+  function shortWaits(place, atOneMoment = 'nil') {
     const lines = linesOf(`
       local step, place = 0, function(fiber, step) ${place} end
       local census = require('ljprof.census')({
@@ -92,7 +92,7 @@ describeWith(['luajit'], 'the census of short waits', () => {
           step = step + 1
           return number and {define = function() return number end}, mark, kind
         end,
-      }, samples)
+      }, samples, ${atOneMoment})
       for round = 1, 4000 do step = 1000 * round + math.random(900) census.round(round) end`);
     const amounts = lines.flatMap(([word, , ...rest]) => (word === 'waits' ? rest : []));
     const short = amounts.filter((each) => each.startsWith('2:'));
@@ -121,6 +121,12 @@ describeWith(['luajit'], 'the census of short waits', () => {
 
   test('counts fibers that have always run again by the time they are read', () => {
     expect(shortWaits("return 2, step, 'yield'")).toBeCloseTo(20, 1);
+  });
+
+  test('counts a fiber once if it is seen in the instant before the round', () => {
+    const place =
+      "if fiber > 10 then return 2, math.floor(step / 5000), 'sleep' end return 2, step, 'wal'";
+    expect(shortWaits(place, 'function(copy) copy() end')).toBeCloseTo(20, 1);
   });
 
   test('counts fibers that come and go within a round', () => {

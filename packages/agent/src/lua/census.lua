@@ -6,8 +6,8 @@
 --   list(is_old)  All of them, the newest first. It may stop at one for which `is_old` is true.
 --   mark(fiber)   A value that changes whenever the fiber runs, and its kind: fibers of different kinds wait in
 --                 different places. The kind is false while it runs. Nil if it has ended, or is not the program's.
---   read(fiber)   Its stack, mark and kind; nil while it runs. A stack has `is_request`, `is_idle`, and
---                 `define(samples)`, which gives its number in the samples.
+--   read(fiber)   Its stack, mark and kind; nil while it runs, and no kind if its frames were unreadable. A stack has
+--                 `is_request`, `is_idle`, and `define(samples)`, which gives its number in the samples.
 --   refresh()     Makes the next marks those of this moment. A source whose marks always are leaves it out.
 --   marks_places  True if a mark changes only with the fiber's place. A fiber may then have run unnoticed, so once one
 --                 of a kind has moved, none of that kind is taken to be still.
@@ -23,8 +23,11 @@ local FIRST_READS, STILL_READS, STILL_CHECKS = 600, 4, 250
 local SWEEP_MILLISECONDS = 4000
 -- How many places of fibers that have ended are looked at, and for how many rounds.
 local MOST_VACANT, VACANT_ROUNDS = 128, 100
+-- How many of the fibers that have just moved are looked at in the same instant.
+local MOST_LIVELY = 128
 
-return function(source, samples)
+-- If `at_one_moment(copy)` is given and calls `copy`, the marks that this has asked for are then those of one instant.
+return function(source, samples, at_one_moment)
     local census = {}
     -- By fiber: its `mark`, and its `stack` if that has been read.
     local known, moving = {}, {}
@@ -129,19 +132,42 @@ return function(source, samples)
         return entry and entry.mark and source.mark(fiber) == entry.mark
     end
 
-    -- Counts the fibers whose stacks are known, all at one moment, and gives the others in a list for each kind. The
-    -- place of a fiber that has ended is still looked at: a short-lived fiber that takes it may come and go between the
-    -- listing and the look.
-    local function count_moving(amounts, span)
+    -- The fibers that had moved by the last round, if they can be seen in one instant. Their waits may be short.
+    local function lively_fibers()
+        local lively, count = {}, 0
+        at_one_moment(function()
+            for fiber, entry in pairs(moving) do
+                if not entry.has_stayed and count < MOST_LIVELY then
+                    lively[fiber], count = entry, count + 1
+                    source.mark(fiber)
+                end
+            end
+        end)
+        return lively
+    end
+
+    local function moving_but(lively)
         for _, fiber in ipairs(source.list(is_old)) do
             if not known[fiber] then
                 known[fiber] = { fiber = fiber }
                 moving[fiber] = known[fiber]
             end
         end
-        local vacant, lists, by_kind = 0, {}, {}
+        local others = {}
         for fiber, entry in pairs(moving) do
+            others[fiber] = not lively[fiber] and entry or nil
+        end
+        return others
+    end
+
+    -- Counts the fibers whose stacks are known, all at one moment, and reads some of the others. The place of a fiber
+    -- that has ended is still looked at: a short-lived fiber that takes it may come and go between the listing and the
+    -- look.
+    local function count_moving(entries, amounts, span)
+        local vacant, lists, by_kind = 0, {}, {}
+        for fiber, entry in pairs(entries) do
             local mark, kind = source.mark(fiber)
+            entry.has_stayed = mark and mark == entry.mark
             entry.stack, entry.mark = mark == entry.mark and entry.stack or nil, mark
             entry.vacant_rounds = not mark and (entry.vacant_rounds or 0) + 1 or nil
             if not mark then
@@ -159,7 +185,9 @@ return function(source, samples)
                 table.insert(by_kind[kind], entry)
             end
         end
-        return lists
+        picks.read(source, lists, span, function(stack, amount)
+            add_time(amounts, stack, amount)
+        end)
     end
 
     -- `time` is in milliseconds since the start.
@@ -171,11 +199,11 @@ return function(source, samples)
         end
         local amounts, span = {}, time - last_time
         last_time = time
+        local lively = at_one_moment and lively_fibers() or {}
+        count_moving(lively, amounts, span)
         check_still(math.max(STILL_CHECKS, #still * span / SWEEP_MILLISECONDS), time - span)
         read_still(STILL_READS)
-        picks.read(source, count_moving(amounts, span), span, function(stack, amount)
-            add_time(amounts, stack, amount)
-        end)
+        count_moving(moving_but(lively), amounts, span)
         for entry in pairs(still_requests) do
             add(amounts, entry.stack, weight_of(entry) * span)
         end

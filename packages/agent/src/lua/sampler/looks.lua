@@ -2,24 +2,15 @@
 
 local linux = require('ljprof.sampler.linux')
 local new_cores = require('ljprof.sampler.cores')
-local new_nap = require('ljprof.sampler.nap')
 local new_outcomes = require('ljprof.sampler.outcomes')
-local new_placement = require('ljprof.sampler.placement')
 local new_stops = require('ljprof.sampler.stop')
-local new_wakeups = require('ljprof.sampler.wakeups')
-local own_process = require('ljprof.sampler.own_process')
 local snapshot = require('ljprof.sampler.snapshot')
 
--- A server of short requests wants these within microseconds, for its main thread and for that of the network.
-local SPARE_CORES = 2
-
--- `run` has the `samples`, `stalls`, `threads`, `tracer`, `pace`, `jit` and `target`, the time of the `start`,
--- `attempt`, and `wall` if waits count.
+-- `run` has the `samples`, `stalls`, `threads`, `tracer`, `pace`, `bursts`, `placement`, `nap`, `jit` and `target`, the
+-- time of the `start`, `attempt`, and `wall` if waits count.
 return function(run)
-    local threads, outcomes, stops = run.threads, new_outcomes(run), new_stops(run)
-    local works_in_bursts = new_wakeups(threads, run.tracer, run.start, run.pace.cpu)
-    local is_worth_a_stop, nap = new_cores(threads), new_nap(threads)
-    local placement = new_placement(own_process.shorten_slice())
+    local threads, bursts, placement, nap = run.threads, run.bursts, run.placement, run.nap
+    local outcomes, stops, is_worth_a_stop = new_outcomes(run), new_stops(run), new_cores(threads)
 
     -- Only Tarantool's event loop is known to take no harm from being woken.
     local function may_be_woken(thread)
@@ -68,21 +59,17 @@ return function(run)
     end
 
     return function(thread, now)
-        local is_runnable, is_in_bursts, are_short = thread.state == 'R', works_in_bursts(now, thread.cpu)
-        if not is_runnable and not is_in_bursts then
+        bursts.update(now, thread.cpu)
+        local is_runnable = thread.state == 'R'
+        if not is_runnable and not bursts.are_many then
             return outcomes.of_waiting(thread, now)
         end
         local is_running = is_runnable and is_worth_a_stop(thread, now)
         stops.prepare(thread)
-        -- On a crowded machine the sampler would otherwise displace the thread's clients, and their requests cease.
-        if is_in_bursts and (not run.target.fibers or placement.spare_cores() < (are_short and SPARE_CORES or 0)) then
-            placement.join(thread.core)
-        else
-            placement.avoid(thread.core)
-        end
+        placement.approach(thread.core)
         if thread.core == linux.C.sampler_getcpu() then
             look_from_its_core(thread)
-        elseif is_in_bursts and may_be_woken(thread) then
+        elseif bursts.are_many and may_be_woken(thread) then
             look_blindly(thread, is_running)
         elseif is_running then
             stop_and_look(thread)

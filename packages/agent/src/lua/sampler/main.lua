@@ -25,9 +25,12 @@ local failure = require('ljprof.failure')
 local file_lock = require('ljprof.outside.file_lock')
 local launch = require('ljprof.sampler.launch')
 local linux = require('ljprof.sampler.linux')
+local new_bursts = require('ljprof.sampler.bursts')
 local new_jit_watch = require('ljprof.sampler.jit.watch')
 local new_looks = require('ljprof.sampler.looks')
 local new_memory = require('ljprof.sampler.memory')
+local new_nap = require('ljprof.sampler.nap')
+local new_placement = require('ljprof.sampler.placement')
 local new_sent_sources = require('ljprof.sampler.sent_sources')
 local new_target = require('ljprof.sampler.target')
 local new_threads = require('ljprof.sampler.threads')
@@ -130,6 +133,8 @@ local function new_run(options, pid, target)
     local is_same_program = not place or place.is_same_program
     run.start, run.thread = linux.now(), run.threads.main()
     run.pace = Pace.new(options.interval, run.start, run.thread and not options.program and run.thread.cpu or 0)
+    run.bursts = new_bursts(run.threads, run.tracer, run.start, run.pace.cpu)
+    run.placement, run.nap = new_placement(run), new_nap(run.threads)
     run.samples:begin({
         engine = 'sampler',
         start_time = system.milliseconds('real'),

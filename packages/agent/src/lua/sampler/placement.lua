@@ -2,14 +2,19 @@
 
 local bit, ffi = require('bit'), require('ffi')
 local linux = require('ljprof.sampler.linux')
+local own_process = require('ljprof.sampler.own_process')
 local system = require('ljprof.system')
 
 local C = linux.C
 
 local SYS_SCHED_SETAFFINITY, SYS_SCHED_GETAFFINITY, MASK_BYTES = 203, 204, 128
 
--- `wakes_at_once` says that the kernel lets the sampler take a busy core as soon as it wakes.
-return function(wakes_at_once)
+-- A server of short requests wants these within microseconds, for its main thread and for that of the network.
+local SPARE_CORES = 2
+
+-- `run` has the `target` and its `bursts`.
+return function(run)
+    local wakes_at_once = own_process.shorten_slice()
     local allowed, mask = ffi.new('uint8_t[?]', MASK_BYTES), ffi.new('uint8_t[?]', MASK_BYTES)
     C.sampler_syscall(SYS_SCHED_GETAFFINITY, 0, ffi.cast('void *', MASK_BYTES), allowed, 0)
     local placement, load, avoided, core_count = {}, system.open_to_read('/proc/loadavg'), nil, 0
@@ -23,7 +28,7 @@ return function(wakes_at_once)
     end
 
     -- The cores that the sampler has to choose from, less the threads that want one. It is one of them.
-    function placement.spare_cores()
+    local function spare_cores()
         return core_count - tonumber(load and linux.reread(load):match('(%d+)/') or 0)
     end
 
@@ -37,9 +42,16 @@ return function(wakes_at_once)
         end
     end
 
-    -- A sampler that wakes on the thread's own core freezes whatever work it does, however short.
-    function placement.join(core)
-        if wakes_at_once and core < 8 * MASK_BYTES then
+    -- On a crowded machine the sampler would displace the thread's clients, and their requests cease. And only
+    -- Tarantool may be stopped while it sleeps.
+    local function needs_its_core()
+        local bursts = run.bursts
+        return bursts.are_many and (not run.target.fibers or spare_cores() < (bursts.are_short and SPARE_CORES or 0))
+    end
+
+    -- Goes where the thread is best seen from. Waking on its own core freezes whatever work it does, however short.
+    function placement.approach(core)
+        if wakes_at_once and core < 8 * MASK_BYTES and needs_its_core() then
             ffi.fill(mask, MASK_BYTES)
             mask[core / 8] = bit.band(allowed[core / 8], 2 ^ (core % 8))
             move()

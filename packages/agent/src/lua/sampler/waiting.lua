@@ -127,7 +127,7 @@ return function(target, own_fiber)
                     is_request = stack and stack.request ~= nil,
                 },
                     mark,
-                    taken.depth
+                    stack and taken.depth
             end
         end
     end

@@ -5,20 +5,23 @@ local OFTEN_IN_A_MILLISECOND, WINDOW_MILLISECONDS = 0.2, 100
 -- A stop from another core lands some 20 microseconds after the sampler wakes, which is much of a shorter burst.
 local SHORT_MILLISECONDS = 0.5
 
+-- After each `update`, the result says whether the bursts `are_many`, and whether they also `are_short`.
 return function(threads, tracer, start, start_cpu)
     local function own_sleeps()
         return (threads.main_switches() or 0) - tracer.switches
     end
-    local since, sleeps, cpu, rate, is_short = start, own_sleeps(), start_cpu, 0, false
+    local bursts, since, sleeps, cpu, rate = {}, start, own_sleeps(), start_cpu, 0
 
     -- The rate falls by half in each window, so a lull does not end the bursts at once.
-    return function(now, cpu_now)
+    function bursts.update(now, cpu_now)
         if now >= since + WINDOW_MILLISECONDS then
-            local before = sleeps
-            sleeps = own_sleeps()
-            is_short = cpu_now - cpu < SHORT_MILLISECONDS * (sleeps - before)
-            since, cpu, rate = now, cpu_now, math.max((sleeps - before) / (now - since), rate / 2)
+            local count = own_sleeps() - sleeps
+            rate = math.max(count / (now - since), rate / 2)
+            bursts.are_many = rate > OFTEN_IN_A_MILLISECOND
+            bursts.are_short = bursts.are_many and cpu_now - cpu < SHORT_MILLISECONDS * count
+            since, sleeps, cpu = now, sleeps + count, cpu_now
         end
-        return rate > OFTEN_IN_A_MILLISECOND, is_short
     end
+
+    return bursts
 end
