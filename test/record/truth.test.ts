@@ -121,6 +121,19 @@ for (const binary of TARANTOOLS)
       expect(count(/ev_async_send/)).toBeLessThan(count(/^\[call\] quick;/) / 2);
     });
 
+    test('in the process, a trigger that runs in the scheduler is sampled', async () => {
+      const server = await start('../incidents/serve.lua', '../incidents/queue_at_lock.lua');
+      await server.evaluate(`local function spin() for i = 1, 1e6 do end end jit.off(spin)
+        local function on_commit() spin() end
+        require('fiber').new(function()
+          while true do box.atomic(function() box.on_commit(on_commit) box.space.ORDERS:replace{1, 1} end) end
+        end)
+        return true`);
+      const profile = await recordProfile(server.console, { inProcess: true, seconds: 1 });
+      expect(profile.warnings.map(({ message }) => message).join()).not.toMatch(/error/);
+      expect((await stacksOf(profile)).share(UNREAD)).toBeLessThan(0.5);
+    });
+
     test('requests that run no Lua have their kind', async () => {
       const server = await start('two_handlers.lua', 'iproto');
       server.launch('client');

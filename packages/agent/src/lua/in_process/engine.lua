@@ -32,10 +32,13 @@ return function(recording, options)
     local last_thread, last_process = system.milliseconds('thread'), system.milliseconds('process')
     local last_turn, has_ticked
 
+    -- Without an argument this is of the running fiber. The scheduler's, which runs triggers, has no `fiber.self()`.
+    local switches = fiber and fiber.self().csw
+
     -- Whether this fiber has run all along since the last tick. The loop's clock moves when the loop turns.
     local function has_run_all_along()
-        local previous, self = last_turn, fiber and fiber.self()
-        last_turn = fiber and ('%d %.9f %d'):format(self:id(), fiber.clock(), self.csw and self:csw() or 0)
+        local previous = last_turn
+        last_turn = fiber and ('%d %.9f %d'):format(fiber.id(), fiber.clock(), switches and switches() or 0)
         return previous == last_turn
     end
 
