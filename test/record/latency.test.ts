@@ -72,6 +72,18 @@ describeWith(['tarantool'], 'waits and stalls of a real server', () => {
     expect(Math.abs(share - writing)).toBeLessThan(0.09 + slackOf(report, 5000));
   });
 
+  test('in the process, the waits of a request that also works say how much of them it may have run', async () => {
+    const server = await serve('short_waits', 20);
+    await server.evaluate('return truth()');
+    const report = await reportOf(
+      record(server.console, '--wall', '--in-process', '--seconds', '3'),
+    );
+    const { writing } = await server.evaluate('return truth()');
+    const { waits, runningInWaits, milliseconds } = named(report.fibers, 'save');
+    const { share } = waits.find(({ at }) => at.includes(':17)'));
+    expect(runningInWaits / milliseconds).toBeGreaterThan(Math.max(0.03, share - writing - 0.12));
+  });
+
   test('in the process, the same wait shows under its function', async () => {
     const server = await serve('queue_at_lock', 20);
     const args = [server.console, '--wall', '--in-process', '--seconds', '4'];
@@ -79,6 +91,7 @@ describeWith(['tarantool'], 'waits and stalls of a real server', () => {
     const { fibers, still } = report;
     const [lock] = named(fibers, 'checkout').waits;
     expect(lock.name).toBe('channel:put');
+    expect(named(fibers, 'checkout').runningInWaits).toBeLessThan(1000);
     expect(Math.abs(lock.share - 7 / 8)).toBeLessThan(0.05 + slackOf(report, 4000));
     expect(standingIn(still, 'idle_worker').count).toBe(200);
   });

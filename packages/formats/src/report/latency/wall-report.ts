@@ -2,8 +2,8 @@
 import { formatCount, formatShare, formatTime } from '@ljprof/base';
 import {
   type FiberGroup,
-  inputsOf,
   isComplete,
+  isFromInside,
   type Profile,
   stillFibersOf,
   totalOf,
@@ -23,19 +23,16 @@ const MOST_WAITS = 6;
 /** A fiber that was there for less of the recording than this is not worth its lines. */
 const LEAST_PRESENCE = 0.02;
 const LEAST_SHARE = 0.0005;
+const LEAST_DOUBT = 0.03;
 
-const FROM_INSIDE =
-  'In the process, fibers are seen only between their runs. The time that one ran, or that others held the thread, mostly counts in its next wait, so short waits look longer than they are.';
-
-const isFromInside = (profile: Profile): boolean =>
-  inputsOf(profile).some(({ engine }) => engine === 'jit.profile');
-
-function waiterJson({ name, fibers, milliseconds, running, waits }: Waiter, top: number): object {
+function waiterJson(waiter: Waiter, top: number): object {
+  const { name, fibers, milliseconds, running, runningInWaits, waits } = waiter;
   return {
     name,
     fibers: fibers.slice(0, top),
     milliseconds,
     running,
+    runningInWaits,
     waits: waits.slice(0, top).map((wait) => ({
       name: wait.call,
       at: wait.caller?.name,
@@ -85,7 +82,7 @@ function waiterLines(
   withNames: boolean,
   style: TextStyle,
 ): string {
-  const { name, fibers, milliseconds, running, waits } = waiter;
+  const { name, fibers, milliseconds, running, runningInWaits, waits } = waiter;
   const { order, duration } = profile;
   const span = order ? order.to - order.from : duration;
   const atOnce = span ? milliseconds / span : 0;
@@ -107,7 +104,11 @@ function waiterLines(
     { heading: '', cell: (row) => formatShare(row.milliseconds, milliseconds).padStart(8) },
     ...placeColumns<(typeof rows)[number]>(profile, (row) => row, style),
   ];
-  return `  ${name}  ${style.dim(facts.filter(Boolean).join(', '))}\n${table(rows, columns, uncut(style))}`;
+  const doubt =
+    runningInWaits >= LEAST_DOUBT * milliseconds
+      ? `    Up to ${formatShare(runningInWaits, milliseconds)} ran, but counts in the wait that came next.\n`
+      : '';
+  return `  ${name}  ${style.dim(facts.filter(Boolean).join(', '))}\n${table(rows, columns, uncut(style))}${doubt}`;
 }
 
 function stillSection(profile: Profile, top: number, style: TextStyle): string {
@@ -169,7 +170,6 @@ export function* wallReport(
       lines.push(`  ${style.dim(`and ${formatCount(waiters.length - top)} more`)}\n`);
     if (lines.length > 0) yield section(title, lines.join(''), style);
   }
-  if (isFromInside(profile)) yield `\n${paragraph(FROM_INSIDE, style, style.dim)}`;
   yield stillSection(profile, top, style);
   yield stallSection(profile, top, style);
   if (profile.values.samples)

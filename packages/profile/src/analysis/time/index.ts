@@ -4,6 +4,7 @@ export { longestTurns, type LongTurn } from './turns';
 export { isOffCpu, longestStalls, type PlacedStall, seesStalls } from './stalls';
 export {
   type FiberGroup,
+  isFromInside,
   stillFibersOf,
   type Waiter,
   waitersOf,

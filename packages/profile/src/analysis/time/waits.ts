@@ -26,6 +26,8 @@ export interface Waiter {
   readonly milliseconds: number;
   /** Those of them that it ran. */
   readonly running: number;
+  /** Up to this many of those in its waits were also spent running. From inside, a fiber is seen only between its runs. */
+  readonly runningInWaits: number;
   /** Longest first. */
   readonly waits: readonly Wait[];
 }
@@ -38,6 +40,11 @@ export interface FiberGroup extends Omit<Sighting, 'fiber'> {
   /** How many have each name, the commonest first. */
   readonly names: readonly { readonly name: string; readonly count: number }[];
 }
+
+const NO_FIBER = '[no fiber]';
+
+export const isFromInside = (profile: Profile): boolean =>
+  inputsOf(profile).some(({ engine }) => engine === 'jit.profile');
 
 const isOwnLua = (location: StackFrame): boolean =>
   location.kind === 'lua' && !isTarantoolLua(location);
@@ -73,7 +80,7 @@ export function waitersOf(profile: Profile): { requests: Waiter[]; fibers: Waite
       for (let at = rows.stack[row]; at >= 0; at = stacks.parent[at])
         if (isOwnLua(frames[stacks.frame[at]])) root = frames[stacks.frame[at]].name;
       const running = Math.min(wall[row], (samples?.[row] ?? 0) * interval);
-      const name = request || root || fiber.replace(/\d+/g, 'N') || '[no fiber]';
+      const name = request || root || fiber.replace(/\d+/g, 'N') || NO_FIBER;
       return {
         name,
         request,
@@ -83,6 +90,11 @@ export function waitersOf(profile: Profile): { requests: Waiter[]; fibers: Waite
         place: waitPlaceOf(stack),
       };
     });
+  const runningOf = (some: typeof all): number =>
+    some.reduce((sum, { running }) => sum + running, 0);
+  const anybodys = runningOf(all.filter(({ name }) => name === NO_FIBER));
+  const runningInWaits = (running: number, sum: number): number =>
+    isFromInside(profile) ? Math.min(sum - running, running + anybodys) : 0;
   const waiters = (some: typeof all): Waiter[] =>
     sumsBy(
       some,
@@ -96,7 +108,8 @@ export function waitersOf(profile: Profile): { requests: Waiter[]; fibers: Waite
         ({ waiting }) => waiting,
       ).flatMap((each) => each.items[0].fiber || []),
       milliseconds: sum,
-      running: items.reduce((total, { running }) => total + running, 0),
+      running: runningOf(items),
+      runningInWaits: runningInWaits(runningOf(items), sum),
       waits: sumsBy(
         items,
         ({ place }) => `${place.call}\n${place.caller?.name}`,
