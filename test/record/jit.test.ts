@@ -1,4 +1,5 @@
 // The reasons that a report gives for code that is not compiled, against those of LuaJIT's own jit.v.
+import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { scratchFolder, testData } from '../support/files';
@@ -199,6 +200,24 @@ for (const binary of TARANTOOLS)
           remedy: expect.stringMatching(/^That code is Tarantool's own.*builtin\.lua:5;/),
         }),
       );
+    });
+
+    test('has its ticks reported one by one, though finalizers run', async () => {
+      const server = await serve('deadlock');
+      await server.evaluate(
+        `require('fiber').create(function()
+        while true do
+          for id = 1, 5000 do box.space.ORDERS:get(id):totable() end
+          require('fiber').yield()
+        end
+      end)`.replace(/\s+/g, ' '),
+      );
+      const file = join(server.dir, 'ticks.ljprof');
+      const args = ['--in-process', '--seconds', '1.5', '--interval', '1', '-o', file];
+      await startRecord([server.console, ...args], { cwd });
+      const text = execFileSync('tar', ['xOf', file, 'samples.txt']).toString();
+      const ticks = [...text.matchAll(/^sample \d+ (\d+)/gm)].map(([, count]) => +count);
+      expect(Math.max(...ticks)).toBeLessThan(10);
     });
 
     test('gets no reason from jit.profile', async () => {

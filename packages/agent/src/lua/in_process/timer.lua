@@ -100,6 +100,13 @@ local function release_in_finalizer(profile, hold)
     end
 end
 
+-- In older releases, a tick that is reported inside a finalizer stays marked as due, and no other is reported until the
+-- interpreter's hooks are next set up. Switching the JIT to the mode that it has does only that.
+function timer.unblock()
+    local keep_mode = jit.status() and jit.on or jit.off
+    keep_mode()
+end
+
 -- Calls `on_tick` as jit.profile does. Returns a function that tells if the ticks are still ours, and one that stops.
 function timer.start(interval, on_tick)
     local has_profile, profile = pcall(require, 'jit.profile')

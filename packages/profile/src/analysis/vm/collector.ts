@@ -62,8 +62,9 @@ function add(found: Map<string, CollectorWork>, culprit: Culprit, samples: numbe
 const REHASH_SLOWNESS = 6;
 
 function isRehashing(steps: readonly Step[]): boolean {
-  const resize = steps.findIndex(({ frame }) => frame.name.startsWith('lj_tab_resize'));
-  return resize > 0 && /^lj_tab_(set|newkey)/.test(steps[resize - 1].frame.name);
+  const names = steps.map(({ frame }) => frame.name).join(' ');
+  // The table of finalizers has no array part.
+  return /lj_tab_(set|newkey)\S* lj_tab_resize|lj_cdata_setfin/.test(names);
 }
 
 /** Divides the samples of the collector's debt by the bytes of the large blocks that samples caught being filled. */

@@ -70,9 +70,10 @@ return function(target, global, state, messages, sightings)
         return op == OP.VARG and region ~= code.whole and operands < 256 and not may_be_select and 'varargs'
     end
 
-    -- The first thing that stops every trace through an instruction.
+    -- The first thing that stops every trace through an instruction. What stops it in Tarantool's own code, such as its
+    -- wrapper of pairs(), gives way to a later thing elsewhere.
     local function obstacle(fn, region, through, depth)
-        local code = fn.code
+        local code, in_tarantool = fn.code, nil
         for _, index in ipairs(depth < MOST_DEPTH and code:unavoidable(region, through) or {}) do
             local cause, loop = never_compiled(code, region, index), code.loop_entered_at[index]
             local callee = sightings.callee(fn, index)
@@ -82,10 +83,12 @@ return function(target, global, state, messages, sightings)
             elseif not found and callee and callee ~= fn then
                 found = callee.code.is_jit_off and blocker('calls-jit-off', fn, index) or of_callee(callee, depth + 1)
             end
-            if found then
+            if found and (found.fn == fn or not found.fn.chunk:find('^@builtin/')) then
                 return found
             end
+            in_tarantool = in_tarantool or found
         end
+        return in_tarantool
     end
 
     -- What stops a caller's trace. It is kept with the copy of the code, since many paths of calls may lead here.
