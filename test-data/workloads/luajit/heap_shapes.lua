@@ -41,6 +41,14 @@ local function fill(count)
     measure('list', function()
         for index = 1, count do app.queue = {value = {index}, rest = app.queue} end
     end)
+    measure('ring', function()
+        local ring = {}
+        app.ring, ring.next, ring.prev = ring, ring, ring
+        for index = 1, count do
+            ring.next = {next = ring.next, prev = ring, value = index}
+            ring.next.next.prev = ring.next
+        end
+    end)
     measure('tree', function()
         app.index = tree(math.floor(math.log(count) / math.log(2)))
     end)

@@ -132,7 +132,11 @@ export function separateShared(context: Context, best: BestPaths): Map<number, O
       tree.commonAncestor(plain[dominator[node]], container) !== container;
     const second = other[node] > 0 ? other[node] : escapes ? entrance[own] : NONE;
     const isOutside = second !== NONE && tree.commonAncestor(second, container) !== container;
-    if (isPlural[own] && isOutside) path[node] = sharedPath(own, second);
+    // A list with two ends is entered from both, and each half leads into the other.
+    const isHalf = entrance[entrance[own]] === own && !isPlural[container];
+    const isMutual = isHalf && dominator[node] !== holder && plain[dominator[node]] !== own;
+    if (isPlural[own] && isMutual) path[node] = sharedPath(own, entrance[own]);
+    else if (isPlural[own] && isOutside) path[node] = sharedPath(own, second);
     else if (path[holder] !== plain[holder] && container !== EMPTY_PATH)
       path[node] =
         own === plain[holder]
