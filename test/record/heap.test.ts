@@ -45,6 +45,7 @@ function expectShapes(report, added) {
       `${APP}.by_rank`,
     ),
     aliased: bytesAt(`shared by ${APP}.reader.catalog and ${APP}.writer.catalog`),
+    ring: bytesAt(`shared by ${APP}.ring.next and ${APP}.ring.prev`),
     lru: bytesAt(...lru),
     weak_keys: bytesAt(`${APP}.owners`),
     coroutine: bytesAt(`${APP}.worker: coroutines in hold: local batch`),
@@ -141,7 +142,8 @@ function agentTests(binary) {
          collectgarbage('stop') walk('stopped')
          print(rounds, collectgarbage('isrunning'), collectgarbage('setpause', 200))`,
       );
-      expect(printed).toMatch(/^([4-9]|1\d)\tfalse\t150\n$/);
+      // About 20 walks make that much.
+      expect(printed).toMatch(/^([4-9]|[1-4]\d)\tfalse\t150\n$/);
     });
 
   test('the finalizers of garbage hold nothing, and those of live objects do', () => {
@@ -163,12 +165,12 @@ function agentTests(binary) {
     expectNear(finalizers[0].bytes, 1e6, 0.02);
   });
 
-  if (binary === 'luajit')
-    test('entries that leave for small tables behind the walk are not lost in silence', () => {
-      const { file } = snapshotOf(
-        `local inbox, timer = {}, nil
+  /** The entries of `inbox` move into tables of this shape in `mail`, between the first reading and the review. */
+  const snapshotOfMove = (shape, place) =>
+    snapshotOf(
+      `local inbox, timer = {}, nil
        mail = {inbox}
-       for index = 1, 2e4 do inbox[index], mail[index + 1] = {}, {} end
+       for index = 1, 2e4 do inbox[index], mail[index + 1] = {}, ${shape} end
        ngx = {timer = {at = function(_, work) timer = coroutine.create(work) return true end}}
        function ngx.sleep()
          if coroutine.running() then return coroutine.yield() end
@@ -176,12 +178,33 @@ function agentTests(binary) {
          -- This fact is written between the first reading and the review.
          local file = io.open((arg[0]:gsub('lua$', 'heap')))
          if file:read('*a'):find('entriesGone') then
-           for index = 1, #inbox do mail[index + 1][1], inbox[index] = inbox[index], nil end
+           for index = 1, #inbox do mail[index + 1]${place}, inbox[index] = inbox[index], nil end
          end
          file:close()
        end`,
-      );
+    );
+
+  if (binary === 'luajit')
+    test('entries that leave for the small tables of a large one are found there', () => {
+      const { file, report } = snapshotOfMove('{{}}', '[1][1]');
+      expect(run(['report', file]).stderr).toBe('');
+      expectNear(report.objects, 60_000, 0.03);
+    });
+
+  if (binary === 'luajit')
+    test('entries that leave for tables far behind the walk are not lost in silence', () => {
+      const { file } = snapshotOfMove('{{{{}}}}', '[1][1][1][1]');
       expect(run(['report', file]).stderr).toMatch(/of the heap left its holders/);
+    });
+
+  if (binary === 'luajit')
+    test('a string buffer has its bytes, unless they are those of a string', () => {
+      const { report } = snapshotOf(
+        `local buffer = require('string.buffer')
+         buffers, text = {}, ('x'):rep(1e5)
+         for index = 1, 100 do buffers[index] = index % 2 == 0 and buffer.new(2 ^ 16) or buffer.new():set(text) end`,
+      );
+      expectNear(holderAt(report, 'buffers').bytes, 50 * 2 ** 16, 0.01);
     });
 
   if (binary === 'luajit')

@@ -69,7 +69,10 @@ return function(anchors, pending, output)
 
     -- Sets the entry at `index`, which holds its object from now on.
     local function set(index, operation, kind, address)
-        store(slots + SLOT * index, kind, address)
+        -- The interpreter is the faster for a branch.
+        if batch.is_compiled or kind ~= 0 then
+            store(slots + SLOT * index, kind, address)
+        end
         operations[index], kinds[index], addresses[index] = operation, kind, address
     end
 
@@ -117,7 +120,7 @@ return function(anchors, pending, output)
             batch.before_flush()
         end
         pending.balance()
-        prefetch(batch.count)
+        prefetch(batch.is_compiled and batch.count or 0)
         local written, top, strings = mark(batch.count, pending.slots, pending.top)
         batch.objects, batch.strings = batch.objects + top - pending.top + strings, batch.strings + strings
         batch.count, pending.top = 0, top

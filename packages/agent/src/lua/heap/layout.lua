@@ -64,6 +64,8 @@ layout.words, layout.is_gc64, layout.SLOT, layout.NODE = words, is_gc64, 2, 6
 -- Tarantool's fiber.channel is a userdata, whose ring of messages follows these fields.
 local PAYLOAD = layout.userdata.size / 4
 layout.channel = { size = PAYLOAD, count = PAYLOAD + 1, first = PAYLOAD + 6, ring = PAYLOAD + 8, slots = PAYLOAD + 10 }
+-- A string.buffer is a userdata too.
+layout.buffer = { last = PAYLOAD + 2, first = PAYLOAD + 4, flags = PAYLOAD + 6 }
 layout.types = {
     NIL = 0,
     STRING = 4,

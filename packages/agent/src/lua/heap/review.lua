@@ -7,6 +7,7 @@
 local fingerprints = require('ljprof.heap.fingerprints')
 local layout = require('ljprof.heap.layout')
 local new_copies = require('ljprof.heap.copies').new
+local new_members = require('ljprof.heap.members')
 local new_places = require('ljprof.heap.places')
 local stream = require('ljprof.heap.stream')
 
@@ -31,11 +32,12 @@ local MOST_RENEWED_BYTES = 8 * 1024 * 1024
 local function ignore() end
 
 -- `exclude_own` keeps the walk out of what it must not read.
-return function(batch, tables, output, pace, exclude_own, is_compiled)
+return function(batch, tables, output, pace, exclude_own)
     local review = { is_near_roots = true, entries_gone = 0, unsettled = 0 }
     local small_places, middle_places, huge_places = new_places(), new_places(), new_places()
+    local members = new_members(tables)
     local share = COPY_SHARE_OF_HEAP * 1024 * collectgarbage('count')
-    local copies = new_copies(math.max(LEAST_COPY_BYTES, share), pace.is_long_over, is_compiled)
+    local copies = new_copies(math.max(LEAST_COPY_BYTES, share), pace.is_long_over, batch.is_compiled)
     -- For each table that this moment has set aside, its copy, or else its samples.
     local kept, samples_of_huge, samples_of_other = {}, {}, {}
     -- The places that have changed, by address; and tables that have been read, as far as they are not small.
@@ -145,6 +147,9 @@ return function(batch, tables, output, pace, exclude_own, is_compiled)
             return
         end
 
+        if not moment then
+            members.watch(object)
+        end
         is_late = is_late or (is_huge or stays_changed) and not aside
         local samples = aside or fingerprints.sample(object, was_left and samples_of_huge or samples_of_other)
         local changes = read_as_it_stands(object, after_piece, samples, aside and moment or pace.slices)
@@ -200,6 +205,9 @@ return function(batch, tables, output, pace, exclude_own, is_compiled)
                 break
             end
         end
+        members.visit_changed(function(object)
+            return is_again[object] or again(3, K.TABLE, object)
+        end, read_all)
         moment, review.unsettled = nil, review.unsettled + unsettled
     end
 

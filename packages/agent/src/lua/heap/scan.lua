@@ -19,6 +19,7 @@ local OPERATIONS, OBJECT, ELEMENT = stream.OPERATIONS, O.OBJECT, O.ELEMENT
 -- A table with more slots than this is read in pieces. The largest object that is not has 255 upvalues.
 local MOST_SLOTS, ENOUGH_ENTRIES, MOST_OBJECTS = 64, 512, 256
 local HAS_NO_MODE, HAS_FINALIZER, HAS_OWN_LENGTH = 8, 0x10, 0x80
+local BUFFER, IS_BORROWED = 3, 6
 
 -- An array that was allocated with its table takes its room even when it has been outgrown.
 local function size_of_table(object)
@@ -26,6 +27,14 @@ local function size_of_table(object)
     local is_separate = 1 - min(inline, 1) + rshift(inline, 7)
     local slots = band(inline, 0x7f) + is_separate * words[object + T.array_size]
     return T.size + 4 * SLOT * slots + 4 * NODE * (mask + min(mask, 1))
+end
+
+-- A string.buffer has its bytes elsewhere in the Lua heap, unless it only refers to those of another object.
+local function buffer_size(object)
+    if header_byte(object, 2) ~= BUFFER or band(words[object + layout.buffer.flags], IS_BORROWED) ~= 0 then
+        return 0
+    end
+    return (words[object + layout.buffer.last] - words[object + layout.buffer.first]) % 2 ^ 32
 end
 
 -- `known` has the `plain` metatables that make nothing weak, the `sizes` of C types, the `tuple_type` and its
@@ -75,6 +84,9 @@ return function(anchors, batch, deferred, known)
     -- The key of an empty node may have been freed.
     local function add_node(count, record, node, keys, values)
         local is_used = min(load(node), 1)
+        if not batch.is_compiled and is_used == 0 then
+            return count
+        end
         local with_key = add_slot(count, O.KEY, node + is_used * SLOT, keys)
         seconds[record] = seconds[record] + is_used
         return (add_slot(with_key, ELEMENT + (with_key - count) * (O.VALUE - ELEMENT), node, values))
@@ -139,7 +151,7 @@ return function(anchors, batch, deferred, known)
         if pointer(object + U.metatable) == known.channel_metatable then
             return nil
         end
-        count = begin(count, K.USERDATA, object, U.size + words[object + U.length], 0)
+        count = begin(count, K.USERDATA, object, U.size + words[object + U.length] + buffer_size(object), 0)
         return add_environment(add_table(count, O.METATABLE, pointer(object + U.metatable)), object + U.environment)
     end
 
@@ -215,6 +227,7 @@ return function(anchors, batch, deferred, known)
 
     scan.compiled = {
         size_of_table,
+        buffer_size,
         add_slot,
         add_table,
         add_environment,

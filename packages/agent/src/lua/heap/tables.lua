@@ -18,7 +18,7 @@ local function slots_of(object)
 end
 
 return function(batch, scan, known, finalizers)
-    local tables, plain_count = {}, 0
+    local tables, plain_count = { slots_of = slots_of }, 0
 
     -- What the keys and the values of a table hold.
     local function strengths_of(object)

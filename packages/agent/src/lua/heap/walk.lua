@@ -51,11 +51,12 @@ return function(system, options, output, own)
         names.add_modules()
         pause()
         stop_compiling = compile({ layout, stream, batch, scan, fingerprints, copies })
-        output.fact('compiled', stop_compiling and 1 or 0)
+        batch.is_compiled = stop_compiling ~= nil
+        output.fact('compiled', batch.is_compiled and 1 or 0)
 
         local deferred_slot = anchors.slots(1) + layout.SLOT
         local tables = new_tables(batch, scan, known, finalizers)
-        local review = new_review(batch, tables, output, pace, exclude_own, stop_compiling ~= nil)
+        local review = new_review(batch, tables, output, pace, exclude_own)
 
         local function read_deferred()
             local kind, object = deferred.pop_into(deferred_slot)
