@@ -9,12 +9,16 @@
 --   read(fiber)   Its stack, mark and kind; nil while it runs, and no kind if its frames were unreadable. A stack has
 --                 `is_request`, `is_idle`, and `define(samples)`, which gives its number in the samples.
 --   refresh()     Makes the next marks those of this moment. A source whose marks always are leaves it out.
+--   at_one_moment(prepare, copy)
+--                 Calls `copy` while no fiber can move, and gives true; or does nothing. A source that has it also has
+--                 `copy(fiber)` and `decode(copied)`, the halves of `read`.
 --   marks_places  True if a mark changes only with the fiber's place. A fiber may then have run unnoticed, so once one
 --                 of a kind has moved, none of that kind is taken to be still.
 --
 -- A fiber that has not run since the first round is `still`. Unless it serves a request, its time is not counted
 -- until it does run, so that fibers with nothing to do do not hide the others.
 
+local lively = require('ljprof.lively')
 local picks = require('ljprof.picks')
 
 -- How many still fibers the first round and each later one read, and how many a round checks.
@@ -23,11 +27,8 @@ local FIRST_READS, STILL_READS, STILL_CHECKS = 600, 4, 250
 local SWEEP_MILLISECONDS = 4000
 -- How many places of fibers that have ended are looked at, and for how many rounds.
 local MOST_VACANT, VACANT_ROUNDS = 128, 100
--- How many of the fibers that have just moved are looked at in the same instant.
-local MOST_LIVELY = 128
 
--- If `at_one_moment(copy)` is given and calls `copy`, the marks that this has asked for are then those of one instant.
-return function(source, samples, at_one_moment)
+return function(source, samples)
     local census = {}
     -- By fiber: its `mark`, and its `stack` if that has been read.
     local known, moving = {}, {}
@@ -132,43 +133,20 @@ return function(source, samples, at_one_moment)
         return entry and entry.mark and source.mark(fiber) == entry.mark
     end
 
-    -- The fibers that had moved by the last round, if they can be seen in one instant. Their waits may be short.
-    local function lively_fibers()
-        local lively, count = {}, 0
-        at_one_moment(function()
-            for fiber, entry in pairs(moving) do
-                if not entry.has_stayed and count < MOST_LIVELY then
-                    lively[fiber], count = entry, count + 1
-                    source.mark(fiber)
-                end
-            end
-        end)
-        return lively
-    end
-
-    local function moving_but(lively)
+    -- Counts the fibers whose stacks are known, all at one moment, and gives the others in a list for each kind. The
+    -- place of a fiber that has ended is still looked at: a short-lived fiber that takes it may come and go between the
+    -- listing and the look.
+    local function count_moving(counted, amounts, span)
         for _, fiber in ipairs(source.list(is_old)) do
             if not known[fiber] then
                 known[fiber] = { fiber = fiber }
                 moving[fiber] = known[fiber]
             end
         end
-        local others = {}
-        for fiber, entry in pairs(moving) do
-            others[fiber] = not lively[fiber] and entry or nil
-        end
-        return others
-    end
-
-    -- Counts the fibers whose stacks are known, all at one moment, and reads some of the others. The place of a fiber
-    -- that has ended is still looked at: a short-lived fiber that takes it may come and go between the listing and the
-    -- look.
-    local function count_moving(entries, amounts, span)
         local vacant, lists, by_kind = 0, {}, {}
-        for fiber, entry in pairs(entries) do
-            local mark, kind = source.mark(fiber)
-            entry.has_stayed = mark and mark == entry.mark
-            entry.stack, entry.mark = mark == entry.mark and entry.stack or nil, mark
+        local function count(fiber, entry)
+            local kind = lively.follow(source, entry)
+            local mark = entry.mark
             entry.vacant_rounds = not mark and (entry.vacant_rounds or 0) + 1 or nil
             if not mark then
                 vacant = vacant + 1
@@ -185,9 +163,12 @@ return function(source, samples, at_one_moment)
                 table.insert(by_kind[kind], entry)
             end
         end
-        picks.read(source, lists, span, function(stack, amount)
-            add_time(amounts, stack, amount)
-        end)
+        for fiber, entry in pairs(moving) do
+            if not counted[fiber] then
+                count(fiber, entry)
+            end
+        end
+        return lists
     end
 
     -- `time` is in milliseconds since the start.
@@ -199,11 +180,13 @@ return function(source, samples, at_one_moment)
         end
         local amounts, span = {}, time - last_time
         last_time = time
-        local lively = at_one_moment and lively_fibers() or {}
-        count_moving(lively, amounts, span)
+        local function add_wait(stack, amount)
+            add_time(amounts, stack, amount)
+        end
+        local counted = lively.read(source, moving, span, add_wait)
         check_still(math.max(STILL_CHECKS, #still * span / SWEEP_MILLISECONDS), time - span)
         read_still(STILL_READS)
-        count_moving(moving_but(lively), amounts, span)
+        picks.read(source, count_moving(counted, amounts, span), span, add_wait)
         for entry in pairs(still_requests) do
             add(amounts, entry.stack, weight_of(entry) * span)
         end

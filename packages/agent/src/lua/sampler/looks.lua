@@ -1,16 +1,20 @@
 -- One look at the main thread: it decides from where to look, and whether to stop the thread.
 
 local linux = require('ljprof.sampler.linux')
+local new_bursts = require('ljprof.sampler.bursts')
 local new_cores = require('ljprof.sampler.cores')
+local new_nap = require('ljprof.sampler.nap')
 local new_outcomes = require('ljprof.sampler.outcomes')
+local new_placement = require('ljprof.sampler.placement')
 local new_stops = require('ljprof.sampler.stop')
 local snapshot = require('ljprof.sampler.snapshot')
 
--- `run` has the `samples`, `stalls`, `threads`, `tracer`, `pace`, `bursts`, `placement`, `nap`, `jit` and `target`, the
--- time of the `start`, `attempt`, and `wall` if waits count.
+-- `run` has the `samples`, `stalls`, `threads`, `tracer`, `pace`, `jit` and `target`, the time of the `start`,
+-- `attempt`, and `wall` if waits count.
 return function(run)
-    local threads, bursts, placement, nap = run.threads, run.bursts, run.placement, run.nap
-    local outcomes, stops, is_worth_a_stop = new_outcomes(run), new_stops(run), new_cores(threads)
+    local looks, threads, outcomes, stops = {}, run.threads, new_outcomes(run), new_stops(run)
+    local bursts = new_bursts(threads, run.tracer, run.start, run.pace.cpu)
+    local is_worth_a_stop, nap, placement = new_cores(threads), new_nap(threads), new_placement(run, bursts)
 
     -- Only Tarantool's event loop is known to take no harm from being woken.
     local function may_be_woken(thread)
@@ -51,14 +55,34 @@ return function(run)
 
     -- A short request is over between the moment at which the thread is seen to run and the stop, so only long work
     -- would be sampled. A blind stop therefore comes whatever the thread does then, unless it still waits for a core.
-    local function look_blindly(thread, is_running)
+    local function wait_for_blind_stop(thread, is_running)
         nap.take()
-        if is_running or thread.state ~= 'R' or select(3, threads.main_times()) ~= thread.turns then
-            return stop_and_look(thread)
-        end
+        return is_running or thread.state ~= 'R' or select(3, threads.main_times()) ~= thread.turns
     end
 
-    return function(thread, now)
+    -- On a server of short requests, calls `copy` at a random moment, while no fiber can move. `prepare` finds the
+    -- pages that it needs. A thread that is blocked, or waits for a core, is not stopped for that.
+    function looks.at_one_moment(prepare, copy)
+        local thread, memory = bursts.are_short and threads.main(), run.target.memory
+        if not thread then
+            return false
+        end
+        local is_running, may_stop = thread.state == 'R' and is_worth_a_stop(thread, linux.now()), may_be_woken(thread)
+        local function copy_afresh()
+            memory.refresh()
+            copy()
+        end
+        memory.forget()
+        prepare()
+        placement.approach(thread.core)
+        if not (wait_for_blind_stop(thread, is_running) and may_stop and stops.take(thread, nil, copy_afresh)) then
+            copy_afresh()
+        end
+        placement.avoid(thread.core)
+        return true
+    end
+
+    function looks.take(thread, now)
         bursts.update(now, thread.cpu)
         local is_runnable = thread.state == 'R'
         if not is_runnable and not bursts.are_many then
@@ -70,7 +94,9 @@ return function(run)
         if thread.core == linux.C.sampler_getcpu() then
             look_from_its_core(thread)
         elseif bursts.are_many and may_be_woken(thread) then
-            look_blindly(thread, is_running)
+            if wait_for_blind_stop(thread, is_running) then
+                stop_and_look(thread)
+            end
         elseif is_running then
             stop_and_look(thread)
         elseif not is_runnable then
@@ -78,4 +104,6 @@ return function(run)
         end
         placement.avoid(thread.core)
     end
+
+    return looks
 end

@@ -25,12 +25,9 @@ local failure = require('ljprof.failure')
 local file_lock = require('ljprof.outside.file_lock')
 local launch = require('ljprof.sampler.launch')
 local linux = require('ljprof.sampler.linux')
-local new_bursts = require('ljprof.sampler.bursts')
 local new_jit_watch = require('ljprof.sampler.jit.watch')
 local new_looks = require('ljprof.sampler.looks')
 local new_memory = require('ljprof.sampler.memory')
-local new_nap = require('ljprof.sampler.nap')
-local new_placement = require('ljprof.sampler.placement')
 local new_sent_sources = require('ljprof.sampler.sent_sources')
 local new_target = require('ljprof.sampler.target')
 local new_threads = require('ljprof.sampler.threads')
@@ -133,8 +130,6 @@ local function new_run(options, pid, target)
     local is_same_program = not place or place.is_same_program
     run.start, run.thread = linux.now(), run.threads.main()
     run.pace = Pace.new(options.interval, run.start, run.thread and not options.program and run.thread.cpu or 0)
-    run.bursts = new_bursts(run.threads, run.tracer, run.start, run.pace.cpu)
-    run.placement, run.nap = new_placement(run), new_nap(run.threads)
     run.samples:begin({
         engine = 'sampler',
         start_time = system.milliseconds('real'),
@@ -146,14 +141,14 @@ local function new_run(options, pid, target)
     run.stalls = Stalls.new(run.samples, options.until_stall)
     run.wall = (options.wall or options.stacks) and wall.new(run, options)
     run.threads.others()
-    run.jit = new_jit_watch(pid, run)
+    run.jit, run.looks = new_jit_watch(pid, run), new_looks(run)
     return run
 end
 
 -- Returns why it ended.
 local function sample_to_the_end(run, options, pid)
     local look, deadline, threads_due =
-        new_looks(run), run.start + 1e3 * options.seconds, run.start + THREADS_MILLISECONDS
+        run.looks.take, run.start + 1e3 * options.seconds, run.start + THREADS_MILLISECONDS
     -- On a busy machine a look may see nothing, and `stacks` needs one that has.
     while
         options.stacks

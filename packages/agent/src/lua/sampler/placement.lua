@@ -12,8 +12,7 @@ local SYS_SCHED_SETAFFINITY, SYS_SCHED_GETAFFINITY, MASK_BYTES = 203, 204, 128
 -- A server of short requests wants these within microseconds, for its main thread and for that of the network.
 local SPARE_CORES = 2
 
--- `run` has the `target` and its `bursts`.
-return function(run)
+return function(run, bursts)
     local wakes_at_once = own_process.shorten_slice()
     local allowed, mask = ffi.new('uint8_t[?]', MASK_BYTES), ffi.new('uint8_t[?]', MASK_BYTES)
     C.sampler_syscall(SYS_SCHED_GETAFFINITY, 0, ffi.cast('void *', MASK_BYTES), allowed, 0)
@@ -45,7 +44,6 @@ return function(run)
     -- On a crowded machine the sampler would displace the thread's clients, and their requests cease. And only
     -- Tarantool may be stopped while it sleeps.
     local function needs_its_core()
-        local bursts = run.bursts
         return bursts.are_many and (not run.target.fibers or spare_cores() < (bursts.are_short and SPARE_CORES or 0))
     end
 

@@ -7,8 +7,18 @@ return function(run)
     local threads, tracer, pace = run.threads, run.tracer, run.pace
     local stops, last_working = {}, { ip = 0, sp = 0 }
 
-    local function hold(thread, waking)
+    local function copy_thread(thread, stop, registers)
         local target = run.target
+        if stop.is_idle then
+            target.memory.forget()
+            return { turned_at = target.fibers.turned_at() }
+        end
+        target.memory.refresh()
+        last_working.ip, last_working.sp = registers.ip, registers.sp
+        return snapshot.of_thread(target, registers, thread.stack_top)
+    end
+
+    local function hold(thread, waking, copy)
         local cpu_before, waited_before, turns_before = threads.main_times()
         local registers = tracer:registers_at_stop(thread.core ~= linux.C.sampler_getcpu())
         if not registers then
@@ -20,19 +30,15 @@ return function(run)
         -- prompt may have got it because of the very system call that it finds the thread in.
         local was_displaced = waking and waking.has_displaced and (waking.is_prompt or not tracer.system_call)
         local is_in_loop = tracer.was_asleep
-            and snapshot.is_idle(target, tracer.system_call, registers, thread.stack_top)
+            and snapshot.is_idle(run.target, tracer.system_call, registers, thread.stack_top)
         stop.is_idle = is_in_loop and not was_displaced
+        stop.is_working = was_displaced or not tracer.was_asleep and turns == turns_before
         if stop.is_idle then
             -- Going back to sleep will take it about as much CPU again.
             pace:forgive(2 * (cpu - cpu_before))
-            target.memory.forget()
-            stop.taken = { turned_at = target.fibers.turned_at() }
-        else
-            stop.is_working = was_displaced or not tracer.was_asleep and turns == turns_before
-            target.memory.refresh()
-            local ok, taken = run.attempt(snapshot.of_thread, target, registers, thread.stack_top)
-            stop.taken, last_working.ip, last_working.sp = ok and taken or nil, registers.ip, registers.sp
         end
+        local ok, taken = run.attempt(copy, thread, stop, registers)
+        stop.taken = ok and taken or nil
         stop.time = linux.now()
         tracer:release(is_in_loop)
 
@@ -53,10 +59,10 @@ return function(run)
 
     -- Gives nil if there was no stop. Otherwise it gives the `time`, the snapshot as `taken` if it could be read, the
     -- thread's `cpu`, for how long it was `queued` for a core, and whether it `was_asleep`, `is_idle` or `is_working`.
-    -- `waking` is what a nap on the thread's core gave.
-    function stops.take(thread, waking)
+    -- `waking` is what a nap on the thread's core gave. A `copy` is called in place of taking the snapshot.
+    function stops.take(thread, waking, copy)
         collectgarbage('stop')
-        local stop = tracer:interrupt() and hold(thread, waking)
+        local stop = tracer:interrupt() and hold(thread, waking, copy or copy_thread)
         collectgarbage('restart')
         return stop
     end

@@ -1,4 +1,4 @@
--- Reads the stacks of the fibers that are not running, as a source for the census. The thread is never stopped for it:
+-- Reads the stacks of the fibers that are not running, as a source for the census. The thread need not be stopped:
 -- such a fiber has saved its registers on its own stack, which stays as it is until the fiber runs again.
 
 local decode = require('ljprof.sampler.stack')
@@ -61,13 +61,13 @@ local function is_ours(stack)
 end
 
 -- Nil if the list of fibers cannot be found. `own_fiber` is the id of the one that serves ljprof's client.
-return function(target, own_fiber)
+return function(target, own_fiber, at_one_moment)
     local memory, fibers = target.memory, target.fibers
     local list = new_fiber_list(memory, fibers)
     if not list then
         return nil
     end
-    local source = { list = list.fibers, refresh = memory.forget }
+    local source = { list = list.fibers, refresh = memory.forget, at_one_moment = at_one_moment }
 
     -- Fibers that wait in one C function, called in the same way, have C stacks of the same depth.
     function source.mark(fiber)
@@ -86,48 +86,49 @@ return function(target, own_fiber)
         return self.number
     end
 
-    local function read_once(fiber)
-        memory.forget()
+    -- Decoding takes longer than many a wait, so only the copy must be made within it.
+    function source.copy(fiber)
         local mark, depth = source.mark(fiber)
-        if not depth then
-            return nil
-        end
-        local name = fibers.name_of(fiber)
-        if name == 'ljprof' then
-            return mark, true, name
+        local name = depth and fibers.name_of(fiber)
+        if not depth or name == 'ljprof' then
+            return { mark = depth and mark or nil }
         end
         local sp, u64 = memory.u64(fiber), memory.u64
         local registers =
             { sp = sp + SAVED_BYTES, ip = u64(sp + SAVED_IP) - 1, rbp = u64(sp + SAVED_RBP), rbx = u64(sp + SAVED_RBX) }
         local taken = snapshot.of_stack(target, registers, sp + depth, fiber)
-        taken.depth = depth
-        -- Decoding takes longer than many a wait, so only the copy must have been made within it.
-        if not list.is_unchanged(fiber) then
-            return mark, false, name, taken
+        return { mark = mark, depth = depth, name = name, taken = taken, is_torn = not list.is_unchanged(fiber) }
+    end
+
+    function source.decode(copied)
+        local taken, is_read, stack = copied.taken, false, nil
+        if taken and not copied.is_torn then
+            is_read, stack = pcall(decode, target, taken)
         end
-        local ok, stack = pcall(decode, target, taken)
-        return mark, true, name, taken, ok and stack or nil
+        stack = is_read and stack or nil
+        if not taken or stack and is_ours(stack) then
+            return nil, copied.mark
+        end
+        local marker = stack and trim(target, taken, stack)
+        local is_idle = stack and is_idle_worker(target, copied.name, stack)
+        local wait = {
+            define = define,
+            name = copied.name,
+            taken = { global = taken.global },
+            stack = stack,
+            marker = is_idle and '[no request]' or marker,
+            is_idle = is_idle,
+            is_request = stack and stack.request ~= nil,
+        }
+        return wait, copied.mark, stack and copied.depth
     end
 
     function source.read(fiber)
         for try = 1, TRIES do
-            local mark, is_unchanged, name, taken, stack = read_once(fiber)
-            if not mark or name == 'ljprof' or stack and is_ours(stack) then
-                return nil, mark
-            elseif is_unchanged or try == TRIES then
-                local marker = stack and trim(target, taken, stack)
-                local is_idle = stack and is_idle_worker(target, name, stack)
-                return {
-                    define = define,
-                    name = name,
-                    taken = { global = taken.global },
-                    stack = stack,
-                    marker = is_idle and '[no request]' or marker,
-                    is_idle = is_idle,
-                    is_request = stack and stack.request ~= nil,
-                },
-                    mark,
-                    stack and taken.depth
+            memory.forget()
+            local copied = source.copy(fiber)
+            if not copied.is_torn or try == TRIES then
+                return source.decode(copied)
             end
         end
     end

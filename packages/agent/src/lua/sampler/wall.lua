@@ -28,25 +28,11 @@ function wall.new(run, options)
     -- The time of the last round, and for how long the thread had been busy by then.
     local last
 
-    -- By the time that the sampler has come to a fiber, it has held up the server's other threads or its clients for
-    -- longer than a short wait lasts. So `copy` only finds the pages, which are read again as soon as it wakes.
-    local function at_one_moment(copy)
-        local thread = run.bursts.are_short and run.threads.main()
-        if thread then
-            run.target.memory.forget()
-            copy()
-            run.placement.approach(thread.core)
-            run.nap.take()
-            run.target.memory.refresh()
-            run.placement.avoid(thread.core)
-        end
-    end
-
     -- A program that has just been launched has no fibers yet.
     local function has_census()
         if target ~= run.target then
-            local source = run.target.fibers and new_waiting(run.target, options.own_fiber)
-            census, target = source and new_census(source, run.samples, at_one_moment), source and run.target
+            local source = run.target.fibers and new_waiting(run.target, options.own_fiber, run.looks.at_one_moment)
+            census, target = source and new_census(source, run.samples), source and run.target
         end
         return census
     end
