@@ -52,6 +52,16 @@ for (const binary of [...TARANTOOLS, 'luajit'])
       expect(small).toMatchObject({ kind: 'allocation', name: expect.stringMatching(/^list /) });
     });
 
+    test.each(['loop', 'after_return'])(
+      'compiled code blames the function that allocates: %s',
+      async (name) => {
+        const { collector } = await record('compiled_garbage.lua', '0.4', name);
+        const sumOf = (rows) => rows.reduce((sum, { samples }) => sum + samples, 0);
+        const own = collector.filter((row) => row.name?.startsWith('make_row '));
+        expect(sumOf(own)).toBeGreaterThan(0.6 * sumOf(collector));
+      },
+    );
+
     test.each([
       ['interpreted', 'allocation', true],
       ['call', 'allocation', true],

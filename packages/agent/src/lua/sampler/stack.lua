@@ -22,14 +22,21 @@ end
 
 local function compiled_frames(target, taken, registers)
     local entry, walk = taken.entries[1], target.lua_stack.walk
-    local inlined = registers
-        and not target.modules.at(registers.ip)
-        and target.traces.frames_at(
-            taken.global,
-            taken.vm_state,
-            registers == taken.registers and registers.ip or registers.ip - 1
-        )
-    local outer = inlined and walk(entry, taken.jit_base, table.remove(inlined).pc, true)
+    local inlined, returns
+    if registers and not target.modules.at(registers.ip) then
+        local ip = registers == taken.registers and registers.ip or registers.ip - 1
+        inlined, returns = target.traces.frames_at(taken.global, taken.vm_state, ip)
+    end
+    if not inlined or returns > 0 then
+        local frames = walk(entry, taken.jit_base, false)
+        local caller = inlined and frames and frames[returns + 1]
+        if not caller or caller.prototype ~= inlined[#inlined].prototype then
+            return frames
+        end
+        caller.pc = table.remove(inlined).pc
+        return append(inlined, { unpack(frames, returns + 1) })
+    end
+    local outer = walk(entry, taken.jit_base, table.remove(inlined).pc, true)
     return outer and append(inlined, outer) or walk(entry, taken.jit_base, false)
 end
 

@@ -3,8 +3,11 @@
 
 local bit = require('bit')
 local linux = require('ljprof.sampler.linux')
+local new_allocations = require('ljprof.sampler.allocations')
 
 local SNAPSHOT_SIZE, SNAP_FRAME, SNAP_CONTINUATION, CONTINUATION = 12, 0x10000, 0x20000, 2
+-- In a snapshot: the number of its first instruction, and the offset of its machine code.
+local INSTRUCTION_AT, CODE_AT = 4, 6
 local LAST_COMPARISON, JMP, FORL, JITERL = 15, 88, 79, 84
 local MOST_TRACES, MOST_INSTRUCTIONS, STUB_SIZE, STUBS_IN_GROUP = 65536, 20000, 4, 32
 -- Listing all traces may take this share of the sampler's time.
@@ -12,7 +15,7 @@ local SCAN_SHARE = 0.02
 
 return function(memory, layout, objects)
     local u8, u16, u32, u64, R = memory.u8, memory.u16, memory.u32, memory.u64, layout.trace
-    local traces, starts, scan_due = {}, {}, 0
+    local traces, starts, scan_due, draw_allocation = {}, {}, 0, new_allocations(memory)
 
     local function holding(array, number, ip)
         local trace = objects.reference(array + number * layout.reference)
@@ -56,8 +59,9 @@ return function(memory, layout, objects)
         end
     end
 
-    -- Older releases do not note where a snapshot's code starts, so the exits round `ip` must tell.
-    local function snapshot_by_exits(trace, ip, count)
+    -- Older releases do not note where a snapshot's code starts, so the exits round `ip` must tell. A step of the
+    -- collector has one of its own.
+    local function snapshot_by_exits(trace, ip, count, is_collecting)
         local code, size, before, after = u64(trace + R.code), u32(trace + R.code_size), nil, nil
         for at = ip - 1, code, -1 do
             before = exit_at(at, code, size)
@@ -71,21 +75,33 @@ return function(memory, layout, objects)
                 break
             end
         end
-        return math.min(math.max(before or 0, (after or count) - 1), count - 1)
+        return math.min(math.max(before or 0, is_collecting and after or (after or count) - 1), count - 1)
     end
 
-    -- The address of the snapshot in force, and the number of its entries for slots.
-    local function snapshot_at(trace, ip)
-        local first, count = u64(trace + R.snapshots), u16(trace + R.snapshot_count)
-        if u16(first + 6) ~= 0 then
-            local snapshot = first + SNAPSHOT_SIZE * snapshot_by_exits(trace, ip, count)
-            return snapshot, u8(snapshot + 8), snapshot == first + SNAPSHOT_SIZE * (count - 1)
-        end
-        local offset, index = ip - u64(trace + R.code), 0
-        while index + 1 < count and u16(first + SNAPSHOT_SIZE * (index + 1) + 6) <= offset do
+    -- The index of the last snapshot whose field at `offset` is at most `value`.
+    local function last_with(first, count, offset, value)
+        local index = 0
+        while index + 1 < count and u16(first + SNAPSHOT_SIZE * (index + 1) + offset) <= value do
             index = index + 1
         end
-        return first + SNAPSHOT_SIZE * index, u8(first + SNAPSHOT_SIZE * index + 10), index == count - 1
+        return index
+    end
+
+    -- The address of the snapshot in force, the number of its entries for slots, and whether it is the last. In the
+    -- collector it is that of an allocation, before which the trace may have returned from some functions.
+    local function snapshot_at(trace, ip, is_collecting)
+        local first, count = u64(trace + R.snapshots), u16(trace + R.snapshot_count)
+        local is_old = u16(first + CODE_AT) ~= 0
+        local index = is_old and snapshot_by_exits(trace, ip, count, is_collecting)
+            or last_with(first, count, CODE_AT, ip - u64(trace + R.code))
+        local allocation, returns
+        if is_collecting then
+            local from, limit = u16(first + SNAPSHOT_SIZE * index + INSTRUCTION_AT), u16(trace + R.snapshot_count + 2)
+            allocation, returns = draw_allocation(u64(trace + R.ir), from, limit)
+        end
+        index = allocation and last_with(first, count, INSTRUCTION_AT, allocation) or index
+        local snapshot = first + SNAPSHOT_SIZE * index
+        return snapshot, u8(snapshot + (is_old and 8 or 10)), index == count - 1, returns or 0
     end
 
     -- With GC64 the links of frames are constants of the trace, which the entries for their slots refer to.
@@ -134,13 +150,14 @@ return function(memory, layout, objects)
         return next_instruction + 4
     end
 
-    -- The frames at `ip`, innermost first. The last is the function at the trace's base. Nil if they cannot be read.
+    -- The frames at `ip`, innermost first. Nil if they cannot be read. The last is the function at the trace's base, or
+    -- as many callers above it as the second result says.
     function traces.frames_at(global, state, ip)
         local trace = trace_at(global, state, ip)
         if not trace then
             return nil
         end
-        local snapshot, slots, is_last = snapshot_at(trace, ip)
+        local snapshot, slots, is_last, returns = snapshot_at(trace, ip, state == layout.gc_state)
         local map, frames = u64(trace + R.map), {}
         local from, to =
             map + 4 * u32(snapshot), map + 4 * u32(is_last and trace + R.map_size or snapshot + SNAPSHOT_SIZE)
@@ -154,7 +171,7 @@ return function(memory, layout, objects)
             frames[#frames + 1] = prototype
                 and { prototype = prototype, pc = index == 1 and running_pc(prototype, pc) or pc }
         end
-        return frames
+        return frames, returns
     end
 
     return traces
