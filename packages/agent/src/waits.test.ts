@@ -92,7 +92,10 @@ describeWith(['luajit'], 'the census of short waits', () => {
           step = step + 1
           return number and {define = function() return number end}, mark, kind
         end,
-      }, samples, ${atOneMoment})
+        at_one_moment = ${atOneMoment},
+        copy = function(fiber) return {place(fiber, step)} end,
+        decode = function(copied) return {define = function() return copied[1] end} end,
+      }, samples)
       for round = 1, 4000 do step = 1000 * round + math.random(900) census.round(round) end`);
     const amounts = lines.flatMap(([word, , ...rest]) => (word === 'waits' ? rest : []));
     const short = amounts.filter((each) => each.startsWith('2:'));
@@ -123,10 +126,10 @@ describeWith(['luajit'], 'the census of short waits', () => {
     expect(shortWaits("return 2, step, 'yield'")).toBeCloseTo(20, 1);
   });
 
-  test('counts a fiber once if it is seen in the instant before the round', () => {
-    const place =
-      "if fiber > 10 then return 2, math.floor(step / 5000), 'sleep' end return 2, step, 'wal'";
-    expect(shortWaits(place, 'function(copy) copy() end')).toBeCloseTo(20, 1);
+  test('gives a short wait its own stack, if it can stop the thread, and not that of a longer one of its kind', () => {
+    const place = `local at = step + 37 * fiber
+      return at % 100 < 2 and 2 or 3, 2 * math.floor(at / 100) + (at % 100 < 2 and 0 or 1), 'wal'`;
+    expect(shortWaits(place, 'function(_, copy) copy() return true end')).toBeCloseTo(0.4, 1);
   });
 
   test('counts fibers that come and go within a round', () => {

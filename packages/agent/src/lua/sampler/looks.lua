@@ -8,12 +8,16 @@ local new_outcomes = require('ljprof.sampler.outcomes')
 local new_placement = require('ljprof.sampler.placement')
 local new_stops = require('ljprof.sampler.stop')
 local snapshot = require('ljprof.sampler.snapshot')
+local system = require('ljprof.system')
+
+-- Requests that come one after another keep the thread only about this busy.
+local FULLY_BUSY = 0.5
 
 -- `run` has the `samples`, `stalls`, `threads`, `tracer`, `pace`, `jit` and `target`, the time of the `start`,
 -- `attempt`, and `wall` if waits count.
 return function(run)
     local looks, threads, outcomes, stops = {}, run.threads, new_outcomes(run), new_stops(run)
-    local bursts = new_bursts(threads, run.tracer, run.start, run.pace.cpu)
+    local bursts, own_cpu = new_bursts(threads, run.tracer, run.start, run.pace.cpu), 0
     local is_worth_a_stop, nap, placement = new_cores(threads), new_nap(threads), new_placement(run, bursts)
 
     -- Only Tarantool's event loop is known to take no harm from being woken.
@@ -80,6 +84,14 @@ return function(run)
         end
         placement.avoid(thread.core)
         return true
+    end
+
+    -- When the next look is due. What holds up a server with time to spare costs it little throughput.
+    function looks.next_time(now)
+        local before = own_cpu
+        own_cpu = system.milliseconds('thread')
+        local load = run.target.fibers and placement.is_in_the_way() and math.min(1, bursts.busy / FULLY_BUSY) or 0
+        return run.pace:next_look(now, load * (own_cpu - before))
     end
 
     function looks.take(thread, now)

@@ -163,7 +163,7 @@ local function sample_to_the_end(run, options, pid)
     while run.flush() do
         own_process.show_progress()
         run.attempt(run.target.discover)
-        local due = math.min(run.pace:next_look(linux.now()), deadline)
+        local due = math.min(run.looks.next_time(linux.now()), deadline)
         if linux.receive(PARENT, due - linux.now(), 16) then
             return 'request'
         end

@@ -4,6 +4,9 @@
 local PAUSE_SHARE, MOST_SAVED = 0.02, 10
 -- In intervals. The mean step is one.
 local LONGEST_STEP = 1.5
+-- Where all of the sampler's work holds up the server, it may take this many milliseconds for each interval. The steps
+-- get up to this many times as long for that.
+local MOST_WORK, MOST_STRETCH = 0.2, 3
 -- A sample counts for one tick for as long as the count stays this near to the thread's own clock.
 local SLACK_TICKS = 2
 -- If the thread has used more milliseconds of CPU than this unseen, no one sample can speak for them.
@@ -37,15 +40,19 @@ function Pace.new(interval, now, cpu)
         missed = 0,
         forgiven = 0,
         weight = 1,
+        stretch = 1,
         pauses = {},
         count = 0,
     }, Pace)
 end
 
--- The steps are random, so that they cannot keep time with the program.
-function Pace:next_look(now)
+-- The steps are random, so that they cannot keep time with the program. `work` is the CPU that the sampler has taken
+-- from the server since the last call.
+function Pace:next_look(now, work)
     self.allowance, self.allowed_at = math.min(MOST_SAVED, self.allowance + PAUSE_SHARE * (now - self.allowed_at)), now
-    local step = self.interval * (LONGEST_STEP - math.random())
+    local wanted = math.min(work / MOST_WORK, MOST_STRETCH)
+    self.stretch = work > 0 and math.max(1, self.stretch + (wanted - self.stretch) / SHARERS) or 1
+    local step = self.interval * self.stretch * (LONGEST_STEP - math.random())
     self.due = math.max(math.max(self.due, now - self.interval / 2) + step, now - self.allowance / PAUSE_SHARE)
     self.planned = self.due - now
     return self.due
@@ -76,7 +83,7 @@ end
 -- The thread was seen off the CPU, of which it had used `cpu` by then. After a late look, that says nothing of the
 -- time before, in which it may have worked for as long as its clock shows.
 function Pace:saw_asleep(now, cpu)
-    local late = math.max(0, now - self.seen_at - LONGEST_STEP * self.interval)
+    local late = math.max(0, now - self.seen_at - LONGEST_STEP * self.stretch * self.interval)
     self.unwatched = self.unwatched + math.min(late, cpu - self.seen_cpu)
     self.seen_at, self.seen_cpu = now, cpu
 end
@@ -86,7 +93,7 @@ end
 function Pace:excess_of(ticks, now)
     local kept = 1 - 1 / REMEMBERED
     self.recent = kept * self.recent + 1
-    local by_chance = CHANCE * math.sqrt(self.recent)
+    local by_chance = CHANCE * self.stretch * math.sqrt(self.recent)
     local most = math.max(0, by_chance - self.missed)
     local span = (now - self.seen_at + self.unwatched) / self.interval
     local borrowed = math.max(-by_chance, kept * self.borrowed + ticks - span)

@@ -41,10 +41,15 @@ return function(run, bursts)
         end
     end
 
+    -- Whether all of the sampler's work holds up the server's requests.
+    function placement.is_in_the_way()
+        return bursts.are_short and spare_cores() < SPARE_CORES
+    end
+
     -- On a crowded machine the sampler would displace the thread's clients, and their requests cease. And only
     -- Tarantool may be stopped while it sleeps.
     local function needs_its_core()
-        return bursts.are_many and (not run.target.fibers or spare_cores() < (bursts.are_short and SPARE_CORES or 0))
+        return bursts.are_many and (not run.target.fibers or spare_cores() < 0 or placement.is_in_the_way())
     end
 
     -- Goes where the thread is best seen from. Waking on its own core freezes whatever work it does, however short.
