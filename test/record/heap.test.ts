@@ -16,7 +16,7 @@ const reportOf = (file) => JSON.parse(output(['report', file, '--json', '--top',
 const holderAt = ({ holders }, path) => holders.find((holder) => holder.path === path);
 
 /** A little garbage starts a cycle of the collector, and 2 MiB would end it and empty `uncollected`. */
-const COLLECTOR_IS_DUE = `numbers = require('table.new')(1e6, 0) collectgarbage('setpause', 102) collectgarbage() collectgarbage()
+const COLLECTOR_IS_DUE = `numbers = require('table.new')(1.1e6, 0) collectgarbage('setpause', 102) collectgarbage() collectgarbage()
   collectgarbage('setpause', 150) collectgarbage('setstepmul', 400) uncollected = setmetatable({{}}, {__mode = 'v'})`;
 
 function expectNear(actual, expected, tolerance = 0.05) {
@@ -137,8 +137,10 @@ function agentTests(binary) {
       const { printed } = snapshotOf(
         `local function walk(round) assert(agent.start({mode = 'heap', path = arg[0] .. round})) assert(agent.stop()) end
          ${COLLECTOR_IS_DUE}
-         local rounds = 0
-         while uncollected[1] and rounds < 50 do rounds = rounds + 1 walk(rounds) end
+         local rounds, last = 0, 0
+         while collectgarbage('count') > last and rounds < 50 do
+           rounds, last = rounds + 1, collectgarbage('count') walk(rounds)
+         end
          collectgarbage('stop') walk('stopped')
          print(rounds, collectgarbage('isrunning'), collectgarbage('setpause', 200))`,
       );

@@ -51,7 +51,7 @@ export function modulesFor(mode: AgentMode): [name: string, text: string][] {
  * collector. Compiling even this much can take hundreds of steps, so those are made as short as they can be.
  */
 export const BEFORE_SNAPSHOT = {
-  code: `local gc = collectgarbage local pace = gc('setstepmul', 1) local load = loadstring((...)) gc('setstepmul', pace) load()(coroutine.running()).postpone(2 ^ 20) return '', ''`,
+  code: `local gc = collectgarbage local pace = gc('setstepmul', 1) local load = loadstring((...)) gc('setstepmul', pace) require('jit').off(load, true) load()(coroutine.running()).postpone(2 ^ 20) return '', ''`,
   argument: MODULES['heap.collector'],
 };
 

@@ -10,8 +10,13 @@ local ffi = require('ffi')
 local words = ffi.cast('volatile uint32_t *', 0)
 -- The words in a size or a pointer, and where the collector's state has its fields.
 local WIDTH = ffi.abi('gc64') and 2 or 1
-local TOTAL, THRESHOLD, DEBT, ESTIMATE, PAUSE = 0, WIDTH, 8 * WIDTH + 2, 9 * WIDTH + 2, 10 * WIDTH + 3
-local SEARCHED_WORDS, UNUSUAL_PAUSE, MORE_THAN_ANY_WORK = 64, 54321, 2 ^ 28
+local TOTAL, THRESHOLD, PHASE = 0, WIDTH, 2 * WIDTH
+local DEBT, ESTIMATE, PAUSE = 8 * WIDTH + 2, 9 * WIDTH + 2, 10 * WIDTH + 3
+-- The phase is the second byte of its word. From this one on, the marking is over and the steps are short.
+local SWEEPING = 3
+local SEARCHED_WORDS, USUAL_PAUSE, MORE_THAN_ANY_WORK = 64, 200, 2 ^ 28
+-- In a smaller heap no step is long, and it is better that the walk's garbage be collected.
+local LEAST_HEAP_BYTES = 8 * 2 ^ 20
 
 local function size_at(at)
     return words[at] + (WIDTH - 1) * words[at + 1] * 2 ^ 32
@@ -19,14 +24,13 @@ end
 
 local function find_state(thread)
     local global = size_at(tonumber(('%p'):format(thread)) / 4 + 2 * WIDTH) / 4
-    local pause, state = collectgarbage('setpause', UNUSUAL_PAUSE), nil
+    local pause = collectgarbage('setpause', USUAL_PAUSE)
+    collectgarbage('setpause', pause)
     for at = global, global + SEARCHED_WORDS do
-        if words[at + PAUSE] == UNUSUAL_PAUSE and size_at(at + TOTAL) == 1024 * collectgarbage('count') then
-            state = at
+        if words[at + PAUSE] == pause and size_at(at + TOTAL) == 1024 * collectgarbage('count') then
+            return at
         end
     end
-    collectgarbage('setpause', pause)
-    return state
 end
 
 -- Any `thread` leads to the collector's state.
@@ -41,10 +45,10 @@ return function(thread)
     -- Makes room for this many bytes before the next step, and gives the threshold that there was. It does not once a
     -- third of the heap is overdue, or snapshots of an idle server would never be collected.
     function collector.postpone(bytes)
-        if state then
+        if state and collectgarbage('isrunning') and words[state + PHASE] % 2 ^ 16 < SWEEPING * 2 ^ 8 then
             local total, threshold = size_at(state + TOTAL), size_at(state + THRESHOLD)
             local due = size_at(state + ESTIMATE) * words[state + PAUSE] / 100 + size_at(state + DEBT)
-            if threshold < total + bytes and threshold - due < total / 3 then
+            if total > LEAST_HEAP_BYTES and threshold < total + bytes and threshold - due < total / 3 then
                 set_threshold(total + bytes)
                 return threshold
             end

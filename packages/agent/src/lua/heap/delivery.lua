@@ -4,8 +4,9 @@
 local ffi = require('ffi')
 local output_file = require('ljprof.output')
 
--- Each request makes garbage. So it waits this long for a whole piece, and on a console it carries many.
-local WAIT_MILLISECONDS, STEP_MILLISECONDS, MOST_REPLY_BYTES = 1000, 2, 1024 * 1024
+-- Each request makes garbage. So it waits this long for a whole piece, and on a console it carries several.
+-- A slow link must still bring a whole reply before the client counts as silent.
+local WAIT_MILLISECONDS, STEP_MILLISECONDS, MOST_REPLY_BYTES = 1000, 2, 512 * 1024
 
 -- More than the garbage of a reply and of the next request.
 local REQUEST_BYTES = 48 * 1024
@@ -47,7 +48,7 @@ function delivery.to_client(recording, output, collector)
 
     function self.read(_, send_ahead)
         local deadline, piece = system.milliseconds('steady') + WAIT_MILLISECONDS, ''
-        local enough = output.delivered + MOST_REPLY_BYTES
+        local enough = output.delivered + MOST_REPLY_BYTES - #carrier
         repeat
             local is_last = recording.finished
             if is_last or output.length >= #carrier then
@@ -55,7 +56,7 @@ function delivery.to_client(recording, output, collector)
             else
                 system.sleep(STEP_MILLISECONDS, true)
             end
-        until is_last or piece ~= '' or output.delivered >= enough or system.milliseconds('steady') >= deadline
+        until is_last or piece ~= '' or output.delivered > enough or system.milliseconds('steady') >= deadline
         collector.postpone(REQUEST_BYTES)
         return piece
     end
