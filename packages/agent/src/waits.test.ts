@@ -94,13 +94,15 @@ describeWith(['luajit'], 'the census of short waits', () => {
         end,
         at_one_moment = ${atOneMoment},
         copy = function(fiber) return {place(fiber, step)} end,
-        decode = function(copied) return {define = function() return copied[1] end} end,
+        decode = function(copied) return {define = function() return copied[1] end}, copied[2], copied[3] end,
+        refresh = function() step = step + 3 end,
       }, samples)
       for round = 1, 4000 do step = 1000 * round + math.random(900) census.round(round) end`);
     const amounts = lines.flatMap(([word, , ...rest]) => (word === 'waits' ? rest : []));
     const short = amounts.filter((each) => each.startsWith('2:'));
     return short.reduce((sum, each) => sum + Number(each.split(':')[1]), 0) / 4000;
   }
+  const STOPS = 'function(_, copy) copy() return true end';
   const BUSY = "if fiber <= 10 then return 3, step, 'busy' end";
 
   test('counts one that comes between waits of many rounds', () => {
@@ -129,7 +131,13 @@ describeWith(['luajit'], 'the census of short waits', () => {
   test('gives a short wait its own stack, if it can stop the thread, and not that of a longer one of its kind', () => {
     const place = `local at = step + 37 * fiber
       return at % 100 < 2 and 2 or 3, 2 * math.floor(at / 100) + (at % 100 < 2 and 0 or 1), 'wal'`;
-    expect(shortWaits(place, 'function(_, copy) copy() return true end')).toBeCloseTo(0.4, 1);
+    expect(shortWaits(place, STOPS)).toBeCloseTo(0.4, 1);
+  });
+
+  test('counts the long waits of a few exactly, beside many others that keep moving', () => {
+    const place = `if fiber == 1 then return 2, math.floor(step / 1000), 'lock' end
+      return 3, math.floor(step / 1000), fiber % 8`;
+    expect(shortWaits(place, STOPS)).toBeCloseTo(1, 2.5);
   });
 
   test('counts fibers that come and go within a round', () => {

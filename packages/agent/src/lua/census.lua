@@ -29,7 +29,7 @@ local SWEEP_MILLISECONDS = 4000
 local MOST_VACANT, VACANT_ROUNDS = 128, 100
 
 return function(source, samples)
-    local census = {}
+    local census, count_lively = {}, lively.new_counter(source)
     -- By fiber: its `mark`, and its `stack` if that has been read.
     local known, moving = {}, {}
     -- The still fibers, and by kind their `count`, how many have been `read`, and those `unread`.
@@ -143,29 +143,16 @@ return function(source, samples)
                 moving[fiber] = known[fiber]
             end
         end
-        local vacant, lists, by_kind = 0, {}, {}
-        local function count(fiber, entry)
-            local kind = lively.follow(source, entry)
-            local mark = entry.mark
-            entry.vacant_rounds = not mark and (entry.vacant_rounds or 0) + 1 or nil
-            if not mark then
-                vacant = vacant + 1
-                if vacant > MOST_VACANT or entry.vacant_rounds > VACANT_ROUNDS then
-                    known[fiber], moving[fiber] = nil, nil
-                end
-            elseif entry.stack then
-                add_time(amounts, entry.stack, span)
-            elseif kind then
-                if not by_kind[kind] then
-                    by_kind[kind] = { kind = kind }
-                    table.insert(lists, by_kind[kind])
-                end
-                table.insert(by_kind[kind], entry)
-            end
-        end
+        local vacant, lists = 0, {}
         for fiber, entry in pairs(moving) do
             if not counted[fiber] then
-                count(fiber, entry)
+                lively.follow(source, entry, lists)
+                add_time(amounts, entry.stack, span)
+                entry.vacant_rounds = not entry.mark and (entry.vacant_rounds or 0) + 1 or nil
+                vacant = vacant + (entry.mark and 0 or 1)
+                if not entry.mark and (vacant > MOST_VACANT or entry.vacant_rounds > VACANT_ROUNDS) then
+                    known[fiber], moving[fiber] = nil, nil
+                end
             end
         end
         return lists
@@ -183,7 +170,7 @@ return function(source, samples)
         local function add_wait(stack, amount)
             add_time(amounts, stack, amount)
         end
-        local counted = lively.read(source, moving, span, add_wait)
+        local counted = count_lively(moving, span, add_wait)
         check_still(math.max(STILL_CHECKS, #still * span / SWEEP_MILLISECONDS), time - span)
         read_still(STILL_READS)
         picks.read(source, count_moving(counted, amounts, span), span, add_wait)

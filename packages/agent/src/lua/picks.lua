@@ -11,14 +11,24 @@ local function draw(list)
     return item
 end
 
--- Takes about `READS` fibers out of the lists, and as many from each. Those of a rare kind come first.
-local function pick_from(lists)
+-- Adds an entry of the census to the list for its `kind`.
+local function enlist(lists, kind, entry)
+    lists.by_kind = lists.by_kind or {}
+    if not lists.by_kind[kind] then
+        lists.by_kind[kind] = { kind = kind }
+        table.insert(lists, lists.by_kind[kind])
+    end
+    table.insert(lists.by_kind[kind], entry)
+end
+
+-- Takes about so many fibers out of the lists, and as many from each. Those of a rare kind come first.
+local function pick_from(lists, reads)
     local picks = {}
     table.sort(lists, function(a, b)
         return #a < #b
     end)
     for _, list in ipairs(lists) do
-        local count = math.min(#list, math.ceil(READS / #lists))
+        local count = math.min(#list, math.ceil(reads / #lists))
         local weight = #list / count
         for _ = 1, count do
             local entry = draw(list)
@@ -62,7 +72,7 @@ end
 -- `lists` has a list of the census's entries for each `kind`. Calls `add` with a stack, which may be nil, and its
 -- milliseconds, of which each fiber has `span`.
 local function read(source, lists, span, add)
-    local picks = pick_from(lists)
+    local picks = pick_from(lists, READS)
     for _, pick in ipairs(picks) do
         pick.entry.stack, pick.entry.mark, pick.kind_read = source.read(pick.entry.fiber)
     end
@@ -74,4 +84,4 @@ local function read(source, lists, span, add)
     end
 end
 
-return { draw = draw, read = read }
+return { draw = draw, enlist = enlist, pick_from = pick_from, read = read }

@@ -59,19 +59,21 @@ return function(run)
 
     -- A short request is over between the moment at which the thread is seen to run and the stop, so only long work
     -- would be sampled. A blind stop therefore comes whatever the thread does then, unless it still waits for a core.
-    local function wait_for_blind_stop(thread, is_running)
+    local function look_blindly(thread, is_running)
         nap.take()
-        return is_running or thread.state ~= 'R' or select(3, threads.main_times()) ~= thread.turns
+        if is_running or thread.state ~= 'R' or select(3, threads.main_times()) ~= thread.turns then
+            return stop_and_look(thread)
+        end
     end
 
     -- On a server of short requests, calls `copy` at a random moment, while no fiber can move. `prepare` finds the
-    -- pages that it needs. A thread that is blocked, or waits for a core, is not stopped for that.
+    -- pages that it needs. A thread that is blocked is not stopped for that.
     function looks.at_one_moment(prepare, copy)
         local thread, memory = bursts.are_short and threads.main(), run.target.memory
         if not thread then
             return false
         end
-        local is_running, may_stop = thread.state == 'R' and is_worth_a_stop(thread, linux.now()), may_be_woken(thread)
+        local may_stop = may_be_woken(thread)
         local function copy_afresh()
             memory.refresh()
             copy()
@@ -79,7 +81,8 @@ return function(run)
         memory.forget()
         prepare()
         placement.approach(thread.core)
-        if not (wait_for_blind_stop(thread, is_running) and may_stop and stops.take(thread, nil, copy_afresh)) then
+        nap.take_long()
+        if not (may_stop and stops.take(thread, nil, copy_afresh)) then
             copy_afresh()
         end
         placement.avoid(thread.core)
@@ -106,9 +109,7 @@ return function(run)
         if thread.core == linux.C.sampler_getcpu() then
             look_from_its_core(thread)
         elseif bursts.are_many and may_be_woken(thread) then
-            if wait_for_blind_stop(thread, is_running) then
-                stop_and_look(thread)
-            end
+            look_blindly(thread, is_running)
         elseif is_running then
             stop_and_look(thread)
         elseif not is_runnable then

@@ -6,6 +6,8 @@ local new_threads = require('ljprof.sampler.threads')
 local system = require('ljprof.system')
 
 local SHORTEST_MILLISECONDS, RANGE_MILLISECONDS = 0.2, 0.6
+-- Fibers that the sampler has held up begin their next waits late, and the shortest sleep lasts over a millisecond.
+local LONG_MILLISECONDS = 2
 -- A sampler that has waited for its core for longer than this did not take it, but was given it.
 local PROMPT_MILLISECONDS = 0.01
 
@@ -15,6 +17,10 @@ return function(threads)
 
     function nap.take()
         system.sleep(SHORTEST_MILLISECONDS + RANGE_MILLISECONDS * math.random())
+    end
+
+    function nap.take_long()
+        system.sleep(LONG_MILLISECONDS * (1 + math.random()))
     end
 
     -- Gives when the sampler `woke_at`, whether it `has_displaced` the thread, and whether it `is_prompt`. Where the
