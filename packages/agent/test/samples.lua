@@ -130,7 +130,7 @@ tests['looks less often once its pauses pass 2% of the time'] = function()
 end
 
 tests['looks less often where all of its work holds up the server'] = function()
-    for work, looks in pairs({ [0.1] = 6000, [0.4] = 3000, [50] = 2000 }) do
+    for work, looks in pairs({ [0.1] = 6000, [0.3] = 4000, [50] = 3000 }) do
         local pace, now, count = Pace.new(10, 0, 0), 0, 0
         while now < 60000 do
             now, count = pace:next_look(now, work), count + 1

@@ -5,8 +5,8 @@ local PAUSE_SHARE, MOST_SAVED = 0.02, 10
 -- In intervals. The mean step is one.
 local LONGEST_STEP = 1.5
 -- Where all of the sampler's work holds up the server, it may take this many milliseconds for each interval. The steps
--- get up to this many times as long for that.
-local MOST_WORK, MOST_STRETCH = 0.2, 3
+-- get up to this many times as long for that, with which the end of a stall is still known to within two intervals.
+local MOST_WORK, MOST_STRETCH = 0.2, 2
 -- A sample counts for one tick for as long as the count stays this near to the thread's own clock.
 local SLACK_TICKS = 2
 -- If the thread has used more milliseconds of CPU than this unseen, no one sample can speak for them.
