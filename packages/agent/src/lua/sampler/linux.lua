@@ -58,8 +58,8 @@ function linux.receive(fd, milliseconds, most)
 end
 
 -- The text of a small file of /proc that is open already, as it is now; '' once its process has gone.
-function linux.reread(fd)
-    return ffi.string(buffer, math.max(0, C.sampler_pread(fd, buffer, 4096, 0)))
+function linux.reread(fd, most)
+    return ffi.string(buffer, math.max(0, C.sampler_pread(fd, buffer, most or 4096, 0)))
 end
 
 function linux.read_file(path)

@@ -89,12 +89,15 @@ return function(run)
         return true
     end
 
-    -- When the next look is due. What holds up a server with time to spare costs it little throughput.
+    -- How much of the sampler's CPU the server loses, from 0 to 1. One with time to spare soon catches up.
+    function looks.burden()
+        return run.target.fibers and placement.is_in_the_way() and math.min(1, bursts.busy / FULLY_BUSY) or 0
+    end
+
     function looks.next_time(now)
         local before = own_cpu
         own_cpu = system.milliseconds('thread')
-        local load = run.target.fibers and placement.is_in_the_way() and math.min(1, bursts.busy / FULLY_BUSY) or 0
-        return run.pace:next_look(now, load * (own_cpu - before))
+        return run.pace:next_look(now, looks.burden() * (own_cpu - before))
     end
 
     function looks.take(thread, now)

@@ -5,24 +5,40 @@ local system = require('ljprof.system')
 
 local MILLISECONDS_PER_CLOCK_TICK, PF_EXITING = 10, 4
 
--- The fields of `stat` that follow the thread's name, by their numbers in proc(5).
-local function stat_fields(text)
-    local fields, number = {}, 2
-    for field in (text:match('^.*%) (.*)') or ''):gmatch('%S+') do
-        number = number + 1
-        fields[number] = field
-    end
-    return fields
+-- After the thread's name, `stat` has the fields from 3 on, as proc(5) numbers them. This takes 3, 9, 14, 15, 26 to 28
+-- as one, 28 again, and 39.
+local SKIP = '%S+ '
+local STAT = ('^.*%%) (%%S) %s(%%d+) %s(%%d+) (%%d+) %s(%s(%%d+)) %s(%%d+)'):format(
+    SKIP:rep(5),
+    SKIP:rep(4),
+    SKIP:rep(10),
+    SKIP:rep(2),
+    SKIP:rep(10)
+)
+-- The first line of figures in `sched` ends within this many bytes.
+local SCHED_HEAD_BYTES = 256
+
+local function stat_of(text)
+    local state, flags, user, kernel, image, stack_top, core = text:match(STAT)
+    return state
+        and {
+            state = state,
+            is_exiting = flags % (2 * PF_EXITING) >= PF_EXITING,
+            clock_ticks = user + kernel,
+            image = image,
+            stack_top = tonumber(stack_top),
+            core = tonumber(core),
+        }
 end
 
 -- Milliseconds of CPU and of waiting for a core, and how often the thread has been given a core. Some kernels keep
 -- no `schedstat`, and count only CPU, in clock ticks.
-local function times_of(schedstat, fields)
+local function times_of(schedstat, stat)
     local ran, waited, turns = schedstat:match('^(%d+) (%d+) (%d+)')
     if ran and turns ~= '0' then
         return ran / 1e6, waited / 1e6, tonumber(turns)
     end
-    return ((fields[14] or 0) + (fields[15] or 0)) * MILLISECONDS_PER_CLOCK_TICK, 0, 0
+    return (stat and stat.clock_ticks or 0) * MILLISECONDS_PER_CLOCK_TICK, 0, 0
 end
 
 return function(pid)
@@ -30,29 +46,20 @@ return function(pid)
     local stat, schedstat =
         system.open_to_read(tasks .. pid .. '/stat'), system.open_to_read(tasks .. pid .. '/schedstat')
     local status, sched = system.open_to_read(tasks .. pid .. '/status'), system.open_to_read(tasks .. pid .. '/sched')
-    local fields
+    local last
 
     -- The main thread's `state` letter, `core`, `cpu`, `waited` and `turns`; nil once it has ended. The `image` changes
     -- when the process runs another program.
     function threads.main()
-        fields = stat_fields(stat and linux.reread(stat) or '')
-        if not fields[39] or fields[9] % (2 * PF_EXITING) >= PF_EXITING then
-            return nil
+        last = stat_of(stat and linux.reread(stat) or '')
+        if last and not last.is_exiting then
+            last.cpu, last.waited, last.turns = threads.main_times()
+            return last
         end
-        local cpu, waited, turns = threads.main_times()
-        return {
-            state = fields[3],
-            core = tonumber(fields[39]),
-            cpu = cpu,
-            waited = waited,
-            turns = turns,
-            stack_top = tonumber(fields[28]),
-            image = fields[26] .. ' ' .. fields[27] .. ' ' .. fields[28],
-        }
     end
 
     function threads.main_times()
-        return times_of(schedstat and linux.reread(schedstat) or '', fields)
+        return times_of(schedstat and linux.reread(schedstat) or '', last)
     end
 
     -- How often the main thread has left its core to wait, and how often it has been taken off.
@@ -65,7 +72,7 @@ return function(pid)
     -- The scheduler's clock when the main thread last got or left its core, if the kernel tells. Two threads have the
     -- same if one has taken the other's place.
     function threads.main_switched_at()
-        return sched and linux.reread(sched):match('\nse%.exec_start%s*:%s*(%S+)')
+        return sched and linux.reread(sched, SCHED_HEAD_BYTES):match('\nse%.exec_start%s*:%s*(%S+)\n')
     end
 
     -- For a main thread that waits in the kernel: the number of its system call, or -1, and the registers that show.
@@ -81,7 +88,7 @@ return function(pid)
             local text = id ~= pid and linux.read_file(tasks .. id .. '/stat') or ''
             local name = text:match('%((.*)%)')
             if name then
-                cpu_now[id] = times_of(linux.read_file(tasks .. id .. '/schedstat'), stat_fields(text))
+                cpu_now[id] = times_of(linux.read_file(tasks .. id .. '/schedstat'), stat_of(text))
                 used[name] = (used[name] or 0) + math.max(0, cpu_now[id] - (last_cpu[id] or 0))
             end
         end

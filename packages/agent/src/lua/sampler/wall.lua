@@ -54,7 +54,7 @@ function wall.new(run, options)
         local idle = last and math.max(0, 1 - (busy - last.busy) / (now - last.time)) or 0
         last = { time = now, busy = busy }
         -- The steps are random, so that they cannot keep time with the program.
-        due = now + cost / (CPU_SHARE + IDLE_SHARE * idle) * (0.5 + math.random())
+        due = now + cost / (CPU_SHARE + IDLE_SHARE * math.min(idle, 1 - run.looks.burden())) * (0.5 + math.random())
     end
 
     function self.finish(now)
