@@ -52,7 +52,7 @@ export function modulesFor(mode: AgentMode): [name: string, text: string][] {
  */
 export const BEFORE_SNAPSHOT = {
   code: `local gc = collectgarbage local pace = gc('setstepmul', 1) local load = loadstring((...)) gc('setstepmul', pace) require('jit').off(load, true) load()(coroutine.running()).postpone(2 ^ 20) return '', ''`,
-  argument: MODULES['heap.collector'],
+  argument: MODULES.gc_state,
 };
 
 /** The program of a process that samples another. `sampler/main.lua` describes the options. */

@@ -5,8 +5,4 @@ return {
     -- Small allocations alone leave less debt than this.
     LARGE_BYTES = 1280,
     MARKER = '[gc debt]',
-    -- The collector's state has the debt after two sizes, 8 bytes and six references. A size is as long as a reference.
-    offset = function(reference_bytes)
-        return 8 * reference_bytes + 8
-    end,
 }

@@ -5,7 +5,7 @@ local util = require('jit.util')
 local bytecode = require('ljprof.in_process.bytecode')
 local gc_debt = require('ljprof.gc_debt')
 local memory = require('ljprof.in_process.vm_memory')
-local new_debt_reader = require('ljprof.in_process.debt')
+local new_gc_state = require('ljprof.gc_state')
 local new_instruction_reader = require('ljprof.in_process.instruction')
 
 local LATE = '[gc late]'
@@ -17,7 +17,8 @@ local MOST_DEBT_SEEN = 0.03
 
 local function new_judge()
     memory.check_layout()
-    local read_debt, last_instruction = new_debt_reader(), new_instruction_reader()
+    local read_debt = assert(new_gc_state(coroutine.create(print)).debt, 'the collector has an unknown layout')
+    local last_instruction = new_instruction_reader()
     local exits, in_collector, debts_seen = setmetatable({}, { __mode = 'k' }), 0, 0
 
     local function has_made_large_string(thread, op, slot, results)

@@ -29,11 +29,12 @@ return function(target)
         end
     end
 
-    -- While the thread is stopped: the bytes that no step has yet accounted for, and the debt.
+    -- While the thread is stopped: the bytes that no step has yet accounted for, and the debt. That comes after two
+    -- sizes, 8 bytes and six references.
     function collector.copy(global)
         if distance then
             local at = global + distance
-            return read(at) - read(at + size), read(at + gc_debt.offset(size))
+            return read(at) - read(at + size), read(at + 8 * size + 8)
         end
     end
 

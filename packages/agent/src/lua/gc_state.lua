@@ -1,7 +1,7 @@
--- Keeps what a snapshot allocates from driving the collector, one step of which marks a whole table, however large.
+-- The collector's state in the VM's own memory: its debt, and the threshold at which it takes its next step.
 --
--- The collector takes a step whenever the size of the heap passes a threshold. That is moved on by a number of bytes,
--- so the program's own allocations drive it as before, and there is no setting to put back.
+-- One step marks a whole table, however large, so what a snapshot allocates must not drive the collector. The threshold
+-- is moved on by that many bytes. The program's allocations drive it as before, and there is no setting to put back.
 --
 -- A client runs this file by itself before it sends the agent, so it requires no other.
 
@@ -41,6 +41,12 @@ return function(thread)
         words[state + THRESHOLD + WIDTH - 1] = math.floor(bytes / 2 ^ 32)
         words[state + THRESHOLD] = bytes % 2 ^ 32
     end
+
+    -- The debt, or the bytes that no step has yet accounted for if they are more. It makes no garbage.
+    collector.debt = state
+        and function()
+            return math.max(size_at(state + DEBT), size_at(state + TOTAL) - size_at(state + THRESHOLD))
+        end
 
     -- Makes room for this many bytes before the next step, and gives the threshold that there was. It does not once a
     -- third of the heap is overdue, or snapshots of an idle server would never be collected.
