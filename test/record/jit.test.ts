@@ -2,6 +2,7 @@
 import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { output } from '../support/command';
 import { scratchFolder, testData } from '../support/files';
 import { startRecord, TARANTOOLS, until, useIncidents } from '../support/tarantool';
 import { describeWith } from '../support/tools';
@@ -39,7 +40,7 @@ for (const binary of [...TARANTOOLS, 'luajit'])
       const file = join(folder, `${++count}.ljprof`);
       const options = ['--interval', '1', '--json', '--top', '50', '-o', file, '--', binary];
       const { stdout } = await startRecord([...engine, ...options, ...args], { cwd: WORKLOADS });
-      return { stdout, ...JSON.parse(stdout.slice(stdout.indexOf('{'))) };
+      return { file, stdout, ...JSON.parse(stdout.slice(stdout.indexOf('{'))) };
     }
     const record = (...args) => recordWith([], ...args);
     const blockersOf = ({ jit }, name) =>
@@ -77,6 +78,18 @@ for (const binary of [...TARANTOOLS, 'luajit'])
         isKnown ? lineOf(` -- ${name}`, 'late.lua') : undefined,
       ]);
     });
+
+    test.each(['on', 'off'])(
+      'jit.profile does not give a call of C to a later one, with the JIT %s',
+      async (mode) => {
+        const { file } = await recordWith(['--in-process'], 'late_call.lua', mode);
+        const lines = output(['folded', '--lines', file]).split('\n');
+        const countOf = (pattern) =>
+          lines.reduce((sum, line) => sum + (pattern.test(line) ? +line.split(' ').at(-1) : 0), 0);
+        expect(countOf(/late_call\.lua:(8|13)\)/)).toBeLessThan(countOf(/./) / 10);
+        if (mode === 'off') expect(countOf(/late_call\.lua:7\)/)).toBeGreaterThan(countOf(/./) / 2);
+      },
+    );
 
     test.each(CAUSES)(
       '%s: %s has the reason and the line of jit.v',

@@ -4,9 +4,7 @@
 local util = require('jit.util')
 local bytecode = require('ljprof.in_process.bytecode')
 local gc_debt = require('ljprof.gc_debt')
-local memory = require('ljprof.in_process.vm_memory')
 local new_gc_state = require('ljprof.gc_state')
-local new_instruction_reader = require('ljprof.in_process.instruction')
 
 local LATE = '[gc late]'
 -- These take one step at most. Compiled code leaves off only at a branch, after a store, or after a call.
@@ -16,19 +14,17 @@ local ALLOCATES = { TNEW = true, TDUP = true, CAT = true, FNEW = true }
 local MOST_DEBT_SEEN = 0.03
 
 local function new_judge()
-    memory.check_layout()
     local read_debt = assert(new_gc_state(coroutine.create(print)).debt, 'the collector has an unknown layout')
-    local last_instruction = new_instruction_reader()
-    local exits, in_collector, debts_seen = setmetatable({}, { __mode = 'k' }), 0, 0
+    local in_collector, debts_seen = 0, 0
 
     local function has_made_large_string(thread, op, slot, results)
         local _, made = debug.getlocal(thread, 0, slot + 1)
         return (op == 'CAT' or op == 'CALL' and results > 0) and type(made) == 'string' and #made >= gc_debt.LARGE_BYTES
     end
 
-    local function judge(thread, ticks, is_same_fiber, is_in_debt)
-        local func, index, is_from_trace = last_instruction(thread)
-        if is_from_trace or exits[func] and exits[func][index] or bytecode.is_jumped_to(func, index + 1) then
+    local function judge(thread, last, ticks, is_same_fiber, is_in_debt)
+        local func, index = last.func, last.index
+        if last.follows_trace or bytecode.is_jumped_to(func, index + 1) then
             return LATE
         end
         local op, slot, results = bytecode.decode(util.funcbc(func, index))
@@ -51,14 +47,10 @@ local function new_judge()
         return is_in_debt and gc_debt.MARKER or may_have_paid and LATE or nil, line
     end
 
-    return function(thread, ticks, state, is_same_fiber, is_in_debt)
+    return function(thread, last, ticks, state, is_same_fiber, is_in_debt)
         if state == 'G' then
             in_collector = in_collector + 1
-            return judge(thread, ticks, is_same_fiber, is_in_debt)
-        elseif state == 'N' then
-            local func, index = last_instruction(thread)
-            exits[func] = exits[func] or {}
-            exits[func][index] = true
+            return judge(thread, last, ticks, is_same_fiber, is_in_debt)
         end
         debts_seen = debts_seen + (is_in_debt and 1 or 0)
     end, function()
@@ -69,13 +61,15 @@ end
 -- Returns two functions. The first is told of every tick. For one in the collector it gives the marker that keeps the
 -- blame off its stack, if any; the line that took the step, or 0 if only its function is known; and the builtin that
 -- it called, if that is `collectgarbage`. The second gives the first's last argument, and must be called before
--- anything is allocated.
-return function()
-    local is_known, judge, is_in_debt = pcall(new_judge)
-    if is_known then
-        return judge, is_in_debt
+-- anything is allocated. Without `knows_instructions` no tick has its `last` instruction, and none is blamed.
+return function(knows_instructions)
+    if knows_instructions then
+        local is_known, judge, is_in_debt = pcall(new_judge)
+        if is_known then
+            return judge, is_in_debt
+        end
     end
-    return function(_, _, state)
+    return function(_, _, _, state)
         return state == 'G' and LATE or nil
     end, function() end
 end

@@ -5,6 +5,7 @@ local Samples = require('ljprof.samples')
 local Stalls = require('ljprof.stalls')
 local facts = require('ljprof.facts')
 local new_collector_judge = require('ljprof.in_process.collector')
+local new_instruction_reader = require('ljprof.in_process.instruction')
 local new_lateness = require('ljprof.in_process.lateness')
 local new_stack_reader = require('ljprof.in_process.stacks')
 local output = require('ljprof.output')
@@ -28,7 +29,8 @@ return function(recording, options)
     local sink = output.sink(recording)
     local samples = Samples.new(sink.write, options)
     local stack_of = new_stack_reader(samples)
-    local judge_collector, is_in_debt = new_collector_judge()
+    local knows_instructions, last_instruction = pcall(new_instruction_reader)
+    local judge_collector, is_in_debt = new_collector_judge(knows_instructions)
     local last_thread, last_process = system.milliseconds('thread'), system.milliseconds('process')
     local last_turn, has_ticked
 
@@ -51,13 +53,16 @@ return function(recording, options)
     local function sample(thread, ticks, state, has_debt)
         local thread_cpu, process_cpu = system.milliseconds('thread'), system.milliseconds('process')
         local is_same_fiber = has_run_all_along()
-        local label, step_line, builtin = judge_collector(thread, ticks, state, is_same_fiber, has_debt)
-        local level, line = owner_of(thread, state, is_same_fiber, step_line)
+        local last = knows_instructions and last_instruction(thread, state)
+        local label, step_line, builtin = judge_collector(thread, last, ticks, state, is_same_fiber, has_debt)
+        -- Compiled code that has called C goes on by itself afterwards, perhaps to other calls.
+        local reported_as = state == 'C' and is_same_fiber and last and last.follows_trace and 'N' or state
+        local level, line = owner_of(thread, reported_as, is_same_fiber, step_line)
         local frames = level and stack_of(thread, level, line) or {}
         local is_known, own = #frames > 0, thread_cpu - last_thread
         frames[1] = frames[1] or samples:named_frame('marker', '[unattributed]')
         prepend(frames, 'builtin', is_known and builtin)
-        prepend(frames, 'marker', MARKERS[state])
+        prepend(frames, 'marker', MARKERS[reported_as])
         prepend(frames, 'marker', label)
         samples:sample({
             time = recording:elapsed(),

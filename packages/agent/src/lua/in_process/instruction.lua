@@ -37,11 +37,13 @@ local function find_saved_place()
     return assert(select(2, assert(coroutine.resume(thread))), 'the interpreter keeps its place out of sight')
 end
 
--- Returns a function for a thread that reports a tick. That gives the Lua function that runs, the index of the
--- instruction before the next one, and whether it is a call that compiled code made.
+-- Returns a function for a thread that reports a tick in some state of the VM. That gives the Lua `func` that runs,
+-- the `index` of the instruction before the next one, and whether the interpreter `follows_trace` there.
 return function()
-    local saved_at = find_saved_place()
-    return function(thread)
+    memory.check_layout()
+    -- By function, the instructions after which compiled code has been seen to leave off.
+    local saved_at, exits = find_saved_place(), setmetatable({}, { __mode = 'k' })
+    return function(thread, state)
         local address = address_of(thread)
         local after = pointer_at(c_frame_of(address) + saved_at) - 4
         local op, slot = bytecode.decode(words[after / 4 - 1])
@@ -49,6 +51,14 @@ return function()
         local is_from_trace = bytecode.CALLS[op]
             and pointer_at(memory.bases_of(address) + 8 * slot + memory.FRAME_BYTES + 8 - SIZE) == after
         local func = debug.getinfo(thread, 0, 'f').func
-        return func, (after - pointer_at(address_of(func) + BYTECODE_AT)) / 4 - 1, is_from_trace
+        local index = (after - pointer_at(address_of(func) + BYTECODE_AT)) / 4 - 1
+        if state == 'N' then
+            exits[func] = exits[func] or {}
+            exits[func][index] = true
+        end
+        -- No function returns to the target of a jump, unless its call comes just before.
+        local is_from_jump = not bytecode.CALLS[op] and bytecode.is_jumped_to(func, index + 1)
+        local follows_trace = is_from_trace or is_from_jump or exits[func] and exits[func][index]
+        return { func = func, index = index, follows_trace = follows_trace }
     end
 end
