@@ -51,7 +51,7 @@ async function measureCost(socket, runs) {
 
 function shareOf(profile, part, whole) {
   const functions = topFunctions(profile);
-  const totalOf = (name) => functions.find(({ frame }) => frame.name.startsWith(name))?.total ?? 0;
+  const totalOf = (name) => functions.find(({ frame }) => name.test(frame.name))?.total ?? 0;
   return percent(totalOf(part) / totalOf(whole));
 }
 
@@ -59,14 +59,14 @@ async function lockShare(socket, options) {
   while ((await evaluate(socket, 'return box.stat.net().REQUESTS.total')) < 20)
     await setTimeout(100);
   const profile = await recordProfile(socket, { ...options, wall: true, seconds: 3 });
-  return shareOf(profile, 'channel:put', 'checkout');
+  return shareOf(profile, /^channel:put/, /^checkout/);
 }
 
 async function walShare(socket, options) {
   await evaluate(socket, 'return truth()');
   const profile = await recordProfile(socket, { ...options, wall: true, seconds: 30 });
   const { writing } = await evaluate(socket, 'return truth()');
-  return `${shareOf(profile, 'box.internal.replace', 'save')} of ${percent(writing)}`;
+  return `${shareOf(profile, /replace$/, /^save/)} of ${percent(writing)}`;
 }
 
 /** The server's first four stalls come two seconds apart. */

@@ -10,7 +10,7 @@ local SIG_DFL, SIG_IGN, SIG_SETMASK, SIGPIPE, SIGCHLD, SIGCONT, SIGXFSZ = 0, 1, 
 local SYS_PRCTL, PR_SET_PDEATHSIG, PR_SET_NAME, PR_SET_TIMERSLACK, SYS_GETPRIORITY = 157, 1, 15, 29, 140
 local SYS_SCHED_SETATTR, SYS_SCHED_GETATTR, ATTRIBUTE_BYTES = 314, 315, 48
 local SYS_SETITIMER, ITIMER_VIRTUAL, MOST_CPU_FOR_A_STEP = 38, 1, ffi.new('long[4]', { 0, 0, 20, 0 })
-local F_GETFD, SHORT_SLICE_NANOSECONDS = 1, 100000
+local F_GETFD = 1
 
 local own_process = { CHILD_SIGNAL = ffi.new('uint64_t[16]', { 2 ^ (SIGCHLD - 1) }) }
 
@@ -55,15 +55,14 @@ function own_process.detach()
     end
 end
 
--- Since Linux 6.12 a short slice lets the sampler wake on time on a busy core. It gets no more CPU by that. A thread
--- that has less than this left of its own slice keeps the core, so it is the shortest that the kernel grants. Returns
--- whether it has.
-function own_process.shorten_slice()
+-- Since Linux 6.12 a short slice lets the sampler wake on time on a busy core. It gets no more CPU by that. Returns
+-- whether the kernel has granted it.
+function own_process.set_slice(nanoseconds)
     local nice = 20 - C.sampler_syscall(SYS_GETPRIORITY, 0, nil, nil, 0)
-    local attributes = ffi.new('int32_t[12]', { ATTRIBUTE_BYTES, 0, 0, 0, nice, 0, SHORT_SLICE_NANOSECONDS })
+    local attributes = ffi.new('int32_t[12]', { ATTRIBUTE_BYTES, 0, 0, 0, nice, 0, nanoseconds })
     return C.sampler_syscall(SYS_SCHED_SETATTR, 0, attributes, nil, 0) == 0
         and C.sampler_syscall(SYS_SCHED_GETATTR, 0, attributes, ffi.cast('void *', ATTRIBUTE_BYTES), 0) == 0
-        and attributes[6] == SHORT_SLICE_NANOSECONDS
+        and attributes[6] == nanoseconds
 end
 
 -- The kernel ends the sampler if it uses this much CPU before the next call, so that no fault leaves it spinning.

@@ -11,9 +11,12 @@ local SYS_SCHED_SETAFFINITY, SYS_SCHED_GETAFFINITY, MASK_BYTES = 203, 204, 128
 
 -- A server of short requests wants these within microseconds, for its main thread and for that of the network.
 local SPARE_CORES = 2
+-- In nanoseconds. Within its slice the sampler keeps its core, and so does not leave the thread stopped. But it cannot
+-- take the core from a thread that has less left of its own, so there it needs the shortest that the kernel grants.
+local USUAL_SLICE, SHORTEST_SLICE = 500e3, 100e3
 
 return function(run, bursts)
-    local wakes_at_once = own_process.shorten_slice()
+    local wakes_at_once, has_joined = own_process.set_slice(USUAL_SLICE), false
     local allowed, mask = ffi.new('uint8_t[?]', MASK_BYTES), ffi.new('uint8_t[?]', MASK_BYTES)
     C.sampler_syscall(SYS_SCHED_GETAFFINITY, 0, ffi.cast('void *', MASK_BYTES), allowed, 0)
     local placement, load, avoided, core_count = {}, system.open_to_read('/proc/loadavg'), nil, 0
@@ -54,7 +57,12 @@ return function(run, bursts)
 
     -- Goes where the thread is best seen from. Waking on its own core freezes whatever work it does, however short.
     function placement.approach(core)
-        if wakes_at_once and core < 8 * MASK_BYTES and needs_its_core() then
+        local joins = wakes_at_once and core < 8 * MASK_BYTES and needs_its_core() or false
+        if joins ~= has_joined then
+            own_process.set_slice(joins and SHORTEST_SLICE or USUAL_SLICE)
+            has_joined = joins
+        end
+        if joins then
             ffi.fill(mask, MASK_BYTES)
             mask[core / 8] = bit.band(allowed[core / 8], 2 ^ (core % 8))
             move()
