@@ -119,18 +119,24 @@ function agentTests(binary) {
   });
 
   if (binary === 'luajit')
-    test('walk after walk leaves the compiler the room that it had', () => {
-      const { printed } = snapshotOf(
-        `jit.flush() jit.opt.start('maxmcode=128') kept = {} for index = 1, 1e4 do kept[index] = {index} end
+    test.each([
+      [128, 4, 250],
+      [64, 1, 400],
+    ])(
+      'walks leave the compiler the room that it had: maxmcode=%d, %d of them',
+      (limit, walks, loops) => {
+        const { printed } = snapshotOf(
+          `jit.flush() jit.opt.start('maxmcode=${limit}') kept = {} for index = 1, 1e4 do kept[index] = {index} end
        jit.attach(function(what) if what == 'flush' then print(what) end end, 'trace')
-       for round = 1, 4 do
+       for round = 1, ${walks} do
          assert(agent.start({mode = 'heap', path = arg[0] .. round})) assert(agent.stop())
        end`,
-        // The walk's last area of code has room for some of these, and the rest need another.
-        `for _ = 1, 250 do loadstring('local sum = 0 for index = 1, 200 do sum = sum + index % 7 end')() end`,
-      );
-      expect(printed).toBe('');
-    });
+          // The walk's last area of code has room for some of these, and the rest need another.
+          `for _ = 1, ${loops} do loadstring('local sum = 0 for index = 1, 200 do sum = sum + index % 7 end')() end`,
+        );
+        expect(printed).toBe('');
+      },
+    );
 
   if (binary === 'luajit')
     test('walks do not drive the collector, until their garbage is a third of the heap', () => {

@@ -31,7 +31,8 @@ local function find_parameters(global)
     end
 end
 
--- The size of the current area of machine code is followed by that of them all. Both follow three pointers into it.
+-- The bytes of machine code that are taken. The size of the current area is followed by that of them all. Both follow
+-- three pointers into it, of which two enclose what is free.
 local function code_bytes(parameters)
     local function wide(field)
         return words[field] + words[field + 1] * 2 ^ 32
@@ -45,7 +46,7 @@ local function code_bytes(parameters)
             and top <= area + size
         then
             if area > 0 and size < 2 ^ 26 and size % 4096 == 0 and area % 4096 == 0 then
-                return wide(field + 8)
+                return wide(field + 8) - (top - bottom)
             end
         end
     end
@@ -67,11 +68,13 @@ local function make_room()
     raise(EXTRA_TRACES, EXTRA_CODE_KIB)
     local raised = { words[parameters + MOST_TRACES_AT], words[parameters + MOST_CODE_KIB_AT] }
     return function()
-        local taken_kib = math.min(math.max((code_bytes(parameters) or used) - used, 0) / 1024, EXTRA_CODE_KIB)
+        -- Only whole areas count against the limit.
+        local area_kib, taken = words[parameters + AREA_KIB_AT], math.max((code_bytes(parameters) or used) - used, 0)
+        local taken_kib = math.min(math.ceil(taken / 1024 / math.max(area_kib, 1)) * area_kib, EXTRA_CODE_KIB)
         -- A limit that the program has set meanwhile stays as it is.
         raise(
             words[parameters + MOST_TRACES_AT] == raised[1] and -EXTRA_TRACES or 0,
-            words[parameters + MOST_CODE_KIB_AT] == raised[2] and math.ceil(taken_kib) - EXTRA_CODE_KIB or 0
+            words[parameters + MOST_CODE_KIB_AT] == raised[2] and taken_kib - EXTRA_CODE_KIB or 0
         )
     end
 end
