@@ -48,7 +48,7 @@ local function encodings_of(number)
 end
 
 return function(memory)
-    local u8, u64, requests, pointers = memory.u8, memory.u64, {}, {}
+    local u8, u64, requests, slots, last_depth = memory.u8, memory.u64, {}, {}, nil
 
     local function is_pointer(value)
         return value > LOWEST_ADDRESS and value < HIGHEST_ADDRESS
@@ -66,10 +66,17 @@ return function(memory)
         end
     end
 
-    -- Finds the message while the thread is stopped, and takes it and its procedure's name into the cache of pages.
-    function requests.copy(sp, top, fiber, program)
+    local function kind_of(message, route, hop)
+        return is_pointer(route)
+            and route == hop
+            and route ~= message + ROUTE_AT
+            and KINDS[memory.u32(message + TYPE_AT)]
+    end
+
+    -- The slot of the stack that points at a message, if any.
+    local function search(sp, top, fiber, program)
         local program_end = program.data[#program.data].to
-        local count = 0
+        local count, previous = 0, nil
         for slot = top - 8, math.max(sp, top - TOP_BYTES), -8 do
             local message = u64(slot)
             local is_elsewhere = (message < sp or message > top) and (message < program.start or message > program_end)
@@ -79,28 +86,44 @@ return function(memory)
                 and is_elsewhere
                 and message ~= fiber
                 and (not memory.has(message) or u64(message + ROUTE_AT) == u64(message + HOP_AT))
-                and message ~= pointers[count - 1]
+                and message ~= previous
             then
                 memory.probe_at(count, message + ROUTE_AT)
-                pointers[count], count = message, count + 1
+                slots[count], count, previous = slot, count + 1, message
             end
         end
         memory.probe(count)
         for index = 0, count - 1 do
-            local message, route, hop = pointers[index], memory.probed(index)
-            local kind = is_pointer(route)
-                and route == hop
-                and route ~= message + ROUTE_AT
-                and KINDS[memory.u32(message + TYPE_AT)]
-            if kind then
-                local body, name = packet_of(message)
-                if name and kind == 'call' then
-                    u8(body - MOST_HEADER_BYTES)
-                    memory.preload(name - 1, name + MOST_NAME_BYTES)
-                end
-                return u64(message + HOP_AT) == hop and message or nil
+            if kind_of(u64(slots[index]), memory.probed(index)) then
+                return slots[index]
             end
         end
+    end
+
+    local function message_in(slot)
+        local message = u64(slot)
+        local kind = message % 8 == 0 and kind_of(message, u64(message + ROUTE_AT), u64(message + HOP_AT))
+        return kind and message or nil, kind
+    end
+
+    -- Finds the message while the thread is stopped, and takes it and its procedure's name into the cache of pages.
+    -- The search is a third of a stop, so the slot that held the last message is tried first.
+    function requests.copy(sp, top, fiber, program)
+        local is_as_before = last_depth and top - last_depth >= sp and message_in(top - last_depth)
+        local slot = is_as_before and top - last_depth or search(sp, top, fiber, program)
+        if not slot then
+            return nil
+        end
+        last_depth = top - slot
+        local message, kind = message_in(slot)
+        if kind == 'call' then
+            local body, name = packet_of(message)
+            if name then
+                u8(body - MOST_HEADER_BYTES)
+                memory.preload(name - 1, name + MOST_NAME_BYTES)
+            end
+        end
+        return message
     end
 
     function requests.handler_of(message)
