@@ -28,6 +28,12 @@ const CAUSES = [
   ['many_branches', 'many_branches:0', 'abort', /too many snapshots/],
 ];
 
+function shareIn(file, pattern) {
+  const lines = output(['folded', '--lines', file]).trim().split('\n');
+  const sumOf = (some) => some.reduce((sum, line) => sum + Number(line.split(' ').at(-1)), 0);
+  return sumOf(lines.filter((line) => pattern.test(line))) / sumOf(lines);
+}
+
 for (const binary of [...TARANTOOLS, 'luajit'])
   describeWith([binary], `code that ${binary} does not compile`, () => {
     const folder = scratchFolder();
@@ -83,11 +89,22 @@ for (const binary of [...TARANTOOLS, 'luajit'])
       'jit.profile does not give a call of C to a later one, with the JIT %s',
       async (mode) => {
         const { file } = await recordWith(['--in-process'], 'late_call.lua', mode);
-        const lines = output(['folded', '--lines', file]).split('\n');
-        const countOf = (pattern) =>
-          lines.reduce((sum, line) => sum + (pattern.test(line) ? +line.split(' ').at(-1) : 0), 0);
-        expect(countOf(/late_call\.lua:(8|13)\)/)).toBeLessThan(countOf(/./) / 10);
-        if (mode === 'off') expect(countOf(/late_call\.lua:7\)/)).toBeGreaterThan(countOf(/./) / 2);
+        expect(shareIn(file, /late_call\.lua:(8|13)\)/)).toBeLessThan(0.1);
+        if (mode === 'off') expect(shareIn(file, /late_call\.lua:7\)/)).toBeGreaterThan(0.5);
+      },
+    );
+
+    test.each([
+      ['call', 'cases.call'],
+      ['tail_call', 'cases.tail_call'],
+      ['closure', 'cases.closure'],
+      ['long_loop', 'hot'],
+    ])(
+      'jit.profile does not give compiled code to the function in which it ends: %s',
+      async (name, owner) => {
+        const { file } = await recordWith(['--in-process'], 'late_trace.lua', name);
+        const own = new RegExp(`;${owner} [^;]*;\\[compiled code\\]`);
+        expect(shareIn(file, own)).toBeGreaterThan(0.8);
       },
     );
 

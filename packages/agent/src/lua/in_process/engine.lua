@@ -5,6 +5,7 @@ local Samples = require('ljprof.samples')
 local Stalls = require('ljprof.stalls')
 local facts = require('ljprof.facts')
 local new_collector_judge = require('ljprof.in_process.collector')
+local new_compiled_calls = require('ljprof.in_process.compiled_calls')
 local new_instruction_reader = require('ljprof.in_process.instruction')
 local new_lateness = require('ljprof.in_process.lateness')
 local new_stack_reader = require('ljprof.in_process.stacks')
@@ -28,7 +29,7 @@ return function(recording, options)
     end
     local sink = output.sink(recording)
     local samples = Samples.new(sink.write, options)
-    local stack_of = new_stack_reader(samples)
+    local stack_of, compiled_calls = new_stack_reader(samples), new_compiled_calls()
     local knows_instructions, last_instruction = pcall(new_instruction_reader)
     local judge_collector, is_in_debt = new_collector_judge(knows_instructions)
     local last_thread, last_process = system.milliseconds('thread'), system.milliseconds('process')
@@ -43,6 +44,7 @@ return function(recording, options)
         last_turn = fiber and ('%d %.9f %d'):format(fiber.id(), fiber.clock(), switches and switches() or 0)
         return previous == last_turn
     end
+    has_run_all_along()
 
     local function prepend(frames, record, name)
         if name then
@@ -57,7 +59,8 @@ return function(recording, options)
         local label, step_line, builtin = judge_collector(thread, last, ticks, state, is_same_fiber, has_debt)
         -- Compiled code that has called C goes on by itself afterwards, perhaps to other calls.
         local reported_as = state == 'C' and is_same_fiber and last and last.follows_trace and 'N' or state
-        local level, line = owner_of(thread, reported_as, is_same_fiber, step_line)
+        compiled_calls.read_more(ticks)
+        local level, line = owner_of(thread, reported_as, is_same_fiber, step_line, compiled_calls.may_be_called)
         local frames = level and stack_of(thread, level, line) or {}
         local is_known, own = #frames > 0, thread_cpu - last_thread
         frames[1] = frames[1] or samples:named_frame('marker', '[unattributed]')

@@ -5,10 +5,23 @@ local arrival_at = require('ljprof.in_process.bytecode').arrival_at
 
 local getinfo = debug.getinfo
 
+local MOST_LEVELS = 100
+
+-- The innermost Lua frame from `first` outwards that compiled code cannot have begun.
+local function level_before_trace(thread, first, may_be_called)
+    for level = first, MOST_LEVELS do
+        local info = getinfo(thread, level, 'fS')
+        if not info or info.linedefined >= 0 and not may_be_called(info.func) then
+            return info and level
+        end
+    end
+end
+
 -- Returns the level of `thread` from which the stack is the tick's, and that frame's line if it is not the current
 -- one; or nil. `is_same_fiber` says that this fiber is known to have run since the last tick. `step_line` is the line
 -- that is known to have taken the collector's step, if any, or 0 for some line of the innermost function.
-return function(thread, state, is_same_fiber, step_line)
+-- `may_be_called` says whether compiled code calls a function.
+return function(thread, state, is_same_fiber, step_line, may_be_called)
     local top = getinfo(thread, 0, 'fSl')
     if not top or top.linedefined < 0 or top.source:find('^=ljprof/') then
         return nil
@@ -26,8 +39,8 @@ return function(thread, state, is_same_fiber, step_line)
         -- Both C and compiled code can yield before the interpreter runs again.
         return nil
     elseif state == 'N' or state == 'G' and not call_line then
-        -- Compiled code has no place to stop, so this is only where it left off.
-        return caller and 1 or 0, 0
+        -- Compiled code has no place to stop, so the top is only where it left off.
+        return level_before_trace(thread, caller and 1 or 0, may_be_called), 0
     elseif state ~= 'C' then
         return 0, state == 'G' and 0 or call_line
     elseif is_called_from_c then

@@ -20,6 +20,11 @@ function memory.address_of(object)
     return tonumber(('%p'):format(object))
 end
 
+-- The address of a Lua function's first instruction.
+function memory.bytecode_of(func)
+    return pointer_at(memory.address_of(func) + 4 * memory.REFERENCE_BYTES)
+end
+
 -- The base of a coroutine's innermost frame, and the base that it has with no frame.
 function memory.bases_of(address)
     return pointer_at(address + BASE_AT), pointer_at(address + STACK_AT) + memory.FRAME_BYTES
