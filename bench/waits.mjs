@@ -6,7 +6,7 @@ import { median, ROOT, startTable } from './measure.mjs';
 import { percent, watch, watchRecorded } from './record.mjs';
 import { withBusyServer, withIncident } from './servers.mjs';
 
-const { recordProfile, topFunctions } = createRequire(import.meta.url)(ROOT);
+const { filterProfile, recordProfile, topFunctions } = createRequire(import.meta.url)(ROOT);
 
 const ENGINES = { 'From outside': {}, '`--in-process`': { inProcess: true } };
 const PAIRS_A_RUN = 2;
@@ -49,10 +49,15 @@ async function measureCost(socket, runs) {
   }
 }
 
-function shareOf(profile, part, whole) {
-  const functions = topFunctions(profile);
-  const totalOf = (name) => functions.find(({ frame }) => name.test(frame.name))?.total ?? 0;
-  return percent(totalOf(part) / totalOf(whole));
+/** In the process, a wait has a range. */
+function shareOf(profile, wait, whole) {
+  const totalOf = (some, name) =>
+    topFunctions(some).find(({ frame }) => name.test(frame.name))?.total ?? 0;
+  const sure = filterProfile(profile, { ignore: 'or running' });
+  const shares = [sure, profile].map((each) =>
+    percent(totalOf(each, wait) / totalOf(profile, whole)),
+  );
+  return [...new Set(shares)].join(' to ');
 }
 
 async function lockShare(socket, options) {

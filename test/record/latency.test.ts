@@ -72,16 +72,17 @@ describeWith(['tarantool'], 'waits and stalls of a real server', () => {
     expect(Math.abs(share - writing)).toBeLessThan(0.09 + slackOf(report, 5000));
   });
 
-  test('in the process, the waits of a request that also works say how much of them it may have run', async () => {
+  test('in the process, a wait of a request that also works has a range that holds the truth', async () => {
     const server = await serve('short_waits', 20);
     await server.evaluate('return truth()');
     const report = await reportOf(
       record(server.console, '--wall', '--in-process', '--seconds', '3'),
     );
     const { writing } = await server.evaluate('return truth()');
-    const { waits, runningInWaits, milliseconds } = named(report.fibers, 'save');
-    const { share } = waits.find(({ at }) => at.includes(':17)'));
-    expect(runningInWaits / milliseconds).toBeGreaterThan(Math.max(0.03, share - writing - 0.12));
+    const { waits } = named(report.fibers, 'save');
+    const { share, leastShare } = waits.find(({ at }) => at.includes(':17)'));
+    expect(leastShare).toBeLessThan(Math.min(share - 0.03, writing + 0.12));
+    expect(share).toBeGreaterThan(writing - 0.12);
   });
 
   test('in the process, the same wait shows under its function', async () => {
@@ -91,7 +92,7 @@ describeWith(['tarantool'], 'waits and stalls of a real server', () => {
     const { fibers, still } = report;
     const [lock] = named(fibers, 'checkout').waits;
     expect(lock.name).toBe('channel:put');
-    expect(named(fibers, 'checkout').runningInWaits).toBeLessThan(1000);
+    expect(lock.share - lock.leastShare).toBeLessThan(0.03);
     expect(Math.abs(lock.share - 7 / 8)).toBeLessThan(0.05 + slackOf(report, 4000));
     expect(standingIn(still, 'idle_worker').count).toBe(200);
   });

@@ -21,6 +21,9 @@ export const JIT_CODE_FRAME = vm('[jit code]');
 /** Time that the process spent while no Lua code ran. */
 export const OUTSIDE_LUA_FRAME = vm('[outside Lua]');
 
+/** Under a wait that was seen from inside the process: the part of its time in which the fiber may have run. */
+export const OR_RUNNING_FRAME = vm('[or running]');
+
 /** The name of the frame that stands for a stack with no Lua in it, when only Lua is shown. */
 export const NO_LUA_FRAMES = '[no Lua frames]';
 

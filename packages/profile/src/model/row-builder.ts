@@ -39,6 +39,11 @@ export class RowBuilder {
     return row;
   }
 
+  /** The row with the same labels, and the stack that `change` makes of this one's. */
+  rowLike(row: number, change: (stack: number) => number): number {
+    return this.rowInSet(change(this.stack[row]), this.setOfRow[row]);
+  }
+
   add(row: number, name: string, value: number): void {
     let column = this.amounts.get(name);
     if (column === undefined || row >= column.length) {

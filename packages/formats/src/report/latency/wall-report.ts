@@ -26,18 +26,18 @@ const LEAST_SHARE = 0.0005;
 const LEAST_DOUBT = 0.03;
 
 function waiterJson(waiter: Waiter, top: number): object {
-  const { name, fibers, milliseconds, running, runningInWaits, waits } = waiter;
+  const { name, fibers, milliseconds, running, waits } = waiter;
   return {
     name,
     fibers: fibers.slice(0, top),
     milliseconds,
     running,
-    runningInWaits,
     waits: waits.slice(0, top).map((wait) => ({
       name: wait.call,
       at: wait.caller?.name,
       milliseconds: wait.milliseconds,
       share: wait.milliseconds / milliseconds,
+      leastShare: (wait.milliseconds - wait.mayHaveRun) / milliseconds,
     })),
   };
 }
@@ -82,7 +82,7 @@ function waiterLines(
   withNames: boolean,
   style: TextStyle,
 ): string {
-  const { name, fibers, milliseconds, running, runningInWaits, waits } = waiter;
+  const { name, fibers, milliseconds, running, waits } = waiter;
   const { order, duration } = profile;
   const span = order ? order.to - order.from : duration;
   const atOnce = span ? milliseconds / span : 0;
@@ -95,20 +95,20 @@ function waiterLines(
     .slice(0, MOST_WAITS)
     .filter((wait) => wait.milliseconds >= LEAST_SHARE * milliseconds);
   const rest = milliseconds - running - shown.reduce((sum, wait) => sum + wait.milliseconds, 0);
-  const rows = [
-    ...(running > 0 || !isFromInside(profile) ? [{ call: 'running', milliseconds: running }] : []),
+  const rows: (WaitPlace & { milliseconds: number; mayHaveRun?: number })[] = [
+    ...(isFromInside(profile) ? [] : [{ call: 'running', milliseconds: running }]),
     ...shown,
     ...(rest >= LEAST_SHARE * milliseconds ? [{ call: 'other waits', milliseconds: rest }] : []),
   ];
+  const shareOf = ({ milliseconds: most, mayHaveRun = 0 }: (typeof rows)[number]): string =>
+    (mayHaveRun >= LEAST_DOUBT * milliseconds ? [most - mayHaveRun, most] : [most])
+      .map((each) => formatShare(each, milliseconds))
+      .join(' to ');
   const columns: Column<(typeof rows)[number]>[] = [
-    { heading: '', cell: (row) => formatShare(row.milliseconds, milliseconds).padStart(8) },
+    { heading: '', cell: (row) => shareOf(row).padStart(8) },
     ...placeColumns<(typeof rows)[number]>(profile, (row) => row, style),
   ];
-  const doubt =
-    runningInWaits >= LEAST_DOUBT * milliseconds
-      ? `    Up to ${formatShare(runningInWaits, milliseconds)} ran, but counts in the wait that came next.\n`
-      : '';
-  return `  ${name}  ${style.dim(facts.filter(Boolean).join(', '))}\n${table(rows, columns, uncut(style))}${doubt}`;
+  return `  ${name}  ${style.dim(facts.filter(Boolean).join(', '))}\n${table(rows, columns, uncut(style))}`;
 }
 
 function stillSection(profile: Profile, top: number, style: TextStyle): string {
@@ -172,6 +172,9 @@ export function* wallReport(
   }
   yield stillSection(profile, top, style);
   yield stallSection(profile, top, style);
+  const ranges = isFromInside(profile)
+    ? 'In the process, a fiber is seen only between its runs, so a wait has a range where it may hold time that ran. '
+    : '';
   if (profile.values.samples)
-    yield `\n${paragraph('For what ran, add --metric samples.', style, style.dim)}`;
+    yield `\n${paragraph(`${ranges}For what ran, add --metric samples.`, style, style.dim)}`;
 }

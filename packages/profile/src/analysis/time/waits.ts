@@ -1,6 +1,7 @@
 // Where each request, and each other fiber, spent its clock time.
 
 import { inputsOf } from '../../model/inputs';
+import { OR_RUNNING_FRAME } from '../../model/known-frames';
 import { groupBy } from '../../model/lists';
 import { locationsOf } from '../../model/locations';
 import { valuesOf } from '../../model/metrics';
@@ -16,6 +17,8 @@ export interface WaitPlace {
 
 export interface Wait extends WaitPlace {
   readonly milliseconds: number;
+  /** In up to this many of them it ran instead. From inside, a fiber is seen only between its runs. */
+  readonly mayHaveRun: number;
 }
 
 /** A request, or the fibers that run one function. */
@@ -26,8 +29,6 @@ export interface Waiter {
   readonly milliseconds: number;
   /** Those of them that it ran. */
   readonly running: number;
-  /** Up to this many of those in its waits were also spent running. From inside, a fiber is seen only between its runs. */
-  readonly runningInWaits: number;
   /** Longest first. */
   readonly waits: readonly Wait[];
 }
@@ -75,6 +76,7 @@ export function waitersOf(profile: Profile): { requests: Waiter[]; fibers: Waite
     .filter((row) => wall[row] > 0)
     .map((row) => {
       const stack = locationsOf(profile, rows.stack[row]);
+      const isInDoubt = stack.at(-1)?.name === OR_RUNNING_FRAME.name;
       const [request, fiber] = [rows.request?.[row], rows.fiber?.[row] ?? ''];
       let root: string | undefined;
       for (let at = rows.stack[row]; at >= 0; at = stacks.parent[at])
@@ -87,14 +89,12 @@ export function waitersOf(profile: Profile): { requests: Waiter[]; fibers: Waite
         fiber,
         running,
         waiting: wall[row] - running,
-        place: waitPlaceOf(stack),
+        mayHaveRun: isInDoubt ? wall[row] : 0,
+        place: waitPlaceOf(isInDoubt ? stack.slice(0, -1) : stack),
       };
     });
-  const runningOf = (some: typeof all): number =>
-    some.reduce((sum, { running }) => sum + running, 0);
-  const anybodys = runningOf(all.filter(({ name }) => name === NO_FIBER));
-  const runningInWaits = (running: number, sum: number): number =>
-    isFromInside(profile) ? Math.min(sum - running, running + anybodys) : 0;
+  const totalOf = (some: typeof all, field: 'running' | 'mayHaveRun'): number =>
+    some.reduce((sum, each) => sum + each[field], 0);
   const waiters = (some: typeof all): Waiter[] =>
     sumsBy(
       some,
@@ -108,15 +108,18 @@ export function waitersOf(profile: Profile): { requests: Waiter[]; fibers: Waite
         ({ waiting }) => waiting,
       ).flatMap((each) => each.items[0].fiber || []),
       milliseconds: sum,
-      running: runningOf(items),
-      runningInWaits: runningInWaits(runningOf(items), sum),
+      running: totalOf(items, 'running'),
       waits: sumsBy(
         items,
         ({ place }) => `${place.call}\n${place.caller?.name}`,
         ({ waiting }) => waiting,
       )
         .filter((each) => each.sum > 0)
-        .map((each) => ({ ...each.items[0].place, milliseconds: each.sum })),
+        .map((each) => ({
+          ...each.items[0].place,
+          milliseconds: each.sum,
+          mayHaveRun: totalOf(each.items, 'mayHaveRun'),
+        })),
     }));
   return {
     requests: waiters(all.filter(({ request }) => request)),

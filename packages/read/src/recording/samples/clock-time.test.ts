@@ -216,3 +216,14 @@ test('a look at running code that counts for no tick is not a wait', () => {
     { running: 20, waits: [{ call: '[waiting for a core]', milliseconds: 10 }] },
   ]);
 });
+
+test('from inside, each wait may hold all the time that the thread worked, and none counts twice', () => {
+  const profile =
+    read(`ljprof samples 2\nengine jit.profile\nstart ${START}\ninterval 10\nwaiting sampled
+chunk 1 @app.lua\nfunction 1 1 1 2\nfunction 2 1 1 3\nbuiltin 3 fiber.sleep\nbuiltin 4 cond:wait
+stack 1 0 3 1\nstack 2 0 4 2\nsample 300 30 300000 0 0.0 I 0 1\nwaits 800 1:800.0:1\nwaits 1000 2:200.0:1\nend 1000\n`);
+  expect(totalOf(profile, 'wall')).toBe(1000);
+  expect(textOf(profile, 'wall')).toMatch(
+    /50\.0% to 80\.0% +fiber\.sleep.*\n +0\.0% to 20\.0% +cond:wait/,
+  );
+});

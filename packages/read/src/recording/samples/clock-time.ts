@@ -76,8 +76,9 @@ export class ClockTime {
     this.hasTurned ||= turn !== undefined;
     if (turn !== undefined)
       this.stalls.add(turn, { row, time, milliseconds: Math.max(seen, 0.1), cpu: ownCpu });
+    if (!isLook) this.waits.unseenRunning += cpu;
     // A look that found the thread at work may count for no tick. The other samples then have all of its CPU time.
-    if (!this.hasWall || (cpu === 0 && !this.places.isOffCpu(row))) return;
+    if (!this.hasWall || !isLook || (cpu === 0 && !this.places.isOffCpu(row))) return;
     this.wall.add(row, time, cpu || seen);
     this.places.rows.add(row, 'observations', 1);
   }

@@ -125,6 +125,10 @@ export class Places {
     return this.rowsOfStacks.get(id);
   }
 
+  withLeaf(row: number, leaf: Frame): number {
+    return this.rows.rowLike(row, (stack) => this.extend(stack, leaf));
+  }
+
   /** Whether a row's stack ends in a marker such as `[blocked]`. */
   isOffCpu(row: number): boolean {
     return this.rowsOffCpu.has(row);

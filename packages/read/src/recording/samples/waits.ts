@@ -1,3 +1,4 @@
+import { OR_RUNNING_FRAME } from '@ljprof/profile';
 import type { Places } from './places';
 import type { Tally } from './tally';
 
@@ -16,6 +17,13 @@ interface Amount {
 /** The lines of a samples file that say where fibers wait. */
 export class Waits {
   rounds = 0;
+  /**
+   * Milliseconds in which some fiber has run unseen. From inside, a fiber is seen only between its runs, so each
+   * wait may have taken in all of them.
+   */
+  unseenRunning = 0;
+  /** For each row, how many of those it has been given. */
+  private readonly doubted = new Map<number, number>();
   /** For each row, how many fibers stood there from the start to the end, and how many of them were read. */
   readonly still = new Map<number, { count: number; read: number }>();
   /** For each row: how many fibers stood there from the start, and until when. */
@@ -35,7 +43,7 @@ export class Waits {
       const { count = 0, read = 0 } = this.still.get(row) ?? {};
       if (word === 'still') this.still.set(row, { count: count + amount, read: read + waits });
       else this.places.rows.add(row, 'observations', waits);
-      if (word === 'waits') this.wall.add(row, time - 1, amount);
+      if (word === 'waits') this.add(this.wall, row, time - 1, amount);
       if (word !== 'waited') continue;
       if (!this.fromStart.has(row)) this.fromStart.set(row, []);
       this.fromStart.get(row)?.push({ count: amount, until: time });
@@ -51,13 +59,23 @@ export class Waits {
       const from = step * length;
       for (const [row, waits] of this.fromStart) {
         const within = (until: number): number => Math.max(0, Math.min(length, until - from));
-        wall.add(
+        this.add(
+          wall,
           row,
           from,
           waits.reduce((sum, { count, until }) => sum + count * within(until), 0),
         );
       }
     }
+  }
+
+  private add(wall: Tally, row: number, time: number, amount: number): void {
+    const before = this.doubted.get(row) ?? 0;
+    const doubt = Math.min(amount, this.unseenRunning - before);
+    wall.add(row, time, amount - doubt);
+    if (doubt <= 0) return;
+    this.doubted.set(row, before + doubt);
+    wall.add(this.places.withLeaf(row, OR_RUNNING_FRAME), time, doubt);
   }
 
   private amountOf(text: string): Amount | undefined {
