@@ -57,6 +57,11 @@ local function new_counter(source)
     -- By kind: the `stack` of a wait that was soon over, and the milliseconds of those that were `missed`.
     local stand_ins = {}
 
+    local function stand_in_for(kind)
+        stand_ins[kind] = stand_ins[kind] or { missed = 0 }
+        return stand_ins[kind]
+    end
+
     local function goes_on(entry)
         return source.mark(entry.fiber) == entry.mark
     end
@@ -70,7 +75,6 @@ local function new_counter(source)
         local picked = picks.pick_from(lists, READS)
         source.refresh()
         for _, pick in ipairs(picked) do
-            stand_ins[pick.kind] = stand_ins[pick.kind] or { missed = 0 }
             if not copies[pick.entry] and goes_on(pick.entry) then
                 local stack, mark = source.read(pick.entry.fiber)
                 pick.entry.stack = mark == pick.mark and stack or nil
@@ -79,11 +83,11 @@ local function new_counter(source)
         source.refresh()
         for entry, kind in pairs(kinds) do
             if not goes_on(entry) then
-                stand_ins[kind].stack = entry.stack
+                stand_in_for(kind).stack = entry.stack
             end
         end
         for _, pick in ipairs(picked) do
-            local stand_in, amount = stand_ins[pick.kind], pick.weight * span
+            local stand_in, amount = stand_in_for(pick.kind), pick.weight * span
             if goes_on(pick.entry) or pick.entry.stack and not stand_in.stack then
                 add(pick.entry.stack, amount)
             elseif stand_in.stack then

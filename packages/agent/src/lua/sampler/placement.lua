@@ -29,10 +29,9 @@ return function(run, bursts)
         C.sampler_syscall(SYS_SCHED_SETAFFINITY, 0, ffi.cast('void *', MASK_BYTES), mask, 0)
     end
 
-    -- The cores that the sampler has to choose from, less the threads that want one. It is one of them.
-    local function spare_cores()
-        return core_count - tonumber(load and linux.reread(load):match('(%d+)/') or 0)
-    end
+    -- The cores that the sampler had to choose from at its last approach, less the threads that wanted one. It is one
+    -- of them.
+    local spare_cores = core_count
 
     -- On the thread's own core the sampler would take its time.
     function placement.avoid(core)
@@ -46,17 +45,18 @@ return function(run, bursts)
 
     -- Whether all of the sampler's work holds up the server's requests.
     function placement.is_in_the_way()
-        return bursts.are_short and spare_cores() < SPARE_CORES
+        return bursts.are_short and spare_cores < SPARE_CORES
     end
 
     -- On a crowded machine the sampler would displace the thread's clients, and their requests cease. And only
     -- Tarantool may be stopped while it sleeps.
     local function needs_its_core()
-        return bursts.are_many and (not run.target.fibers or spare_cores() < 0 or placement.is_in_the_way())
+        return bursts.are_many and (not run.target.fibers or spare_cores < 0 or placement.is_in_the_way())
     end
 
     -- Goes where the thread is best seen from. Waking on its own core freezes whatever work it does, however short.
     function placement.approach(core)
+        spare_cores = core_count - tonumber(bursts.are_many and load and linux.reread(load):match('(%d+)/') or 0)
         local joins = wakes_at_once and core < 8 * MASK_BYTES and needs_its_core() or false
         if joins ~= has_joined then
             own_process.set_slice(joins and SHORTEST_SLICE or USUAL_SLICE)
