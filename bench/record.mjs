@@ -2,6 +2,7 @@
 import assert from 'node:assert/strict';
 import { createRequire } from 'node:module';
 import { setTimeout } from 'node:timers/promises';
+import { throughputInAlternation } from './alternation.mjs';
 import { evaluate } from './inputs.mjs';
 import { median, ROOT, startTable } from './measure.mjs';
 import { withBusyServer, withIncident } from './servers.mjs';
@@ -111,6 +112,7 @@ async function measureCost(socket, runs) {
       pauses('before'),
     );
   }
+  console.log(`\nThroughput in alternation: ${await throughputInAlternation(socket, {})}`);
   await idleCost(socket);
 }
 

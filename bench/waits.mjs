@@ -1,6 +1,7 @@
 // What `record --wall` costs among 10,000 fibers, and how near the shares of waits and the lengths of stalls come.
 import { createRequire } from 'node:module';
 import { setTimeout } from 'node:timers/promises';
+import { throughputInAlternation } from './alternation.mjs';
 import { evaluate } from './inputs.mjs';
 import { median, ROOT, startTable } from './measure.mjs';
 import { percent, watch, watchRecorded } from './record.mjs';
@@ -47,6 +48,9 @@ async function measureCost(socket, runs) {
       pauses(pairs.map(([plain]) => plain.pause)),
     );
   }
+  console.log(
+    `\nThroughput in alternation: ${await throughputInAlternation(socket, { wall: true })}`,
+  );
 }
 
 /** In the process, a wait has a range. */
@@ -71,7 +75,7 @@ async function walShare(socket, options) {
   await evaluate(socket, 'return truth()');
   const profile = await recordProfile(socket, { ...options, wall: true, seconds: 30 });
   const { writing } = await evaluate(socket, 'return truth()');
-  return `${shareOf(profile, /replace$/, /^save/)} of ${percent(writing)}`;
+  return `${shareOf(profile, /^(box\.internal\.|\[C\] )replace$/, /^save/)} of ${percent(writing)}`;
 }
 
 /** The server's first four stalls come two seconds apart. */
