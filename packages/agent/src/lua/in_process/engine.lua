@@ -59,7 +59,8 @@ return function(recording, options)
         local label, step_line, builtin = judge_collector(thread, last, ticks, state, is_same_fiber, has_debt)
         -- Compiled code that has called C goes on by itself afterwards, perhaps to other calls.
         local reported_as = state == 'C' and is_same_fiber and last and last.follows_trace and 'N' or state
-        compiled_calls.read_more(ticks)
+        -- Only such a tick can have a stack, and its fiber has already held the thread for longer than this takes.
+        compiled_calls.read_more(is_same_fiber and (reported_as == 'N' or state == 'G') and ticks or 0)
         local level, line = owner_of(thread, reported_as, is_same_fiber, step_line, compiled_calls.may_be_called)
         local frames = level and stack_of(thread, level, line) or {}
         local is_known, own = #frames > 0, thread_cpu - last_thread
