@@ -62,7 +62,7 @@ return function(recording, options)
         -- Only such a tick can have a stack, and its fiber has already held the thread for longer than this takes.
         compiled_calls.read_more(is_same_fiber and (reported_as == 'N' or state == 'G') and ticks or 0)
         local level, line = owner_of(thread, reported_as, is_same_fiber, step_line, compiled_calls.may_be_called)
-        local frames = level and stack_of(thread, level, line) or {}
+        local frames = level and state ~= timer.HELD and stack_of(thread, level, line) or {}
         local is_known, own = #frames > 0, thread_cpu - last_thread
         frames[1] = frames[1] or samples:named_frame('marker', '[unattributed]')
         prepend(frames, 'builtin', is_known and builtin)
@@ -124,7 +124,7 @@ return function(recording, options)
     local has_ticks, stop = timer.start(recording.interval, function(thread, ticks, state)
         if is_writing then
             waiting_ticks = waiting_ticks + ticks
-        elseif recording.engine and not recording.reason then
+        elseif recording.engine and (not recording.reason or state == timer.HELD) then
             local has_debt = is_in_debt()
             recording:attempt(cut_if_due)
             recording:attempt(sample, thread, ticks + waiting_ticks, state, has_debt)

@@ -27,7 +27,8 @@ local CLAIM_KEY = 'ljprof.claim'
 
 local words, registry = ffi.new('long[64]'), debug.getregistry()
 
-local timer = {}
+-- The state of ticks that a finalizer has held back. LuaJIT's is that of the first of them.
+local timer = { HELD = 'held' }
 
 -- jit.profile and sysprof share the process's one profiling timer.
 function timer.is_in_use()
@@ -107,7 +108,8 @@ function timer.unblock()
     keep_mode()
 end
 
--- Calls `on_tick` as jit.profile does. Returns a function that tells if the ticks are still ours, and one that stops.
+-- Calls `on_tick` as jit.profile does. Returns a function that tells if the ticks are still ours, and one that stops,
+-- which first reports any that are held back.
 function timer.start(interval, on_tick)
     local has_profile, profile = pcall(require, 'jit.profile')
     if not has_profile then
@@ -119,7 +121,16 @@ function timer.start(interval, on_tick)
     else
         hold = take_profiler(profile, interval)
     end
-    registry[KEY], hold.on_tick = hold, on_tick
+    registry[KEY] = hold
+
+    -- The collector counts as stopped inside a finalizer.
+    local was_in_finalizer = false
+    function hold.on_tick(thread, ticks, state)
+        local is_in_finalizer = not collectgarbage('isrunning')
+        local is_held = was_in_finalizer and not is_in_finalizer and ticks > 1
+        was_in_finalizer = is_in_finalizer
+        on_tick(thread, ticks, is_held and timer.HELD or state)
+    end
 
     local function has_ticks()
         return is_ours(hold) and signal_handler() == hold.handler
@@ -128,6 +139,9 @@ function timer.start(interval, on_tick)
         function()
             if has_ticks() then
                 set_timer(0)
+            end
+            if was_in_finalizer then
+                pcall(timer.unblock)
             end
             hold.on_tick = nil
             release_in_finalizer(profile, hold)
