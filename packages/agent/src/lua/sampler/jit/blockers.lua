@@ -134,7 +134,9 @@ return function(target, global, state, messages, sightings)
     -- Of a region that has no trace of its own.
     function of_region(fn, region, through, depth)
         local reason = reason_of(fn, region)
-        local found = (not reason or HAS_CULPRIT[reason]) and obstacle(fn, region, through, depth)
+        -- Only the last failure is kept, and the last pass through any short loop leaves it.
+        local may_hide_culprit = not reason or HAS_CULPRIT[reason] or reason == LEAVES_LOOP and region ~= fn.code.whole
+        local found = may_hide_culprit and obstacle(fn, region, through, depth)
             or HAS_CULPRIT[reason]
                 and reason ~= 'inner loop in root trace'
                 and obstacle_on_any_path(fn, region, depth)
