@@ -1,5 +1,5 @@
 -- Has all traces flushed again and again, and prints how often that was for machine code and for another cause.
---   tarantool flushes.lua FLUSHES maxtrace|maxmcode|both|asked
+--   tarantool flushes.lua FLUSHES maxtrace|maxmcode|both|asked [NAME OF THE RULES]
 local wanted, cause = tonumber(arg[1]), arg[2]
 local OPTIONS = {maxtrace = {'maxtrace=200', 'maxmcode=8192'}, maxmcode = {'maxtrace=20000', 'maxmcode=128'}}
 jit.opt.start(unpack(OPTIONS[cause] or {'hotloop=56'}))
@@ -18,7 +18,7 @@ jit.off(work)
 
 local kept = {}
 local function run_rule(number)
-    local rule = loadstring('local s = 0 for i = 1, 300 do s = s + i % ' .. number .. ' end return s')
+    local rule = loadstring('local s = 0 for i = 1, 300 do s = s + i % ' .. number .. ' end return s', arg[3] and arg[3] .. number)
     kept[number % 2000] = cause ~= 'both' and rule or nil
     return rule() + 1
 end

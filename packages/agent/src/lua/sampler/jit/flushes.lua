@@ -24,15 +24,17 @@ return function(target, state, samples)
     local code, traces, last_time = { rate = 0, peak = 0 }, { rate = 0, peak = 0 }, 0
     local first_area, last_areas, known, makers, maker_count, made = 0, 0, {}, {}, 0, 0
 
-    -- Code that is loaded from strings, or under numbered names, counts as one maker.
+    -- Code that is loaded from strings, or under numbered names, counts as one maker. That has `*` for the numbers.
     local function add_maker(trace, weight)
         local ok, chunk, first, last = pcall(objects.describe, trace.prototype)
-        local key = ok and chunk and (chunk:find('^[@=]') and chunk:sub(1, 200):gsub('%d+', '') .. ':' .. first or '')
+        local key = ok and chunk and (chunk:find('^[@=]') and chunk:sub(1, 200):gsub('%d+', '*') .. ':' .. first or '')
         if key and not makers[key] and maker_count < MOST_MAKERS and objects.holds(trace.prototype, trace.start) then
             local line = objects.line_at(trace.prototype, trace.start + 4)
             makers[key], maker_count = { traces = 0, frame = { chunk, first, last, line } }, maker_count + 1
         end
         if key and makers[key] then
+            local frame = makers[key].frame
+            frame[1] = key ~= '' and frame[1] ~= chunk and '=' .. key:match('^.(.*):') or frame[1]
             makers[key].traces = makers[key].traces + weight
         end
     end
