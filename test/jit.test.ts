@@ -33,8 +33,11 @@ test('a stored recording has its figures', () => {
   });
   expect(jit.traceMakers[0]).toMatchObject({ traces: 11574, runBy: { at: 'not_compiled.lua:22' } });
   expect(collector).toMatchObject([
-    { kind: 'allocation', at: 'not_compiled.lua:7', samples: 16 },
-    { kind: 'allocation', at: 'not_compiled.lua:22', calls: 'loadstring', samples: 3 },
+    {
+      kind: 'allocation',
+      samples: 19,
+      lines: [{ at: 'not_compiled.lua:7' }, { at: 'not_compiled.lua:22', calls: 'loadstring' }],
+    },
   ]);
 });
 
@@ -44,8 +47,10 @@ test('the report gives the reason, the option and the line that allocates, and s
     'not_compiled.lua:7 makes a closure, which LuaJIT cannot compile (inferred).',
   );
   expect(report).toContain("`jit.opt.start('maxmcode=4096')` raises the limit");
-  expect(report).toMatch(/Who makes the collector work .* 16 22\.9% total \(not_compiled\.lua:7\)/);
-  expect(report).not.toContain('--memory');
+  expect(report).toMatch(
+    /small allocations: 27\.1%, with the lines .* make them total \(not_compiled\.lua:7\)/,
+  );
+  expect(report).not.toContain('record --memory');
   expect(output(['source', STORED]).match(/no JIT.*/g)).toEqual([
     expect.stringMatching(/makes a closure +7 /),
   ]);
@@ -60,7 +65,7 @@ test('each kind of line is read, and the collector has three kinds of work', () 
   ]);
   expect(jit.flushes).toBe(2);
   expect(collector).toMatchObject([
-    { kind: 'allocation', request: '[call] handle', at: 'app.lua:2', samples: 10 },
+    { kind: 'allocation', lines: [{ request: '[call] handle', at: 'app.lua:2' }], samples: 10 },
     { kind: 'explicit', at: 'app.lua:4', samples: 10 },
     { kind: 'finalizer', at: 'app.lua:1', samples: 10 },
   ]);
@@ -78,34 +83,15 @@ test("the collector's debt goes to the large allocations, and not to the code th
     );
   const seen = withLines(
     'seen.samples',
-    'sample 412 3 1 0 - C 0 10 3 2\nsample 413 1 1 0 - C 0 10 2\n',
+    'sample 412 3 1 0 - C 0 10 3 2\nsample 413 2 1 0 - C 0 10 2\n',
   );
   const { collector } = reportOf(seen);
   expect(collector.filter(({ kind }) => kind === 'large')).toMatchObject([
-    { at: 'app.lua:3', samples: 30 },
-    { at: 'app.lua:4', samples: 10 },
+    { samples: 40, lines: [{ at: 'app.lua:3' }, { at: 'app.lua:4' }] },
   ]);
   expect(collector.find(({ kind }) => kind === 'allocation').samples).toBe(10);
   expect(output(['folded', seen])).not.toMatch(/debt|large/);
   expect(output(['report', withLines('unseen.samples', '')])).toMatch(/40 .* no sample shows who/);
-});
-
-test('a line that rebuilds a hash part gets less of the debt than its time would give it', () => {
-  const lines = `marker 9 [gc debt]
-marker 10 [large allocation]
-symbol a000 tarantool lj_tab_resize
-symbol b000 tarantool lj_tab_newkey
-native 11 a010
-native 12 b010
-sample 411 40 1 0 - G 0 9 5 1 2 8
-sample 412 6 1 0 - I 0 12 11 10 3 2
-sample 413 1 1 0 - I 0 10 2
-blocker 1`;
-  const { collector } = reportOf(saved('hash.samples', JIT_SAMPLES.replace('blocker 1', lines)));
-  expect(collector.filter(({ kind }) => kind === 'large')).toMatchObject([
-    { samples: 20 },
-    { samples: 20 },
-  ]);
 });
 
 test('a reason follows its file through a prefix, a sum and --lines, and goes with its samples', () => {

@@ -52,22 +52,42 @@ for (const binary of [...TARANTOOLS, 'luajit'])
     const blockersOf = ({ jit }, name) =>
       jit.blockers.filter((each) => each.name.split(' ')[0] === name);
 
+    const placesOf = ({ at, lines }) => lines?.map((line) => line.at) ?? (at ? [at] : []);
+
     test('the collector works for the line that makes large blocks, and only if there is one', async () => {
       const [large] = (await record('large.lua', '1', 'table', '100')).collector;
-      expect(large).toMatchObject({ kind: 'large', at: 'large.lua:13' });
+      expect([large.kind, placesOf(large)[0]]).toEqual(['large', 'large.lua:13']);
       const [small] = (await record('large.lua', '0.5', 'none', '100')).collector;
-      expect(small).toMatchObject({ kind: 'allocation', name: expect.stringMatching(/^list /) });
+      expect(small.kind).toBe('allocation');
+      expect(placesOf(small)).toContain('large.lua:24');
     });
 
-    test.each(['loop', 'after_return'])(
-      'compiled code blames the function that allocates: %s',
+    test('the line that allocates comes before the one that takes its steps', async () => {
+      const [small] = (await record('bystander.lua', '0.5')).collector;
+      expect(placesOf(small)[0]).toBe(lineOf(' -- most bytes', 'bystander.lua'));
+    });
+
+    test.each(['loop', 'after_return', 'method', 'operator', 'strings', 'argument'])(
+      'compiled code blames the lines that allocate, and no other: %s',
       async (name) => {
         const { collector } = await record('compiled_garbage.lua', '0.4', name);
-        const sumOf = (rows) => rows.reduce((sum, { samples }) => sum + samples, 0);
-        const own = collector.filter((row) => row.name?.startsWith('make_row '));
-        expect(sumOf(own)).toBeGreaterThan(0.6 * sumOf(collector));
+        const marked = readFileSync(join(WORKLOADS, 'compiled_garbage.lua'), 'utf8')
+          .split('\n')
+          .flatMap((text, index) =>
+            text.split(' -- ')[1]?.includes(name) ? [`compiled_garbage.lua:${index + 1}`] : [],
+          );
+        // The program makes its live tables at its start, and Tarantool runs Lua of its own.
+        const listed = placesOf(collector.find(({ kind }) => kind === 'allocation')).filter(
+          (at) => at?.startsWith('compiled_garbage') && at !== 'compiled_garbage.lua:4',
+        );
+        expect(listed.sort()).toEqual(marked.sort());
       },
     );
+
+    test('ticks that a finalizer holds back are neither lost nor given to the collector', async () => {
+      const { file } = await recordWith(['--in-process'], 'held.lua');
+      expect(shareIn(file, /;work |^\[unattributed\] /)).toBeGreaterThan(0.6);
+    });
 
     test.each([
       ['interpreted', 'allocation', true],
@@ -79,7 +99,7 @@ for (const binary of [...TARANTOOLS, 'luajit'])
       ['stitched', 'unknown', false],
     ])('jit.profile blames no bystander for the collector: %s', async (name, kind, isKnown) => {
       const { collector } = await recordWith(['--in-process'], 'late.lua', '0.4', name);
-      expect([collector[0].kind, collector[0].at]).toEqual([
+      expect([collector[0].kind, placesOf(collector[0])[0]]).toEqual([
         kind,
         isKnown ? lineOf(` -- ${name}`, 'late.lua') : undefined,
       ]);
@@ -171,7 +191,7 @@ for (const binary of [...TARANTOOLS, 'luajit'])
       const first = (kind) => collector.find((each) => each.kind === kind);
       expect(first('finalizer').at).toBe(lineOf('local function release'));
       expect(first('explicit').at).toBe(lineOf('    collectgarbage()'));
-      expect(first('allocation').at).toBe(lineOf('local price = function'));
+      expect(placesOf(first('allocation'))).toContain(lineOf('local price = function'));
       expect(blockersOf({ jit }, 'release')[0].cause).toBe('finalizer');
     });
 
@@ -192,6 +212,11 @@ for (const binary of [...TARANTOOLS, 'luajit'])
       // A few rules make fewer traces than Tarantool's own start does.
       const makers = name === 'asked' ? jit.traceMakers : jit.traceMakers.slice(0, 1);
       expect(makers.some(({ isFromStrings }) => isFromStrings)).toBe(true);
+    });
+
+    test('code that is loaded under numbered names counts as one', async () => {
+      const { jit } = await record('flushes.lua', '2', 'maxtrace', '@rules/');
+      expect(jit.traceMakers[0].name).toBe('rules/*:0');
     });
   });
 
@@ -245,15 +270,10 @@ for (const binary of TARANTOOLS)
     test('has its ticks reported one by one, though finalizers run', async () => {
       const server = await serve('deadlock');
       await server.evaluate(
-        `require('fiber').create(function()
-        while true do
-          for id = 1, 5000 do box.space.ORDERS:get(id):totable() end
-          require('fiber').yield()
-        end
-      end)`.replace(/\s+/g, ' '),
+        `local fiber, held = require('fiber'), dofile('${join(WORKLOADS, 'held.lua')}') fiber.create(function() while true do held.run(fiber.yield) end end)`,
       );
       const file = join(server.dir, 'ticks.ljprof');
-      const args = ['--in-process', '--seconds', '1.5', '--interval', '1', '-o', file];
+      const args = ['--in-process', '--seconds', '1', '--interval', '1', '-o', file];
       await startRecord([server.console, ...args], { cwd });
       const text = execFileSync('tar', ['xOf', file, 'samples.txt']).toString();
       const ticks = [...text.matchAll(/^sample \d+ (\d+)/gm)].map(([, count]) => +count);

@@ -7,11 +7,17 @@
 
 local ffi = require('ffi')
 
+-- The debt comes after two sizes, 8 bytes and six references. The sampler asks this for another process's `size`.
+local function debt_at(size)
+    return 8 * size + 8
+end
+
 local words = ffi.cast('volatile uint32_t *', 0)
 -- The words in a size or a pointer, and where the collector's state has its fields.
 local WIDTH = ffi.abi('gc64') and 2 or 1
 local TOTAL, THRESHOLD, PHASE = 0, WIDTH, 2 * WIDTH
-local DEBT, ESTIMATE, PAUSE = 8 * WIDTH + 2, 9 * WIDTH + 2, 10 * WIDTH + 3
+local DEBT = debt_at(4 * WIDTH) / 4
+local ESTIMATE, PAUSE = DEBT + WIDTH, DEBT + 2 * WIDTH + 1
 -- The phase is the second byte of its word. From this one on, the marking is over and the steps are short.
 local SWEEPING = 3
 local SEARCHED_WORDS, USUAL_PAUSE, MORE_THAN_ANY_WORK = 64, 200, 2 ^ 28
@@ -34,7 +40,7 @@ local function find_state(thread)
 end
 
 -- Any `thread` leads to the collector's state.
-return function(thread)
+local function collector_of(_, thread)
     local collector, state = {}, ffi.abi('le') and find_state(thread)
 
     local function set_threshold(bytes)
@@ -81,3 +87,5 @@ return function(thread)
 
     return collector
 end
+
+return setmetatable({ debt_at = debt_at }, { __call = collector_of })

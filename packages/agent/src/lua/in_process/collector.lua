@@ -17,17 +17,12 @@ local function new_judge()
     local read_debt = assert(new_gc_state(coroutine.create(print)).debt, 'the collector has an unknown layout')
     local in_collector, debts_seen = 0, 0
 
-    local function has_made_large_string(thread, op, slot, results)
-        local _, made = debug.getlocal(thread, 0, slot + 1)
-        return (op == 'CAT' or op == 'CALL' and results > 0) and type(made) == 'string' and #made >= gc_debt.LARGE_BYTES
-    end
-
-    local function judge(thread, last, ticks, is_same_fiber, is_in_debt)
+    local function judge(last, ticks, is_same_fiber, is_in_debt)
         local func, index = last.func, last.index
-        if last.follows_trace or bytecode.is_jumped_to(func, index + 1) then
+        if not last.has_run then
             return LATE
         end
-        local op, slot, results = bytecode.decode(util.funcbc(func, index))
+        local op, _, results = bytecode.decode(util.funcbc(func, index))
         local line = util.funcinfo(func, index).currentline
         -- Compiled code leaves a call to the interpreter if any number of results goes on, and more than one covers
         -- the sign that it made the call itself.
@@ -39,29 +34,31 @@ local function new_judge()
         elseif not is_call and ticks > 1 then
             -- The ticks that fall in a finalizer are added to another.
             return LATE, line
-        elseif has_made_large_string(thread, op, slot, results) then
-            return nil, line
         end
         -- A call may take many steps, and so pay off another's debt before it returns.
         local may_have_paid = is_call and debts_seen > MOST_DEBT_SEEN * in_collector
         return is_in_debt and gc_debt.MARKER or may_have_paid and LATE or nil, line
     end
 
-    return function(thread, last, ticks, state, is_same_fiber, is_in_debt)
+    return function(last, ticks, state, is_same_fiber, is_in_debt)
         if state == 'G' then
             in_collector = in_collector + 1
-            return judge(thread, last, ticks, is_same_fiber, is_in_debt)
+            return judge(last, ticks, is_same_fiber, is_in_debt)
         end
         debts_seen = debts_seen + (is_in_debt and 1 or 0)
+        if state == 'I' and last.has_run and ALLOCATES[bytecode.decode(util.funcbc(last.func, last.index))] then
+            return gc_debt.SIGHTING, util.funcinfo(last.func, last.index).currentline
+        end
     end, function()
-        return read_debt() >= gc_debt.LARGE_BYTES
+        return read_debt() >= gc_debt.STEP_BYTES
     end
 end
 
 -- Returns two functions. The first is told of every tick. For one in the collector it gives the marker that keeps the
 -- blame off its stack, if any; the line that took the step, or 0 if only its function is known; and the builtin that
--- it called, if that is `collectgarbage`. The second gives the first's last argument, and must be called before
--- anything is allocated. Without `knows_instructions` no tick has its `last` instruction, and none is blamed.
+-- it called, if that is `collectgarbage`. For one in an instruction that allocates it gives a marker and the line too.
+-- The second gives the first's last argument, and must be called before anything is allocated.
+-- Without `knows_instructions` no tick has its `last` instruction, and none is blamed.
 return function(knows_instructions)
     if knows_instructions then
         local is_known, judge, is_in_debt = pcall(new_judge)
@@ -69,7 +66,7 @@ return function(knows_instructions)
             return judge, is_in_debt
         end
     end
-    return function(_, _, _, state)
+    return function(_, _, state)
         return state == 'G' and LATE or nil
     end, function() end
 end

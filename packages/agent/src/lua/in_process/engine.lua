@@ -56,7 +56,7 @@ return function(recording, options)
         local thread_cpu, process_cpu = system.milliseconds('thread'), system.milliseconds('process')
         local is_same_fiber = has_run_all_along()
         local last = knows_instructions and last_instruction(thread, state)
-        local label, step_line, builtin = judge_collector(thread, last, ticks, state, is_same_fiber, has_debt)
+        local label, step_line, builtin = judge_collector(last, ticks, state, is_same_fiber, has_debt)
         -- Compiled code that has called C goes on by itself afterwards, perhaps to other calls.
         local reported_as = state == 'C' and is_same_fiber and last and last.follows_trace and 'N' or state
         -- Only such a tick can have a stack, and its fiber has already held the thread for longer than this takes.

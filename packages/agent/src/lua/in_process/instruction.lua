@@ -6,8 +6,8 @@ local bytecode = require('ljprof.in_process.bytecode')
 local memory = require('ljprof.in_process.vm_memory')
 
 local SIZE, words, pointer_at, address_of = memory.REFERENCE_BYTES, memory.words, memory.pointer_at, memory.address_of
--- The offsets of a coroutine's environment, which its C frame follows, and of a Lua function's bytecode.
-local ENVIRONMENT_AT, BYTECODE_AT = SIZE == 8 and 72 or 44, 4 * SIZE
+-- The offset of a coroutine's environment, which its C frame follows.
+local ENVIRONMENT_AT = SIZE == 8 and 72 or 44
 local SEARCHED_BYTES, FLAGS = 256, 4
 
 local function c_frame_of(address)
@@ -21,7 +21,7 @@ local function find_saved_place()
     local thread
     local function probe()
         local address, info = address_of(thread), util.funcinfo(probe)
-        local first, frame = pointer_at(address_of(probe) + BYTECODE_AT), c_frame_of(address)
+        local first, frame = memory.bytecode_of(probe), c_frame_of(address)
         local is_bytecode = first > address_of(info.proto) and first < address_of(info.proto) + SEARCHED_BYTES
         if is_bytecode and pointer_at(address + ENVIRONMENT_AT) == address_of(debug.getfenv(thread)) then
             for at = 0, SEARCHED_BYTES, SIZE do
@@ -38,7 +38,8 @@ local function find_saved_place()
 end
 
 -- Returns a function for a thread that reports a tick in some state of the VM. That gives the Lua `func` that runs,
--- the `index` of the instruction before the next one, and whether the interpreter `follows_trace` there.
+-- the `index` of the instruction before the next one, whether the interpreter `follows_trace` there, and whether
+-- it `has_run` that instruction for sure.
 return function()
     memory.check_layout()
     -- By function, the instructions after which compiled code has been seen to leave off.
@@ -51,14 +52,21 @@ return function()
         local is_from_trace = bytecode.CALLS[op]
             and pointer_at(memory.bases_of(address) + 8 * slot + memory.FRAME_BYTES + 8 - SIZE) == after
         local func = debug.getinfo(thread, 0, 'f').func
-        local index = (after - pointer_at(address_of(func) + BYTECODE_AT)) / 4 - 1
+        local index = (after - memory.bytecode_of(func)) / 4 - 1
         if state == 'N' then
             exits[func] = exits[func] or {}
             exits[func][index] = true
         end
         -- No function returns to the target of a jump, unless its call comes just before.
-        local is_from_jump = not bytecode.CALLS[op] and bytecode.is_jumped_to(func, index + 1)
-        local follows_trace = is_from_trace or is_from_jump or exits[func] and exits[func][index]
-        return { func = func, index = index, follows_trace = follows_trace }
+        local may_be_skipped = bytecode.is_jumped_to(func, index + 1)
+        local follows_trace = is_from_trace
+            or may_be_skipped and not bytecode.CALLS[op]
+            or exits[func] and exits[func][index]
+        return {
+            func = func,
+            index = index,
+            follows_trace = follows_trace,
+            has_run = not (follows_trace or may_be_skipped),
+        }
     end
 end

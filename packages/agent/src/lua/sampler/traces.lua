@@ -3,7 +3,6 @@
 
 local bit = require('bit')
 local linux = require('ljprof.sampler.linux')
-local new_allocations = require('ljprof.sampler.allocations')
 
 local SNAPSHOT_SIZE, SNAP_FRAME, SNAP_CONTINUATION, CONTINUATION = 12, 0x10000, 0x20000, 2
 -- In a snapshot: the number of its first instruction, and the offset of its machine code.
@@ -15,7 +14,7 @@ local SCAN_SHARE = 0.02
 
 return function(memory, layout, objects)
     local u8, u16, u32, u64, R = memory.u8, memory.u16, memory.u32, memory.u64, layout.trace
-    local traces, starts, scan_due, draw_allocation = {}, {}, 0, new_allocations(memory)
+    local traces, starts, scan_due = {}, {}, 0
 
     local function holding(array, number, ip)
         local trace = objects.reference(array + number * layout.reference)
@@ -59,9 +58,8 @@ return function(memory, layout, objects)
         end
     end
 
-    -- Older releases do not note where a snapshot's code starts, so the exits round `ip` must tell. A step of the
-    -- collector has one of its own.
-    local function snapshot_by_exits(trace, ip, count, is_collecting)
+    -- Older releases do not note where a snapshot's code starts, so the exits round `ip` must tell.
+    local function exits_round(trace, ip)
         local code, size, before, after = u64(trace + R.code), u32(trace + R.code_size), nil, nil
         for at = ip - 1, code, -1 do
             before = exit_at(at, code, size)
@@ -75,33 +73,42 @@ return function(memory, layout, objects)
                 break
             end
         end
-        return math.min(math.max(before or 0, is_collecting and after or (after or count) - 1), count - 1)
+        return before or 0, after
+    end
+
+    -- The address of a snapshot. Past the last one, it is nil.
+    local function snapshot_of(trace, index)
+        return index < u16(trace + R.snapshot_count) and u64(trace + R.snapshots) + SNAPSHOT_SIZE * index or nil
+    end
+
+    local function is_old(trace)
+        return u16(snapshot_of(trace, 0) + CODE_AT) ~= 0
     end
 
     -- The index of the last snapshot whose field at `offset` is at most `value`.
-    local function last_with(first, count, offset, value)
+    local function last_with(trace, offset, value)
         local index = 0
-        while index + 1 < count and u16(first + SNAPSHOT_SIZE * (index + 1) + offset) <= value do
+        while snapshot_of(trace, index + 1) and u16(snapshot_of(trace, index + 1) + offset) <= value do
             index = index + 1
         end
         return index
     end
 
-    -- The address of the snapshot in force, the number of its entries for slots, and whether it is the last. In the
-    -- collector it is that of an allocation, before which the trace may have returned from some functions.
-    local function snapshot_at(trace, ip, is_collecting)
-        local first, count = u64(trace + R.snapshots), u16(trace + R.snapshot_count)
-        local is_old = u16(first + CODE_AT) ~= 0
-        local index = is_old and snapshot_by_exits(trace, ip, count, is_collecting)
-            or last_with(first, count, CODE_AT, ip - u64(trace + R.code))
-        local allocation, returns
-        if is_collecting then
-            local from, limit = u16(first + SNAPSHOT_SIZE * index + INSTRUCTION_AT), u16(trace + R.snapshot_count + 2)
-            allocation, returns = draw_allocation(u64(trace + R.ir), from, limit)
+    -- The indexes of the snapshot that is likely in force at `ip`, and of the first and the last that may be.
+    local function snapshots_at(trace, ip)
+        if not is_old(trace) then
+            local index = last_with(trace, CODE_AT, ip - u64(trace + R.code))
+            return index, index, index
         end
-        index = allocation and last_with(first, count, INSTRUCTION_AT, allocation) or index
-        local snapshot = first + SNAPSHOT_SIZE * index
-        return snapshot, u8(snapshot + (is_old and 8 or 10)), index == count - 1, returns or 0
+        local count, before, after = u16(trace + R.snapshot_count), exits_round(trace, ip)
+        local first = math.min(before, count - 1)
+        local last = math.max(first, math.min(after or count, count))
+        return math.max(first, last - 1), first, math.min(last, count - 1)
+    end
+
+    local function first_instruction(trace, index)
+        local snapshot = snapshot_of(trace, index)
+        return u16(snapshot and snapshot + INSTRUCTION_AT or trace + R.snapshot_count + 2)
     end
 
     -- With GC64 the links of frames are constants of the trace, which the entries for their slots refer to.
@@ -150,28 +157,48 @@ return function(memory, layout, objects)
         return next_instruction + 4
     end
 
-    -- The frames at `ip`, innermost first. Nil if they cannot be read. The last is the function at the trace's base, or
-    -- as many callers above it as the second result says.
-    function traces.frames_at(global, state, ip)
-        local trace = trace_at(global, state, ip)
-        if not trace then
-            return nil
-        end
-        local snapshot, slots, is_last, returns = snapshot_at(trace, ip, state == layout.gc_state)
-        local map, frames = u64(trace + R.map), {}
-        local from, to =
-            map + 4 * u32(snapshot), map + 4 * u32(is_last and trace + R.map_size or snapshot + SNAPSHOT_SIZE)
+    local function frames_of(trace, index)
+        local snapshot, following = snapshot_of(trace, index), snapshot_of(trace, index + 1)
+        local map, slots, frames = u64(trace + R.map), u8(snapshot + (is_old(trace) and 8 or 10)), {}
+        local from, to = map + 4 * u32(snapshot), map + 4 * u32(following or trace + R.map_size)
         local pcs = layout.is_gc64 and links_in_slots(trace, from, slots) or links_after_slots(from + 4 * slots, to)
-        for index, pc in ipairs(pcs) do
-            local prototype = objects.prototype_at(index == 1 and pc + 4 or pc)
+        for depth, pc in ipairs(pcs) do
+            local prototype = objects.prototype_at(depth == 1 and pc + 4 or pc)
             -- A trace may end in a call of a builtin, whose one instruction is in no prototype.
-            if not prototype and (index > 1 or #pcs == 1) then
+            if not prototype and (depth > 1 or #pcs == 1) then
                 return nil
             end
             frames[#frames + 1] = prototype
-                and { prototype = prototype, pc = index == 1 and running_pc(prototype, pc) or pc }
+                and { prototype = prototype, pc = depth == 1 and running_pc(prototype, pc) or pc, exit = pc }
         end
-        return frames, returns
+        return frames
+    end
+
+    -- The frames at `ip`, innermost first. Nil if they cannot be read. The last is the function at the trace's base, or
+    -- as many callers above it as the second result says. A frame's `exit` is where the interpreter would go on.
+    function traces.frames_at(global, state, ip)
+        local trace = trace_at(global, state, ip)
+        return trace and frames_of(trace, (snapshots_at(trace, ip))), 0
+    end
+
+    -- The trace at `ip`, the first instruction that `ip` may be in, the limit after the last, and whether it is in the
+    -- trace's loop. A step of the collector is for the whole loop, or for all that comes before.
+    function traces.instructions_at(global, state, ip)
+        local trace = trace_at(global, state, ip)
+        if trace then
+            local first, last, loop = 0, math.huge, u32(trace + R.code + 8)
+            if state ~= layout.gc_state then
+                first, last = select(2, snapshots_at(trace, ip))
+            end
+            local is_in_loop = loop > 0 and ip >= u64(trace + R.code) + loop
+            return trace, first_instruction(trace, first), first_instruction(trace, last + 1), is_in_loop
+        end
+    end
+
+    -- The frames of the snapshot that is in force at an instruction, and the instruction at which it came into force.
+    function traces.frames_before(trace, instruction)
+        local index = last_with(trace, INSTRUCTION_AT, instruction)
+        return frames_of(trace, index), first_instruction(trace, index)
     end
 
     return traces

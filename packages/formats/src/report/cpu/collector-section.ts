@@ -1,5 +1,5 @@
 import { formatCount, formatShare } from '@ljprof/base';
-import type { CollectorWork } from '@ljprof/profile';
+import type { CollectorLine, CollectorWork } from '@ljprof/profile';
 import { paragraph, type TextStyle } from '../../text/style';
 import { type Column, table } from '../../text/table';
 import { section } from '../heading';
@@ -9,7 +9,7 @@ const LARGE_SHARE = 0.1;
 const LEAST_ROW_SHARE = 0.01;
 
 const KINDS = [
-  ['allocation', 'allocation'],
+  ['allocation', 'small allocations'],
   ['large', 'large allocations'],
   ['explicit', 'explicit collections'],
   ['finalizer', 'finalizers'],
@@ -32,10 +32,33 @@ const UNPLACED = {
   unknown: 'jit.profile reports these too late to tell; the sampler or --memory can',
 };
 
-function placeOf({ kind, request, name, calls }: CollectorWork): string {
+const NO_SHARES =
+  'A step of the collector does not tell whose bytes it is for, so the lines that allocate have no shares. Those seen most often come first. --memory counts bytes, where the server has it.';
+
+type Row = CollectorLine & Pick<CollectorWork, 'kind'> & { readonly samples?: number };
+
+function placeOf({ kind, request, name, calls }: Row): string {
   if (request && !name && !calls) return 'Tarantool, as it takes the request or sends the reply';
   if (name === undefined) return calls ?? UNPLACED[kind];
   return calls === undefined ? name : `${name}, in ${calls}`;
+}
+
+function tableOf(rows: readonly Row[], all: number, style: TextStyle): string {
+  const columns: Column<Row>[] = [
+    { heading: '', cell: ({ samples }) => (samples ? formatCount(samples) : '') },
+    {
+      heading: '',
+      cell: ({ samples }) => (samples ? formatShare(samples, all) : ''),
+      paint: style.dim,
+    },
+    { heading: '', cell: ({ request = '' }) => request, align: 'left' },
+    { heading: '', cell: placeOf },
+  ];
+  return table(
+    rows,
+    columns.filter(({ cell }, index) => index === 0 || rows.some(cell)),
+    style,
+  );
 }
 
 /** `work` is undefined for a dump, which has no Lua stack for the collector's samples. */
@@ -51,35 +74,22 @@ export function collectorSection(
     const note = `The collector takes ${formatShare(all, samples)}, and that is the doing of whoever allocates. A dump does not say who; the report of a recording by \`ljprof record\` does.`;
     return `\n${paragraph(note, style)}`;
   }
-  const hasRequests = work.some(({ request }) => request);
-  const columns: Column<CollectorWork>[] = [
-    { heading: '', cell: (row) => formatCount(row.samples) },
-    { heading: '', cell: (row) => formatShare(row.samples, samples), paint: style.dim },
-    ...(hasRequests
-      ? [
-          {
-            heading: '',
-            cell: ({ request = '' }: CollectorWork) => request,
-            align: 'left',
-          } as const,
-        ]
-      : []),
-    { heading: '', cell: placeOf },
-  ];
+  const shown = work.filter((each) => each.samples >= LEAST_ROW_SHARE * all);
   const parts = KINDS.map(([kind, title]) => {
-    const ofKind = work.filter((row) => row.kind === kind);
-    const rows = ofKind.filter((row) => row.samples >= LEAST_ROW_SHARE * all).slice(0, top);
-    const isDivided = kind === 'large' && ofKind.some(({ name, calls }) => name ?? calls);
-    const heading = style.dim(
-      `  ${title}${isDivided ? ', divided by an estimate' : ''}: ${formatShare(sumOf(ofKind), samples)}`,
-    );
-    return sumOf(ofKind) >= LEAST_ROW_SHARE * all
-      ? `${heading}\n${table(rows, columns, style)}`
-      : '';
+    const sum = sumOf(work.filter((each) => each.kind === kind));
+    const ofKind = shown.filter((each) => each.kind === kind);
+    const lines = ofKind.at(0)?.lines?.map((line) => ({ kind, ...line })) ?? [];
+    const seen = lines.length > 0 ? ', with the lines that were seen to make them' : '';
+    const heading = style.dim(`  ${title}: ${formatShare(sum, samples)}${seen}`);
+    const rows = tableOf((seen ? lines : ofKind).slice(0, top), samples, style);
+    return sum >= LEAST_ROW_SHARE * all ? `${heading}\n${rows}` : '';
   });
+  const note = shown.some(({ lines }) => lines?.length)
+    ? paragraph(NO_SHARES, style, style.dim)
+    : '';
   return section(
     `Who makes the collector work (${formatShare(all, samples)})`,
-    parts.join(''),
+    parts.join('') + note,
     style,
   );
 }

@@ -4,47 +4,53 @@ import { FINALIZER_FRAME, isFrame } from '../../model/known-frames';
 import type { Profile } from '../../model/profile';
 import { isFromAgent, isProgram, type Step, stepsOf } from './sampled-rows';
 
-/** The collector's time that one line of one request is to blame for. */
-export interface CollectorWork {
-  /**
-   * A step that an `allocation` set off, the steps that followed a `large` one, an `explicit` call of `collectgarbage`,
-   * or a `finalizer` that it ran. The samples of `large` ones are divided among them by an estimate. It is
-   * `unknown` where `jit.profile` reported a tick too late to tell.
-   */
-  readonly kind: 'allocation' | 'large' | 'explicit' | 'finalizer' | 'unknown';
-  readonly samples: number;
+/** A line of Lua that gives the collector work. */
+export interface CollectorLine {
   /** A finalizer has none, as it runs in whichever request comes by. */
   readonly request?: string;
   /** The program's own innermost Lua function with its line, as `copy (app.lua:19)`, or the finalizer. Missing if the stack has none. */
   readonly name?: string;
   /** The file and line alone. */
   readonly at?: string;
-  /** What that line calls, if the collector ran in there: a C function, or Tarantool's own Lua. */
+  /** What that line calls, if the work arose in there: a C function, or Tarantool's own Lua. */
   readonly calls?: string;
 }
 
+/** A part of the collector's time, and who is to blame for it. */
+export interface CollectorWork extends CollectorLine {
+  /**
+   * The steps that any `allocation` set off, those that followed the `large` ones, an `explicit` call of
+   * `collectgarbage`, or a `finalizer` that it ran. It is `unknown` where `jit.profile` reported a tick too late to tell.
+   */
+  readonly kind: 'allocation' | 'large' | 'explicit' | 'finalizer' | 'unknown';
+  readonly samples: number;
+  /**
+   * For `allocation` and `large`: the lines that were seen to allocate, the most often first. They have no shares, as a
+   * step is for the bytes of earlier lines and requests too, and in regular code falls on the same line each time.
+   */
+  readonly lines?: readonly CollectorLine[];
+}
+
+/** A line is listed from this share of the samples that caught an allocation, or of the steps. */
+const LEAST_LINE_SHARE = 0.02;
+
 const isCode = ({ frame }: Step): boolean => hasLuaFile(frame) || frame.kind === 'builtin';
 
-type Culprit = Omit<CollectorWork, 'samples'>;
-
-function finalizerOf(inside: readonly Step[]): Culprit {
+function finalizerOf(inside: readonly Step[]): CollectorLine {
   const { frame } = inside.findLast(isCode) ?? {};
   return {
-    kind: 'finalizer',
     name: frame?.name,
     at: frame?.file && `${frame.file}:${frame.functionLine}`,
   };
 }
 
-function allocatorOf(steps: readonly Step[], request: string | undefined): Culprit {
+function lineOf(steps: readonly Step[], request: string | undefined): CollectorLine {
   const code = steps.filter(isCode);
   const own = code.some(isProgram)
     ? code.findIndex(isProgram)
     : code.findIndex(({ frame }) => hasLuaFile(frame));
   const step: Step | undefined = code[own];
-  const isExplicit = code[0]?.frame.name === 'collectgarbage';
   return {
-    kind: isExplicit ? 'explicit' : 'allocation',
     request: request || undefined,
     name: step?.line ? luaFrameName({ ...step.frame, line: step.line }) : step?.frame.name,
     at: step?.line ? `${step.frame.file}:${step.line}` : undefined,
@@ -52,66 +58,72 @@ function allocatorOf(steps: readonly Step[], request: string | undefined): Culpr
   };
 }
 
-function add(found: Map<string, CollectorWork>, culprit: Culprit, samples: number): void {
-  const key = JSON.stringify(culprit);
-  if (samples > 0)
-    found.set(key, { ...culprit, samples: (found.get(key)?.samples ?? 0) + samples });
-}
+/** Counts samples by a value's JSON. */
+class Tally<Value> {
+  private readonly counts = new Map<string, [Value, number]>();
 
-/** Putting each key into a new hash part takes 2 to 25 times as long, for a byte, as filling any other block. */
-const REHASH_SLOWNESS = 6;
-
-function isRehashing(steps: readonly Step[]): boolean {
-  const names = steps.map(({ frame }) => frame.name).join(' ');
-  // The table of finalizers has no array part.
-  return /lj_tab_(set|newkey)\S* lj_tab_resize|lj_cdata_setfin/.test(names);
-}
-
-/** Divides the samples of the collector's debt by the bytes of the large blocks that samples caught being filled. */
-function* shareDebt(
-  debt: number,
-  sightings: ReadonlyMap<string, CollectorWork>,
-  rehashing: ReadonlySet<string>,
-): Iterable<CollectorWork> {
-  const makers = [...sightings].map(
-    ([key, maker]) => [maker, maker.samples * (rehashing.has(key) ? 1 : REHASH_SLOWNESS)] as const,
-  );
-  let rest = makers.reduce((sum, [, weight]) => sum + weight, 0);
-  if (rest === 0) yield { kind: 'large', samples: debt };
-  for (const [maker, weight] of makers) {
-    const samples = Math.round((debt * weight) / rest);
-    [debt, rest] = [debt - samples, rest - weight];
-    yield { ...maker, samples };
+  add(value: Value, samples: number): void {
+    const key = JSON.stringify(value);
+    this.counts.set(key, [value, (this.counts.get(key)?.[1] ?? 0) + samples]);
   }
+
+  /** The most samples first. */
+  ranked(): [Value, number][] {
+    return [...this.counts]
+      .sort(([keyOfA, a], [keyOfB, b]) => b[1] - a[1] || compareText(keyOfA, keyOfB))
+      .map(([, counted]) => counted);
+  }
+}
+
+/** A function whose line is not known may only have begun the trace that took the step. */
+const isKnown = ({ request, name, at, calls }: CollectorLine): boolean =>
+  (name ? at : (request ?? calls)) !== undefined;
+
+/** The known lines that have this share of a tally, and were seen twice if any was. The first tally orders them. */
+function commonLines(share: number, ...tallies: Tally<CollectorLine>[]): CollectorLine[] {
+  const lines = tallies.flatMap((tally) => {
+    const ranked = tally.ranked().filter(([line]) => isKnown(line));
+    const all = ranked.reduce((sum, [, samples]) => sum + samples, 0);
+    const least = Math.max(share * all, all > ranked.length ? 2 : 1);
+    return ranked.filter(([, samples]) => samples >= least).map(([line]) => line);
+  });
+  return [...new Map(lines.map((line) => [JSON.stringify(line), line])).values()];
 }
 
 /** Who makes the collector work, busiest first. Undefined for a profile that has no stacks for the collector's samples. */
 export function collectorWork(profile: Profile): CollectorWork[] | undefined {
   if (!isFromAgent(profile)) return undefined;
-  const { frames, rows, values } = profile;
+  const { frames, inputs, rows, values } = profile;
   const hasFinalizers = frames.some((frame) => isFrame(frame, FINALIZER_FRAME));
-  const [found, sightings] = [new Map<string, CollectorWork>(), new Map<string, CollectorWork>()];
-  const rehashing = new Set<string>();
-  let debt = 0;
+  const found = new Tally<Omit<CollectorWork, 'samples'>>();
+  const [large, caught] = [new Tally<CollectorLine>(), new Tally<CollectorLine>()];
+  // `jit.profile` cannot catch a C function allocating, so its steps count as much.
+  const stepped = inputs?.some(({ engine }) => engine !== 'sampler')
+    ? caught
+    : new Tally<CollectorLine>();
   values.samples?.forEach((samples, row) => {
     const [request, allocation] = [rows.request?.[row], rows.allocation?.[row]];
     const isInCollector = rows.state?.[row] === 'GC';
     if (samples === 0 || !(hasFinalizers || isInCollector || allocation)) return;
     const steps = [...stepsOf(profile, row)];
     const finalizer = steps.findLastIndex(({ frame }) => isFrame(frame, FINALIZER_FRAME));
-    if (finalizer >= 0) add(found, finalizerOf(steps.slice(0, finalizer)), samples);
-    else if (allocation === 'late') add(found, { kind: 'unknown' }, samples);
-    else if (allocation === 'debt') debt += samples;
-    else if (isInCollector) add(found, allocatorOf(steps, request), samples);
-    else if (allocation === 'large') {
-      const maker = { ...allocatorOf(steps, request), kind: 'large' } as const;
-      add(sightings, maker, samples);
-      if (isRehashing(steps)) rehashing.add(JSON.stringify(maker));
+    if (finalizer >= 0)
+      found.add({ kind: 'finalizer', ...finalizerOf(steps.slice(0, finalizer)) }, samples);
+    else if (allocation === 'late') found.add({ kind: 'unknown' }, samples);
+    else if (allocation === 'debt') found.add({ kind: 'large' }, samples);
+    else if (allocation)
+      (allocation === 'large' ? large : caught).add(lineOf(steps, request), samples);
+    else if (isInCollector && steps.find(isCode)?.frame.name === 'collectgarbage')
+      found.add({ kind: 'explicit', ...lineOf(steps, request) }, samples);
+    else if (isInCollector) {
+      found.add({ kind: 'allocation' }, samples);
+      stepped.add(lineOf(steps, request), samples);
     }
   });
-  for (const { samples, ...culprit } of shareDebt(debt, sightings, rehashing))
-    add(found, culprit, samples);
-  return [...found]
-    .sort(([keyOfA, a], [keyOfB, b]) => b.samples - a.samples || compareText(keyOfA, keyOfB))
-    .map(([, work]) => work);
+  const lines: Partial<Record<CollectorWork['kind'], CollectorLine[]>> = {
+    allocation: commonLines(LEAST_LINE_SHARE, caught, stepped),
+    // Some blocks fill far faster than others, so a line that is rarely caught may make most of the bytes.
+    large: commonLines(0, large),
+  };
+  return found.ranked().map(([work, samples]) => ({ ...work, samples, lines: lines[work.kind] }));
 }

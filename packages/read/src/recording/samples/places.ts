@@ -35,6 +35,7 @@ const NAMED_KINDS: Readonly<Record<string, FrameKind>> = {
 
 /** These markers become a label, so that they take no time from the function that runs. */
 const ALLOCATION_MARKERS = new Map([
+  ['[allocation]', 'small'],
   ['[gc debt]', 'debt'],
   ['[gc late]', 'late'],
   ['[large allocation]', 'large'],

@@ -1,0 +1,134 @@
+-- Finds the bytecode that an allocation of a trace comes from. The snapshot before it may lie some lines and calls
+-- earlier, so this follows the bytecode from there, along every path whose constants the trace has.
+
+local OP = require('ljprof.sampler.jit.bytecode').OP
+
+local MOST_STEPS, MOST_ARGUMENT_STEPS = 1000, 200
+local MAKES_STRING = {}
+for name in ('char format lower rep reverse sub upper'):gmatch('%S+') do
+    MAKES_STRING['string.' .. name] = true
+end
+for name in ('bit.tohex ffi.string table.concat tostring'):gmatch('%S+') do
+    MAKES_STRING[name] = true
+end
+
+return function(target)
+    local memory, layout, objects = target.memory, target.layout, target.objects
+    local u8, u16, reference = memory.u8, memory.u16, objects.reference
+
+    -- The string or template that the instruction at `at` names, if any.
+    local function constant_of(frame, at)
+        local op = u8(at)
+        local index = (op == OP.TGETS or op == OP.TSETS) and u8(at + 2)
+            or (op == OP.GGET or op == OP.KSTR or op == OP.TDUP) and u16(at + 2)
+        return index
+            and reference(reference(frame.prototype + layout.prototype.constants) - (index + 1) * layout.reference)
+    end
+
+    -- A closure's upvalues follow its code, and each points to its value.
+    local function upvalue_of(closure, index)
+        local upvalue = reference(closure + layout.func.code + (index + 1) * layout.reference)
+        local kind, object = objects.value_at(reference(upvalue + 4 * layout.reference))
+        return kind == objects.FUNCTION and object
+    end
+
+    -- The function that an instruction calls. False if it is none that the trace has, as a C type is not; nil if it
+    -- comes from a variable of an inlined function, where there is no telling.
+    local function callee_of(frame, call, constants)
+        local at, first = call - 4, math.max(frame.prototype + layout.prototype.size, call - 4 * MOST_ARGUMENT_STEPS)
+        while at > first and u8(at + 1) ~= u8(call + 1) do
+            at = at - 4
+        end
+        if u8(at) == OP.MOV and frame.caller then
+            return nil
+        end
+        local closure = u8(at) == OP.UGET and constants.closures[frame.prototype]
+        return closure and upvalue_of(closure, u16(at + 2))
+            or constants.loaded[u8(at) == OP.MOV and u16(at + 2) or constant_of(frame, at)]
+            or false
+    end
+
+    -- `builtin` is the name of what the instruction calls, unless that may be Lua. It is empty if there is none.
+    local function makes(allocation, frame, at, builtin)
+        local kind, op = allocation.kind, u8(at)
+        if kind == 'table' then
+            return op == OP.TNEW and u16(at + 2) == allocation.operand or builtin == 'table.new'
+        elseif kind == 'string' then
+            return op == OP.CAT or MAKES_STRING[builtin]
+        elseif kind == 'other' then
+            return builtin and (builtin == '' or builtin == 'table.new' or builtin:find('^ffi%.'))
+        end
+        return op == (kind == 'copy' and OP.TDUP or OP.TSETS) and constant_of(frame, at) == allocation.operand
+            or kind == 'key' and (op == OP.TSETV or op == OP.TSETB or builtin == 'table.insert')
+    end
+
+    -- Breadth first, up to the match that has this `rank`. A place is a `frame` and the instruction that it is `at`.
+    local function search(global, places, allocation, rank, constants)
+        local found
+        local function go(frame, at)
+            if at and not frame[at] and #places < MOST_STEPS then
+                frame[at], places[#places + 1] = true, { frame = frame, at = at }
+            end
+        end
+        for _, place in ipairs(places) do
+            local frame, at = place.frame, place.at
+            local op, constant = u8(at), constant_of(frame, at)
+            local is_call, is_return = op >= OP.CALLM and op <= OP.CALLT, op >= OP.RETM and op <= OP.RET1
+            local back = (is_return or is_call and op >= OP.CALLMT) and (frame.caller or {})
+                or { frame = frame, at = at }
+            local callee = is_call and callee_of(frame, at, constants)
+            local prototype = callee and objects.prototype_of(callee)
+            local builtin = is_call
+                and callee ~= nil
+                and not prototype
+                and (callee and target.names.builtin(global, objects.identity_of(callee)) or '')
+            if not constant or constants.has[constant] then
+                if makes(allocation, frame, at, builtin) then
+                    found, rank = place, rank - 1
+                end
+                if rank == 0 then
+                    break
+                elseif prototype then
+                    go({ prototype = prototype, caller = back.frame and back }, prototype + layout.prototype.size + 4)
+                elseif op ~= OP.JMP then
+                    go(back.frame, back.at and back.at + 4)
+                end
+                if op <= OP.LAST_TEST then
+                    go(frame, at + 8)
+                elseif op == OP.JMP or op >= OP.FORI and op <= OP.FORL or op == OP.ITERL then
+                    go(frame, at + 4 + 4 * (u16(at + 2) - 0x8000))
+                end
+            end
+        end
+        return found
+    end
+
+    -- `frames` are those of the snapshot, and the result has their form. The allocation's `rank` counts the like ones
+    -- since then. If it `follows_test`, the snapshot's exit is the branch that the trace does not take.
+    return function(global, frames, allocation, constants)
+        local start
+        for index = #frames, 1, -1 do
+            start = { frame = { prototype = frames[index].prototype, caller = start }, at = frames[index].pc - 4 }
+        end
+        if allocation.follows_test and start.at ~= frames[1].exit then
+            start.frame[frames[1].exit] = true
+        else
+            start.at = frames[1].exit
+        end
+        local place = search(global, { start }, allocation, allocation.rank, constants)
+        -- A metamethod, or a function that was an argument, is called from a line that is not known.
+        local base, entries = { frame = { prototype = frames[#frames].prototype } }, {}
+        for prototype in pairs(place and {} or constants.closures) do
+            local entry =
+                { prototype = prototype, caller = prototype ~= base.frame.prototype and { frame = base.frame } or nil }
+            table.insert(entries, { frame = entry, at = prototype + layout.prototype.size + 4 })
+        end
+        place = place or search(global, entries, allocation, 1, constants) or base
+        local result = {}
+        while place do
+            table.insert(result, { prototype = place.frame.prototype, pc = place.at and place.at + 4 or false })
+            place = place.frame.caller
+        end
+        return result
+    end
+end
