@@ -13,8 +13,9 @@ local MOST_TRIES = 20
 local MAKERS =
     { '^lj_mem_', '^lj_tab_new$', '^lj_tab_new[1_]', '^lj_tab_dup', '^lj_tab_resize', '^lj_func_new', '^lj_cf_ffi_new' }
 local STRING_MAKERS = { '^lj_str_new', '^lj_str_alloc' }
--- Older releases leave the collector's state once a finalizer has run, though the step goes on and resizes a table.
-local STEPS = { '^lj_gc_' }
+-- What these allocate is no line's: any new string may resize the VM's table of strings, and so may a step. Older
+-- releases leave the collector's state once a finalizer has run, though the step goes on.
+local VM_OWN = { '^lj_gc_', '^lj_str_resize' }
 -- The function that allocates only jumps to one of three others.
 local ALLOCATOR_BYTES, JUMP = 40, 0xe9
 
@@ -107,7 +108,7 @@ return function(target)
             or is_in(stack, MAKERS)
             or is_large and (is_in(stack, STRING_MAKERS) or is_filling(stack))
         local lua = is_seen
-            and not is_in(stack, STEPS)
+            and not is_in(stack, VM_OWN)
             and allocating_frames(taken, stack, is_large and STEP_BYTES or 0)
         if lua == stack.lua or lua and lua[1].pc then
             stack.lua = lua

@@ -195,10 +195,11 @@ return function(memory, layout, objects)
         end
     end
 
-    -- The frames of the snapshot that is in force at an instruction, and the instruction at which it came into force.
-    function traces.frames_before(trace, instruction)
+    -- The frames of the snapshot that is in force at an instruction, those of the next, and the first's instruction.
+    function traces.frames_round(trace, instruction)
         local index = last_with(trace, INSTRUCTION_AT, instruction)
-        return frames_of(trace, index), first_instruction(trace, index)
+        local next_frames = snapshot_of(trace, index + 1) and frames_of(trace, index + 1)
+        return frames_of(trace, index), next_frames, first_instruction(trace, index)
     end
 
     return traces

@@ -24,14 +24,21 @@ return function(target)
         if not chosen then
             return nil
         end
-        local frames, since = target.traces.frames_before(trace, chosen.number)
+        local frames, next_frames, since = target.traces.frames_round(trace, chosen.number)
         chosen.rank, chosen.follows_test = 0, allocations.follows_test(trace, since, chosen.number)
         for _, each in ipairs(allocations.between(trace, since, chosen.number + 1, is_in_loop)) do
             chosen.rank = chosen.rank + (each.kind == chosen.kind and each.operand == chosen.operand and 1 or 0)
         end
         -- Only a step comes before the returns that lead to the allocation.
         local returns = state == target.layout.gc_state and chosen.returns or 0
-        return frames and site_of(global, frames, chosen, allocations.constants(trace, chosen.number)), returns
+        return frames and site_of(
+            global,
+            frames,
+            next_frames or {},
+            chosen,
+            allocations.constants(trace, chosen.number)
+        ),
+            returns
     end
 
     -- The target, but with traces that are read in this way. Blocks that are known to be smaller are passed over.

@@ -103,27 +103,43 @@ return function(target)
         return found
     end
 
-    -- `frames` are those of the snapshot, and the result has their form. The allocation's `rank` counts the like ones
-    -- since then. If it `follows_test`, the snapshot's exit is the branch that the trace does not take.
-    return function(global, frames, allocation, constants)
-        local start
+    local function place_of(frames)
+        local place
         for index = #frames, 1, -1 do
-            start = { frame = { prototype = frames[index].prototype, caller = start }, at = frames[index].pc - 4 }
+            place = { frame = { prototype = frames[index].prototype, caller = place }, at = frames[index].pc - 4 }
         end
+        return place
+    end
+
+    -- The starts of the trace's functions. Those in the next snapshot have their callers, and the rest only its `base`.
+    local function entries_of(constants, base, place)
+        local callers, entries = {}, {}
+        for prototype in pairs(constants.closures) do
+            callers[prototype] = prototype ~= base.frame.prototype and base
+        end
+        while place do
+            callers[place.frame.prototype], place = place.frame.caller or false, place.frame.caller
+        end
+        for prototype, caller in pairs(callers) do
+            local frame = { prototype = prototype, caller = caller or nil }
+            table.insert(entries, { frame = frame, at = prototype + layout.prototype.size + 4 })
+        end
+        return entries
+    end
+
+    -- `frames` and `next_frames` are those of the snapshots round the allocation, and the result has their form. Its
+    -- `rank` counts the like ones since the first. If it `follows_test`, that one's exit is the branch not taken.
+    return function(global, frames, next_frames, allocation, constants)
+        local start, base = place_of(frames), { frame = { prototype = frames[#frames].prototype } }
         if allocation.follows_test and start.at ~= frames[1].exit then
             start.frame[frames[1].exit] = true
         else
             start.at = frames[1].exit
         end
+        -- The search does not enter a metamethod, or a function that was an argument.
         local place = search(global, { start }, allocation, allocation.rank, constants)
-        -- A metamethod, or a function that was an argument, is called from a line that is not known.
-        local base, entries = { frame = { prototype = frames[#frames].prototype } }, {}
-        for prototype in pairs(place and {} or constants.closures) do
-            local entry =
-                { prototype = prototype, caller = prototype ~= base.frame.prototype and { frame = base.frame } or nil }
-            table.insert(entries, { frame = entry, at = prototype + layout.prototype.size + 4 })
-        end
-        place = place or search(global, entries, allocation, 1, constants) or base
+            or search(global, entries_of(constants, base, place_of(next_frames)), allocation, 1, constants)
+            or base
         local result = {}
         while place do
             table.insert(result, { prototype = place.frame.prototype, pc = place.at and place.at + 4 or false })
