@@ -20,12 +20,12 @@ local function chain_entries(target, taken)
     end
 end
 
-local function compiled_frames(target, taken, registers)
+local function compiled_frames(target, taken, registers, called)
     local entry, walk = taken.entries[1], target.lua_stack.walk
     local inlined, returns
     if registers and not target.modules.at(registers.ip) then
-        local ip = registers == taken.registers and registers.ip or registers.ip - 1
-        inlined, returns = target.traces.frames_at(taken.global, taken.vm_state, ip)
+        local callee = called and target.symbols.function_at(called.module, called.address, called.start).name
+        inlined, returns = target.traces.frames_at(taken.global, taken.vm_state, registers.ip, callee)
     end
     if not inlined or returns > 0 then
         local frames = walk(entry, taken.jit_base, false)
@@ -49,11 +49,12 @@ local function is_fetching(memory, ip)
     return rest and FETCH:sub(#FETCH + 1 - #rest) == rest
 end
 
--- `registers` are those of the interpreter or the trace, as far as unwinding has recovered them.
-local function innermost_frames(target, taken, registers)
+-- `registers` are those of the interpreter or the trace, as far as unwinding has recovered them. `called` is the
+-- native frame below that, if any.
+local function innermost_frames(target, taken, registers, called)
     local entry, lua_stack = taken.entries[1], target.lua_stack
     if lua_stack.holds(entry, taken.jit_base) then
-        return compiled_frames(target, taken, registers)
+        return compiled_frames(target, taken, registers, called)
     end
     registers = registers or {}
     -- The interpreter keeps its base in rdx. Before it calls C, it saves that in rbp or in the thread.
@@ -138,7 +139,7 @@ return function(target, taken)
     target.objects.registry(taken.global)
     chain_entries(target, taken)
     local native, last = target.unwind.walk(registers, entries[1].frame, target.interpreter, true)
-    local lua = innermost_frames(target, taken, last)
+    local lua = innermost_frames(target, taken, last, native[#native])
     local state = lua and state_of(target, taken, lua[1])
     for index = 2, #entries do
         local frames = lua and target.lua_stack.walk(entries[index], target.lua_stack.saved_base(entries[index]))

@@ -1,12 +1,16 @@
 -- Tells where in Lua a piece of compiled code is. A trace keeps a snapshot for each of its exits, which holds the pc
--- of every function that it has inlined there. Code with no exit of its own counts to the snapshot before it.
+-- of every function that it has inlined there.
 
 local bit = require('bit')
 local linux = require('ljprof.sampler.linux')
+local new_trace_lines = require('ljprof.sampler.jit.trace_lines')
 
 local SNAPSHOT_SIZE, SNAP_FRAME, SNAP_CONTINUATION, CONTINUATION = 12, 0x10000, 0x20000, 2
 -- In a snapshot: the number of its first instruction, and the offset of its machine code.
 local INSTRUCTION_AT, CODE_AT = 4, 6
+-- After the address of a trace's code comes the offset of its loop.
+local LOOP_AT = 8
+local IR_SIZE, OPCODE_AT, LAST_IR_TEST = 8, 5, 9
 local LAST_COMPARISON, JMP, FORL, JITERL = 15, 88, 79, 84
 local MOST_TRACES, MOST_INSTRUCTIONS, STUB_SIZE, STUBS_IN_GROUP = 65536, 20000, 4, 32
 -- Listing all traces may take this share of the sampler's time.
@@ -15,6 +19,7 @@ local SCAN_SHARE = 0.02
 return function(memory, layout, objects)
     local u8, u16, u32, u64, R = memory.u8, memory.u16, memory.u32, memory.u64, layout.trace
     local traces, starts, scan_due = {}, {}, 0
+    local frames_between = new_trace_lines(memory, layout, objects)
 
     local function holding(array, number, ip)
         local trace = objects.reference(array + number * layout.reference)
@@ -58,22 +63,17 @@ return function(memory, layout, objects)
         end
     end
 
-    -- Older releases do not note where a snapshot's code starts, so the exits round `ip` must tell.
-    local function exits_round(trace, ip)
-        local code, size, before, after = u64(trace + R.code), u32(trace + R.code_size), nil, nil
-        for at = ip - 1, code, -1 do
-            before = exit_at(at, code, size)
-            if before then
-                break
+    -- The nearest exit but `except` from `ip` in a `direction`, if any. Then the address where the search ended.
+    local function exit_from(trace, ip, direction, except)
+        local code, size = u64(trace + R.code), u32(trace + R.code_size)
+        local limit = direction > 0 and code + size - 5 or code
+        for at = ip, limit, direction do
+            local exit = exit_at(at, code, size)
+            if exit and exit ~= except then
+                return exit, at
             end
         end
-        for at = ip, code + size - 5 do
-            after = exit_at(at, code, size)
-            if after then
-                break
-            end
-        end
-        return before or 0, after
+        return nil, limit
     end
 
     -- The address of a snapshot. Past the last one, it is nil.
@@ -94,21 +94,38 @@ return function(memory, layout, objects)
         return index
     end
 
-    -- The indexes of the snapshot that is likely in force at `ip`, and of the first and the last that may be.
-    local function snapshots_at(trace, ip)
-        if not is_old(trace) then
-            local index = last_with(trace, CODE_AT, ip - u64(trace + R.code))
-            return index, index, index
-        end
-        local count, before, after = u16(trace + R.snapshot_count), exits_round(trace, ip)
-        local first = math.min(before, count - 1)
-        local last = math.max(first, math.min(after or count, count))
-        return math.max(first, last - 1), first, math.min(last, count - 1)
-    end
-
     local function first_instruction(trace, index)
         local snapshot = snapshot_of(trace, index)
         return u16(snapshot and snapshot + INSTRUCTION_AT or trace + R.snapshot_count + 2)
+    end
+
+    -- A number may have to be converted first.
+    local function starts_with_test(trace, index)
+        local ir = u64(trace + R.ir) + IR_SIZE * first_instruction(trace, index)
+        return index > 0 and math.min(u8(ir + OPCODE_AT), u8(ir + IR_SIZE + OPCODE_AT)) <= LAST_IR_TEST
+    end
+
+    -- The first snapshot that may be in force at `ip`, and the one after the last, which is their count at the end.
+    -- Then the addresses of their code. Older releases do not note those, so the jumps to the exits must tell.
+    local function snapshots_round(trace, ip)
+        local code, count = u64(trace + R.code), u16(trace + R.snapshot_count)
+        if not is_old(trace) then
+            local index = last_with(trace, CODE_AT, ip - code)
+            local following = snapshot_of(trace, index + 1)
+            local to = following and u16(following + CODE_AT) or u32(trace + R.code_size)
+            return index, index + 1, code + u16(snapshot_of(trace, index) + CODE_AT), code + to
+        end
+        local first, from = exit_from(trace, ip, -1)
+        local limit, to = exit_from(trace, ip + 1, 1)
+        if first and not starts_with_test(trace, first) or first == limit then
+            first, from = exit_from(trace, from, -1, first)
+            first = first and first + 1
+        end
+        if limit and (limit == first or not starts_with_test(trace, limit)) then
+            limit, to = exit_from(trace, to, 1, limit)
+        end
+        first = math.min(first or 0, count - 1)
+        return first, math.max(first + 1, math.min(limit or count, count)), from, to
     end
 
     -- With GC64 the links of frames are constants of the trace, which the entries for their slots refer to.
@@ -174,11 +191,40 @@ return function(memory, layout, objects)
         return frames
     end
 
+    -- The innermost frame `is_test` if the snapshot was taken for one. An exit to where a branch starts can also be
+    -- that of a side trace's start, or follow a store.
+    local function frames_where_taken(trace, index)
+        local frames = frames_of(trace, index)
+        local top = frames and frames[1]
+        if top and top.pc ~= top.exit + 4 and u8(top.pc - 4) <= LAST_COMPARISON then
+            top.is_test = starts_with_test(trace, index)
+            top.pc = top.is_test and top.pc or top.exit + 4
+        end
+        return frames
+    end
+
     -- The frames at `ip`, innermost first. Nil if they cannot be read. The last is the function at the trace's base, or
     -- as many callers above it as the second result says. A frame's `exit` is where the interpreter would go on.
-    function traces.frames_at(global, state, ip)
+    -- `callee` names the C function that the trace has called there, if any.
+    function traces.frames_at(global, state, ip, callee)
         local trace = trace_at(global, state, ip)
-        return trace and frames_of(trace, (snapshots_at(trace, ip))), 0
+        if not trace then
+            return nil
+        end
+        -- The time is that of the instruction which has just ended.
+        ip = math.max(ip - 1, u64(trace + R.code))
+        local snapshots, first, limit, from, to = {}, snapshots_round(trace, ip)
+        for index = first, limit do
+            -- After the last snapshot, a loop goes back to where the trace started.
+            local number = snapshot_of(trace, index) and index or u32(trace + R.code + LOOP_AT) > 0 and 0
+            local frames = number and frames_where_taken(trace, number)
+            if frames then
+                table.insert(snapshots, frames)
+            elseif index == first then
+                return nil
+            end
+        end
+        return frames_between(snapshots, (ip - from) / math.max(1, to - from), callee), 0
     end
 
     -- The trace at `ip`, the first instruction that `ip` may be in, the limit after the last, and whether it is in the
@@ -186,12 +232,12 @@ return function(memory, layout, objects)
     function traces.instructions_at(global, state, ip)
         local trace = trace_at(global, state, ip)
         if trace then
-            local first, last, loop = 0, math.huge, u32(trace + R.code + 8)
+            local first, limit, loop = 0, math.huge, u32(trace + R.code + LOOP_AT)
             if state ~= layout.gc_state then
-                first, last = select(2, snapshots_at(trace, ip))
+                first, limit = snapshots_round(trace, ip)
             end
             local is_in_loop = loop > 0 and ip >= u64(trace + R.code) + loop
-            return trace, first_instruction(trace, first), first_instruction(trace, last + 1), is_in_loop
+            return trace, first_instruction(trace, first), first_instruction(trace, limit), is_in_loop
         end
     end
 

@@ -152,17 +152,17 @@ function Bytecode:successors(region, index)
     return index + 1, op <= OP.LAST_TEST and within(index + 2) or nil
 end
 
--- Adds to `found` the instructions that are on every path from one to before another.
-local function add_unavoidable(code, region, from, to, found)
+-- Calls `visit` with each instruction on a path from one to before another, and with whether it is on every path.
+function Bytecode:each_between(region, from, to, visit)
     local leads_there, reach, is_reached = { [to] = true }, from, { [from] = true }
     for index = to - 1, from, -1 do
-        local one, other = code:successors(region, index)
+        local one, other = self:successors(region, index)
         leads_there[index] = leads_there[one or false] or leads_there[other or false]
     end
     for index = from, to - 1 do
         if index == from or is_reached[index] and leads_there[index] then
-            found[#found + 1] = reach <= index and index or nil
-            for _, next_index in pairs({ code:successors(region, index) }) do
+            visit(index, reach <= index)
+            for _, next_index in pairs({ self:successors(region, index) }) do
                 is_reached[next_index], reach = true, leads_there[next_index] and math.max(reach, next_index) or reach
             end
         end
@@ -172,8 +172,11 @@ end
 -- In their order, the instructions that run in every pass through a region that runs the one at `index`.
 function Bytecode:unavoidable(region, index)
     local found = {}
-    add_unavoidable(self, region, region.from, index, found)
-    add_unavoidable(self, region, index, region.to + 1, found)
+    local function add(each, is_unavoidable)
+        found[#found + 1] = is_unavoidable and each or nil
+    end
+    self:each_between(region, region.from, index, add)
+    self:each_between(region, index, region.to + 1, add)
     return found
 end
 
