@@ -157,6 +157,20 @@ for (const binary of TARANTOOLS)
       expect(count(/\] (aaaa|bbbb);\1:0/)).toBeGreaterThan(0.95 * count(/(aaaa|bbbb):0/));
     });
 
+    test('calls that come in one batch do not take the names of each other', async () => {
+      const server = await start('two_handlers.lua', 'iproto');
+      await server.evaluate(`local fiber = require('fiber')
+        for _, name in ipairs({'aaaa', 'bbbb'}) do
+          rawset(_G, name, loadstring('for i = 1, 1e4 do end return 1', '=' .. name))
+        end
+        local link = require('net.box').connect('unix/:${server.iproto}', {user = 'ops', password = 'secret'})
+        for n = 1, 50 do fiber.new(function() while true do link:call(math.random() < 0.5 and 'aaaa' or 'bbbb') end end) end
+        return true`);
+      const { count } = await stacksOf(await recordSamples(server.console, 1000));
+      expect(count(/\] aaaa;bbbb|\] bbbb;aaaa/)).toBe(0);
+      expect(count(/\] (aaaa|bbbb);\1:0/)).toBeGreaterThan(50);
+    });
+
     test('a method has its name after a yield, and a function that was tail-called does not lend its own', async () => {
       const server = await start('two_handlers.lua', 'iproto');
       await server.evaluate(`local fiber = require('fiber')

@@ -1,7 +1,7 @@
 -- Tells which iproto request a fiber serves. The function that runs it saves the address of its message near the
 -- top of the fiber's stack. A message counts only if its handler is one of the stack's native frames.
 
-local TOP_BYTES, LOWEST_ADDRESS, HIGHEST_ADDRESS, MOST_NAME_BYTES = 768, 65536, 2 ^ 47, 200
+local USUAL_BYTES, TOP_BYTES, LOWEST_ADDRESS, HIGHEST_ADDRESS, MOST_NAME_BYTES = 256, 768, 65536, 2 ^ 47, 200
 -- A message starts with a link, its route, its hop on that route, its connection, and the request's header.
 local ROUTE_AT, HOP_AT, TYPE_AT, SYNC_AT, BODY_FROM, BODY_TO, MESSAGE_BYTES = 8, 16, 32, 48, 72, 136, 224
 local FUNCTION_NAME_KEY, MOST_HEADER_BYTES, MOST_REMEMBERED = 0x22, 48, 10000
@@ -48,7 +48,7 @@ local function encodings_of(number)
 end
 
 return function(memory)
-    local u8, u64, requests, slots, last_depth = memory.u8, memory.u64, {}, {}, nil
+    local u8, u64, requests, pointers = memory.u8, memory.u64, {}, {}
 
     local function is_pointer(value)
         return value > LOWEST_ADDRESS and value < HIGHEST_ADDRESS
@@ -66,18 +66,11 @@ return function(memory)
         end
     end
 
-    local function kind_of(message, route, hop)
-        return is_pointer(route)
-            and route == hop
-            and route ~= message + ROUTE_AT
-            and KINDS[memory.u32(message + TYPE_AT)]
-    end
-
-    -- The slot of the stack that points at a message, if any.
-    local function search(sp, top, fiber, program)
+    -- Searches the stack between two depths. The highest message counts, as lower slots may still point at others.
+    local function search(sp, top, fiber, program, from, to)
         local program_end = program.data[#program.data].to
-        local count, previous = 0, nil
-        for slot = top - 8, math.max(sp, top - TOP_BYTES), -8 do
+        local count = 0
+        for slot = top - from - 8, math.max(sp, top - to), -8 do
             local message = u64(slot)
             local is_elsewhere = (message < sp or message > top) and (message < program.start or message > program_end)
             if
@@ -86,44 +79,35 @@ return function(memory)
                 and is_elsewhere
                 and message ~= fiber
                 and (not memory.has(message) or u64(message + ROUTE_AT) == u64(message + HOP_AT))
-                and message ~= previous
+                and message ~= pointers[count - 1]
             then
                 memory.probe_at(count, message + ROUTE_AT)
-                slots[count], count, previous = slot, count + 1, message
+                pointers[count], count = message, count + 1
             end
         end
         memory.probe(count)
         for index = 0, count - 1 do
-            if kind_of(u64(slots[index]), memory.probed(index)) then
-                return slots[index]
+            local message, route, hop = pointers[index], memory.probed(index)
+            local kind = is_pointer(route)
+                and route == hop
+                and route ~= message + ROUTE_AT
+                and KINDS[memory.u32(message + TYPE_AT)]
+            if kind then
+                local body, name = packet_of(message)
+                if name and kind == 'call' then
+                    u8(body - MOST_HEADER_BYTES)
+                    memory.preload(name - 1, name + MOST_NAME_BYTES)
+                end
+                return u64(message + HOP_AT) == hop and message or nil
             end
         end
-    end
-
-    local function message_in(slot)
-        local message = u64(slot)
-        local kind = message % 8 == 0 and kind_of(message, u64(message + ROUTE_AT), u64(message + HOP_AT))
-        return kind and message or nil, kind
     end
 
     -- Finds the message while the thread is stopped, and takes it and its procedure's name into the cache of pages.
-    -- The search is a third of a stop, so the slot that held the last message is tried first.
+    -- Each pointer that is tried lengthens the stop, so the usual part of the stack comes first.
     function requests.copy(sp, top, fiber, program)
-        local is_as_before = last_depth and top - last_depth >= sp and message_in(top - last_depth)
-        local slot = is_as_before and top - last_depth or search(sp, top, fiber, program)
-        if not slot then
-            return nil
-        end
-        last_depth = top - slot
-        local message, kind = message_in(slot)
-        if kind == 'call' then
-            local body, name = packet_of(message)
-            if name then
-                u8(body - MOST_HEADER_BYTES)
-                memory.preload(name - 1, name + MOST_NAME_BYTES)
-            end
-        end
-        return message
+        return search(sp, top, fiber, program, 0, USUAL_BYTES)
+            or search(sp, top, fiber, program, USUAL_BYTES, TOP_BYTES)
     end
 
     function requests.handler_of(message)
