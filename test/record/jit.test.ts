@@ -195,6 +195,14 @@ for (const binary of [...TARANTOOLS, 'luajit'])
       expect(blockersOf({ jit }, 'release')[0].cause).toBe('finalizer');
     });
 
+    test('neither an FFI callback nor the start of a finalizer makes its caller a finalizer', async () => {
+      const { collector } = await record('callback.lua');
+      const finalizers = collector.filter(({ kind, at }) => kind === 'finalizer' && at);
+      expect(finalizers.map(({ at }) => at).filter((at) => at.startsWith('callback.lua'))).toEqual([
+        lineOf('local function release', 'callback.lua'),
+      ]);
+    });
+
     test('the JIT is said to be off for the process', async () => {
       const { jit } = await record('-e', 'jit.off()', 'causes.lua', '0.3', '-', 'compiled');
       expect(jit.on).toBe(false);

@@ -34,13 +34,17 @@ return function(memory, layout, objects)
         end
     end
 
-    -- Whether the collector made one of a thread's calls from C, counted from the innermost. No other caller has -1
-    -- for its error handler.
-    local function is_collectors(entry, call)
-        for _, frame in ipairs(entry.chain) do
-            call = call - (memory.i32(frame + layout.c_frame.results) >= 0 and 1 or 0)
-            if call == 0 then
-                return memory.i32(frame + layout.c_frame.handler) == -1
+    -- Of a thread's `count` calls from C, `called` has the frames of the protected ones, counted from the innermost. The
+    -- innermost C frame may have no Lua frame yet, so they are matched from the outermost. The collector has -1 for its
+    -- error handler. So has an FFI callback, which asks for no results and is no such call.
+    local function mark_finalizers(entry, called, count)
+        for index = #entry.chain, 1, -1 do
+            local has_no_handler = memory.i32(entry.chain[index] + layout.c_frame.handler) == -1
+            if memory.i32(entry.chain[index] + layout.c_frame.results) >= (has_no_handler and 1 or 0) then
+                if called[count] then
+                    called[count].is_finalizer = has_no_handler
+                end
+                count = count - 1
             end
         end
     end
@@ -79,7 +83,7 @@ return function(memory, layout, objects)
         if not lua_stack.holds(entry, base) then
             return nil
         end
-        local bottom, frames = reference(entry.thread + T.stack) + FRAME, {}
+        local bottom, frames, called = reference(entry.thread + T.stack) + FRAME, {}, {}
         local is_hidden, calls_from_c, most_calls = false, 0, entry.calls_from_c or math.huge
         while base > bottom and calls_from_c < most_calls do
             local func, link = function_below(base)
@@ -94,11 +98,10 @@ return function(memory, layout, objects)
             local kind = link % 4 == LUA and LUA or link % 8
             is_hidden = kind == VARARG or kind >= PCALL
             calls_from_c = calls_from_c + ((kind == C_CALL or kind == C_PROTECTED) and 1 or 0)
-            if kind == C_PROTECTED and frames[1] then
-                frames[#frames].is_finalizer = is_collectors(entry, calls_from_c)
-            end
+            called[calls_from_c] = kind == C_PROTECTED and frames[#frames] or called[calls_from_c]
             is_sure, base, pc = kind == LUA or kind == CONTINUATION, follow(base, link)
         end
+        mark_finalizers(entry, called, calls_from_c)
         return (base == bottom or base > bottom and calls_from_c == most_calls) and frames or nil
     end
 
