@@ -35,8 +35,10 @@ const FOLDERS = {
 
 export type AgentMode = keyof typeof FOLDERS;
 
-/** The names and texts of the modules that a server needs for one mode. */
-export function modulesFor(mode: AgentMode): [name: string, text: string][] {
+export type Module = [name: string, text: string];
+
+/** The modules that a server needs for one mode. */
+export function modulesFor(mode: AgentMode): Module[] {
   const isInFolder = (name: string): boolean => FOLDERS[mode].includes(name.split('.')[0]);
   // Each byte that a server receives makes several of garbage, so a shared module goes only where it is required.
   const needed = new Set(['loader', 'session', ...Object.keys(MODULES).filter(isInFolder)]);

@@ -5,17 +5,13 @@ local ffi = require('ffi')
 local socket = require('socket')
 
 local function send(system, fd, text)
-    local sent = 0
-    local function write()
-        local count = system.write_bytes(fd, ffi.cast('const char *', text) + sent, #text - sent)
-        sent = sent + count
-        return count > 0
-    end
-    write()
+    local sent = system.write_bytes(fd, text, #text)
     while sent < #text do
         -- Like the console itself, this waits for as long as the connection lives.
         socket.iowait(fd, 'W')
-        assert(write(), 'the client has gone')
+        local count = system.write_bytes(fd, ffi.cast('const char *', text) + sent, #text - sent)
+        assert(count > 0, 'the client has gone')
+        sent = sent + count
     end
 end
 

@@ -61,19 +61,21 @@ export async function openConsole(wire: Wire): Promise<Protocol> {
   await exchange(wire, '\\set output yaml');
   let hasOwnSocket: boolean | undefined;
 
-  /** A long argument follows its line and is read from the socket, which makes a fifth of the garbage. */
-  async function pass(argument: string): Promise<[expression: string, after?: string]> {
-    if (argument.length > MOST_LITERAL_LENGTH) {
+  /** Long texts follow their line and are read from the socket, which makes a fifth of the garbage. */
+  async function pass(texts: string[]): Promise<[expression: string, after?: string]> {
+    const after = texts.join('');
+    if (after.length > MOST_LITERAL_LENGTH) {
       hasOwnSocket ??= /^- true$/m.test((await exchange(wire, `${OWN_SOCKET}.read ~= nil`))[0]);
-      if (hasOwnSocket) return [`${OWN_SOCKET}:read(${Buffer.byteLength(argument)})`, argument];
+      const reads = texts.map((text) => `s:read(${Buffer.byteLength(text)})`).join();
+      if (hasOwnSocket) return [`(function(s) return ${reads} end)(${OWN_SOCKET})`, after];
     }
-    return [literalOf(argument)];
+    return [texts.map(literalOf).join()];
   }
 
   return {
     pieceSize: 96 * 1024,
-    async evaluate(code, argument) {
-      const [expression, after] = await pass(argument);
+    async evaluate(code, ...texts) {
+      const [expression, after] = await pass(texts);
       // The console first tries a line with `return` before it, and only then as it is.
       const line = `(function() ${lineOf(code, expression)} end)()`;
       const [reply, raw] = await exchange(wire, line, after);

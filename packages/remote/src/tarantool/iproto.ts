@@ -131,10 +131,10 @@ export async function openIproto(wire: Wire, salt: Uint8Array, login?: Login): P
   const advice = `; recording needs a user with execute on universe, or on lua_eval${login ? '' : ': put USER@ before the address'}`;
   return {
     pieceSize: 512 * 1024,
-    async evaluate(code, argument) {
+    async evaluate(code, ...texts) {
       const { body, error } = await exchange(wire, Request.Eval, {
         [Key.Expression]: code,
-        [Key.Tuple]: [argument],
+        [Key.Tuple]: texts,
       });
       if (error?.code === ACCESS_DENIED) throw new LoginRefused(wire.label, error.message + advice);
       if (error) throw recordFailure(wire.label, error.message);

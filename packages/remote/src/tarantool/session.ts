@@ -1,17 +1,17 @@
 import { randomUUID } from 'node:crypto';
-import { type AgentMode, BEFORE_SNAPSHOT, modulesFor } from '@ljprof/agent';
+import { type AgentMode, BEFORE_SNAPSHOT, type Module, modulesFor } from '@ljprof/agent';
 import { originalBytes } from '@ljprof/base';
 import { recordFailure } from './failure';
 import type { Protocol } from './protocol';
 import { type Fields, fieldsOf, parseStatus, type Status, textOf } from './status';
 
-/** With the agent, this is all the code that a server is ever sent. All else is JSON. */
+/** With the agent, this is all the code that a server is ever sent. A request is JSON, and the texts of its `modules` follow it. */
 const DISPATCH = `
   local json = require('json').new()
   local request, serve = json.decode((...)), nil
   if request.modules then
     local modules = box.session.storage[request.token] or {}
-    for name, text in pairs(request.modules) do modules[name] = text end
+    for index, name in ipairs(request.modules) do modules[name] = select(index + 1, ...) end
     box.session.storage[request.token] = request.name == 'load' and modules or nil
     if request.name == 'load' then return '{}', '' end
     serve = assert(loadstring(modules.loader, '=ljprof/loader'))(modules, 'session')
@@ -72,11 +72,10 @@ export class Session {
   }
 
   async open(options: AgentOptions): Promise<Status | Refusal> {
-    const { fields } = await this.ask({
-      name: 'open',
-      modules: await this.load(options.mode),
-      options: { ...options, token: this.token },
-    });
+    const { fields } = await this.ask(
+      { name: 'open', options: { ...options, token: this.token } },
+      await this.load(options.mode),
+    );
     if (typeof fields.refusal === 'string')
       return { refusal: fields.refusal, message: textOf(fields.message) ?? 'it was refused' };
     this.fiber = Number(fields.fiber);
@@ -105,7 +104,7 @@ export class Session {
   }
 
   /** Sends the agent's modules ahead for as long as the server is prompt, and gives the rest. */
-  private async load(mode: AgentMode): Promise<Fields> {
+  private async load(mode: AgentMode): Promise<Module[]> {
     if (mode === 'heap')
       await this.protocol.evaluate(BEFORE_SNAPSHOT.code, BEFORE_SNAPSHOT.argument);
     const rest = modulesFor(mode);
@@ -113,10 +112,10 @@ export class Session {
       let size = 0;
       const last = rest.findLastIndex(([, text]) => (size += text.length) > PART_BYTES);
       const sentAt = performance.now();
-      await this.ask({ name: 'load', modules: Object.fromEntries(rest.splice(last + 1)) });
+      await this.ask({ name: 'load' }, rest.splice(last + 1));
       isPrompt = performance.now() - sentAt < PROMPT_MS;
     }
-    return Object.fromEntries(rest);
+    return rest;
   }
 
   private statusOf(fields: Fields): Status {
@@ -130,9 +129,10 @@ export class Session {
     return status;
   }
 
-  private async ask(request: Fields): Promise<{ fields: Fields; bytes: Uint8Array }> {
-    const argument = JSON.stringify({ ...request, fiber: this.fiber, token: this.token });
-    const reply = this.last.then(() => this.protocol.evaluate(DISPATCH, argument));
+  private async ask(request: Fields, modules?: Module[]): Promise<{ fields: Fields; bytes: Uint8Array }> {
+    const [names, texts] = [0, 1].map((part) => modules?.map((module) => module[part]));
+    const argument = JSON.stringify({ ...request, modules: names, fiber: this.fiber, token: this.token });
+    const reply = this.last.then(() => this.protocol.evaluate(DISPATCH, argument, ...(texts ?? [])));
     this.last = reply;
     const [json, bytes] = await reply;
     try {

@@ -8,11 +8,16 @@ local new_table = require('table.new')
 local layout = require('ljprof.heap.layout')
 
 local SLOT = layout.SLOT
--- A stack keeps its top in a window, and moves the rest out in segments. One batch adds or takes less than a segment.
-local SEGMENT, WINDOW = 1024, 4096
+-- A stack keeps its top in a window, and moves the rest out in segments. One batch adds at most half a window.
+local SEGMENT, WINDOW = 512, 2048
 
 local function copy(to, from, slots)
     layout.copy(to, from, SLOT * slots)
+end
+
+-- The address of the slot before the first.
+local function slots_of(anchor)
+    return layout.pointer(layout.address_of(anchor) + layout.table.array)
 end
 
 -- Any store makes the collector look at a table again.
@@ -21,18 +26,11 @@ local function touch(anchor)
 end
 
 return function()
-    local anchors, all = {}, {}
-
-    -- A table of `count` slots, and the address of the slot before the first.
-    local function allocate(count)
-        local anchor = new_table(count, 0)
-        return anchor, layout.pointer(layout.address_of(anchor) + layout.table.array)
-    end
+    local anchors, all, spares = {}, {}, {}
 
     function anchors.slots(count)
-        local anchor, slots = allocate(count)
-        table.insert(all, anchor)
-        return slots
+        table.insert(all, new_table(count, 0))
+        return slots_of(all[#all])
     end
 
     function anchors.publish()
@@ -48,18 +46,18 @@ return function()
         -- Makes room for a batch, and tells whether the stack has any object.
         function stack.balance()
             local first, segments = stack.slots + SLOT, stack.segments
-            if stack.top > WINDOW - SEGMENT then
-                local segment, slots = allocate(SEGMENT)
-                copy(slots + SLOT, first, SEGMENT)
+            while stack.top > WINDOW / 2 do
+                local segment = table.remove(spares) or new_table(SEGMENT, 0)
+                copy(slots_of(segment) + SLOT, first, SEGMENT)
                 touch(segment)
-                table.insert(segments, { segment, slots })
+                table.insert(segments, segment)
                 stack.top = stack.top - SEGMENT
-                for moved = 0, stack.top - 1, SEGMENT do
-                    copy(first + SLOT * moved, first + SLOT * (moved + SEGMENT), SEGMENT)
-                end
-            elseif stack.top == 0 and #segments > 0 then
-                copy(first, segments[#segments][2] + SLOT, SEGMENT)
-                segments[#segments], stack.top = nil, SEGMENT
+                copy(first, first + SLOT * SEGMENT, stack.top)
+            end
+            if stack.top == 0 and #segments > 0 then
+                table.insert(spares, table.remove(segments))
+                copy(first, slots_of(spares[#spares]) + SLOT, SEGMENT)
+                stack.top = SEGMENT
             end
             return stack.top > 0
         end

@@ -43,7 +43,7 @@ WIDTHS[O.OBJECT], WIDTHS[O.MORE], WIDTHS[O.LOCAL], WIDTHS[O.ROOT], WIDTHS[O.TUPL
 return function(anchors, pending, output)
     local slots = anchors.slots(CAPACITY)
     local operations, kinds, addresses = filled(CAPACITY, 0), filled(CAPACITY, 0), filled(CAPACITY, 0)
-    local firsts, seconds, numbers = filled(CAPACITY, 0), filled(CAPACITY, 0), filled(4 * CAPACITY, 0)
+    local firsts, seconds, numbers = filled(CAPACITY, 0), filled(CAPACITY, 0), filled(3 * CAPACITY + 2, 0)
     local last_ids, page_numbers, seen_in_page = filled(OPERATIONS, 0), {}, {}
     local unused_bits = new_bits()
     local LENGTH, PADDING = layout.string.length, layout.string.padding

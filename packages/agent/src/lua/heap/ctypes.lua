@@ -7,8 +7,7 @@ local stream = require('ljprof.heap.stream')
 -- The kinds of C type up to an enum have a size. An attribute, such as `const`, wraps another type.
 local ENUM, ATTRIBUTE, EXTERN, POINTER_BYTES = 5, 8, 12, 8
 
-local function payload_size(id)
-    local ctype = ffi.typeinfo(id)
+local function payload_size(ctype)
     while bit.rshift(ctype.info, 28) == ATTRIBUTE do
         ctype = ffi.typeinfo(bit.band(ctype.info, 0xffff))
     end
@@ -16,8 +15,8 @@ local function payload_size(id)
 end
 
 -- A library keeps a cdata for each of its variables. A LuaJIT that has assertions aborts if it must spell that type.
-local function type_name(id, value)
-    if bit.rshift(ffi.typeinfo(id).info, 28) == EXTERN then
+local function type_name(id, info, value)
+    if bit.rshift(info, 28) == EXTERN then
         return 'extern'
     end
     local ctype = ffi.typeof(value)
@@ -46,8 +45,9 @@ return function(output, known)
     return function(object)
         local id = bit.rshift(layout.words[object + layout.header], 16)
         if not known.sizes[id + 0.5] then
-            known.sizes[id + 0.5] = layout.cdata.size + payload_size(id)
-            output.define(stream.definitions.CTYPE, type_name(id, layout.value_at(object)), id)
+            local ctype = ffi.typeinfo(id)
+            known.sizes[id + 0.5] = layout.cdata.size + payload_size(ctype)
+            output.define(stream.definitions.CTYPE, type_name(id, ctype.info, layout.value_at(object)), id)
         end
     end
 end

@@ -2,7 +2,6 @@
 -- run again before the heap has doubled, so strings of all those bytes would add a third to it.
 
 local ffi = require('ffi')
-local output_file = require('ljprof.output')
 
 -- Each request makes garbage. So it waits this long for a whole piece, and on a console it carries several.
 -- A slow link must still bring a whole reply before the client counts as silent.
@@ -14,6 +13,7 @@ local REQUEST_BYTES = 48 * 1024
 local delivery = {}
 
 function delivery.to_file(recording, output)
+    local output_file = require('ljprof.output')
     local fd, self = output_file.create(recording), {}
     local limit = output_file.size_limit(recording)
 

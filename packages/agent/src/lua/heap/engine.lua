@@ -14,7 +14,7 @@ local RUNNING = 'ljprof: a walk of the heap'
 
 local function open_output(recording)
     local lua_heap = facts.lua_heap()
-    local output = require('ljprof.heap.stream').new(lua_heap)
+    local output = require('ljprof.heap.stream').new(lua_heap, not recording.path and box.session.type() == 'binary')
     output.fact('server', facts.version)
     output.fact('instance', facts.instance())
     output.fact('startTime', recording.start_time)

@@ -155,6 +155,10 @@ function layout.address_of(value)
     return address, kind
 end
 
+function layout.bytes_of(text)
+    return layout.address_of(text) + layout.string.size / 4
+end
+
 function layout.value_at(object)
     layout.store(exchange_slot, layout.type_of(object), object)
     local value = exchange[1]

@@ -1,16 +1,21 @@
 -- The names that stand in the loaded code. They are the only strings whose text leaves the process, and a key of a
 -- table is named only if it is one of them.
 
+local clear = require('table.clear')
 local blank = require('ljprof.blank')
 local layout = require('ljprof.heap.layout')
 local source_of = require('ljprof.sources')
 local stream = require('ljprof.heap.stream')
 
-local MOST_NAMES, MOST_NAME_BYTES, MOST_MODULES = 50000, 64, 10000
+local MOST_NAMES, MOST_NAME_BYTES, MOST_MODULES, MOST_RECENT = 50000, 64, 10000, 512
 local ELSEWHERE, OWN_FILE = 0, 1
 local PIECE_BYTES, MOST_PIECE_BYTES = 2048, 16 * 1024
 -- Reading source makes about five times its size in garbage.
 local LEAST_SOURCE_BYTES, SOURCE_SHARE_OF_HEAP = 512 * 1024, 1 / 200
+
+local function is_name(value)
+    return type(value) == 'string' and #value <= MOST_NAME_BYTES and value:find('^[%a_][%w_]*$')
+end
 
 local function function_name_in(line)
     return line:match('%f[%w_]function%s+([%a_][%w_.:]*)')
@@ -19,20 +24,33 @@ end
 
 -- `pause` is called after a large step, and `pause_at_times` after a small one.
 return function(system, options, batch, output, pause_at_times, pause)
-    local names, sent, count = {}, {}, 0
+    local names, sent, count, recent, recent_count = {}, {}, 0, {}, 0
     local source_budget = math.max(LEAST_SOURCE_BYTES, SOURCE_SHARE_OF_HEAP * 1024 * collectgarbage('count'))
 
-    -- Strings are interned, so a key with this text has this address. `sent` keeps it so.
+    -- Strings are interned, so a key with this text has this address, for as long as something keeps the string.
+    local function define(name, origin)
+        output.define(stream.definitions.NAME, name, batch.id_of((layout.address_of(name))), origin)
+    end
+
     local function send(name, origin)
         if (sent[name] or -1) < origin and count < MOST_NAMES and #name <= MOST_NAME_BYTES then
             sent[name], count = origin, count + 1
-            output.define(stream.definitions.NAME, name, batch.id_of((layout.address_of(name))), origin)
+            define(name, origin)
         end
     end
 
     function names.add(name)
-        if type(name) == 'string' and #name <= MOST_NAME_BYTES and name:find('^[%a_][%w_]*$') then
-            send(name, ELSEWHERE)
+        return is_name(name) and send(name, ELSEWHERE)
+    end
+
+    -- Tarantool's own code keeps its thousands of names. It takes less memory to send some twice than to list them.
+    function names.add_builtin(name)
+        if not recent[name] and is_name(name) then
+            if recent_count % MOST_RECENT == 0 then
+                clear(recent)
+            end
+            recent[name], recent_count = true, recent_count + 1
+            define(name, ELSEWHERE)
         end
     end
 

@@ -13,6 +13,7 @@ local bytes = ffi.cast('const uint8_t *', 0)
 local PIECE_CONSTANTS, MOST_CHUNK_NAME_BYTES, MOST_CHUNKS = 256, 1024, 10000
 -- A `for` loop's hidden variables have a number below this in place of a name.
 local FIRST_LETTER = 7
+local SPACE = 32
 
 -- For the opcodes that index by a constant string, the mask of the operand that has its number.
 local NAME_OPERANDS = {}
@@ -35,7 +36,11 @@ local function read_uleb128(at)
 end
 
 return function(batch, output, names, pause)
-    local prototypes, chunks, chunk_count, heading = {}, {}, 0, {}
+    local prototypes, chunks, chunk_count = {}, {}, 0
+    -- For each chunk whose source has been read, the names of its functions by line.
+    local functions_of = {}
+    local heading = ffi.new('uint8_t[?]', stream.MOST_TEXT_BYTES + 1)
+    local heading_address = tonumber(ffi.cast('uintptr_t', heading)) / 4
 
     local function chunk_name_of(prototype)
         return layout.value_at(pointer(prototype + P.chunk))
@@ -60,31 +65,35 @@ return function(batch, output, names, pause)
         end
         if not chunks[label] then
             chunk_count = chunk_count + 1
-            chunks[label] = { number = chunk_count }
+            chunks[label] = chunk_count
             output.define(D.CHUNK, label, chunk_count)
-            chunks[label].functions = label:find('^@') and names.add_file(label:sub(2))
+            functions_of[chunk_count] = label:find('^@') and names.add_file(label:sub(2))
         end
         return chunks[label]
     end
 
-    -- Fills `list` from its second entry, and gives the index of the last.
-    local function list_upvalues(prototype, list)
-        local at = 4 * pointer(prototype + P.upvalue_names)
-        local last = 1 + (at ~= 0 and bit.band(words[prototype + P.bytes + 1], 0xff) or 0)
-        for index = 2, last do
-            list[index] = layout.text(at / 4)
-            at = at + #list[index] + 1
+    -- Puts the function's name and those of its upvalues in `heading`, and gives their length. Strings would be garbage.
+    local function write_heading(prototype, name, adds_names)
+        local at, length = 4 * pointer(prototype + P.upvalue_names), math.min(#name, stream.MOST_TEXT_BYTES)
+        ffi.copy(heading, name, length)
+        for _ = 1, at ~= 0 and bit.band(words[prototype + P.bytes + 1], 0xff) or 0 do
+            names.add(adds_names and layout.text(at / 4))
+            local byte = SPACE
+            repeat
+                heading[length], length = byte, math.min(length + 1, stream.MOST_TEXT_BYTES)
+                byte, at = bytes[at], at + 1
+            until byte == 0
         end
-        return last
+        return length
     end
 
     -- Bytecode cannot tell t.name from t['name'], so it is asked only where there is no source.
-    local function add_names_in_bytecode(prototype)
+    local function add_names_in_bytecode(prototype, add)
         for position = 0, words[prototype + P.instructions] - 1 do
             local instruction = words[prototype + P.code + position]
             local mask = NAME_OPERANDS[bit.band(instruction, 0xff)]
             if mask then
-                names.add(layout.value_at(constant_of(prototype, bit.band(bit.rshift(instruction, 16), mask))))
+                add(layout.value_at(constant_of(prototype, bit.band(bit.rshift(instruction, 16), mask))))
             end
             pause()
         end
@@ -92,7 +101,7 @@ return function(batch, output, names, pause)
             local constant = constant_of(prototype, index)
             if layout.type_of(constant) == K.TABLE then
                 for key in next, layout.value_at(constant) do
-                    names.add(key)
+                    add(key)
                     pause()
                 end
             end
@@ -104,14 +113,11 @@ return function(batch, output, names, pause)
             return
         end
         local chunk, first_line = chunk_of(prototype), words[prototype + P.first_line] % (2 ^ 32 - 1)
-        local last = list_upvalues(prototype, heading)
-        heading[1] = chunk.functions and chunk.functions[first_line] or ''
-        output.define(D.FUNCTION, table.concat(heading, ' ', 1, last), batch.id_of(prototype), chunk.number, first_line)
-        if not chunk.functions then
-            for index = 2, last do
-                names.add(heading[index])
-            end
-            add_names_in_bytecode(prototype)
+        local functions, is_builtin = functions_of[chunk], prototypes.is_builtin(prototype)
+        local length = write_heading(prototype, functions and functions[first_line] or '', not (functions or is_builtin))
+        output.define_bytes(D.FUNCTION, heading_address, length, batch.id_of(prototype), chunk, first_line)
+        if not functions then
+            add_names_in_bytecode(prototype, is_builtin and names.add_builtin or names.add)
         end
 
         batch.begin(O.OBJECT, prototype, words[prototype + P.bytes], 0)

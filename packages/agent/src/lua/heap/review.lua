@@ -13,7 +13,7 @@ local stream = require('ljprof.heap.stream')
 
 local K, OBJECT = layout.types, stream.operations.OBJECT
 
-local MOST_NEAR_PLACES = 8192
+local MOST_NEAR_PLACES = 6144
 -- A moment has no time for more tables of the middle size. If more have changed, they are read again only once.
 local FEW_TABLES = 1024
 -- A place may be as it was when it is looked at, and differ in the moment. So there are several of both.
@@ -83,11 +83,16 @@ return function(batch, tables, output, pace, exclude_own)
         end
     end
 
+    -- Most upvalues are marked as never assigned.
+    local function is_small_place(kind, object)
+        return kind == K.UPVALUE and layout.header_byte(object, 3) == 0 or kind == K.TABLE and tables.is_small(object)
+    end
+
     function batch.before_flush()
         local is_in_moment = review.is_in_moment()
         for index = 1, (review.is_near_roots or is_in_moment) and batch.count or 0 do
             local operation, kind, object = batch.operations[index], batch.kinds[index], batch.addresses[index]
-            if operation == OBJECT and (kind == K.UPVALUE or kind == K.TABLE and tables.is_small(object)) then
+            if operation == OBJECT and is_small_place(kind, object) then
                 review.remember(kind, object)
             elseif is_in_moment and operation ~= OBJECT and kind == K.TABLE and not tables.is_small(object) then
                 meet(object)

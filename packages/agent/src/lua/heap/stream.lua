@@ -29,8 +29,8 @@ local stream = {
     definitions = { FACT = 0, NAME = 1, CHUNK = 2, FUNCTION = 3, VARIABLE = 4, CTYPE = 5 },
 }
 
-local LEAST_PIECE_BYTES, MOST_PIECE_BYTES = 32 * 1024, 512 * 1024
-local SPARE_BYTES, MOST_TEXT_BYTES, MOST_NUMBER_BYTES = 32 * 1024, 4096, 8
+local LEAST_PIECE_BYTES, MOST_PIECE_BYTES = 16 * 1024, 512 * 1024
+local SPARE_BYTES, MOST_TEXT_BYTES, MOST_NUMBER_BYTES = 20 * 1024, 4096, 8
 
 -- ULEB128. Most numbers take one byte. The loop has no inner loop, which would cost the server many traces.
 local function encode(bytes, length, numbers, count)
@@ -48,12 +48,13 @@ local function encode(bytes, length, numbers, count)
     return length
 end
 
-stream.compiled = { encode }
+stream.compiled, stream.MOST_TEXT_BYTES = { encode }, MOST_TEXT_BYTES
 
--- The walk pauses once a `piece` waits. Large pieces take memory, and small ones take more requests, each of which
--- makes garbage. The sum is least where a piece grows with the root of the heap's size.
-function stream.new(heap_bytes)
-    local piece = math.min(math.max(LEAST_PIECE_BYTES, floor(16 * math.sqrt(heap_bytes))), MOST_PIECE_BYTES)
+-- The walk pauses once a `piece` waits. Large pieces take memory, and small ones take more slices. Where each piece
+-- also `takes_request`, it makes garbage. The sum is least where a piece grows with the root of the heap's size.
+function stream.new(heap_bytes, takes_request)
+    local piece = floor((takes_request and 16 or 4) * math.sqrt(heap_bytes))
+    piece = math.min(math.max(LEAST_PIECE_BYTES, piece), MOST_PIECE_BYTES)
     local self, definition, capacity, address = { piece = piece, length = 0, delivered = 0 }, {}, 0, 0
 
     local function make_room(length)
@@ -75,17 +76,22 @@ function stream.new(heap_bytes)
         return self.delivered + self.length
     end
 
-    local function append(text, length)
-        layout.copy(address + self.length / 4, layout.address_of(text) + layout.string.size / 4, length / 4)
+    local function append(from, length)
+        layout.copy(address + self.length / 4, from, length / 4)
         self.length = self.length + length
     end
 
-    function self.define(kind, text, first, second, third)
+    -- The text is the `length` bytes at the address `from`.
+    function self.define_bytes(kind, from, length, first, second, third)
         definition[1] = stream.operations.DEFINITION + stream.OPERATIONS * kind
         definition[2], definition[3], definition[4] = first or 0, second or 0, third or 0
-        definition[5] = math.min(#text, MOST_TEXT_BYTES)
+        definition[5] = math.min(length, MOST_TEXT_BYTES)
         self.numbers(definition, 5)
-        append(text, math.min(#text, MOST_TEXT_BYTES))
+        append(from, definition[5])
+    end
+
+    function self.define(kind, text, ...)
+        self.define_bytes(kind, layout.bytes_of(text), #text, ...)
     end
 
     -- A fact is a number or a text. One that is not known is left out.
@@ -108,7 +114,7 @@ function stream.new(heap_bytes)
     end
 
     make_room(piece + SPARE_BYTES)
-    append(stream.MAGIC, #stream.MAGIC)
+    append(layout.bytes_of(stream.MAGIC), #stream.MAGIC)
     return self
 end
 
