@@ -4,6 +4,7 @@ export { withRoom } from './containers/growing';
 export { HashIndex, hashOfText } from './containers/hash-index';
 export { Numbering } from './containers/numbering';
 export { NOT_FOUND, PairIndex } from './containers/pair-index';
+export { sumOf } from './containers/sum';
 export { type ErrorCode, type ErrorDetails, LjprofError } from './errors';
 export * from './file-kind';
 export { blankLua, blankLuaStart, withPlainLineEnds } from './secrets/blank-lua';

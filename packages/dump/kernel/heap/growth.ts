@@ -45,13 +45,18 @@ export class Growths {
     else oldNote.doublings = 0;
   }
 
+  /** An array that has grown by itself has 2^n + 1 slots of 8 bytes. */
+  @inline static isArraySize(size: u32): bool {
+    return popcnt(size - 8) === 1;
+  }
+
   /** The last allocation has replaced the block whose history is held. */
   static replaced(oldSize: f64, wasRebuilt: bool, now: f64): void {
     const last = Growths.latest(0);
     const entry = LiveHeap.entryAt(last.address);
     if (entry.key === 0) return;
     // An old array that `table.new` made may have had any size.
-    const isOldArray = !wasRebuilt && entry.birth < 0 && popcnt(last.size - 8) === 1;
+    const isOldArray = !wasRebuilt && entry.birth < 0 && Growths.isArraySize(last.size);
     if (isOldArray ? <f64>last.size <= oldSize : <f64>last.size < DOUBLING * oldSize) return;
     const note = LiveHeap.noteOf(entry);
     const growth = note.growth(0);

@@ -158,7 +158,7 @@ export class Step {
 
   /** A queue's array is dropped or cut down as its keys move on, and then grows again. */
   static noteShrinking(event: HeapEvent, meaning: Meaning, site: u32): void {
-    const isArray = popcnt(integerOf(meaning.size) - 8) === 1;
+    const isArray = Growths.isArraySize(integerOf(meaning.size));
     const grows =
       meaning.role === Role.OldBlock && Meanings.at(event.next.pattern).size >= meaning.size;
     if (isArray && !grows) Step.noteDeadTable(site);

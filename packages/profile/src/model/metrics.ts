@@ -1,4 +1,4 @@
-import { LjprofError, printable } from '@ljprof/base';
+import { LjprofError, printable, sumOf } from '@ljprof/base';
 import type { Metric, MetricInfo, Profile, ProfileKind } from './profile';
 
 type Definition = Omit<MetricInfo, 'name'>;
@@ -113,11 +113,4 @@ export function valuesOf(profile: Profile, metric?: Metric): Float64Array {
 
 export function totalOf(profile: Profile, metric?: Metric): number {
   return sumOf(valuesOf(profile, metric));
-}
-
-/** Unlike `reduce`, it makes no call for each value, which is slow in code that runs once. */
-export function sumOf(values: Float64Array): number {
-  let sum = 0;
-  for (let at = 0; at < values.length; at++) sum += values[at];
-  return sum;
 }

@@ -114,7 +114,7 @@ export class HeapAnalysis {
     const cases = judgements.flatMap(({ suspect }, at) => {
       const place = places[at];
       return suspect
-        ? { suspect, place, keeper: judge.keeperOf(place), kept: judge.keptBy(place) }
+        ? { suspect, place, keeper: judge.keeperOf(place), kept: judge.kept.get(place) ?? [] }
         : [];
     });
     const histories = places.flatMap(({ sites, survivedBlocks }, at) => {

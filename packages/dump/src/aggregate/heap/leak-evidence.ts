@@ -1,9 +1,9 @@
 // Reads the kernel's records into the plain data that ../leaks judges.
+import { sumOf } from '@ljprof/base';
 import type { Periods } from '../leaks/births';
 import type { Calls } from '../leaks/callers';
 import type { GrownBlock, Growth } from '../leaks/grown-blocks';
 import type { Census } from '../leaks/judged-site';
-import { sum } from '../leaks/sum';
 import type { SweepFacts, Sweeps } from '../leaks/sweeps';
 import type { Books } from '../leaks/turnover';
 import { type HeapKernel, heapTotalsOf, Records } from './kernel';
@@ -185,7 +185,7 @@ export class Censuses {
 
   rebuiltBytesOf(sites: readonly number[]): number {
     const bytes = sites.map((site) => this.sites.double(EvidenceField.RebuiltBytes, site));
-    return Math.max(0, sum(bytes));
+    return Math.max(0, sumOf(bytes));
   }
 
   /** Of some sites together. None if they have too few live blocks. */
@@ -196,7 +196,7 @@ export class Censuses {
     if (addresses.length === 0) return undefined;
     const records = addresses.map((address) => new Records(this.kernel, address));
     const total = (field: CensusField): number =>
-      sum(records.map((record) => record.double(field)));
+      sumOf(records.map((record) => record.double(field)));
     // What the last sweep spared, or two forced ones, has had no time to die.
     const { count, endsWithCollection } = this.sweeps;
     const telling = count - (endsWithCollection ? 3 : 1);
@@ -218,11 +218,11 @@ export class Censuses {
       sparedBytes,
       sparedBlocks,
       meanSize: sparedBytes / (sparedBlocks || 1),
-      pointers: sum(records.map((record) => record.integer(CensusField.Pointers))),
-      lateDeaths: sum(ofSites(EvidenceField.LateDeaths)),
+      pointers: sumOf(records.map((record) => record.integer(CensusField.Pointers))),
+      lateDeaths: sumOf(ofSites(EvidenceField.LateDeaths)),
       // With no such sweep, any block that died might have been spared by one.
       sparedDeathsASweep:
-        telling > 0 ? sum(ofSites(EvidenceField.SparedDeaths)) / telling : shortLivedBlocks,
+        telling > 0 ? sumOf(ofSites(EvidenceField.SparedDeaths)) / telling : shortLivedBlocks,
     };
   }
 }

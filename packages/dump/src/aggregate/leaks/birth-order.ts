@@ -1,7 +1,6 @@
 // The suspects' blocks in the order of their births, which shows whose are born together.
-import { withRoom } from '@ljprof/base';
+import { withRoom, sumOf } from '@ljprof/base';
 import type { Accused } from './judge-sites';
-import { sum } from './sum';
 
 /** Each column has a value for each block, from the first born to the last. */
 export interface OrderedBlocks {
@@ -90,7 +89,7 @@ export function forerunners(
 
 /** The wait that a random moment is most likely to fall in: half of the time passes in longer ones. */
 function usualWait(waits: readonly number[]): number {
-  let half = sum(waits) / 2;
+  let half = sumOf(waits) / 2;
   return [...waits].sort((a, b) => b - a).find((wait) => (half -= wait) <= 0) ?? 0;
 }
 

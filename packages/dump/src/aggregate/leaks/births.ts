@@ -1,7 +1,7 @@
 // What a site's live blocks say by when they were born. A leak keeps blocks from all through the
 // recording, a cache keeps ever fewer new ones, and a ring has lost its old ones.
+import { sumOf } from '@ljprof/base';
 import type { SiteNote } from '@ljprof/profile';
-import { sum } from './sum';
 
 /** Equal periods of the recording, in order, without those that are in doubt. */
 export interface Periods {
@@ -85,7 +85,7 @@ export function sharesBornBy(
 }
 
 function onsetOf(counts: readonly number[]): number {
-  let strays = STRAYS * sum(counts);
+  let strays = STRAYS * sumOf(counts);
   const bulk = counts.findIndex((count) => (strays -= count) < 0);
   // Growth that was there all along has no empty stretch before its bulk.
   let onset = bulk;
@@ -106,7 +106,7 @@ function hasStopped(counts: readonly number[]): boolean {
 /** Whether some later period had about as many births as the first ones, after a silence. */
 function isInBursts(counts: readonly number[]): boolean {
   const silence = counts.indexOf(0);
-  return silence > 0 && 2 * sum(counts.slice(silence)) >= sum(counts.slice(0, silence));
+  return silence > 0 && 2 * sumOf(counts.slice(silence)) >= sumOf(counts.slice(0, silence));
 }
 
 /** By bytes allocated and by allocations both, since other work can bend either clock. */
@@ -140,7 +140,7 @@ function fewestYoung({ sparedDeathsASweep }: Births): number {
 
 function courseOfSurvivors(births: Births, periods: Periods): Course {
   const counts = births.counts.slice(0, periods.judged);
-  const total = sum(counts);
+  const total = sumOf(counts);
   if (total === 0) return UNKNOWN;
   const diesLate = births.lateDeaths >= Math.max(FEW / 2, total / 10);
   if (diesLate && hasLostItsOldest(counts)) return TURNOVER;
@@ -183,7 +183,7 @@ function courseOfSpared(births: Births, periods: Periods): Course | undefined {
   const { counts } = births;
   const first = Math.max(0, periods.judged - Math.round(LEAST_SHARE_GROWING * periods.all));
   const recent = counts.slice(first, periods.spared);
-  if (sum(recent) < fewestYoung(births)) return undefined;
+  if (sumOf(recent) < fewestYoung(births)) return undefined;
   const onset = onsetOf(recent);
   const active = recent.slice(onset);
   const isSpread = active.filter(Boolean).length >= FEWEST_YOUNG_PERIODS;

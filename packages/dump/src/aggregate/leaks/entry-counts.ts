@@ -1,8 +1,8 @@
 // A table doubles when it is full, so its size says how many entries it gained between two doublings.
 // If it keeps a site's blocks, the site made about as many objects in that time.
-import type { GrownBlock } from './grown-blocks';
+import { sumOf } from '@ljprof/base';
+import { type GrownBlock, NODE_BYTES, SLOT_BYTES } from './grown-blocks';
 import type { Census } from './judged-site';
-import { sum } from './sum';
 import type { Sweeps } from './sweeps';
 
 /** What a table gained between two shares of the recording. */
@@ -27,7 +27,7 @@ export function fillingOf(
   const age = growths.findIndex(({ time }) => time <= latest);
   const [to, from] = [times[age], times[age + 1]];
   if (to === undefined || from === undefined) return undefined;
-  const slots = size / (wasRebuilt ? 24 : 8) / 2 ** age;
+  const slots = size / (wasRebuilt ? NODE_BYTES : SLOT_BYTES) / 2 ** age;
   return { entries: slots / 4, from: from / now, to: to / now };
 }
 
@@ -40,7 +40,7 @@ export function objectsDuring(
   const [inner, outer] = [
     counts.slice(Math.ceil(start), Math.floor(end)),
     counts.slice(Math.floor(start), Math.ceil(end)),
-  ].map(sum);
+  ].map(sumOf);
   const [commonest = 0, next = commonest] = [...sizes.values()].sort((a, b) => b - a);
   const share = commonest / sparedBlocks;
   return commonest - next <= SAME_COUNT && share >= LEAST_SHARE_OF_A_PART

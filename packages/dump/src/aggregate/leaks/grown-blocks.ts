@@ -29,6 +29,8 @@ export interface GrownBlock {
   readonly thirdLastTime?: number;
 }
 
+export const SLOT_BYTES = 8;
+export const NODE_BYTES = 24;
 const LARGEST_POINTER = 24;
 const LEAST_TABLE = 2048;
 /** A table that is built for one request grows in far less of the recording than this. */
@@ -64,7 +66,9 @@ export function isLongInGrowing(
 export function mayGrowOn({ size, birth, growths }: GrownBlock, { now }: Sweeps): boolean {
   const [last, before] = growths.map(({ time }) => time);
   const hasStopped = before !== undefined && now - last > LONGEST_WAIT * (last - before);
-  const isTable = [size - 8, size / 24].some((slots) => Number.isInteger(Math.log2(slots)));
+  const isTable = [size - SLOT_BYTES, size / NODE_BYTES].some((slots) =>
+    Number.isInteger(Math.log2(slots)),
+  );
   return birth < 0 && isTable && !hasStopped;
 }
 

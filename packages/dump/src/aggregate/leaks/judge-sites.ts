@@ -1,4 +1,5 @@
 // Brings the evidence on each site together, into its trend and the list of suspects.
+import { sumOf } from '@ljprof/base';
 import {
   type Frame,
   isInProgram,
@@ -12,7 +13,6 @@ import { type GrownBlock, growsSteadily, mayGrowOn, vmPartOf } from './grown-blo
 import type { JudgedSite } from './judged-site';
 import { areInOneFunction, findKeepers, type Keeper, sitesPutIn } from './keepers';
 import type { Rise } from './rising-sizes';
-import { sum } from './sum';
 import { moreToRecord, type Sweeps } from './sweeps';
 import { type Books, type Holding, Turnover } from './turnover';
 
@@ -61,7 +61,7 @@ const LEAST_FLOOR_RISE = 0.1;
 const MOST_TRACES = 1000;
 const LEAST_MEAN_TRACE_SIZE = 256;
 
-const sizeOf = (blocks: readonly GrownBlock[]): number => sum(blocks.map(({ size }) => size));
+const sizeOf = (blocks: readonly GrownBlock[]): number => sumOf(blocks.map(({ size }) => size));
 
 const unclearIf = (isSo: boolean): SiteDoubt | undefined => (isSo ? 'unclear' : undefined);
 
@@ -71,6 +71,8 @@ const keptRiseOf = ({ rise, liveBytes }: JudgedSite): Rise | undefined =>
 
 export class Judge {
   private readonly keepers: Map<number, Keeper>;
+  /** Where C or Tarantool's own Lua fills a table, as `channel:put` does the registry: the sites of what it keeps. */
+  readonly kept: ReadonlyMap<JudgedSite, number[]>;
   private readonly courses = new Map<JudgedSite, Course>();
   /** Those whose blocks may be a leak, or may only replace others. */
   private readonly contested = new Set<JudgedSite>();
@@ -88,8 +90,9 @@ export class Judge {
     this.frames = frames;
     this.sweeps = sweeps;
     this.keepers = findKeepers({ places, frames, sweeps });
+    this.kept = new Map(places.map((place) => [place, this.keptBy(place)]));
     // Blocks that a library keeps are not also claimed by a table of the program that grew after them.
-    for (const site of places.flatMap((place) => this.keptBy(place))) this.keepers.delete(site);
+    for (const site of [...this.kept.values()].flat()) this.keepers.delete(site);
     this.findCourses();
     for (const [place, course] of this.courses) {
       const keeper = 'from' in course && this.keeperOf(place);
@@ -215,7 +218,7 @@ export class Judge {
     const latest = Math.min(horizon, SETTLED_SHARE * now);
     const counts = census?.counts.filter((_, at) => periods.start[at] * now < latest) ?? [];
     const tables = grown.filter((block) => !vmPartOf(block) && block.birth < latest);
-    return sum(counts) * (census?.meanSize ?? 0) + sizeOf(tables);
+    return sumOf(counts) * (census?.meanSize ?? 0) + sizeOf(tables);
   }
 
   /** Old blocks that have stopped growing. One that came late may be the first of many, or the only one. */
@@ -301,8 +304,7 @@ export class Judge {
       .sort((a, b) => b.size - a.size)[0];
   }
 
-  /** Where C or Tarantool's own Lua fills a table, as `channel:put` does the registry: the sites of what it keeps. */
-  keptBy(place: JudgedSite): number[] {
+  private keptBy(place: JudgedSite): number[] {
     const frame = this.frames[place.sites[0]];
     const table = !isInProgram(frame) && frame.kind !== 'vm' && this.steadyTableOf(place);
     return table ? sitesPutIn(table, this.sweeps) : [];

@@ -2,7 +2,7 @@
 // leak: the blocks that die may be from before the recording, or from the site that the same code had
 // before it was compiled. So a site's new blocks are weighed against the count of all blocks of their
 // size, which a leak lifts from sweep to sweep and a cache does not.
-import { sum } from './sum';
+import { sumOf } from '@ljprof/base';
 
 /** What each whole sweep left, by size. Every series has a value for each sweep, and counts from the first. */
 export interface Books {
@@ -106,7 +106,7 @@ function swingOf(series: readonly number[], clock: readonly number[], span: Span
 }
 
 const blocksOf = ({ born, sizes }: Holding, band: readonly number[], span: Span): number =>
-  gainOf(born, span) * sum(band.map((size) => sizes.get(size) ?? 0));
+  gainOf(born, span) * sumOf(band.map((size) => sizes.get(size) ?? 0));
 
 /** The sites whose new blocks add up to a gain, taken from the largest down. None if others would do as well. */
 function explain(gain: number, claims: ReadonlyMap<Holding, number>): Set<Holding> {
@@ -149,7 +149,7 @@ export class Turnover {
     if (this.books.times.length < 2) return holding.turnsOver ? 'replacement' : 'gain';
     const fewest = Math.max(
       FEWEST_OF_A_SIZE,
-      LEAST_SHARE_OF_A_SIZE * sum([...holding.sizes.values()]),
+      LEAST_SHARE_OF_A_SIZE * sumOf([...holding.sizes.values()]),
     );
     const bytes = { gain: 0, shared: 0, replacement: 0, unknown: 0 };
     const rare: number[] = [];
@@ -164,7 +164,7 @@ export class Turnover {
       }
     });
     if (rare.length > 0) bytes[this.weigh(holding, this.bandOf(rare))] += rareBytes;
-    const all = sum(Object.values(bytes));
+    const all = sumOf(Object.values(bytes));
     if (bytes.gain + bytes.shared / 2 >= (1 - MOSTLY_REPLACED) * all) return 'gain';
     return bytes.replacement >= ALL_REPLACED * all ? 'replacement' : 'unknown';
   }
@@ -190,7 +190,7 @@ export class Turnover {
     if (known) return known;
     const books = sizes.map((size) => this.books.sizes[size]);
     const totalOf = (series: 'gained' | 'sparedFrees'): number[] =>
-      this.books.times.map((_, sweep) => sum(books.map((book) => book[series][sweep])));
+      this.books.times.map((_, sweep) => sumOf(books.map((book) => book[series][sweep])));
     const band = {
       sizes,
       gained: totalOf('gained'),
@@ -213,7 +213,7 @@ export class Turnover {
     const end = lastUsual - start + 1 >= FEWEST_SWEEPS ? lastUsual : times.length - 1;
     const span: Span = [start, end];
     const gain = gainOf(counts, span);
-    const freed = sum(band.withOldFrees.map((size) => this.oldFreesOf(size, span)));
+    const freed = sumOf(band.withOldFrees.map((size) => this.oldFreesOf(size, span)));
     const died = gainOf(band.sparedFrees, span);
     const swing = Math.max(
       Math.min(swingOf(counts, times, [first, end]), swingOf(counts, born, [first, end])),
@@ -231,7 +231,7 @@ export class Turnover {
     if (!claims) {
       const sites = new Set(sizes.flatMap((size) => this.claimants.get(size) ?? []));
       const blocks = new Map(Array.from(sites, (site) => [site, blocksOf(site, sizes, span)]));
-      claims = { claimed: sum([...blocks.values()]), gainers: explain(gain, blocks) };
+      claims = { claimed: sumOf([...blocks.values()]), gainers: explain(gain, blocks) };
       this.claims.set(key, claims);
     }
     return claims;
@@ -254,7 +254,7 @@ export class Turnover {
       return Math.min(this.oldFreesOf(size, span), own + 2 * Math.sqrt(own));
     });
     // Without old frees, only the blocks of another site can have made room, as when code is compiled.
-    if (sum(cover) <= MOSTLY_REPLACED * blocks && !(isFlat && 2 * died >= blocks)) {
+    if (sumOf(cover) <= MOSTLY_REPLACED * blocks && !(isFlat && 2 * died >= blocks)) {
       const mayHaveMoved = isLate && 2 * died >= blocks && 2 * gain < blocks && swing < 2 * blocks;
       return mayHaveMoved ? 'unknown' : 'gain';
     }

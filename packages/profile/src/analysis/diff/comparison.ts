@@ -1,5 +1,6 @@
+import { sumOf } from '@ljprof/base';
 import { inputsOf } from '../../model/inputs';
-import { metricInfo, sumOf } from '../../model/metrics';
+import { metricInfo } from '../../model/metrics';
 import type { Metric, Profile } from '../../model/profile';
 import { commonInterval, weighSamples } from '../../transform/merge/weigh-samples';
 import { cannotMeasure } from '../leaks';

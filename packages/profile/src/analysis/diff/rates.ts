@@ -1,6 +1,7 @@
 // Shares cannot show that all work has doubled. The whole for each second, or each request, can.
+import { sumOf } from '@ljprof/base';
 import { inputsOf, isComplete } from '../../model/inputs';
-import { metricInfo, sumOf } from '../../model/metrics';
+import { metricInfo } from '../../model/metrics';
 import type { Metric, Profile } from '../../model/profile';
 import type { Pair } from './noise';
 

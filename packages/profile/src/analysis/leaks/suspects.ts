@@ -1,3 +1,4 @@
+import { sumOf } from '@ljprof/base';
 import { compareText } from '../../model/functions';
 import type { LeakFindings, LeakShape, SuspectSite } from '../../model/leak-findings';
 import type { Frame, Profile } from '../../model/profile';
@@ -34,8 +35,8 @@ export interface PlacedSuspect extends Suspect {
 
 const isYoung = ({ moreToRecord }: SuspectSite): boolean => moreToRecord !== undefined;
 
-function sumOf(sites: readonly SuspectSite[], field: 'bytes' | 'blocks'): number {
-  return sites.reduce((sum, site) => sum + site[field], 0);
+function totalIn(sites: readonly SuspectSite[], field: 'bytes' | 'blocks'): number {
+  return sumOf(sites.map((site) => site[field]));
 }
 
 function groupBy<T>(items: readonly T[], keyOf: (item: T) => string): T[][] {
@@ -58,20 +59,20 @@ function joined(frames: readonly Frame[], cases: SuspectSite[]): SuspectSite {
   const alike = ofBlocks ? cases.filter(({ shape }) => shape === 'blocks') : cases;
   return {
     ...clearest,
-    bytes: sumOf(alike, 'bytes'),
-    blocks: ofBlocks ? sumOf(alike, 'blocks') : clearest.blocks,
+    bytes: totalIn(alike, 'bytes'),
+    blocks: ofBlocks ? totalIn(alike, 'blocks') : clearest.blocks,
     keeper: agreedKeeper(frames, cases),
   };
 }
 
 /** One case for each name, with as much of it as the filters leave. A range has cut the findings already. */
-function shownSites(profile: Profile): SuspectSite[] {
+function shownSites(profile: Profile, liveSums?: ReadonlyMap<string, number>): SuspectSite[] {
   const { frames, leaks, filters = [] } = profile;
   const sites = groupBy(leaks?.suspects ?? [], ({ frame }) => frames[frame].name).map((cases) =>
     joined(frames, cases),
   );
   if (sites.length === 0 || filters.every(({ option }) => option === 'range')) return sites;
-  const live = sumsBySite(profile, 'inuse_space');
+  const live = liveSums ?? sumsBySite(profile, 'inuse_space');
   return sites.flatMap((site) => {
     const { frame, caller, keeper = caller, bytes, blocks } = site;
     // A filter that leaves only the likely line still means this leak.
@@ -86,8 +87,8 @@ function shownSites(profile: Profile): SuspectSite[] {
 export function shownFindings(profile: Profile): LeakFindings | undefined {
   const { frames, leaks } = profile;
   if (!leaks) return undefined;
-  const shown = new Set(shownSites(profile).map(({ frame }) => frames[frame].name));
   const live = sumsBySite(profile, 'inuse_space');
+  const shown = new Set(shownSites(profile, live).map(({ frame }) => frames[frame].name));
   return {
     ...leaks,
     suspects: leaks.suspects.filter(({ frame }) => shown.has(frames[frame].name)),
@@ -108,8 +109,8 @@ function placedSuspect(profile: Profile, sites: SuspectSite[]): PlacedSuspect {
   const frame = frames[first.frame];
   const whole = {
     ...first,
-    bytes: sumOf(sites, 'bytes'),
-    blocks: sumOf(sites, 'blocks'),
+    bytes: totalIn(sites, 'bytes'),
+    blocks: totalIn(sites, 'blocks'),
     moreToRecord: sites.every(isYoung) ? first.moreToRecord : undefined,
   };
   const keeper = first.keeper ?? agreedKeeper(frames, others);
