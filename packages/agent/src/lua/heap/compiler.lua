@@ -2,7 +2,8 @@
 --
 -- A compiler that runs out of traces, or of memory for their code, throws away all of the service's traces. So the walk
 -- brings its own room: both limits are raised while it runs. LuaJIT frees machine code only all at once, so the limit
--- on that stays higher by what was taken, and the service has as much room as before.
+-- on that stays higher by what was taken, and the service has as much room as before. That ends at a limit which is
+-- large beside one walk, so that daily snapshots cannot raise it for ever.
 
 local jit = require('jit')
 local jit_util = require('jit.util')
@@ -13,6 +14,7 @@ local words = layout.words
 
 -- Many times what the walk takes. The number of a trace has 16 bits.
 local EXTRA_TRACES, EXTRA_CODE_KIB, MOST_TRACES = 1000, 1024, 65534
+local LARGE_CODE_KIB = 8 * 1024
 -- The compiler's parameters are a list, in the order of jit.opt.start's manual. These are the ones seldom changed.
 local USUAL_PARAMETERS = { [2] = 500, [3] = 100, [4] = 500, [8] = 4, [9] = 4, [10] = 15, [11] = 3, [12] = 2 }
 local LEAST_USUAL, MOST_TRACES_AT, AREA_KIB_AT, MOST_CODE_KIB_AT = 5, 0, 13, 14
@@ -65,12 +67,13 @@ local function make_room()
             'maxmcode=' .. math.max(words[parameters + MOST_CODE_KIB_AT] + code_kib, 0)
         )
     end
+    local most_kept_kib = math.min(math.max(LARGE_CODE_KIB - words[parameters + MOST_CODE_KIB_AT], 0), EXTRA_CODE_KIB)
     raise(EXTRA_TRACES, EXTRA_CODE_KIB)
     local raised = { words[parameters + MOST_TRACES_AT], words[parameters + MOST_CODE_KIB_AT] }
     return function()
         -- Only whole areas count against the limit.
         local area_kib, taken = words[parameters + AREA_KIB_AT], math.max((code_bytes(parameters) or used) - used, 0)
-        local taken_kib = math.min(math.ceil(taken / 1024 / math.max(area_kib, 1)) * area_kib, EXTRA_CODE_KIB)
+        local taken_kib = math.min(math.ceil(taken / 1024 / math.max(area_kib, 1)) * area_kib, most_kept_kib)
         -- A limit that the program has set meanwhile stays as it is.
         raise(
             words[parameters + MOST_TRACES_AT] == raised[1] and -EXTRA_TRACES or 0,

@@ -2,7 +2,7 @@
 
 local coroutines = require('ljprof.heap.coroutines')
 local facts = require('ljprof.facts')
-local new_collector = require('ljprof.gc_state')
+local new_collector = require('ljprof.heap.loan')
 local refuse = require('ljprof.failure').refuse
 
 -- After a slice, the walk rests for longer than it has run. That leaves room for the delivery within half the thread.

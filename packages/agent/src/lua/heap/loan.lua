@@ -1,0 +1,94 @@
+-- Puts off the collector's next step, by moving the threshold in the VM's own memory at which it is taken.
+--
+-- One step marks a whole table, however large, so what a snapshot allocates must not drive the collector. A threshold
+-- that is near is moved on by that many bytes, so the program's allocations drive it as before. That is a loan, or
+-- snapshots of an idle server would never be collected. Past an allowance for each cycle, all of it is taken back.
+--
+-- A client runs this file by itself before it sends the agent, so it requires no other.
+
+local ffi = require('ffi')
+
+local words = ffi.cast('volatile uint32_t *', 0)
+-- The words in a size or a pointer, and where the collector's state has its fields.
+local WIDTH = ffi.abi('gc64') and 2 or 1
+local TOTAL, THRESHOLD, PHASE, PAUSE = 0, WIDTH, 2 * WIDTH, 10 * WIDTH + 3
+-- Nothing reads the estimate of the live size until the end of the marking has set it anew. Till then its top word has
+-- the KiB of the loan, counted from a number that is no estimate's.
+local LOAN, NO_LOAN, TAKEN_BACK = 10 * WIDTH + 1, 2 ^ 31, 2 ^ 32 - 1
+-- The allowance is more than one walk takes.
+local ALLOWED_BYTES, ALLOWED_SHARE, NEAR_BYTES = 2 * 2 ^ 20, 1 / 16, 2 ^ 20
+-- The phase is the second byte of its word. From this one on, the marking is over and the steps are short.
+local SWEEPING = 3
+local SEARCHED_WORDS, USUAL_PAUSE, MORE_THAN_ANY_WORK = 64, 200, 2 ^ 28
+-- In a smaller heap no step is long, and it is better that the walk's garbage be collected.
+local LEAST_HEAP_BYTES = 8 * 2 ^ 20
+
+local function size_at(at)
+    return words[at] + (WIDTH - 1) * words[at + 1] * 2 ^ 32
+end
+
+local function find_state(thread)
+    local global = size_at(tonumber(('%p'):format(thread)) / 4 + 2 * WIDTH) / 4
+    local pause = collectgarbage('setpause', USUAL_PAUSE)
+    collectgarbage('setpause', pause)
+    for at = global, global + SEARCHED_WORDS do
+        if words[at + PAUSE] == pause and size_at(at + TOTAL) == 1024 * collectgarbage('count') then
+            return at
+        end
+    end
+end
+
+-- Any `thread` leads to the collector's state.
+return function(thread)
+    local collector, state = {}, ffi.abi('le') and find_state(thread)
+
+    local function set_threshold(bytes)
+        words[state + THRESHOLD + WIDTH - 1] = math.floor(bytes / 2 ^ 32)
+        words[state + THRESHOLD] = bytes % 2 ^ 32
+    end
+
+    local function may_lend()
+        return state
+            and collectgarbage('isrunning')
+            and words[state + PHASE] % 2 ^ 16 < SWEEPING * 2 ^ 8
+            and words[state + LOAN] ~= TAKEN_BACK
+            and size_at(state + TOTAL) > LEAST_HEAP_BYTES
+    end
+
+    local function lend(threshold, bytes)
+        local loan = 1024 * math.max(words[state + LOAN] - NO_LOAN, 0)
+        local is_allowed = loan + bytes < ALLOWED_BYTES + ALLOWED_SHARE * size_at(state + TOTAL)
+        set_threshold(is_allowed and threshold + bytes or math.max(threshold - loan, 0))
+        words[state + LOAN] = is_allowed and NO_LOAN + math.floor((loan + bytes) / 1024 + 0.5) or TAKEN_BACK
+    end
+
+    -- Makes room for this many bytes before the next step.
+    function collector.postpone(bytes)
+        if may_lend() then
+            local total = size_at(state + TOTAL)
+            local threshold = math.max(size_at(state + THRESHOLD), total)
+            lend(threshold, math.max(total + bytes - threshold, 0))
+        end
+    end
+
+    -- Calls `work`, which must not yield. What it allocates brings the next step no nearer.
+    function collector.exempt(work)
+        if not may_lend() then
+            return work()
+        end
+        local total, threshold = size_at(state + TOTAL), size_at(state + THRESHOLD)
+        set_threshold(total + MORE_THAN_ANY_WORK)
+        local ok, result = pcall(work)
+        -- Leaving a trace may still take a step that runs finalizers, and that sets a threshold of its own.
+        if size_at(state + THRESHOLD) == total + MORE_THAN_ANY_WORK then
+            local now = size_at(state + TOTAL)
+            lend(threshold, threshold < now + NEAR_BYTES and math.max(now - total, 0) or 0)
+        end
+        if not ok then
+            error(result, 0)
+        end
+        return result
+    end
+
+    return collector
+end
