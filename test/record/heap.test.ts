@@ -139,7 +139,7 @@ function agentTests(binary) {
     );
 
   if (binary === 'luajit')
-    test('walks do not drive the collector, until their garbage is a third of the heap', () => {
+    test('walks do not drive the collector, until they have used up their allowance', () => {
       const { printed } = snapshotOf(
         `local function walk(round) assert(agent.start({mode = 'heap', path = arg[0] .. round})) assert(agent.stop()) end
          ${COLLECTOR_IS_DUE}
@@ -150,8 +150,34 @@ function agentTests(binary) {
          collectgarbage('stop') walk('stopped')
          print(rounds, collectgarbage('isrunning'), collectgarbage('setpause', 200))`,
       );
-      // About 20 walks make that much.
-      expect(printed).toMatch(/^([4-9]|[1-4]\d)\tfalse\t150\n$/);
+      expect(printed).toMatch(/^[3-9]\tfalse\t150\n$/);
+    });
+
+  if (binary === 'luajit')
+    test('walk after walk takes the heap no further than other garbage does', () => {
+      const { printed } = snapshotOf(
+        `kept = {} for index = 1, 1e5 do kept[index] = {index} end
+         local function peak(rounds, work)
+           collectgarbage() collectgarbage()
+           local most = 0
+           for round = 1, rounds do work(round) most = math.max(most, collectgarbage('count')) end
+           return most
+         end
+         print(peak(30, function(round) assert(agent.start({mode = 'heap', path = arg[0] .. round})) assert(agent.stop()) end)
+           / peak(1e6, function() garbage = {} end))`,
+      );
+      expect(Number(printed)).toBeLessThan(1.15);
+    });
+
+  if (binary === 'luajit')
+    test('walks raise maxmcode to 8 MiB at most', () => {
+      const { printed } = snapshotOf(
+        `jit.opt.start('maxmcode=8150') kept = {} for index = 1, 1e4 do kept[index] = {index} end
+         local start = jit.opt.start
+         function jit.opt.start(traces, code) last = code start(traces, code) end`,
+        'print(last)',
+      );
+      expect(printed).toBe(process.arch === 'x64' ? 'maxmcode=8192\n' : 'nil\n');
     });
 
   test('the finalizers of garbage hold nothing, and those of live objects do', () => {
@@ -404,6 +430,18 @@ function serverTests(binary) {
       expectNear(largest.objects, 5000, 0.01);
     }
     expect(stderr).not.toContain('kept changing');
+    // The links of a list cannot all be read at one moment.
+    const uncertain = holders.filter(({ holds }) => holds?.includes('uncertain'));
+    expect(uncertain).toEqual(holders.filter(({ path }) => path.includes('lists.')));
+    expectNear(
+      uncertain.reduce((sum, { objects }) => sum + objects, 0),
+      5000,
+      0.01,
+    );
+    expect(stderr).toMatch(/data moved during the walk.*lists\.ready/);
+    expect(
+      holderAt({ holders }, 'shared by indexed.by_id[*] and indexed.by_rank[*]'),
+    ).toBeDefined();
   });
 
   test('the copies of maps take room only for their entries', async () => {

@@ -2,18 +2,20 @@ import type { Frame } from '@ljprof/profile';
 import type { Contents } from './paths/contents';
 import { ROOT_NAMES } from './paths/follow';
 import { EMPTY_PATH, type PathTree } from './paths/path-tree';
-import type { OtherHolder } from './paths/sharing';
+import type { Sharing } from './paths/sharing';
 import { locationOf, type PathTexts } from './paths/wording';
 import { Kind, Root } from './stream/records';
 
 /** A field of a container's records is a place of its own if each is a table or a string this large, or a list. */
 const LEAST_BYTES_EACH = 8 * 1024;
 
-export interface Paths {
+/** Ends the description of a place whose objects moved. */
+export const MOVING_NOTE = '; uncertain, as they moved during the walk';
+
+export interface Paths extends Sharing {
   readonly tree: PathTree;
   readonly texts: PathTexts;
   readonly contents: Contents;
-  readonly otherHolders: ReadonlyMap<number, OtherHolder>;
 }
 
 function totalsOf({ parent }: PathTree, values: Float64Array): Float64Array {
@@ -76,6 +78,9 @@ export function describePaths(paths: Paths): (Frame | undefined)[] {
   const objects = totalsOf(tree, contents.objects);
   const tuples = totalsOf(tree, contents.tupleBytes);
   const isPlace = findPlaces(paths);
+  const placeOf = (path: number): number =>
+    isPlace[path] || path === EMPTY_PATH ? path : placeOf(tree.parent[path]);
+  const moving = new Set(paths.moving.map(placeOf));
   return tree.parent.map((_, path): Frame | undefined => {
     if (path === EMPTY_PATH || objects[path] + tuples[path] === 0) return undefined;
     const step = tree.lastStep(path).kind;
@@ -87,7 +92,7 @@ export function describePaths(paths: Paths): (Frame | undefined)[] {
     const hasOther = other !== undefined && !texts.of(other).startsWith(ROOT_NAMES[Root.Registry]);
     return {
       ...frame,
-      holds: contents.describe(path),
+      holds: contents.describe(path) + (moving.has(path) ? MOVING_NOTE : ''),
       ...(heldAt && { heldAt }),
       ...(contents.entries[path] > 0 && { entries: contents.entries[path] }),
       ...(hasOther && {

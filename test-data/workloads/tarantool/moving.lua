@@ -1,5 +1,5 @@
 -- Live data that never stays in one place. Each kind is a global with COUNT records of one object each, and moves them
--- every PERIOD seconds in a way of its own. None is ever in two places, and only `queue` makes or drops any.
+-- every PERIOD seconds in a way of its own. Only `indexed` has any in two places, and only `queue` makes or drops any.
 --   tarantool moving.lua DIR COUNT PERIOD [KIND]
 local fiber = require('fiber')
 local clear = require('table.clear')
@@ -69,6 +69,34 @@ function kinds.queue(state)
     return function()
         for id = first, first + count / 10 - 1 do state.waiting[id], state.waiting[id + count] = nil, record(id) end
         first = first + count / 10
+    end
+end
+
+function kinds.lists(state)
+    local function put(list, node)
+        node.next = false
+        if list.last then list.last.next = node else list.first = node end
+        list.last = node
+    end
+    local function take(list)
+        local node = list.first
+        list.first = node.next
+        return node
+    end
+    state.ready, state.waiting = {}, {}
+    for id = 1, count do put(id % 2 == 0 and state.ready or state.waiting, {id = id}) end
+    return function()
+        put(state.waiting, take(state.ready))
+        put(state.ready, take(state.waiting))
+    end
+end
+
+-- These records alone have two holders, and stay where they are.
+function kinds.indexed(state)
+    state.by_id, state.by_rank = records(), {}
+    for id = 1, count do state.by_rank[id] = state.by_id[id] end
+    return function()
+        for id = 1, count do state.by_id[id][1] = math.random(2) == 1 and 'idle' or 'busy' end
     end
 end
 

@@ -17,6 +17,12 @@ const OPERAND_LIMIT = 2 ** (31 - OPERATION_BITS);
 /** A table is a map if it has this many keys that are no names, and this many for each one that is. */
 const LEAST_MAP_KEYS = 256;
 const MAP_KEYS_PER_NAME = 8;
+/** Of a first reading, this many edges are kept, and then a sample. Its step is odd, as keys and values alternate. */
+const FIRST_EDGES = 128;
+const EDGE_STEP = 15;
+
+/** For each table that was read again, the target and the label of each edge that it had at first. */
+export type FirstReadings = ReadonlyMap<number, readonly number[]>;
 
 /**
  * Is given all the records twice: first to count each node's edges, and then to store them. An object that was read
@@ -32,9 +38,12 @@ class GraphBuilder implements RecordSink {
   label = new Int32Array();
   /** All that had been recorded when the walk began to read again what had changed. */
   beforeReview?: Amount;
+  readonly firstReadings = new Map<number, number[]>();
 
   /** How many edges each node has been given in this pass. */
   private readonly edgeCount: Int32Array;
+  /** How far each node is from its second reading in the second pass: 2 before its first, and 1 during that. */
+  private readonly untilReread: Uint8Array;
   private isStoring = false;
   private node = NONE;
   private isFirstPiece = false;
@@ -58,6 +67,7 @@ class GraphBuilder implements RecordSink {
     this.shape = new Uint16Array(count);
     this.firstEdge = new Int32Array(count + 1);
     this.edgeCount = new Int32Array(count);
+    this.untilReread = new Uint8Array(count);
   }
 
   object(id: number, kind: number, size: number, detail: number, isMore: boolean): void {
@@ -67,7 +77,14 @@ class GraphBuilder implements RecordSink {
     this.name = NONE;
     this.upvalues = 0;
     if (!isMore) this.edgeCount[node] = this.shape[node] = 0;
-    if (this.isStoring) return;
+    if (this.isStoring) {
+      if (!isMore && this.untilReread[node] > 0) this.untilReread[node]--;
+      return;
+    }
+    if (!isMore && kind === Kind.Table && this.kind[node] === kind) {
+      this.untilReread[node] = 2;
+      this.firstReadings.set(node, []);
+    }
     this.kind[node] = kind;
     this.size[node] = isMore ? this.size[node] : size;
     this.detail[node] = isMore ? this.detail[node] + detail : detail;
@@ -111,10 +128,15 @@ class GraphBuilder implements RecordSink {
   }
 
   addEdge(node: number, target: number, operation: number, operand: number): void {
-    const edge = this.firstEdge[node] + this.edgeCount[node]++;
-    if (!this.isStoring || edge >= this.firstEdge[node + 1]) return;
+    const index = this.edgeCount[node]++;
+    if (!this.isStoring) return;
+    const edge = this.firstEdge[node] + index;
+    const label = operation | ((operand < OPERAND_LIMIT ? operand : 0) << OPERATION_BITS);
+    if (this.untilReread[node] === 1 && (index < FIRST_EDGES || index % EDGE_STEP === 0))
+      this.firstReadings.get(node)?.push(target, label);
+    if (edge >= this.firstEdge[node + 1]) return;
     this.target[edge] = target;
-    this.label[edge] = operation | ((operand < OPERAND_LIMIT ? operand : 0) << OPERATION_BITS);
+    this.label[edge] = label;
   }
 
   endPiece(): void {
@@ -164,6 +186,7 @@ function unnameMap({ firstEdge, target, label, kind, shape }: HeapGraph, node: n
 
 export interface BuiltGraph extends Settled {
   readonly beforeReview?: Amount;
+  readonly firstReadings: FirstReadings;
 }
 
 /** `pieces` are the records that `survey` has seen. */
@@ -227,5 +250,6 @@ export function buildGraph(survey: Survey, pieces: readonly Uint8Array[]): Built
       detail[node] = first < end && label[first] === Operation.Code ? detail[target[first]] : 0;
     else if (kind[node] === Kind.Table && end - first >= LEAST_MAP_KEYS) unnameMap(graph, node);
   }
-  return { ...settleVmReferences(graph, hasFinalizerKeys), beforeReview: builder.beforeReview };
+  const { beforeReview, firstReadings } = builder;
+  return { ...settleVmReferences(graph, hasFinalizerKeys), beforeReview, firstReadings };
 }

@@ -55,11 +55,15 @@ export class Follower {
   }
 
   follow(path: number, node: number, edge: number): number {
+    return this.followLabel(path, node, this.graph.target[edge], this.graph.label[edge]);
+  }
+
+  /** The same, for an edge that need not be in the graph. */
+  followLabel(path: number, node: number, target: number, label: number): number {
     const { graph, tree } = this;
-    const target = graph.target[edge];
-    if (graph.kind[target] !== Kind.Thread) return this.takeStep(path, node, edge);
+    if (graph.kind[target] !== Kind.Thread) return this.takeStep(path, node, target, label);
     const isFiber = this.hasFibers && path === this.registry;
-    const holder = isFiber ? this.rootPath(FIBERS) : this.takeStep(path, node, edge);
+    const holder = isFiber ? this.rootPath(FIBERS) : this.takeStep(path, node, target, label);
     const { frame, whereabouts } = this.variableStep(graph.detail[target]);
     const isUnjoined = isFiber && graph.detail[target] === ThreadPlace.Ended;
     return tree.extend(holder, isUnjoined ? this.unjoined : frame, whereabouts);
@@ -69,16 +73,16 @@ export class Follower {
     return this.tree.extend(EMPTY_PATH, this.tree.stepNumber('root', name));
   }
 
-  private takeStep(path: number, node: number, edge: number): number {
+  private takeStep(path: number, node: number, target: number, label: number): number {
     const { graph, tree } = this;
-    const operation = operationOf(graph.label[edge]);
-    const operand = operandOf(graph.label[edge]);
+    const operation = operationOf(label);
+    const operand = operandOf(label);
     if (node === ROOT)
       return operand === Root.Globals
         ? this.globals
         : this.rootPath(ROOT_NAMES[operand] ?? '[root]');
     // All C code keeps its tables in the one registry, where only their fields tell them apart.
-    const targetShape = graph.shape[graph.target[edge]];
+    const targetShape = graph.shape[target];
     if (path === this.registry && operation === Operation.Element && targetShape !== 0) {
       const step = (this.shapeSteps[targetShape] ??= tree.stepNumber(
         'element',

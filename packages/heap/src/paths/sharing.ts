@@ -6,6 +6,7 @@ import { type HeapGraph, operationOf } from '../graph/graph';
 import { Kind, Operation } from '../stream/records';
 import type { BestPaths } from './best-paths';
 import type { Follower } from './follow';
+import type { Movement } from './movement';
 import { EMPTY_PATH, type PathTree } from './path-tree';
 import type { PathTexts } from './wording';
 
@@ -48,6 +49,16 @@ interface Context {
   readonly follower: Follower;
   readonly texts: PathTexts;
   readonly dominator: Int32Array;
+  readonly movement: Movement;
+}
+
+export interface Sharing {
+  /** Of the paths that stay. */
+  readonly otherHolders: ReadonlyMap<number, OtherHolder>;
+  /** The paths whose objects moved during the walk, so that their amounts and their sharing are uncertain. */
+  readonly moving: readonly number[];
+  /** Whether a linked list lost a link during the walk. */
+  readonly hasCutList: boolean;
 }
 
 /**
@@ -93,12 +104,13 @@ function isBetter({ depth, hash }: PathTree, path: number, than: number): boolea
   return depth[path] === depth[than] ? hash[path] < hash[than] : depth[path] < depth[than];
 }
 
-/** Moves shared elements, and all below them, in `best.path`. Gives the other holders of the paths that stay. */
-export function separateShared(context: Context, best: BestPaths): Map<number, OtherHolder> {
-  const { graph, tree, texts, dominator } = context;
+/** Moves shared elements, and all below them, in `best.path`. */
+export function separateShared(context: Context, best: BestPaths): Sharing {
+  const { graph, tree, texts, dominator, movement } = context;
   const { order, from, path } = best;
   const other = findOtherPaths(context, best);
-  const isPlural = findPlurals(tree, countObjects(graph, tree, best));
+  const counts = countObjects(graph, tree, best);
+  const isPlural = findPlurals(tree, counts);
   const plain = path.slice();
 
   // The nodes of a list that a map also holds refer only to each other. The list's own holder is found at its ends.
@@ -110,15 +122,17 @@ export function separateShared(context: Context, best: BestPaths): Map<number, O
     if (known === NONE || isBetter(tree, other[node], known)) entrance[plain[node]] = other[node];
   }
 
-  const sharedPaths = new Map<number, number>();
+  const sharedPaths = new Map<number, { path: number; holders: number[]; count: number }>();
   function sharedPath(first: number, second: number): number {
     const key = first * isPlural.length + second;
     let shared = sharedPaths.get(key);
     if (shared === undefined) {
       const step = tree.stepNumber('shared', sharedText(texts.of(first), texts.of(second)));
-      sharedPaths.set(key, (shared = tree.extend(tree.commonAncestor(first, second), step)));
+      const extended = tree.extend(tree.commonAncestor(first, second), step);
+      sharedPaths.set(key, (shared = { path: extended, holders: [first, second], count: 0 }));
     }
-    return shared;
+    shared.count++;
+    return shared.path;
   }
 
   const others = new Map<number, OtherHolder>();
@@ -152,5 +166,9 @@ export function separateShared(context: Context, best: BestPaths): Map<number, O
       others.set(own, known);
     }
   }
-  return others;
+  const doubted = [...sharedPaths.values()].filter(({ holders, count }) =>
+    holders.some((holder) => movement.mayExplain(holder, count, count + counts[holder])),
+  );
+  const moving = [...doubted.map((shared) => shared.path), ...movement.pathsAmongMany(isPlural)];
+  return { otherHolders: others, moving, hasCutList: movement.hasCutList(isPlural) };
 }

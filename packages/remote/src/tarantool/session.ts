@@ -129,10 +129,20 @@ export class Session {
     return status;
   }
 
-  private async ask(request: Fields, modules?: Module[]): Promise<{ fields: Fields; bytes: Uint8Array }> {
+  private async ask(
+    request: Fields,
+    modules?: Module[],
+  ): Promise<{ fields: Fields; bytes: Uint8Array }> {
     const [names, texts] = [0, 1].map((part) => modules?.map((module) => module[part]));
-    const argument = JSON.stringify({ ...request, modules: names, fiber: this.fiber, token: this.token });
-    const reply = this.last.then(() => this.protocol.evaluate(DISPATCH, argument, ...(texts ?? [])));
+    const argument = JSON.stringify({
+      ...request,
+      modules: names,
+      fiber: this.fiber,
+      token: this.token,
+    });
+    const reply = this.last.then(() =>
+      this.protocol.evaluate(DISPATCH, argument, ...(texts ?? [])),
+    );
     this.last = reply;
     const [json, bytes] = await reply;
     try {

@@ -23,8 +23,7 @@ return function(tables)
         local object = type(value) == 'table' and count < 2 * STEP and not visited[value] and layout.address_of(value)
         if object and tables.is_small(object) then
             visited[value], count = true, count + 1
-            visit(object)
-            if depth < DEPTH then
+            if not visit(object) and depth < DEPTH then
                 for _, child in next, value do
                     descend(child, depth + 1, visit)
                 end
@@ -87,6 +86,8 @@ return function(tables)
         return changed
     end
 
+    -- Where `visit` gives true, the table was read at one moment with all that it leads to. A later reading of the end
+    -- of a list there would cut off the rest.
     function members.visit_changed(visit, after_step)
         local left = MOST_MEMBERS
         for _, each in ipairs(find_changed(after_step)) do

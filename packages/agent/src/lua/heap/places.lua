@@ -4,7 +4,7 @@ local new_table = require('table.new')
 local fingerprints = require('ljprof.heap.fingerprints')
 local layout = require('ljprof.heap.layout')
 
-local SEGMENT, WEAK = 512, { __mode = 'v' }
+local SEGMENT, WEAK = 128, { __mode = 'v' }
 
 return function()
     local places, segments = { count = 0 }, {}

@@ -72,7 +72,7 @@ return function(batch, output, names, pause)
         return chunks[label]
     end
 
-    -- Puts the function's name and those of its upvalues in `heading`, and gives their length. Strings would be garbage.
+    -- Puts the function's name and those of its upvalues in `heading`, and gives their length. It makes no string.
     local function write_heading(prototype, name, adds_names)
         local at, length = 4 * pointer(prototype + P.upvalue_names), math.min(#name, stream.MOST_TEXT_BYTES)
         ffi.copy(heading, name, length)
@@ -114,7 +114,8 @@ return function(batch, output, names, pause)
         end
         local chunk, first_line = chunk_of(prototype), words[prototype + P.first_line] % (2 ^ 32 - 1)
         local functions, is_builtin = functions_of[chunk], prototypes.is_builtin(prototype)
-        local length = write_heading(prototype, functions and functions[first_line] or '', not (functions or is_builtin))
+        local length =
+            write_heading(prototype, functions and functions[first_line] or '', not (functions or is_builtin))
         output.define_bytes(D.FUNCTION, heading_address, length, batch.id_of(prototype), chunk, first_line)
         if not functions then
             add_names_in_bytecode(prototype, is_builtin and names.add_builtin or names.add)

@@ -3,6 +3,8 @@
 -- The walk remembers the places that data moves through: threads, channels, every table that is not small, and the
 -- small tables and upvalues nearest to the roots. At its end, all of them that have changed are read again within one
 -- slice, called a moment, so that each object is found where it is then. A large table is only copied in that slice.
+--
+-- Other small tables are too many for that. A sample is read twice, so that the reader can tell where data moved.
 
 local fingerprints = require('ljprof.heap.fingerprints')
 local layout = require('ljprof.heap.layout')
@@ -13,7 +15,9 @@ local stream = require('ljprof.heap.stream')
 
 local K, OBJECT = layout.types, stream.operations.OBJECT
 
-local MOST_NEAR_PLACES = 6144
+local MOST_NEAR_PLACES, MOST_ENDS = 6144, 1024
+-- The objects between two of the sample, at first and as a share of those so far.
+local LEAST_SAMPLE_GAP, SAMPLE_GAP_SHARE = 64, 1 / 2048
 -- A moment has no time for more tables of the middle size. If more have changed, they are read again only once.
 local FEW_TABLES = 1024
 -- A place may be as it was when it is looked at, and differ in the moment. So there are several of both.
@@ -35,7 +39,7 @@ local function ignore() end
 return function(batch, tables, output, pace, exclude_own)
     local review = { is_near_roots = true, entries_gone = 0, unsettled = 0 }
     local small_places, middle_places, huge_places = new_places(), new_places(), new_places()
-    local members = new_members(tables)
+    local members, sample, next_sampled, end_count = new_members(tables), new_places(), 0, 0
     local share = COPY_SHARE_OF_HEAP * 1024 * collectgarbage('count')
     local copies = new_copies(math.max(LEAST_COPY_BYTES, share), pace.is_long_over, batch.is_compiled)
     -- For each table that this moment has set aside, its copy, or else its samples.
@@ -88,7 +92,31 @@ return function(batch, tables, output, pace, exclude_own)
         return kind == K.UPVALUE and layout.header_byte(object, 3) == 0 or kind == K.TABLE and tables.is_small(object)
     end
 
+    -- A queue grows at the end of its list, however far from the roots. That may be in the last batch, of `count`.
+    function review.remember_ends(count)
+        for index = 1, end_count < MOST_ENDS and count or 0 do
+            local kind, object = batch.kinds[index], batch.addresses[index]
+            if batch.operations[index] == OBJECT and kind == K.TABLE and not is_again[object] then
+                end_count = end_count + 1
+                review.remember(kind, object)
+            end
+        end
+    end
+
+    -- It starts anywhere in the batch, as the objects there come in patterns.
+    local function add_to_sample()
+        for index = batch.objects % batch.count + 1, batch.count do
+            if batch.operations[index] == OBJECT and batch.kinds[index] == K.TABLE then
+                next_sampled = batch.objects * (1 + SAMPLE_GAP_SHARE) + LEAST_SAMPLE_GAP
+                return tables.is_small(batch.addresses[index]) and sample.add(batch.addresses[index])
+            end
+        end
+    end
+
     function batch.before_flush()
+        if batch.objects >= next_sampled and batch.count > 0 then
+            add_to_sample()
+        end
         local is_in_moment = review.is_in_moment()
         for index = 1, (review.is_near_roots or is_in_moment) and batch.count or 0 do
             local operation, kind, object = batch.operations[index], batch.kinds[index], batch.addresses[index]
@@ -181,6 +209,11 @@ return function(batch, tables, output, pace, exclude_own)
             is_again[object], has_changes = true, true
             again(kind == K.THREAD and 3 or 2, kind, object)
         end
+        local function again_member(object)
+            return is_again[object] or again(3, K.TABLE, object)
+        end
+        next_sampled = math.huge
+        sample.each(again_member, read_all)
         local walked_bytes = output.size()
         local most_output = walked_bytes + math.max(walked_bytes, LEAST_OUTPUT_BYTES)
         for count = 1, MOST_MOMENTS do
@@ -210,9 +243,7 @@ return function(batch, tables, output, pace, exclude_own)
                 break
             end
         end
-        members.visit_changed(function(object)
-            return is_again[object] or again(3, K.TABLE, object)
-        end, read_all)
+        members.visit_changed(again_member, read_all)
         moment, review.unsettled = nil, review.unsettled + unsettled
     end
 

@@ -21,6 +21,9 @@ local stream = require('ljprof.heap.stream')
 
 local K, O = layout.types, stream.operations
 
+-- When so few objects wait, the walk is going down linked lists, and one of them may end where the number falls.
+local FEW_LISTS = 32
+
 -- `own` lists the agent's objects, through which the walk would reach itself.
 return function(system, options, output, own)
     local anchors, pace, walk = new_anchors(), new_pace(system, output), {}
@@ -76,8 +79,13 @@ return function(system, options, output, own)
         end
 
         local function read_small(stack)
+            local waiting = stack.top
             scan.pending(stack)
+            local count = batch.count
             batch.flush()
+            if stack == pending and pending.top < waiting and waiting <= FEW_LISTS then
+                review.remember_ends(count)
+            end
         end
 
         -- Reads all that has been met, but for huge tables. It goes depth first, which takes the least memory; and
