@@ -34,9 +34,9 @@ return function(memory, layout, objects)
         end
     end
 
-    -- Of a thread's `count` calls from C, `called` has the frames of the protected ones, counted from the innermost. The
-    -- innermost C frame may have no Lua frame yet, so they are matched from the outermost. The collector has -1 for its
-    -- error handler. So has an FFI callback, which asks for no results and is no such call.
+    -- Of a thread's `count` calls from C, `called` has the frames of the protected ones, counted from the innermost.
+    -- The innermost C frame may have no Lua frame yet, so they are matched from the outermost. The collector has -1 for
+    -- its error handler. So has an FFI callback, which asks for no results and is no such call.
     local function mark_finalizers(entry, called, count)
         for index = #entry.chain, 1, -1 do
             local has_no_handler = memory.i32(entry.chain[index] + layout.c_frame.handler) == -1

@@ -33,9 +33,10 @@ const UNPLACED = {
 };
 
 const NO_SHARES =
-  'A step of the collector does not tell whose bytes it is for, so the lines that allocate have no shares. Those seen most often come first. --memory counts bytes, where the server has it.';
+  'A step of the collector does not tell whose bytes it is for, so the lines that allocate have no shares, only a count of the samples that caught them at it. --memory counts bytes, where the server has it.';
 
-type Row = CollectorLine & Pick<CollectorWork, 'kind'> & { readonly samples?: number };
+type Row = CollectorLine &
+  Pick<CollectorWork, 'kind'> & { readonly samples?: number; readonly caught?: number };
 
 function placeOf({ kind, request, name, calls }: Row): string {
   if (request && !name && !calls) return 'Tarantool, as it takes the request or sends the reply';
@@ -45,7 +46,7 @@ function placeOf({ kind, request, name, calls }: Row): string {
 
 function tableOf(rows: readonly Row[], all: number, style: TextStyle): string {
   const columns: Column<Row>[] = [
-    { heading: '', cell: ({ samples }) => (samples ? formatCount(samples) : '') },
+    { heading: '', cell: ({ caught, samples = caught }) => (samples ? formatCount(samples) : '') },
     {
       heading: '',
       cell: ({ samples }) => (samples ? formatShare(samples, all) : ''),

@@ -28,7 +28,12 @@ export interface CollectorWork extends CollectorLine {
    * For `allocation` and `large`: the lines that were seen to allocate, the most often first. They have no shares, as a
    * step is for the bytes of earlier lines and requests too, and in regular code falls on the same line each time.
    */
-  readonly lines?: readonly CollectorLine[];
+  readonly lines?: readonly AllocatingLine[];
+}
+
+export interface AllocatingLine extends CollectorLine {
+  /** How many samples caught it allocating. It has none if it was only seen to take steps. */
+  readonly caught: number;
 }
 
 /** A line is listed from this share of the samples that caught an allocation, or of the steps. */
@@ -63,8 +68,11 @@ class Tally<Value> {
   private readonly counts = new Map<string, [Value, number]>();
 
   add(value: Value, samples: number): void {
-    const key = JSON.stringify(value);
-    this.counts.set(key, [value, (this.counts.get(key)?.[1] ?? 0) + samples]);
+    this.counts.set(JSON.stringify(value), [value, this.countOf(value) + samples]);
+  }
+
+  countOf(value: Value): number {
+    return this.counts.get(JSON.stringify(value))?.[1] ?? 0;
   }
 
   /** The most samples first. */
@@ -79,15 +87,21 @@ class Tally<Value> {
 const isKnown = ({ request, name, at, calls }: CollectorLine): boolean =>
   (name ? at : (request ?? calls)) !== undefined;
 
-/** The known lines that have this share of a tally, and were seen twice if any was. The first tally orders them. */
-function commonLines(share: number, ...tallies: Tally<CollectorLine>[]): CollectorLine[] {
+/** The known lines that have this share of a tally, and were seen twice if any was. The first tally orders and counts them. */
+function commonLines(share: number, ...tallies: Tally<CollectorLine>[]): AllocatingLine[] {
   const lines = tallies.flatMap((tally) => {
     const ranked = tally.ranked().filter(([line]) => isKnown(line));
     const all = ranked.reduce((sum, [, samples]) => sum + samples, 0);
     const least = Math.max(share * all, all > ranked.length ? 2 : 1);
     return ranked.filter(([, samples]) => samples >= least).map(([line]) => line);
   });
-  return [...new Map(lines.map((line) => [JSON.stringify(line), line])).values()];
+  return Array.from(
+    new Map(lines.map((line) => [JSON.stringify(line), line])).values(),
+    (line) => ({
+      ...line,
+      caught: tallies[0].countOf(line),
+    }),
+  );
 }
 
 /** Who makes the collector work, busiest first. Undefined for a profile that has no stacks for the collector's samples. */
@@ -120,7 +134,7 @@ export function collectorWork(profile: Profile): CollectorWork[] | undefined {
       stepped.add(lineOf(steps, request), samples);
     }
   });
-  const lines: Partial<Record<CollectorWork['kind'], CollectorLine[]>> = {
+  const lines: Partial<Record<CollectorWork['kind'], AllocatingLine[]>> = {
     allocation: commonLines(LEAST_LINE_SHARE, caught, stepped),
     // Some blocks fill far faster than others, so a line that is rarely caught may make most of the bytes.
     large: commonLines(0, large),
