@@ -227,3 +227,10 @@ stack 1 0 3 1\nstack 2 0 4 2\nsample 300 30 300000 0 0.0 I 0 1\nwaits 800 1:800.
     /50\.0% to 80\.0% +fiber\.sleep.*\n +0\.0% to 20\.0% +cond:wait/,
   );
 });
+
+test('from inside, a thread is as busy as its own clock says, though the timer is slower than the interval', () => {
+  const lines = times(250, (at) => `sample ${4 * at + 4} 1 4000 0 0.0 I 0 1`);
+  const profile = read(`ljprof samples 2\nengine jit.profile\nstart ${START}\ninterval 1
+chunk 1 @app.lua\nfunction 1 1 1 2\n${lines.join('\n')}\nend 1000\n`);
+  expect(profile.inputs[0].idleShare).toBeCloseTo(0);
+});

@@ -17,6 +17,8 @@ export interface Moment {
   readonly gap: number;
   /** The milliseconds of CPU that it stands for; 0 if the thread was off the CPU. */
   readonly cpu: number;
+  /** The milliseconds that the thread's own clock has run since the sample before. */
+  readonly own: number;
 }
 
 type Findings = Pick<
@@ -63,12 +65,13 @@ export class ClockTime {
   /** `isLook` is true for the sampler, which sees the thread whether or not it is on the CPU. */
   addSample(
     row: number,
-    { time, turn, gap, cpu }: Moment,
+    { time, turn, gap, cpu, own }: Moment,
     interval: number,
     isLook: boolean,
   ): void {
-    // A look stands for the time since the last one, as far as the loop has been busy.
-    const seen = isLook ? Math.min(gap, Math.max(interval, time - (turn ?? time))) : cpu;
+    // A look stands for the time since the last one, as far as the loop has been busy. From inside, ticks
+    // may come less often than they should.
+    const seen = isLook ? Math.min(gap, Math.max(interval, time - (turn ?? time))) : own;
     this.busy += Math.max(seen, cpu);
     // The ticks of the first look in a turn may be those of earlier turns.
     const ownCpu = isLook && turn !== this.lastTurnWithCpu ? Math.min(cpu, interval) : cpu;
@@ -76,7 +79,7 @@ export class ClockTime {
     this.hasTurned ||= turn !== undefined;
     if (turn !== undefined)
       this.stalls.add(turn, { row, time, milliseconds: Math.max(seen, 0.1), cpu: ownCpu });
-    if (!isLook) this.waits.unseenRunning += cpu;
+    if (!isLook) this.waits.unseenRunning += own;
     // A look that found the thread at work may count for no tick. The other samples then have all of its CPU time.
     if (!this.hasWall || !isLook || (cpu === 0 && !this.places.isOffCpu(row))) return;
     this.wall.add(row, time, cpu || seen);

@@ -213,7 +213,7 @@ export class SamplesReader {
     const addToClock = (counted: number): void =>
       this.clock.addSample(
         row,
-        { time: this.time, turn: turnedAt, gap: wall, cpu: counted * interval },
+        { time: this.time, turn: turnedAt, gap: wall, cpu: counted * interval, own: own / 1000 },
         interval,
         isSampler,
       );
