@@ -128,6 +128,15 @@ for (const binary of [...TARANTOOLS, 'luajit'])
       },
     );
 
+    test('jit.profile does not give a long run of compiled code to the step that its first tick met', async () => {
+      const { file } = await recordWith(
+        ['--in-process'],
+        'late_trace.lua',
+        'long_loop_with_garbage',
+      );
+      expect(shareIn(file, /\[compiled code\]/)).toBeGreaterThan(0.7);
+    });
+
     test.each(CAUSES)(
       '%s: %s has the reason and the line of jit.v',
       async (name, listed, cause, message) => {

@@ -33,6 +33,13 @@ function cases.long_loop()
     hot(2e6)
     hot(3e7)
 end
+function cases.long_loop_with_garbage()
+    local function litter(rounds)
+        for i = 1, rounds do last.row = {i} end
+    end
+    for i = 1, 5e5 do last[i] = {} end
+    for _ = 1, 10 do litter(1e6) end
+end
 
 cases[arg[1]]()
 os.exit(0)

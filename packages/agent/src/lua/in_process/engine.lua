@@ -19,6 +19,7 @@ local MARKERS = setmetatable({ N = '[compiled code]' }, { __index = Samples.STAT
 
 -- This many intervals of CPU with no tick at all mean that the timer is lost, as it is in a child of fork().
 local SILENT_INTERVALS = 50
+local MOST_TICKS_OF_STEP = 2
 
 return function(recording, options)
     local system, fiber = recording.system, recording.system.fiber
@@ -56,6 +57,10 @@ return function(recording, options)
         local thread_cpu, process_cpu = system.milliseconds('thread'), system.milliseconds('process')
         local is_same_fiber = has_run_all_along()
         local last = knows_instructions and last_instruction(thread, state)
+        -- Ticks that come together have the state of the first. In compiled code, that may be one short step.
+        if ticks > MOST_TICKS_OF_STEP and (state == 'G' or state == 'J') and last and not last.has_run then
+            state = 'N'
+        end
         local label, step_line, builtin = judge_collector(last, ticks, state, is_same_fiber, has_debt)
         -- Compiled code that has called C goes on by itself afterwards, perhaps to other calls.
         local reported_as = state == 'C' and is_same_fiber and last and last.follows_trace and 'N' or state
