@@ -1,23 +1,30 @@
 -- The collector's state in the VM's own memory: its debt, and the threshold at which it takes its next step.
 --
--- One step marks a whole table, however large, so what a snapshot allocates must not drive the collector. The threshold
--- is moved on by that many bytes. The program's allocations drive it as before, and there is no setting to put back.
+-- One step marks a whole table, however large, so what a snapshot allocates must not drive the collector. A threshold
+-- that is near is moved on by that many bytes, so the program's allocations drive it as before. That is a loan, or
+-- snapshots of an idle server would never be collected. Past an allowance for each cycle, all of it is taken back.
 --
 -- A client runs this file by itself before it sends the agent, so it requires no other.
 
 local ffi = require('ffi')
 
+local gc_state = {}
+
 -- The debt comes after two sizes, 8 bytes and six references. The sampler asks this for another process's `size`.
-local function debt_at(size)
+function gc_state.debt_at(size)
     return 8 * size + 8
 end
 
 local words = ffi.cast('volatile uint32_t *', 0)
 -- The words in a size or a pointer, and where the collector's state has its fields.
 local WIDTH = ffi.abi('gc64') and 2 or 1
-local TOTAL, THRESHOLD, PHASE = 0, WIDTH, 2 * WIDTH
-local DEBT = debt_at(4 * WIDTH) / 4
-local ESTIMATE, PAUSE = DEBT + WIDTH, DEBT + 2 * WIDTH + 1
+local TOTAL, THRESHOLD, PHASE, DEBT = 0, WIDTH, 2 * WIDTH, gc_state.debt_at(4 * WIDTH) / 4
+local PAUSE = DEBT + 2 * WIDTH + 1
+-- Nothing reads the estimate of the live size until the end of the marking has set it anew. Till then its top word has
+-- the KiB of the loan, counted from a number that is no estimate's.
+local LOAN, NO_LOAN, TAKEN_BACK = DEBT + 2 * WIDTH - 1, 2 ^ 31, 2 ^ 32 - 1
+-- The allowance is more than one walk takes.
+local ALLOWED_BYTES, ALLOWED_SHARE, NEAR_BYTES = 2 * 2 ^ 20, 1 / 16, 2 ^ 20
 -- The phase is the second byte of its word. From this one on, the marking is over and the steps are short.
 local SWEEPING = 3
 local SEARCHED_WORDS, USUAL_PAUSE, MORE_THAN_ANY_WORK = 64, 200, 2 ^ 28
@@ -40,7 +47,7 @@ local function find_state(thread)
 end
 
 -- Any `thread` leads to the collector's state.
-local function collector_of(_, thread)
+function gc_state.of(thread)
     local collector, state = {}, ffi.abi('le') and find_state(thread)
 
     local function set_threshold(bytes)
@@ -54,30 +61,42 @@ local function collector_of(_, thread)
             return math.max(size_at(state + DEBT), size_at(state + TOTAL) - size_at(state + THRESHOLD))
         end
 
-    -- Makes room for this many bytes before the next step, and gives the threshold that there was. It does not once a
-    -- third of the heap is overdue, or snapshots of an idle server would never be collected.
+    local function may_lend()
+        return state
+            and collectgarbage('isrunning')
+            and words[state + PHASE] % 2 ^ 16 < SWEEPING * 2 ^ 8
+            and words[state + LOAN] ~= TAKEN_BACK
+            and size_at(state + TOTAL) > LEAST_HEAP_BYTES
+    end
+
+    local function lend(threshold, bytes)
+        local loan = 1024 * math.max(words[state + LOAN] - NO_LOAN, 0)
+        local is_allowed = loan + bytes < ALLOWED_BYTES + ALLOWED_SHARE * size_at(state + TOTAL)
+        set_threshold(is_allowed and threshold + bytes or math.max(threshold - loan, 0))
+        words[state + LOAN] = is_allowed and NO_LOAN + math.floor((loan + bytes) / 1024 + 0.5) or TAKEN_BACK
+    end
+
+    -- Makes room for this many bytes before the next step.
     function collector.postpone(bytes)
-        if state and collectgarbage('isrunning') and words[state + PHASE] % 2 ^ 16 < SWEEPING * 2 ^ 8 then
-            local total, threshold = size_at(state + TOTAL), size_at(state + THRESHOLD)
-            local due = size_at(state + ESTIMATE) * words[state + PAUSE] / 100 + size_at(state + DEBT)
-            if total > LEAST_HEAP_BYTES and threshold < total + bytes and threshold - due < total / 3 then
-                set_threshold(total + bytes)
-                return threshold
-            end
+        if may_lend() then
+            local total = size_at(state + TOTAL)
+            local threshold = math.max(size_at(state + THRESHOLD), total)
+            lend(threshold, math.max(total + bytes - threshold, 0))
         end
     end
 
     -- Calls `work`, which must not yield. What it allocates brings the next step no nearer.
     function collector.exempt(work)
-        local threshold = collector.postpone(MORE_THAN_ANY_WORK)
-        if not threshold then
+        if not may_lend() then
             return work()
         end
-        local total = size_at(state + TOTAL)
+        local total, threshold = size_at(state + TOTAL), size_at(state + THRESHOLD)
+        set_threshold(total + MORE_THAN_ANY_WORK)
         local ok, result = pcall(work)
         -- Leaving a trace may still take a step that runs finalizers, and that sets a threshold of its own.
         if size_at(state + THRESHOLD) == total + MORE_THAN_ANY_WORK then
-            set_threshold(threshold + math.max(size_at(state + TOTAL) - total, 0))
+            local now = size_at(state + TOTAL)
+            lend(threshold, threshold < now + NEAR_BYTES and math.max(now - total, 0) or 0)
         end
         if not ok then
             error(result, 0)
@@ -88,4 +107,4 @@ local function collector_of(_, thread)
     return collector
 end
 
-return setmetatable({ debt_at = debt_at }, { __call = collector_of })
+return gc_state

@@ -2,7 +2,7 @@
 
 local coroutines = require('ljprof.heap.coroutines')
 local facts = require('ljprof.facts')
-local new_collector = require('ljprof.heap.loan')
+local gc_state = require('ljprof.gc_state')
 local refuse = require('ljprof.failure').refuse
 
 -- After a slice, the walk rests for longer than it has run. That leaves room for the delivery within half the thread.
@@ -45,7 +45,7 @@ return function(recording, options)
     if registry[RUNNING] then
         refuse('busy', 'another snapshot of the heap is being taken')
     end
-    local collector, output, sink = new_collector(coroutines.create(run_beside)), nil, nil
+    local collector, output, sink = gc_state.of(coroutines.create(run_beside)), nil, nil
     -- Modules take memory too, so most are required only where that is exempt.
     collector.exempt(function()
         if not require('ljprof.heap.layout').learn() then

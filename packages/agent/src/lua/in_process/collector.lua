@@ -4,7 +4,7 @@
 local util = require('jit.util')
 local bytecode = require('ljprof.in_process.bytecode')
 local gc_debt = require('ljprof.gc_debt')
-local new_gc_state = require('ljprof.gc_state')
+local gc_state = require('ljprof.gc_state')
 
 local LATE = '[gc late]'
 -- These take one step at most. Compiled code leaves off only at a branch, after a store, or after a call.
@@ -14,7 +14,7 @@ local ALLOCATES = { TNEW = true, TDUP = true, CAT = true, FNEW = true }
 local MOST_DEBT_SEEN = 0.03
 
 local function new_judge()
-    local read_debt = assert(new_gc_state(coroutine.create(print)).debt, 'the collector has an unknown layout')
+    local read_debt = assert(gc_state.of(coroutine.create(print)).debt, 'the collector has an unknown layout')
     local in_collector, debts_seen = 0, 0
 
     local function judge(last, ticks, is_same_fiber, is_in_debt)
