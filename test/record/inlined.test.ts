@@ -8,6 +8,7 @@ import { describeWith } from '../support/tools';
 
 const cwd = testData('workloads', 'jit');
 const SOURCE = readFileSync(join(cwd, 'inlined.lua'), 'utf8').split('\n');
+const CASES = SOURCE.flatMap((text) => /^function cases\.(\w+)/.exec(text)?.[1] ?? []);
 
 for (const binary of [...TARANTOOLS, 'luajit'])
   describeWith([binary], `compiled code of ${binary}`, () => {
@@ -23,12 +24,9 @@ for (const binary of [...TARANTOOLS, 'luajit'])
         .filter(([, stack]) => parts.every((part) => stack.includes(part)))
         .reduce((sum, [, , count]) => sum + Number(count), 0);
 
-    test.each(['ffi', 'arithmetic', 'library', 'string', 'inside'])(
-      'stands on its own line, and not in the small function that ran before it: %s',
-      (name) => {
-        const line = SOURCE.findIndex((text) => text.endsWith(`-- ${name}`)) + 1;
-        const all = countOf(`cases.${name} `);
-        expect(countOf(`cases.${name} `, `inlined.lua:${line})`) / all).toBeGreaterThan(0.75);
-      },
-    );
+    test.each(CASES)('stands on its own line, and not on the code round it: %s', (name) => {
+      const line = SOURCE.findIndex((text) => text.split(' -- ')[1]?.split(' ').includes(name)) + 1;
+      const all = countOf(`cases.${name} `);
+      expect(countOf(`cases.${name} `, `inlined.lua:${line})`) / all).toBeGreaterThan(0.75);
+    });
   });

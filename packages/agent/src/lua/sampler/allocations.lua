@@ -1,34 +1,17 @@
--- Reads from a trace's IR what it allocates, and which constants it has.
+-- Reads from a trace's IR what it allocates.
 
-local INSTRUCTION_SIZE, TYPE_AT, OPCODE_AT, REGISTER_AT, SPILL_AT, NO_REGISTER = 8, 4, 5, 6, 7, 128
--- Constants are numbered downwards from the first instruction. An operand below them all is a plain number.
-local FIRST, LEAST_CONSTANT = 0x8000, 0x1000
-local EQUAL, LAST_TEST, RETURN, LOOP, OBJECT, POINTER, NUMBER, INTEGER_64 = 8, 9, 11, 17, 24, 26, 28, 29
-local STRING, CDATA, TABLE, TYPES, GUARD, NODE_SIZE = 4, 10, 11, 32, 128, 24
+-- An operand below all constants is a plain number.
+local LEAST_CONSTANT = 0x1000
+local STRING, CDATA, TABLE, NODE_SIZE = 4, 10, 11, 24
 -- The opcode that adds a key to a table. In older releases it is the next one, and this one looks a key up.
 local NEW_KEY = 59
 -- The opcodes that make objects follow those of the stores. Some releases have moved them on by up to two, which brings
 -- no store of these types past these numbers.
 local FIRST_OPCODES = { [STRING] = 77, [CDATA] = 79, [TABLE] = 79 }
 
-return function(memory, layout, objects)
-    local u8, u16, u32, R = memory.u8, memory.u16, memory.u32, layout.trace
-    local allocations = {}
-
-    -- The opcode and the two operands.
-    local function decode(ir, number)
-        local at = ir + INSTRUCTION_SIZE * number
-        return u8(at + OPCODE_AT), u16(at), u16(at + 2)
-    end
-
-    local function type_of(ir, number)
-        return u8(ir + INSTRUCTION_SIZE * number + TYPE_AT) % TYPES
-    end
-
-    local function object_of(ir, number)
-        local at = ir + INSTRUCTION_SIZE * number
-        return number < FIRST and u8(at + OPCODE_AT) == OBJECT and objects.reference(layout.is_gc64 and at + 8 or at)
-    end
+return function(target)
+    local IR, layout, u32 = target.ir, target.layout, target.memory.u32
+    local decode, type_of, object_of = IR.decode, IR.type_of, IR.object_of
 
     local function table_bytes(slots, nodes)
         return 8 * (layout.reference + slots) + (nodes > 1 and NODE_SIZE * nodes or 0)
@@ -40,14 +23,13 @@ return function(memory, layout, objects)
         local next_opcode, first, second = decode(ir, number + 1)
         return (opcode == NEW_KEY or opcode == NEW_KEY + 1)
             and type_of(ir, owner) == TABLE
-            and not (first == number and (next_opcode <= LAST_TEST or second == 0))
+            and not (first == number and (next_opcode <= IR.OP.LAST_TEST or second == 0))
     end
 
-    -- An object that the compiler has done without has neither a register nor a place on the stack.
     local function allocation_at(ir, number)
-        local at, opcode, first, second = ir + INSTRUCTION_SIZE * number, decode(ir, number)
+        local opcode, first, second = decode(ir, number)
         local kind = type_of(ir, number)
-        if u8(at + REGISTER_AT) >= NO_REGISTER and u8(at + SPILL_AT) == 0 then
+        if not IR.has_result(ir, number) then
             return nil
         elseif adds_key(ir, number) then
             return { kind = 'key', operand = object_of(ir, second) }
@@ -69,61 +51,19 @@ return function(memory, layout, objects)
     -- The allocations from the instruction `first` up to `limit`, in the loop or before it. Each has its `number`, its
     -- `kind`, the `operand` that its bytecode has too, its `bytes` if they are fixed, and the `returns` to a caller
     -- before it.
-    function allocations.between(trace, first, limit, is_in_loop)
-        local ir, found, returns = memory.u64(trace + R.ir), {}, 0
+    return function(trace, first, limit, is_in_loop)
+        local ir, found, returns = IR.of(trace), {}, 0
         for number = first, limit - 1 do
             local opcode, allocation = decode(ir, number), allocation_at(ir, number)
-            if opcode == LOOP and not is_in_loop then
+            if opcode == IR.OP.LOOP and not is_in_loop then
                 break
-            elseif opcode == LOOP then
+            elseif opcode == IR.OP.LOOP then
                 found = {}
             elseif allocation then
                 allocation.number, allocation.returns, found[#found + 1] = number, returns, allocation
             end
-            returns = returns + (opcode == RETURN and 1 or 0)
+            returns = returns + (opcode == IR.OP.RETURN and 1 or 0)
         end
         return found
     end
-
-    -- Whether a test at `first` is the only guard up to `last`. Then their snapshot is that of the test's exit.
-    function allocations.follows_test(trace, first, last)
-        local ir = memory.u64(trace + R.ir)
-        for number = first + 1, last do
-            if u8(ir + INSTRUCTION_SIZE * number + TYPE_AT) >= GUARD then
-                return false
-            end
-        end
-        return decode(ir, first) <= LAST_TEST
-    end
-
-    -- The objects that a trace `has` as constants, its Lua `closures` by their prototypes, and the functions that it
-    -- has `loaded`, by their key or their slot. Of several, that is the last one before the instruction `limit`.
-    function allocations.constants(trace, limit)
-        local ir, number = memory.u64(trace + R.ir), u16(trace + R.ir + 8)
-        local constants = { has = {}, closures = {}, loaded = {} }
-        while number < FIRST do
-            local opcode, object = decode(ir, number), object_of(ir, number)
-            local prototype = object and objects.is(object, objects.FUNCTION) and objects.prototype_of(object)
-            constants.has[object] = true
-            if prototype then
-                constants.closures[prototype] = object
-            end
-            local is_wide = opcode == NUMBER
-                or opcode == INTEGER_64
-                or layout.is_gc64 and opcode >= OBJECT and opcode <= POINTER
-            number = number + (is_wide and 2 or 1)
-        end
-        for index = FIRST, limit - 1 do
-            local opcode, first, second = decode(ir, index)
-            local func = opcode == EQUAL and object_of(ir, second)
-            if func and objects.is(func, objects.FUNCTION) then
-                local _, source = decode(ir, first)
-                local key = source >= FIRST and select(2, decode(ir, select(3, decode(ir, source))))
-                constants.loaded[key and object_of(ir, key) or source - layout.frame / 8] = func
-            end
-        end
-        return constants
-    end
-
-    return allocations
 end

@@ -24,8 +24,7 @@ local function compiled_frames(target, taken, registers, called)
     local entry, walk = taken.entries[1], target.lua_stack.walk
     local inlined, returns
     if registers and not target.modules.at(registers.ip) then
-        local callee = called and target.symbols.function_at(called.module, called.address, called.start).name
-        inlined, returns = target.traces.frames_at(taken.global, taken.vm_state, registers.ip, callee)
+        inlined, returns = target.traces.frames_at(taken.global, taken.vm_state, registers.ip, called)
     end
     if not inlined or returns > 0 then
         local frames = walk(entry, taken.jit_base, false)

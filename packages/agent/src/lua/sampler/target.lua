@@ -6,11 +6,15 @@ local new_collector = require('ljprof.sampler.collector')
 local new_entries = require('ljprof.sampler.entries')
 local new_fibers = require('ljprof.sampler.fibers')
 local new_function_names = require('ljprof.sampler.function_names')
+local new_ir = require('ljprof.sampler.jit.ir')
 local new_lua_stack = require('ljprof.sampler.lua_stack')
 local new_modules = require('ljprof.sampler.modules')
 local new_objects = require('ljprof.sampler.objects')
+local new_operands = require('ljprof.sampler.jit.operands')
 local new_requests = require('ljprof.sampler.requests')
+local new_snapshots = require('ljprof.sampler.jit.snapshots')
 local new_symbols = require('ljprof.sampler.symbols')
+local new_trace_finder = require('ljprof.sampler.jit.trace_finder')
 local new_traces = require('ljprof.sampler.traces')
 local new_unwind = require('ljprof.sampler.unwind')
 
@@ -36,7 +40,10 @@ return function(pid, memory)
             target.layout, target.objects, target.interpreter = layout, objects, rule and rule.start
             target.entries, target.lua_stack =
                 new_entries(memory, layout, objects), new_lua_stack(memory, layout, objects)
-            target.traces, target.names = new_traces(memory, layout, objects), new_function_names(objects)
+            target.ir, target.operands = new_ir(memory, layout, objects), new_operands(memory, layout, objects)
+            target.snapshots = new_snapshots(memory, layout, objects, target.ir)
+            target.trace_at = new_trace_finder(memory, layout, objects)
+            target.traces, target.names = new_traces(target), new_function_names(objects)
             target.collector = new_collector(target)
         end
     end

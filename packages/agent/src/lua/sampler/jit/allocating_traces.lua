@@ -5,7 +5,7 @@ local new_allocations = require('ljprof.sampler.allocations')
 local new_site_finder = require('ljprof.sampler.jit.allocation_site')
 
 return function(target)
-    local allocations, site_of = new_allocations(target.memory, target.layout, target.objects), new_site_finder(target)
+    local snapshots, allocations_between, site_of = target.snapshots, new_allocations(target), new_site_finder(target)
 
     -- At random, by their bytes. One whose size is not fixed counts as an empty table.
     local function draw(candidates, least_bytes)
@@ -18,27 +18,37 @@ return function(target)
         return chosen
     end
 
+    -- A step of the collector is for the trace's whole loop, or for all that comes before.
+    local function candidates_at(trace, state, ip, is_in_loop)
+        local first, limit = 0, math.huge
+        if state ~= target.layout.gc_state then
+            first, limit = snapshots.round(trace, ip)
+        end
+        return allocations_between(
+            trace,
+            snapshots.start_of(trace, first),
+            snapshots.start_of(trace, limit),
+            is_in_loop
+        )
+    end
+
     local function frames_at(global, state, ip, least_bytes)
-        local trace, first, limit, is_in_loop = target.traces.instructions_at(global, state, ip)
-        local chosen = trace and draw(allocations.between(trace, first, limit, is_in_loop), least_bytes)
-        if not chosen then
+        local trace = target.trace_at(global, state, ip)
+        local is_in_loop = trace and ip >= (snapshots.loop_of(trace) or math.huge)
+        local chosen = trace and draw(candidates_at(trace, state, ip, is_in_loop), least_bytes)
+        local index = chosen and snapshots.in_force_at(trace, chosen.number)
+        local frames = index and snapshots.frames_of(trace, index)
+        if not frames then
             return nil
         end
-        local frames, next_frames, since = target.traces.frames_round(trace, chosen.number)
-        chosen.rank, chosen.follows_test = 0, allocations.follows_test(trace, since, chosen.number)
-        for _, each in ipairs(allocations.between(trace, since, chosen.number + 1, is_in_loop)) do
+        local since, next_frames = snapshots.start_of(trace, index), snapshots.frames_of(trace, index + 1) or {}
+        chosen.rank = 0
+        for _, each in ipairs(allocations_between(trace, since, chosen.number + 1, is_in_loop)) do
             chosen.rank = chosen.rank + (each.kind == chosen.kind and each.operand == chosen.operand and 1 or 0)
         end
         -- Only a step comes before the returns that lead to the allocation.
         local returns = state == target.layout.gc_state and chosen.returns or 0
-        return frames and site_of(
-            global,
-            frames,
-            next_frames or {},
-            chosen,
-            allocations.constants(trace, chosen.number)
-        ),
-            returns
+        return site_of(global, frames, next_frames, chosen, target.ir.constants(trace, chosen.number)), returns
     end
 
     -- The target, but with traces that are read in this way. Blocks that are known to be smaller are passed over.

@@ -1,9 +1,10 @@
 -- Finds the bytecode that an allocation of a trace comes from. The snapshot before it may lie some lines and calls
 -- earlier, so this follows the bytecode from there, along every path whose constants the trace has.
 
-local OP = require('ljprof.sampler.jit.bytecode').OP
+local Bytecode = require('ljprof.sampler.jit.bytecode')
 
-local MOST_STEPS, MOST_ARGUMENT_STEPS = 1000, 200
+local OP = Bytecode.OP
+local MOST_STEPS = 1000
 local MAKES_STRING = {}
 for name in ('char format lower rep reverse sub upper'):gmatch('%S+') do
     MAKES_STRING['string.' .. name] = true
@@ -14,39 +15,8 @@ end
 
 return function(target)
     local memory, layout, objects = target.memory, target.layout, target.objects
-    local u8, u16, reference = memory.u8, memory.u16, objects.reference
-
-    -- The string or template that the instruction at `at` names, if any.
-    local function constant_of(frame, at)
-        local op = u8(at)
-        local index = (op == OP.TGETS or op == OP.TSETS) and u8(at + 2)
-            or (op == OP.GGET or op == OP.KSTR or op == OP.TDUP) and u16(at + 2)
-        return index
-            and reference(reference(frame.prototype + layout.prototype.constants) - (index + 1) * layout.reference)
-    end
-
-    -- A closure's upvalues follow its code, and each points to its value.
-    local function upvalue_of(closure, index)
-        local upvalue = reference(closure + layout.func.code + (index + 1) * layout.reference)
-        local kind, object = objects.value_at(reference(upvalue + 4 * layout.reference))
-        return kind == objects.FUNCTION and object
-    end
-
-    -- The function that an instruction calls. False if it is none that the trace has, as a C type is not; nil if it
-    -- comes from a variable of an inlined function, where there is no telling.
-    local function callee_of(frame, call, constants)
-        local at, first = call - 4, math.max(frame.prototype + layout.prototype.size, call - 4 * MOST_ARGUMENT_STEPS)
-        while at > first and u8(at + 1) ~= u8(call + 1) do
-            at = at - 4
-        end
-        if u8(at) == OP.MOV and frame.caller then
-            return nil
-        end
-        local closure = u8(at) == OP.UGET and constants.closures[frame.prototype]
-        return closure and upvalue_of(closure, u16(at + 2))
-            or constants.loaded[u8(at) == OP.MOV and u16(at + 2) or constant_of(frame, at)]
-            or false
-    end
+    local u8, u16 = memory.u8, memory.u16
+    local constant_of, callee_of = target.operands.constant_of, target.operands.callee_of
 
     -- `builtin` is the name of what the instruction calls, unless that may be Lua. It is empty if there is none.
     local function makes(allocation, frame, at, builtin)
@@ -96,7 +66,7 @@ return function(target)
                 if op <= OP.LAST_TEST then
                     go(frame, at + 8)
                 elseif op == OP.JMP or op >= OP.FORI and op <= OP.FORL or op == OP.ITERL then
-                    go(frame, at + 4 + 4 * (u16(at + 2) - 0x8000))
+                    go(frame, Bytecode.target_at(memory, at))
                 end
             end
         end
@@ -128,10 +98,10 @@ return function(target)
     end
 
     -- `frames` and `next_frames` are those of the snapshots round the allocation, and the result has their form. Its
-    -- `rank` counts the like ones since the first. If it `follows_test`, that one's exit is the branch not taken.
+    -- `rank` counts the like ones since the first. The exit of a test is the branch not taken.
     return function(global, frames, next_frames, allocation, constants)
         local start, base = place_of(frames), { frame = { prototype = frames[#frames].prototype } }
-        if allocation.follows_test and start.at ~= frames[1].exit then
+        if frames[1].is_test then
             start.frame[frames[1].exit] = true
         else
             start.at = frames[1].exit

@@ -3,20 +3,34 @@
 -- A region is a loop or the whole function: the instructions `from` and `to`, and the `head`, where its traces start.
 
 local OP = {
+    ISLT = 0,
+    ISNEP = 11,
     LAST_TEST = 15,
     MOV = 18,
+    UNM = 20,
+    LEN = 21,
+    MODVN = 26,
+    MODNV = 31,
+    MODVV = 36,
+    POW = 37,
     CAT = 38,
     KSTR = 39,
     UGET = 45,
+    USETV = 46,
+    USETP = 49,
     UCLO = 50,
     FNEW = 51,
     TNEW = 52,
     TDUP = 53,
     GGET = 54,
+    GSET = 55,
+    TGETV = 56,
     TGETS = 57,
+    TGETR = 59,
     TSETV = 60,
     TSETS = 61,
     TSETB = 62,
+    TSETR = 64,
     CALLM = 65,
     CALL = 66,
     CALLMT = 67,
@@ -42,9 +56,9 @@ local OP = {
     FUNCF = 89,
     FUNCV = 92,
 }
-local MOST_INSTRUCTIONS, NO_JIT_FLAG = 20000, 8
+local MOST_INSTRUCTIONS, NO_JIT_FLAG, JUMP_BIAS = 20000, 8, 0x8000
 
-local Bytecode = { OP = OP }
+local Bytecode = { OP = OP, MOST_INSTRUCTIONS = MOST_INSTRUCTIONS }
 Bytecode.__index = Bytecode
 
 local function is_jump(op)
@@ -52,7 +66,12 @@ local function is_jump(op)
 end
 
 function Bytecode:target(index)
-    return index + 1 + self.d[index] - 0x8000
+    return index + 1 + self.d[index] - JUMP_BIAS
+end
+
+-- The same by addresses, without a copy.
+function Bytecode.target_at(memory, at)
+    return at + 4 + 4 * (memory.u16(at + 2) - JUMP_BIAS)
 end
 
 -- The compiler overwrites the operand of a loop's own instruction, so loops are found by the jumps round them.
@@ -114,11 +133,12 @@ function Bytecode.read(memory, layout, prototype)
     return code
 end
 
--- The innermost region that holds an instruction.
-function Bytecode:region_of(index)
+-- The innermost region that holds an instruction, and a `later` one if that is given.
+function Bytecode:region_of(index, later)
     local best = self.whole
     for _, loop in ipairs(self.loops) do
-        best = loop.from <= index and index <= loop.to and loop.to - loop.from < best.to - best.from and loop or best
+        local holds = loop.from <= index and (later or index) <= loop.to
+        best = holds and loop.to - loop.from < best.to - best.from and loop or best
     end
     return best
 end
