@@ -120,6 +120,9 @@ function cases.caught_error(count)
     end
     return sum
 end
+-- Errors are slow, so there is time for few attempts at `field_of`. Chance may give this loop the same counter of heat,
+-- and then the loop would take those attempts.
+jit.off(cases.caught_error)
 
 local step = ('sum = (sum * 33 + index) % 1000003 '):rep(2000)
 cases.too_long = loadstring('local sum = 0\nfor index = 1, ... / 1000 do\n' .. step .. '\nend\nreturn sum', '=too_long')
@@ -261,6 +264,8 @@ local function run(case)
     until os.clock() > deadline
 end
 jit.off(run)
+-- This resets the counters, in which the failures of Tarantool's own start have left long delays.
+jit.opt.start('hotloop=56')
 for _, name in ipairs(names) do
     run(cases[name])
 end
