@@ -232,6 +232,23 @@ function agentTests(binary) {
     });
 
   if (binary === 'luajit')
+    test('a walk ends when the heap keeps growing', () => {
+      const { file } = snapshotOf(
+        `local timer
+         kept = {} for index = 1, 3e5 do kept[index] = {} end
+         ngx = {timer = {at = function(_, work) timer = coroutine.create(work) return true end}}
+         function ngx.sleep()
+           if coroutine.running() then return coroutine.yield() end
+           local file = io.open((arg[0]:gsub('lua$', 'heap')))
+           ballast = ballast or file:seek('end') > 5e4 and require('ffi').new('char[?]', 2e8)
+           file:close()
+           assert(coroutine.resume(timer))
+         end`,
+      );
+      expect(run(['report', file]).stderr).toContain('the Lua heap kept growing');
+    });
+
+  if (binary === 'luajit')
     test('a string buffer has its bytes, unless they are those of a string', () => {
       const { report } = snapshotOf(
         `local buffer = require('string.buffer')
@@ -443,6 +460,32 @@ function serverTests(binary) {
       holderAt({ holders }, 'shared by indexed.by_id[*] and indexed.by_rank[*]'),
     ).toBeDefined();
   });
+
+  test('linked queues that turn over faster than they can be read are found whole', async () => {
+    const kinds = ['singly', 'doubly', 'trailing'];
+    const { holders, stderr } = await record(await start('linked.lua', '20000', '150', ...kinds));
+    for (const kind of kinds) {
+      const own = holders.filter(({ path }) => path.includes(`${kind}.`));
+      expectNear(
+        own.reduce((sum, { objects }) => sum + objects, 0),
+        40_000,
+        0.03,
+      );
+    }
+    expect(stderr).not.toContain('unlinked a list');
+  });
+
+  test.each(['2', '3000'])(
+    'a far queue that loses %s nodes a turn is found, or named as cut',
+    async (turn) => {
+      const { holders, stderr } = await record(await start('linked.lua', '20000', turn, 'far'));
+      const isFound = holders.some(
+        ({ path, objects }) => path.startsWith('far') && objects > 45_000,
+      );
+      expect(isFound).toBe(!/unlinked a list.*: far\[\*\]\.ready\.head/.test(stderr));
+      expect(isFound || turn === '3000').toBe(true);
+    },
+  );
 
   test('the copies of maps take room only for their entries', async () => {
     const server = await start('moving.lua', '70000', '0.01', 'maps');

@@ -10,12 +10,11 @@ import {
 import { countThreads, countTypes } from './census';
 import { describePaths, MOVING_NOTE, type Paths } from './describe-paths';
 import { findDominators } from './graph/dominators';
-import { amountOf } from './graph/vm-references';
 import { findBestPaths } from './paths/best-paths';
 import { Contents } from './paths/contents';
 import { Follower } from './paths/follow';
 import { Movement } from './paths/movement';
-import { PathTree } from './paths/path-tree';
+import { EMPTY_PATH, PathTree } from './paths/path-tree';
 import { separateShared } from './paths/sharing';
 import { PathTexts } from './paths/wording';
 import type { Snapshot } from './stream/snapshot-reader';
@@ -24,8 +23,6 @@ type Tables = Pick<Profile, 'frames' | 'stacks' | 'rows' | 'values'>;
 
 /** Less is not worth a warning, and may be the agent's own. */
 const LEAST_GONE = { share: 0.02, bytes: 512 * 1024, objects: 2000 };
-/** A list that outruns the walk may be found, and lost, only in the review. A busy program drops much in that time. */
-const LEAST_SHARE_GONE_LATE = 0.2;
 const MOST_NAMED_HOLDERS = 3;
 
 /** Each path is a stack, and a row has what is on that very path. So a stack's total is what it retains. */
@@ -57,32 +54,44 @@ function tablesOf(paths: Paths): Tables {
 }
 
 /** The share of the heap that the walk saw leave its holders, less what came into any. */
-function shareGone({ graph, facts, found, beforeReview }: Snapshot, hasCutList: boolean): number {
+function shareGone({ facts, found, beforeReview }: Snapshot): number {
   if (!beforeReview) return 0;
   const objects = beforeReview.objects + Number(facts.get('entriesGone'));
   const shareOf = (before: number, after: number, least: number): number =>
     before - after > least ? 1 - after / before : 0;
-  const recorded = hasCutList ? amountOf(graph, () => true).bytes : 0;
-  const late = shareOf(recorded, found.bytes, LEAST_GONE.bytes);
   return Math.max(
-    late > LEAST_SHARE_GONE_LATE ? late : 0,
     shareOf(beforeReview.bytes, found.bytes, LEAST_GONE.bytes),
     shareOf(objects, found.objects, LEAST_GONE.objects),
   );
 }
 
-function warningsOf(snapshot: Snapshot, profile: Profile, gone: number, source: string): Warning[] {
+function listOf(paths: readonly string[]): string {
+  return [
+    ...paths.slice(0, MOST_NAMED_HOLDERS),
+    ...(paths.length > MOST_NAMED_HOLDERS ? ['...'] : []),
+  ].join('; ');
+}
+
+/** `cut` are the paths of the linked lists that the walk lost. */
+function warningsOf(
+  snapshot: Snapshot,
+  profile: Profile,
+  cut: string[],
+  source: string,
+): Warning[] {
   const moving = findHolders(profile).filter(({ holds }) => holds?.endsWith(MOVING_NOTE));
-  const named = moving.slice(0, MOST_NAMED_HOLDERS).map(({ path }) => path);
+  const gone = shareGone(snapshot);
   const unsettled = Number(snapshot.facts.get('unsettledTables'));
   const messages = [
+    cut.length > 0 &&
+      `the program unlinked a list faster than the walk could follow, so the rest of it is missing, however large: ${listOf(cut)}`,
     unsettled > 0 &&
       `the program kept changing ${formatPlural(unsettled, 'large table')} during the walk, so entries there may be missing, or seem to be shared`,
     snapshot.complete &&
       gone > LEAST_GONE.share &&
       `about ${Math.round(100 * gone)}% of the heap left its holders during the walk, and is not counted; the program dropped it, or moved it into small tables that had been read`,
     moving.length > 0 &&
-      `data moved during the walk, so some may be missing, and what seems shared may have passed from one place to the other: ${named.join('; ')}${moving.length > named.length ? '; ...' : ''}`,
+      `data moved during the walk, so some may be missing, and what seems shared may have passed from one place to the other: ${listOf(moving.map(({ path }) => path))}`,
   ].filter((message) => message !== false);
   const code = 'unsettled-tables';
   return [...snapshot.warnings, ...messages.map((message) => ({ code, message, source }))];
@@ -129,6 +138,7 @@ export function snapshotProfile(snapshot: Snapshot, name: string): Profile {
     ...profile,
     inputs: [{ name, format: 'recording', complete, snapshot: info }],
   };
-  const gone = shareGone(snapshot, sharing.hasCutList);
-  return { ...whole, warnings: warningsOf(snapshot, whole, gone, name) };
+  const cutPaths = new Set(Array.from(snapshot.cutLists, (node) => best.path[node] ?? EMPTY_PATH));
+  const cut = [...cutPaths].filter((path) => path !== EMPTY_PATH).map((path) => texts.of(path));
+  return { ...whole, warnings: warningsOf(snapshot, whole, cut, name) };
 }

@@ -35,10 +35,16 @@ local function size_at(at)
     return words[at] + (WIDTH - 1) * words[at + 1] * 2 ^ 32
 end
 
-local function find_state(thread)
-    local global = size_at(tonumber(('%p'):format(thread)) / 4 + 2 * WIDTH) / 4
+-- The percentage of its live size that the heap may reach before a cycle starts.
+function gc_state.pause()
     local pause = collectgarbage('setpause', USUAL_PAUSE)
     collectgarbage('setpause', pause)
+    return pause
+end
+
+local function find_state(thread)
+    local global = size_at(tonumber(('%p'):format(thread)) / 4 + 2 * WIDTH) / 4
+    local pause = gc_state.pause()
     for at = global, global + SEARCHED_WORDS do
         if words[at + PAUSE] == pause and size_at(at + TOTAL) == 1024 * collectgarbage('count') then
             return at

@@ -39,6 +39,7 @@ class GraphBuilder implements RecordSink {
   /** All that had been recorded when the walk began to read again what had changed. */
   beforeReview?: Amount;
   readonly firstReadings = new Map<number, number[]>();
+  readonly cutLists = new Set<number>();
 
   /** How many edges each node has been given in this pass. */
   private readonly edgeCount: Int32Array;
@@ -81,6 +82,7 @@ class GraphBuilder implements RecordSink {
       if (!isMore && this.untilReread[node] > 0) this.untilReread[node]--;
       return;
     }
+    if (this.cutLists.size > 0) this.cutLists.delete(node);
     if (!isMore && kind === Kind.Table && this.kind[node] === kind) {
       this.untilReread[node] = 2;
       this.firstReadings.set(node, []);
@@ -97,9 +99,10 @@ class GraphBuilder implements RecordSink {
     if (!this.isStoring) this.setLeaf(node, Kind.String, size);
   }
 
-  definition(kind: number, text: Uint8Array): void {
-    if (kind === Definition.Fact && String.fromCharCode(...text) === 'entriesGone')
-      this.beforeReview ??= amountOf(this, () => true);
+  definition(kind: number, text: Uint8Array, first: number): void {
+    const fact = kind === Definition.Fact && !this.isStoring && String.fromCharCode(...text);
+    if (fact === 'entriesGone') this.beforeReview ??= amountOf(this, () => true);
+    if (fact === 'cutList' && first < 2 ** 31) this.cutLists.add(this.ids.find(first));
   }
 
   reference(operation: number, id: number, operand: number): void {
@@ -187,6 +190,8 @@ function unnameMap({ firstEdge, target, label, kind, shape }: HeapGraph, node: n
 export interface BuiltGraph extends Settled {
   readonly beforeReview?: Amount;
   readonly firstReadings: FirstReadings;
+  /** The nodes at which the walk lost the rest of a linked list, and which it did not read again. */
+  readonly cutLists: ReadonlySet<number>;
 }
 
 /** `pieces` are the records that `survey` has seen. */
@@ -250,6 +255,6 @@ export function buildGraph(survey: Survey, pieces: readonly Uint8Array[]): Built
       detail[node] = first < end && label[first] === Operation.Code ? detail[target[first]] : 0;
     else if (kind[node] === Kind.Table && end - first >= LEAST_MAP_KEYS) unnameMap(graph, node);
   }
-  const { beforeReview, firstReadings } = builder;
-  return { ...settleVmReferences(graph, hasFinalizerKeys), beforeReview, firstReadings };
+  const { beforeReview, firstReadings, cutLists } = builder;
+  return { ...settleVmReferences(graph, hasFinalizerKeys), beforeReview, firstReadings, cutLists };
 }

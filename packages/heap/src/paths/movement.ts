@@ -12,6 +12,7 @@ const LEAST_SHARE = 0.02;
 /** An object with more holders, such as the name of a state, is not lost or shared because one lets go. */
 const MOST_HOLDERS = 8;
 const LEAST_LARGE_EDGES = 128;
+const LEAST_LARGE_ENTRIES = 64;
 
 /** Of the references by which a path was taken when they were first read. */
 interface Losses {
@@ -29,7 +30,7 @@ export class Movement {
   private readonly losses = new Map<number, Losses>();
 
   constructor(
-    { firstEdge, target }: HeapGraph,
+    { firstEdge, target, detail }: HeapGraph,
     private readonly tree: PathTree,
     follower: Follower,
     { path }: BestPaths,
@@ -59,7 +60,8 @@ export class Movement {
         losses.cut++;
         if (path[held] === EMPTY_PATH) continue;
         losses.moved++;
-        losses.isSmall ||= edges.length / 2 < LEAST_LARGE_EDGES;
+        losses.isSmall ||=
+          edges.length / 2 < LEAST_LARGE_EDGES && detail[node] < LEAST_LARGE_ENTRIES;
       }
     }
   }
@@ -73,12 +75,6 @@ export class Movement {
         return isSmall && (isEnough || this.isList(path, holder, isPlural));
       })
       .map(([path]) => path);
-  }
-
-  hasCutList(isPlural: Uint8Array): boolean {
-    return [...this.losses].some(
-      ([path, { cut, holder }]) => cut > 0 && this.isList(path, holder, isPlural),
-    );
   }
 
   /** Whether movement could be why `shared` of the `count` objects that a path leads to have a second holder. */

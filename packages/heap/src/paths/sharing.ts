@@ -57,8 +57,6 @@ export interface Sharing {
   readonly otherHolders: ReadonlyMap<number, OtherHolder>;
   /** The paths whose objects moved during the walk, so that their amounts and their sharing are uncertain. */
   readonly moving: readonly number[];
-  /** Whether a linked list lost a link during the walk. */
-  readonly hasCutList: boolean;
 }
 
 /**
@@ -170,5 +168,5 @@ export function separateShared(context: Context, best: BestPaths): Sharing {
     holders.some((holder) => movement.mayExplain(holder, count, count + counts[holder])),
   );
   const moving = [...doubted.map((shared) => shared.path), ...movement.pathsAmongMany(isPlural)];
-  return { otherHolders: others, moving, hasCutList: movement.hasCutList(isPlural) };
+  return { otherHolders: others, moving };
 }

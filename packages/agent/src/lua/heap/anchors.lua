@@ -28,9 +28,10 @@ end
 return function()
     local anchors, all, spares = {}, {}, {}
 
+    -- Also gives the table itself.
     function anchors.slots(count)
         table.insert(all, new_table(count, 0))
-        return slots_of(all[#all])
+        return slots_of(all[#all]), all[#all]
     end
 
     function anchors.publish()
@@ -57,9 +58,15 @@ return function()
             if stack.top == 0 and #segments > 0 then
                 table.insert(spares, table.remove(segments))
                 copy(first, slots_of(spares[#spares]) + SLOT, SEGMENT)
+                layout.clear(slots_of(spares[#spares]) + SLOT, SEGMENT)
                 stack.top = SEGMENT
             end
             return stack.top > 0
+        end
+
+        -- Lets go of what has been taken off.
+        function stack.tidy()
+            layout.clear(stack.slots + SLOT * (stack.top + 1), WINDOW - stack.top)
         end
 
         function stack.push(kind, object)

@@ -45,7 +45,7 @@ return function(anchors, pending, output)
     local operations, kinds, addresses = filled(CAPACITY, 0), filled(CAPACITY, 0), filled(CAPACITY, 0)
     local firsts, seconds, numbers = filled(CAPACITY, 0), filled(CAPACITY, 0), filled(3 * CAPACITY + 2, 0)
     local last_ids, page_numbers, seen_in_page = filled(OPERATIONS, 0), {}, {}
-    local unused_bits = new_bits()
+    local unused_bits, operation_slots = new_bits(), layout.pointer(layout.address_of(operations) + layout.table.array)
     local LENGTH, PADDING = layout.string.length, layout.string.padding
     -- A string also takes a slot in the table that interns it.
     local STRING_BYTES = layout.string.size + 4 * layout.reference
@@ -140,6 +140,16 @@ return function(anchors, pending, output)
     function batch.begin(operation, object, size, detail)
         local kind = layout.type_of(object)
         batch.add(operation, kind, object, kind + OPERATIONS * size, detail)
+    end
+
+    -- Copies the objects of some entries, and their operations, to two rows of slots.
+    function batch.copy(from, count, to_objects, to_operations)
+        layout.copy(to_objects, slots + SLOT * from, SLOT * count)
+        layout.copy(to_operations, operation_slots + SLOT * from, SLOT * count)
+    end
+
+    function batch.tidy()
+        layout.clear(slots + SLOT * (batch.count + 1), CAPACITY - batch.count)
     end
 
     function batch.id_of(address)

@@ -127,12 +127,21 @@ function layout.type_of(object)
 end
 
 -- Declared with integers, so that a call makes no garbage, and no finalizer can run in it.
-if not pcall(ffi.typeof, 'ljprof2_heap') then
-    ffi.cdef('typedef int ljprof2_heap; void ljprof2_memmove(uintptr_t, uintptr_t, size_t) asm("memmove");')
+if not pcall(ffi.typeof, 'ljprof3_heap') then
+    ffi.cdef([[
+        typedef int ljprof3_heap;
+        void ljprof3_memmove(uintptr_t, uintptr_t, size_t) asm("memmove");
+        void ljprof3_memset(uintptr_t, int, size_t) asm("memset");
+    ]])
 end
 
 function layout.copy(to, from, count)
-    ffi.C.ljprof2_memmove(4 * to, 4 * from, 4 * count)
+    ffi.C.ljprof3_memmove(4 * to, 4 * from, 4 * count)
+end
+
+-- Makes this many slots nil.
+function layout.clear(slot, count)
+    ffi.C.ljprof3_memset(4 * slot, 0xff, 4 * layout.SLOT * count)
 end
 
 -- A cast for each text would make more garbage than the texts do.

@@ -20,6 +20,10 @@ return function(system, output)
         deadline = system.milliseconds(clock) + milliseconds
     end
 
+    function pace.is_over()
+        return system.milliseconds(clock) >= deadline
+    end
+
     -- Only what must be done at once may overrun a slice, and by no more than this.
     function pace.is_long_over()
         return system.milliseconds(clock) >= deadline + MOST_OVERRUN_MILLISECONDS
@@ -28,7 +32,7 @@ return function(system, output)
     pace.next_slice = coroutines.yield
 
     function pace.pause()
-        if output.length >= full or system.milliseconds(clock) >= deadline then
+        if output.length >= full or pace.is_over() then
             coroutines.yield()
         end
     end

@@ -25,9 +25,9 @@ return function()
             for index = 1, 2 * SEGMENT, 2 do
                 if segment[index] then
                     visit((layout.address_of(segment[index])))
+                    pause()
                 end
             end
-            pause()
         end
     end
 

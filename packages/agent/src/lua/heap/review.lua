@@ -15,7 +15,7 @@ local stream = require('ljprof.heap.stream')
 
 local K, OBJECT = layout.types, stream.operations.OBJECT
 
-local MOST_NEAR_PLACES, MOST_ENDS = 6144, 1024
+local MOST_NEAR_PLACES = 6144
 -- The objects between two of the sample, at first and as a share of those so far.
 local LEAST_SAMPLE_GAP, SAMPLE_GAP_SHARE = 64, 1 / 2048
 -- A moment has no time for more tables of the middle size. If more have changed, they are read again only once.
@@ -36,10 +36,12 @@ local MOST_RENEWED_BYTES = 8 * 1024 * 1024
 local function ignore() end
 
 -- `exclude_own` keeps the walk out of what it must not read.
-return function(batch, tables, output, pace, exclude_own)
+return function(batch, tables, lists, output, pace, exclude_own)
     local review = { is_near_roots = true, entries_gone = 0, unsettled = 0 }
     local small_places, middle_places, huge_places = new_places(), new_places(), new_places()
-    local members, sample, next_sampled, end_count = new_members(tables), new_places(), 0, 0
+    local members, sample, next_sampled = new_members(tables), new_places(), 0
+    -- The field by which each table of the sample is linked, if it is a node of a list.
+    local links = setmetatable({}, { __mode = 'k' })
     local share = COPY_SHARE_OF_HEAP * 1024 * collectgarbage('count')
     local copies = new_copies(math.max(LEAST_COPY_BYTES, share), pace.is_long_over, batch.is_compiled)
     -- For each table that this moment has set aside, its copy, or else its samples.
@@ -61,7 +63,7 @@ return function(batch, tables, output, pace, exclude_own)
             batch.forget_all(pace.pause_at_times)
             exclude_own()
             for _, places in ipairs({ small_places, middle_places, huge_places }) do
-                places.each(batch.exclude, pace.pause)
+                places.each(batch.exclude, pace.pause_at_times)
             end
         end
     end
@@ -92,23 +94,17 @@ return function(batch, tables, output, pace, exclude_own)
         return kind == K.UPVALUE and layout.header_byte(object, 3) == 0 or kind == K.TABLE and tables.is_small(object)
     end
 
-    -- A queue grows at the end of its list, however far from the roots. That may be in the last batch, of `count`.
-    function review.remember_ends(count)
-        for index = 1, end_count < MOST_ENDS and count or 0 do
-            local kind, object = batch.kinds[index], batch.addresses[index]
-            if batch.operations[index] == OBJECT and kind == K.TABLE and not is_again[object] then
-                end_count = end_count + 1
-                review.remember(kind, object)
-            end
-        end
-    end
-
     -- It starts anywhere in the batch, as the objects there come in patterns.
     local function add_to_sample()
         for index = batch.objects % batch.count + 1, batch.count do
             if batch.operations[index] == OBJECT and batch.kinds[index] == K.TABLE then
                 next_sampled = batch.objects * (1 + SAMPLE_GAP_SHARE) + LEAST_SAMPLE_GAP
-                return tables.is_small(batch.addresses[index]) and sample.add(batch.addresses[index])
+                local object = batch.addresses[index]
+                if tables.is_small(object) then
+                    links[layout.value_at(object)] = lists.link_of(layout.value_at(object))
+                    sample.add(object)
+                end
+                return
             end
         end
     end
@@ -198,7 +194,7 @@ return function(batch, tables, output, pace, exclude_own)
     -- `read_all` reads what `again` is given, by its rank from 1 to 3. `unsettled` then counts the tables that never
     -- stood still.
     function review.run(again, read_all)
-        local has_changes, large_count, is_crowded = false, 0, false
+        local has_changes, large_count, is_crowded, is_for_lists = false, 0, false, false
         local function again_large(kind, object)
             large_count, has_changes = large_count + 1, true
             is_again[object] = large_count <= FEW_TABLES or nil
@@ -206,24 +202,38 @@ return function(batch, tables, output, pace, exclude_own)
         end
         -- A moment may have no time for all the threads of a busy server.
         local function again_small(kind, object)
+            -- What was once a list's last node leads to all that has been appended, if only to be dropped again.
+            if lists.is_node(object) then
+                return
+            end
             is_again[object], has_changes = true, true
-            again(kind == K.THREAD and 3 or 2, kind, object)
+            if not (is_for_lists and lists.is_holder(object)) then
+                again(kind == K.THREAD and 3 or 2, kind, object)
+            end
         end
         local function again_member(object)
             return is_again[object] or again(3, K.TABLE, object)
         end
         next_sampled = math.huge
-        sample.each(again_member, read_all)
+        sample.each(function(object)
+            -- A second reading of a node that has been unlinked would cut off the rest of its list.
+            local node = layout.value_at(object)
+            if not links[node] or type(rawget(node, links[node])) == 'table' then
+                again_member(object)
+                read_all()
+            end
+        end, pace.pause_at_times)
         local walked_bytes = output.size()
         local most_output = walked_bytes + math.max(walked_bytes, LEAST_OUTPUT_BYTES)
-        for count = 1, MOST_MOMENTS do
+        local function take_moment()
             for _ = 2, has_changes and LOOKS or 1 do
                 small_places.find_changed(ignore, pace.pause_at_times, true)
                 if middle_places.count <= FEW_TABLES then
                     middle_places.find_changed(ignore, pace.pause, true)
                 end
             end
-            renew(walked_bytes)
+            -- A stale node would bring a whole list with it.
+            renew(is_for_lists and 0 or walked_bytes)
             small_places.find_changed(again_small, pace.pause_at_times, true)
             -- As far as time allows, the larger tables are looked at in the moment itself.
             pace.next_slice()
@@ -234,16 +244,36 @@ return function(batch, tables, output, pace, exclude_own)
                 is_crowded = large_count > FEW_TABLES
             end
             huge_places.find_changed(again_large, pace.pause)
-            pace.prolong(MOMENT_MILLISECONDS)
+            if is_for_lists then
+                lists.begin()
+                pace.prolong(MOMENT_MILLISECONDS / 2)
+                lists.follow(pace.is_over)
+            end
+            pace.prolong(MOMENT_MILLISECONDS / (is_for_lists and 2 or 1))
             moment, unsettled, has_reserved, is_late = pace.slices, 0, false, false
             read_all()
             copies.release_all()
+        end
+        for count = 1, MOST_MOMENTS do
+            take_moment()
             local enough = (MOMENTS - (output.size() > most_output and 1 or 0)) * (is_late and 2 or 1)
             if count >= enough and not has_reserved then
                 break
             end
         end
-        members.visit_changed(again_member, read_all)
+        small_places.each(function(object)
+            return is_again[object] and lists.look_in(object)
+        end, pace.pause_at_times)
+        repeat
+            if lists.are_due() then
+                is_for_lists = true
+                take_moment()
+                lists.follow(pace.pause)
+            end
+            -- Members may be nodes too, so the lists have the last word.
+            members.visit_changed(again_member, read_all)
+            lists.read(read_all)
+        until not lists.are_due()
         moment, review.unsettled = nil, review.unsettled + unsettled
     end
 

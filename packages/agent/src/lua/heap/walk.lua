@@ -8,6 +8,8 @@ local new_anchors = require('ljprof.heap.anchors')
 local new_batch = require('ljprof.heap.batch')
 local new_channels = require('ljprof.heap.channels')
 local new_ctypes = require('ljprof.heap.ctypes')
+local new_cuts = require('ljprof.heap.cuts')
+local new_lists = require('ljprof.heap.lists')
 local new_names = require('ljprof.heap.names')
 local new_pace = require('ljprof.heap.pace')
 local new_prototypes = require('ljprof.heap.prototypes')
@@ -21,13 +23,14 @@ local stream = require('ljprof.heap.stream')
 
 local K, O = layout.types, stream.operations
 
--- When so few objects wait, the walk is going down linked lists, and one of them may end where the number falls.
-local FEW_LISTS = 32
+-- One descent that takes this many slices may be following a list that grows.
+local MANY_SLICES = 8
 
 -- `own` lists the agent's objects, through which the walk would reach itself.
 return function(system, options, output, own)
     local anchors, pace, walk = new_anchors(), new_pace(system, output), {}
     local pending, level, deferred, huge = anchors.stack(), anchors.stack(), anchors.stack(), {}
+    local nodes = anchors.stack()
     local batch, known = new_batch(anchors, pending, output), { plain = {}, sizes = {} }
     local scan = new_scan(anchors, batch, deferred, known)
     local pause, stop_compiling = pace.pause, nil
@@ -59,7 +62,9 @@ return function(system, options, output, own)
 
         local deferred_slot = anchors.slots(1) + layout.SLOT
         local tables = new_tables(batch, scan, known, finalizers)
-        local review = new_review(batch, tables, output, pace, exclude_own)
+        local lists = new_lists(batch, output, scan, tables, nodes)
+        local cuts = new_cuts(anchors, batch, tables, lists)
+        local review = new_review(batch, tables, lists, output, pace, exclude_own)
 
         local function read_deferred()
             local kind, object = deferred.pop_into(deferred_slot)
@@ -79,19 +84,30 @@ return function(system, options, output, own)
         end
 
         local function read_small(stack)
-            local waiting = stack.top
             scan.pending(stack)
-            local count = batch.count
+            -- The links of a list that is read from its posts need not stand.
+            cuts.keep(lists.is_reading and 0 or batch.count)
             batch.flush()
-            if stack == pending and pending.top < waiting and waiting <= FEW_LISTS then
-                review.remember_ends(count)
-            end
         end
+
+        local checked_slice
 
         -- Reads all that has been met, but for huge tables. It goes depth first, which takes the least memory; and
         -- level by level where the nearest objects matter most.
         local function settle()
+            local began, patience = pace.slices, MANY_SLICES
             repeat
+                if checked_slice ~= pace.slices then
+                    checked_slice = pace.slices
+                    cuts.check()
+                end
+                if not review.is_in_moment() then
+                    lists.follow(pause)
+                end
+                if pace.slices - began > patience then
+                    lists.read_ends(pending, pause)
+                    patience = 2 * (pace.slices - began)
+                end
                 local is_by_levels = review.is_near_roots or review.is_in_moment()
                 if deferred.balance() then
                     read_deferred()
@@ -143,6 +159,12 @@ return function(system, options, output, own)
     function walk.step(milliseconds)
         pace.begin_slice(milliseconds)
         local ok, problem = coroutines.resume(thread)
+        -- One node that has left a queue may hold all that has passed through it since.
+        batch.tidy()
+        pending.tidy()
+        level.tidy()
+        deferred.tidy()
+        nodes.tidy()
         anchors.publish()
         assert(ok, problem)
         return coroutines.status(thread) == 'dead'

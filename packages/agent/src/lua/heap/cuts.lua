@@ -1,0 +1,75 @@
+-- Notices a linked list that the program has cut between two slices, just where the walk was about to go on. It keeps
+-- the last references that the walk has written, and sees after each pause whether they still stand.
+
+local layout = require('ljprof.heap.layout')
+local stream = require('ljprof.heap.stream')
+
+local O, SLOT = stream.operations, layout.SLOT
+
+-- There is room for the largest batch, and for several usual ones.
+local ENTRIES = 2048
+-- A slice has time to look for lists in this many tables.
+local MOST_LOOKS = 64
+
+return function(anchors, batch, tables, lists)
+    local cuts, last, looks, read = {}, 0, 0, nil
+    local value_slots, values = anchors.slots(ENTRIES)
+    local operation_slots, operations = anchors.slots(ENTRIES)
+
+    -- Keeps the batch, in a ring.
+    function cuts.keep(count)
+        local at = last % ENTRIES
+        local fitting = math.min(count, ENTRIES - at)
+        batch.copy(1, fitting, value_slots + SLOT * (at + 1), operation_slots + SLOT * (at + 1))
+        if fitting < count then
+            batch.copy(fitting + 1, count - fitting, value_slots + SLOT, operation_slots + SLOT)
+        end
+        -- Any store makes the collector look at a table again.
+        values[0], last = values, last + count
+    end
+
+    local function was_read(value)
+        if not read then
+            read = {}
+            for at = 1, math.min(last, ENTRIES) do
+                if operations[at] == O.OBJECT then
+                    read[values[at]] = true
+                end
+            end
+        end
+        return read[value]
+    end
+
+    -- Either `holder` has the head of a list, which can then be read again, or it is a node, and the rest is lost.
+    local function note_change(holder, key, value)
+        local object = layout.address_of(holder)
+        if type(rawget(holder, key)) == 'table' then
+            looks = looks + 1
+            return looks <= MOST_LOOKS and lists.look_in(object)
+        elseif type(rawget(value, key)) ~= 'table' and tables.is_small(object) and lists.is_like(value, holder) then
+            if lists.is_like(holder, value) and not was_read(value) then
+                lists.report_cut(holder)
+            end
+        end
+    end
+
+    function cuts.check()
+        local OBJECT, VALUE, type, rawget, rawequal, holder, key = O.OBJECT, O.VALUE, type, rawget, rawequal, nil, nil
+        for position = math.max(last - ENTRIES, 0), last - 1 do
+            local at = position % ENTRIES + 1
+            local operation, value = operations[at], values[at]
+            if operation == OBJECT then
+                holder = value
+            elseif operation == VALUE and type(value) == 'table' and type(holder) == 'table' then
+                if not rawequal(rawget(holder, key), value) then
+                    note_change(holder, key, value)
+                end
+            end
+            key = value
+        end
+        layout.clear(value_slots + SLOT, ENTRIES)
+        last, looks, read = 0, 0, nil
+    end
+
+    return cuts
+end

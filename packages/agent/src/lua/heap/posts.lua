@@ -1,0 +1,67 @@
+-- Runs ahead along linked lists. The program may unlink nodes faster than the walk reads them, but not faster than a
+-- bare loop follows one field. That loop keeps some of the nodes, called posts, between which the rest can be found.
+
+local new_table = require('table.new')
+
+-- Each list in turn is followed for a segment.
+local SEGMENT_NODES = 1024
+-- One node in this many shows that a list has been there.
+local MARK_GAP = 64
+local MARKED, LAST = 1, 2
+
+-- The first `dense` nodes of a list are posts, and then one in `gap`.
+return function(gap, dense)
+    local posts, roles = { trails = {}, is_following = false }, {}
+
+    -- The trail along the field `key`, unless another starts at this node.
+    function posts.start_at(node, key)
+        if roles[node] ~= MARKED then
+            roles[node], posts.is_following = MARKED, true
+            table.insert(posts.trails, { node = node, key = key, count = 0 })
+            return posts.trails[#posts.trails]
+        end
+    end
+
+    -- What the program appends to this node from now on is left out.
+    function posts.end_at(node)
+        roles[node] = roles[node] or LAST
+    end
+
+    -- A trail gets a list of posts for each segment, its `last` node, and the node `beyond` if it meets another.
+    -- It `is_cut` if the program has caught up with it.
+    local function advance(trail)
+        local step, node, key, rawget, type = trail.count < dense and 1 or gap, trail.node, trail.key, rawget, type
+        -- Most lists are short.
+        local segment = new_table(math.min(trail.count, SEGMENT_NODES) / step, 1)
+        local count, role = 0, nil
+        trail.is_cut = trail.is_cut or trail.last and not rawequal(rawget(trail.last, key), node)
+        repeat
+            if count % step == 0 then
+                segment[count / step + 1] = node
+            end
+            if count % MARK_GAP == 0 then
+                roles[node] = MARKED
+            end
+            trail.last, count, node = node, count + 1, role ~= LAST and rawget(node, key)
+            role = type(node) ~= 'table' and MARKED or roles[node]
+        until role == MARKED or count >= SEGMENT_NODES and role ~= LAST
+        segment.step, trail.count = step, trail.count + count
+        trail.node, trail.beyond = role ~= MARKED and node or nil, type(node) == 'table' and node or nil
+        table.insert(trail, segment)
+    end
+
+    -- Goes on to the ends of all the lists, or until `stops`.
+    function posts.follow(stops)
+        while posts.is_following and not stops() do
+            posts.is_following = false
+            for _, trail in ipairs(posts.trails) do
+                if trail.node and not stops() then
+                    advance(trail)
+                end
+                posts.is_following = posts.is_following or trail.node ~= nil
+            end
+        end
+    end
+
+    return posts
+end
