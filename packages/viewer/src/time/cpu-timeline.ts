@@ -3,6 +3,7 @@ import {
   type Burst,
   groupFunctions,
   type Order,
+  OUTSIDE_LUA_FRAME,
   type Profile,
   rowsUnder,
   TimeSlices,
@@ -43,9 +44,13 @@ interface Layer {
 function layersOf(profile: Profile, slices: TimeSlices, count: number): Layer[] {
   if (!profile.values.wall) return stateLayers(slices);
   const { interval = 0 } = profile;
-  const ran = new TimeSlices(profile, count, 'samples').total.map((samples, at) =>
-    Math.min(samples * interval, slices.total[at]),
+  // From inside, the samples have the CPU of the other threads too.
+  const isOwn = rowsUnder(profile, ({ name }) => name === OUTSIDE_LUA_FRAME.name).map(
+    (is) => 1 - is,
   );
+  const ran = new TimeSlices(profile, count, 'samples')
+    .sumOf(isOwn)
+    .map((samples, at) => Math.min(samples * interval, slices.total[at]));
   return [
     { label: 'Running', swatch: 'lua', values: ran },
     { label: 'Waiting', swatch: 'group-hot', values: slices.total.map((sum, at) => sum - ran[at]) },
