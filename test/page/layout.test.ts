@@ -63,6 +63,7 @@ describeWith(['chromium'], 'the page in a small window', () => {
     await page.mouse.down();
     await page.mouse.move(x - 200, y + 200);
     await page.mouse.up();
+    await page.waitForURL(/width=/);
     await page.reload();
     await page.locator('.functions').waitFor();
     expect((await boxOf(page, 'aside')).width).toBeCloseTo(width + 200, -1);
