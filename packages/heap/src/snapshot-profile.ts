@@ -13,8 +13,9 @@ import { findDominators } from './graph/dominators';
 import { findBestPaths } from './paths/best-paths';
 import { Contents } from './paths/contents';
 import { Follower } from './paths/follow';
+import { findLosses } from './paths/losses';
 import { Movement } from './paths/movement';
-import { EMPTY_PATH, PathTree } from './paths/path-tree';
+import { PathTree } from './paths/path-tree';
 import { separateShared } from './paths/sharing';
 import { PathTexts } from './paths/wording';
 import type { Snapshot } from './stream/snapshot-reader';
@@ -72,7 +73,7 @@ function listOf(paths: readonly string[]): string {
   ].join('; ');
 }
 
-/** `cut` are the paths of the linked lists that the walk lost. */
+/** `cut` are the paths at which the walk lost its way. */
 function warningsOf(
   snapshot: Snapshot,
   profile: Profile,
@@ -83,10 +84,13 @@ function warningsOf(
   const gone = shareGone(snapshot);
   const unsettled = Number(snapshot.facts.get('unsettledTables'));
   const messages = [
-    cut.length > 0 &&
-      `the program unlinked a list faster than the walk could follow, so the rest of it is missing, however large: ${listOf(cut)}`,
+    snapshot.complete &&
+      cut.length > 0 &&
+      `the program unlinked a list or replaced an object faster than the walk could follow, so the rest is missing, however large: ${listOf(cut)}`,
     unsettled > 0 &&
       `the program kept changing ${formatPlural(unsettled, 'large table')} during the walk, so entries there may be missing, or seem to be shared`,
+    snapshot.facts.has('birthsMissed') &&
+      'the program made objects faster than the walk could follow, so some may be missing, or seem to be shared',
     snapshot.complete &&
       gone > LEAST_GONE.share &&
       `about ${Math.round(100 * gone)}% of the heap left its holders during the walk, and is not counted; the program dropped it, or moved it into small tables that had been read`,
@@ -108,7 +112,8 @@ export function snapshotProfile(snapshot: Snapshot, name: string): Profile {
   const threads = countThreads(graph, tree, best);
   const movement = new Movement(graph, tree, follower, best, snapshot.firstReadings);
   const sharing = separateShared({ graph, tree, follower, texts, dominator, movement }, best);
-  const tables = tablesOf({ tree, texts, ...sharing, contents: new Contents(graph, tree, best) });
+  const contents = new Contents(graph, tree, best);
+  const tables = tablesOf({ tree, texts, ...sharing, contents });
   const profile = { kind: 'heap', ...tables, dumps: [], warnings: [] };
 
   function amount(fact: string): number | undefined {
@@ -138,7 +143,6 @@ export function snapshotProfile(snapshot: Snapshot, name: string): Profile {
     ...profile,
     inputs: [{ name, format: 'recording', complete, snapshot: info }],
   };
-  const cutPaths = new Set(Array.from(snapshot.cutLists, (node) => best.path[node] ?? EMPTY_PATH));
-  const cut = [...cutPaths].filter((path) => path !== EMPTY_PATH).map((path) => texts.of(path));
+  const cut = findLosses(snapshot, tree, best, contents).map((path) => texts.of(path));
   return { ...whole, warnings: warningsOf(snapshot, whole, cut, name) };
 }

@@ -35,16 +35,10 @@ local function size_at(at)
     return words[at] + (WIDTH - 1) * words[at + 1] * 2 ^ 32
 end
 
--- The percentage of its live size that the heap may reach before a cycle starts.
-function gc_state.pause()
-    local pause = collectgarbage('setpause', USUAL_PAUSE)
-    collectgarbage('setpause', pause)
-    return pause
-end
-
 local function find_state(thread)
     local global = size_at(tonumber(('%p'):format(thread)) / 4 + 2 * WIDTH) / 4
-    local pause = gc_state.pause()
+    local pause = collectgarbage('setpause', USUAL_PAUSE)
+    collectgarbage('setpause', pause)
     for at = global, global + SEARCHED_WORDS do
         if words[at + PAUSE] == pause and size_at(at + TOTAL) == 1024 * collectgarbage('count') then
             return at
@@ -91,23 +85,37 @@ function gc_state.of(thread)
         end
     end
 
-    -- Calls `work`, which must not yield. What it allocates brings the next step no nearer.
-    function collector.exempt(work)
-        if not may_lend() then
-            return work()
-        end
+    -- Calls `work` with the threshold out of reach, and then `restore` with the threshold and the total from before.
+    local function without_steps(work, restore)
         local total, threshold = size_at(state + TOTAL), size_at(state + THRESHOLD)
         set_threshold(total + MORE_THAN_ANY_WORK)
         local ok, result = pcall(work)
         -- Leaving a trace may still take a step that runs finalizers, and that sets a threshold of its own.
         if size_at(state + THRESHOLD) == total + MORE_THAN_ANY_WORK then
-            local now = size_at(state + TOTAL)
-            lend(threshold, threshold < now + NEAR_BYTES and math.max(now - total, 0) or 0)
+            restore(threshold, total)
         end
         if not ok then
             error(result, 0)
         end
         return result
+    end
+
+    local function lend_what_was_made(threshold, total)
+        local now = size_at(state + TOTAL)
+        lend(threshold, threshold < now + NEAR_BYTES and math.max(now - total, 0) or 0)
+    end
+
+    -- Calls `work`, which must not yield. What it allocates brings the next step no nearer.
+    function collector.exempt(work)
+        if may_lend() then
+            return without_steps(work, lend_what_was_made)
+        end
+        return work()
+    end
+
+    -- Calls `work`, which must not yield, and frees nothing meanwhile.
+    collector.stand_still = state and function(work)
+        return without_steps(work, set_threshold)
     end
 
     return collector

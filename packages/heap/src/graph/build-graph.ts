@@ -7,6 +7,7 @@ import {
   type RecordSink,
   Root,
 } from '../stream/records';
+import type { Successors } from '../stream/successors';
 import type { FunctionDefinition, Survey } from '../stream/survey';
 import { type HeapGraph, OPERATION_BITS, operationOf, ROOT } from './graph';
 import { Shapes } from './shapes';
@@ -40,6 +41,7 @@ class GraphBuilder implements RecordSink {
   beforeReview?: Amount;
   readonly firstReadings = new Map<number, number[]>();
   readonly cutLists = new Set<number>();
+  readonly freedFrom = new Set<number>();
 
   /** How many edges each node has been given in this pass. */
   private readonly edgeCount: Int32Array;
@@ -54,12 +56,16 @@ class GraphBuilder implements RecordSink {
   private finalizers = NONE;
   private finalized = NONE;
 
-  /** `nameOf` has one more than the number of the name that each string is, and otherwise 0. */
+  /**
+   * `nameOf` has one more than the number of the name that each string is, and otherwise 0. `wasFreed` is asked about
+   * an id that has no record.
+   */
   constructor(
     private readonly ids: IdIndex,
     private readonly nameOf: Int32Array,
     readonly shapes: Shapes,
     private readonly hasFinalizerKeys: boolean,
+    private readonly wasFreed: (id: number) => boolean,
   ) {
     const count = ids.size + 1;
     this.kind = new Uint8Array(count);
@@ -83,6 +89,7 @@ class GraphBuilder implements RecordSink {
       return;
     }
     if (this.cutLists.size > 0) this.cutLists.delete(node);
+    if (!isMore && this.freedFrom.size > 0) this.freedFrom.delete(node);
     if (!isMore && kind === Kind.Table && this.kind[node] === kind) {
       this.untilReread[node] = 2;
       this.firstReadings.set(node, []);
@@ -99,10 +106,11 @@ class GraphBuilder implements RecordSink {
     if (!this.isStoring) this.setLeaf(node, Kind.String, size);
   }
 
-  definition(kind: number, text: Uint8Array, first: number): void {
+  definition(kind: number, text: Uint8Array, [first]: number[], successors: Successors): void {
     const fact = kind === Definition.Fact && !this.isStoring && String.fromCharCode(...text);
     if (fact === 'entriesGone') this.beforeReview ??= amountOf(this, () => true);
-    if (fact === 'cutList' && first < 2 ** 31) this.cutLists.add(this.ids.find(first));
+    if (fact === 'cutList' && first < 2 ** 31)
+      this.cutLists.add(this.ids.find(successors.of(first)));
   }
 
   reference(operation: number, id: number, operand: number): void {
@@ -120,6 +128,7 @@ class GraphBuilder implements RecordSink {
     else if (target === NONE) {
       // The agent leaves out its own code, and what only its functions hold is not the program's.
       if (operation === Operation.Code && this.kind[node] === Kind.Function) this.node = NONE;
+      else if (!this.isStoring && node !== NONE && this.wasFreed(id)) this.freedFrom.add(node);
     } else if (operation === Operation.Root) this.addEdge(ROOT, target, operation, operand);
     else if (node === NONE) return;
     else if (operation === Operation.Key && this.nameOf[target] !== 0) {
@@ -192,12 +201,15 @@ export interface BuiltGraph extends Settled {
   readonly firstReadings: FirstReadings;
   /** The nodes at which the walk lost the rest of a linked list, and which it did not read again. */
   readonly cutLists: ReadonlySet<number>;
+  /** Those that held an object which was freed before the walk came to it, and were not read again either. */
+  readonly freedFrom: ReadonlySet<number>;
 }
 
 /** `pieces` are the records that `survey` has seen. */
 export function buildGraph(survey: Survey, pieces: readonly Uint8Array[]): BuiltGraph {
   const { ids, cTypes, dialect } = survey;
   const hasFinalizerKeys = dialect.version > 1;
+  const hasFreed = Number(survey.facts.get('freedUnread')) > 0;
   const find = (id: number): number => (id < 2 ** 31 ? ids.find(id) : NONE);
   ids.rank();
   const names = survey.names.values;
@@ -210,6 +222,7 @@ export function buildGraph(survey: Survey, pieces: readonly Uint8Array[]): Built
     nameOf,
     new Shapes(names, survey.ownNames),
     hasFinalizerKeys,
+    (id) => hasFreed && !survey.leftOut.has(id),
   );
   function replay(): void {
     const decoder = new RecordDecoder(builder, dialect);
@@ -255,6 +268,7 @@ export function buildGraph(survey: Survey, pieces: readonly Uint8Array[]): Built
       detail[node] = first < end && label[first] === Operation.Code ? detail[target[first]] : 0;
     else if (kind[node] === Kind.Table && end - first >= LEAST_MAP_KEYS) unnameMap(graph, node);
   }
-  const { beforeReview, firstReadings, cutLists } = builder;
-  return { ...settleVmReferences(graph, hasFinalizerKeys), beforeReview, firstReadings, cutLists };
+  const { beforeReview, firstReadings, cutLists, freedFrom } = builder;
+  const settled = settleVmReferences(graph, hasFinalizerKeys);
+  return { ...settled, beforeReview, firstReadings, cutLists, freedFrom };
 }

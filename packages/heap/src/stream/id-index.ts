@@ -29,6 +29,10 @@ export class IdIndex {
     this.words[at] |= 1 << id;
   }
 
+  has(id: number): boolean {
+    return (this.words[this.wordOf(id)] & (1 << id)) !== 0;
+  }
+
   /** Call it once all have been added. */
   rank(): void {
     for (let at = 0, before = 1; at < this.length; at += 2) {

@@ -1,6 +1,7 @@
 // The records of a snapshot's stream, which docs/recording-format.md describes.
 
 import { PairIndex } from '@ljprof/base';
+import { MOST_SUCCESSORS, Successors } from './successors';
 
 /** What a record is. Those from `Key` to `Tuple` are references that the current object holds. */
 export const Operation = {
@@ -19,6 +20,7 @@ export const Operation = {
   Root: 12,
   Tuple: 13,
   Definition: 14,
+  /** With an id, that id passes to a new object. */
   End: 15,
 } as const;
 
@@ -65,7 +67,8 @@ export interface RecordSink {
   reference(operation: number, id: number, operand: number): void;
   /** The target of the last reference is a string. */
   string(id: number, size: number): void;
-  definition?(kind: number, text: Uint8Array, first: number, second: number, third: number): void;
+  /** Those of its `numbers` that are ids must be looked up in `successors`. */
+  definition(kind: number, text: Uint8Array, numbers: number[], successors: Successors): void;
 }
 
 /** A record's first number has its operation in its low bits, and an object's size has its kind there. */
@@ -79,7 +82,7 @@ const OBJECT_KINDS = Object.values(Kind)
   .filter((kind) => kind > Kind.String && kind < Kind.Tuple)
   .reduce<number>((bits, kind) => bits | (1 << kind), 0);
 
-/** The agent gives out no id from here on. */
+/** Past the ids of the agent and of their successors. */
 const FIRST_TUPLE_ID = 2 ** 31 - 2 ** 26;
 
 /** What all the passes over one stream share. */
@@ -98,6 +101,7 @@ export class RecordDecoder {
   hasEnded = false;
   /** What is wrong with the record at which it stopped. */
   fault?: string;
+  private readonly successors = new Successors();
   private readonly lastIds = new Int32Array(LOW_MASK + 1);
   private lastTarget = -1;
   private bytes: Uint8Array = new Uint8Array();
@@ -153,7 +157,7 @@ export class RecordDecoder {
     const second = isObject || hasFold ? this.number() : 0;
     if (this.at > this.bytes.length) return false;
 
-    if (operation === Operation.End) return (this.hasEnded = true);
+    if (operation === Operation.End && payload === 0) return (this.hasEnded = true);
     if (operation === Operation.String) {
       if (this.lastTarget < 0) return this.fail('a string follows no reference');
       if (payload >= NUMBER_LIMIT) return this.fail('a string is too large');
@@ -161,19 +165,25 @@ export class RecordDecoder {
       this.lastTarget = -1;
       return true;
     }
-    const id = (this.lastIds[operation] + ((payload >>> 1) ^ -(payload & 1))) | 0;
-    if (id < 0 || payload >= NUMBER_LIMIT) return this.fail("an object's id is out of range");
-    if (isObject) {
+    const step = operation === Operation.End ? payload - 1 : payload;
+    const written = (this.lastIds[operation] + ((step >>> 1) ^ -(step & 1))) | 0;
+    if (written < 0 || step >= NUMBER_LIMIT) return this.fail("an object's id is out of range");
+    const id = this.successors.of(written);
+    if (operation === Operation.End) {
+      if (this.successors.count === MOST_SUCCESSORS)
+        return this.fail('too many ids have passed to new objects');
+      this.successors.add(written);
+    } else if (isObject) {
       if (!(first < NUMBER_LIMIT && second < NUMBER_LIMIT && (OBJECT_KINDS >> kind) & 1))
         return this.fail('an object has an impossible type or size');
       this.sink.object(id, kind, first, second, operation === Operation.More);
     } else {
       if (first >= NUMBER_LIMIT || second >= NUMBER_LIMIT)
         return this.fail('a reference has an impossible operand');
-      this.sink.reference(operation, hasFold ? this.dialect.tupleId(id, second) : id, first);
+      this.sink.reference(operation, hasFold ? this.dialect.tupleId(written, second) : id, first);
     }
-    this.lastIds[operation] = id;
-    this.lastTarget = isObject ? -1 : id;
+    this.lastIds[operation] = written;
+    this.lastTarget = isObject || operation === Operation.End ? -1 : id;
     return true;
   }
 
@@ -185,7 +195,7 @@ export class RecordDecoder {
     this.at += length;
     if (this.at > this.bytes.length) return false;
     const text = this.bytes.subarray(this.at - length, this.at);
-    this.sink.definition?.(kind, text, first, second, third);
+    this.sink.definition(kind, text, [first, second, third], this.successors);
     return true;
   }
 }

@@ -1,6 +1,7 @@
 import { Numbering, printableBytes } from '@ljprof/base';
 import { IdIndex } from './id-index';
 import { Definition, Dialect, Operation, type RecordSink } from './records';
+import type { Successors } from './successors';
 
 export interface FunctionDefinition {
   /** What its source calls it, or `''`. */
@@ -35,6 +36,8 @@ export class Survey implements RecordSink {
   readonly functions = new Map<number, FunctionDefinition>();
   readonly variables = new Map<number, VariableDefinition>();
   readonly cTypes = new Map<number, string>();
+  /** The agent's own objects, which have no record. */
+  readonly leftOut = new Set<number>();
   private readonly chunks = new Map<number, string>();
 
   object(id: number): void {
@@ -51,20 +54,23 @@ export class Survey implements RecordSink {
   }
 
   /** A kind that it does not know is ignored. */
-  definition(kind: number, bytes: Uint8Array, first: number, second: number, third: number): void {
+  definition(kind: number, bytes: Uint8Array, numbers: number[], successors: Successors): void {
+    const [first, second, third] = numbers;
     this.definitions++;
     const text = printableBytes(bytes);
     const [word, ...rest] = text.split(' ');
     if (kind === Definition.Name && second === 1) this.ownNames.add(text);
-    if (kind === Definition.Fact) this.facts.set(word, rest.length > 0 ? rest.join(' ') : first);
-    else if (kind === Definition.Name) this.nameOfId.set(first, this.names.of(text));
+    if (kind === Definition.Fact && word === 'leftOut') this.leftOut.add(successors.of(first));
+    else if (kind === Definition.Fact)
+      this.facts.set(word, rest.length > 0 ? rest.join(' ') : first);
+    else if (kind === Definition.Name) this.nameOfId.set(successors.of(first), this.names.of(text));
     else if (kind === Definition.Chunk) this.chunks.set(first, text.replace(/^[@=]/, ''));
     else if (kind === Definition.CType) this.cTypes.set(first, text);
     else if (kind === Definition.Variable)
-      this.variables.set(first, { name: text, prototype: second, line: third });
+      this.variables.set(first, { name: text, prototype: successors.of(second), line: third });
     else if (kind === Definition.Function) {
       const file = this.chunks.get(second) ?? '?';
-      this.functions.set(first, { name: word, file, line: third, upvalues: rest });
+      this.functions.set(successors.of(first), { name: word, file, line: third, upvalues: rest });
     }
   }
 }

@@ -13,7 +13,6 @@ const LEAST_SAMPLES_TO_TIME = 20;
 const COARSE_TIMER_RATIO = 1.4;
 
 const EARLY_STOPS: Readonly<Record<string, string>> = {
-  growth: 'the Lua heap kept growing, and the walk may have been keeping garbage alive',
   size: 'it reached its size limit; see --max-size',
   disk: "the server's disk, or its `ulimit -f`, had no more room",
   backlog: 'the samples were not fetched from the server in time',

@@ -1,8 +1,11 @@
 -- Tables that keep objects alive while the walk knows them only by address. The walk reads an object only while an
 -- anchor holds it, so the program may drop anything at any time.
 --
--- Their slots are written directly, which the collector does not notice. That is safe while the program stands
--- still, since whatever held the object still does. `publish` must be called before the program runs again.
+-- They hold only during a slice. In between they are weak, since one node that has left a queue may lead to all that
+-- has passed through it since. So the slot of an object that the program has dropped may be nil in the next slice.
+--
+-- Their slots are written directly, which the collector does not notice. But it looks at a weak table again at the end
+-- of its marking, so an anchor is weak even while it holds: in its keys, of which it has none.
 
 local new_table = require('table.new')
 local layout = require('ljprof.heap.layout')
@@ -20,24 +23,22 @@ local function slots_of(anchor)
     return layout.pointer(layout.address_of(anchor) + layout.table.array)
 end
 
--- Any store makes the collector look at a table again.
-local function touch(anchor)
-    anchor[0] = anchor
-end
-
 return function()
-    local anchors, all, spares = {}, {}, {}
+    -- `freed` counts the objects that were gone when their turn came.
+    local anchors, all, spares, metatable = { freed = 0 }, {}, {}, { __mode = 'k' }
 
-    -- Also gives the table itself.
-    function anchors.slots(count)
-        table.insert(all, new_table(count, 0))
-        return slots_of(all[#all]), all[#all]
+    function anchors.hold(is_holding)
+        metatable.__mode = is_holding and 'k' or 'v'
     end
 
-    function anchors.publish()
-        for _, anchor in ipairs(all) do
-            touch(anchor)
-        end
+    function anchors.new(count)
+        return setmetatable(new_table(count, 0), metatable)
+    end
+
+    -- One that lasts as long as the walk. Also gives the table itself.
+    function anchors.slots(count)
+        table.insert(all, anchors.new(count))
+        return slots_of(all[#all]), all[#all]
     end
 
     -- The objects of a stack are in the slots `slots + SLOT * 1` to `slots + SLOT * top`.
@@ -48,9 +49,8 @@ return function()
         function stack.balance()
             local first, segments = stack.slots + SLOT, stack.segments
             while stack.top > WINDOW / 2 do
-                local segment = table.remove(spares) or new_table(SEGMENT, 0)
+                local segment = table.remove(spares) or anchors.new(SEGMENT)
                 copy(slots_of(segment) + SLOT, first, SEGMENT)
-                touch(segment)
                 table.insert(segments, segment)
                 stack.top = stack.top - SEGMENT
                 copy(first, first + SLOT * SEGMENT, stack.top)
@@ -58,15 +58,9 @@ return function()
             if stack.top == 0 and #segments > 0 then
                 table.insert(spares, table.remove(segments))
                 copy(first, slots_of(spares[#spares]) + SLOT, SEGMENT)
-                layout.clear(slots_of(spares[#spares]) + SLOT, SEGMENT)
                 stack.top = SEGMENT
             end
             return stack.top > 0
-        end
-
-        -- Lets go of what has been taken off.
-        function stack.tidy()
-            layout.clear(stack.slots + SLOT * (stack.top + 1), WINDOW - stack.top)
         end
 
         function stack.push(kind, object)
@@ -81,11 +75,14 @@ return function()
             stack.segments, other.segments = other.segments, stack.segments
         end
 
-        -- Moves the top object to the anchored `slot`, and gives its type and its address.
-        function stack.pop_into(slot)
-            copy(slot, stack.slots + SLOT * stack.top, 1)
+        -- Gives the top object as a value, which holds it for as long as the caller needs; or nil if it has been freed.
+        function stack.pop()
+            local kind, object = layout.load(stack.slots + SLOT * stack.top)
             stack.top = stack.top - 1
-            return layout.load(slot)
+            if kind ~= layout.types.NIL then
+                return layout.value_at(object)
+            end
+            anchors.freed = anchors.freed + 1
         end
 
         return stack

@@ -14,7 +14,7 @@ local STRING, NOT_AN_OBJECT, OPERATIONS = layout.types.STRING, layout.types.NUMB
 local CAPACITY = 1024
 -- No two objects start in the same 16 bytes. So an object's id is its place in a page of 1 MiB, after those of all the
 -- pages that were met before, and one bit tells whether it has been seen.
-local PAGE_WORDS, IDS_IN_PAGE, MOST_PAGES = 2 ^ 18, 2 ^ 16, 2 ^ 15 - 2 ^ 10 - 1
+local PAGE_WORDS, IDS_IN_PAGE, MOST_PAGES = 2 ^ 18, 2 ^ 16, 2 ^ 15 - 2 ^ 11 - 1
 -- A few tuples can be scattered over an arena of any size, and a page of bits for each would dwarf the Lua heap. So
 -- they have no bits, and their addresses are folded into 4 GiB past all real ones. A second number tells the fold.
 local FIRST_TUPLE_WORD, TUPLE_WORDS, TUPLE_FOLDS = 2 ^ 46, 2 ^ 30, 2 ^ 10
@@ -36,6 +36,11 @@ local function tuple_address(byte)
     return FIRST_TUPLE_WORD + floor(byte / 4) % TUPLE_WORDS, floor(byte / 4 / TUPLE_WORDS) % TUPLE_FOLDS
 end
 
+-- A step between two ids, as a number that is not negative.
+local function zigzag(step)
+    return 2 * abs(step) + max(min(step, 0), -1)
+end
+
 -- How many numbers a record has.
 local WIDTHS = filled(OPERATIONS, 1)
 WIDTHS[O.OBJECT], WIDTHS[O.MORE], WIDTHS[O.LOCAL], WIDTHS[O.ROOT], WIDTHS[O.TUPLE] = 3, 3, 2, 2, 3
@@ -54,7 +59,7 @@ return function(anchors, pending, output)
     local batch = { count = 0, objects = 0, strings = 0, addresses = addresses, firsts = firsts, seconds = seconds }
 
     local function add_page(key)
-        assert(#seen_in_page < MOST_PAGES, 'the heap is spread over more than 27 GiB')
+        assert(#seen_in_page < MOST_PAGES, 'the heap is spread over more than 26 GiB')
         local is_of_tuples = key * PAGE_WORDS > FIRST_TUPLE_WORD
         table.insert(seen_in_page, is_of_tuples and unused_bits or new_bits())
         page_numbers[key] = #seen_in_page
@@ -86,24 +91,24 @@ return function(anchors, pending, output)
         return sum
     end
 
-    local function mark(count, pending_slots, top)
+    -- An object of the type `repeated` is written even if it has been seen.
+    local function mark(count, pending_slots, top, repeated)
         local written, strings = 0, 0
         for index = 1, count do
             local operation, address = operations[index], addresses[index]
             local page, place = place_of(address)
             local id = page * IDS_IN_PAGE + place
-            local step = id - last_ids[operation]
-            last_ids[operation] = id
-            numbers[written + 1] = operation + OPERATIONS * (2 * abs(step) + max(min(step, 0), -1))
+            numbers[written + 1], last_ids[operation] = operation + OPERATIONS * zigzag(id - last_ids[operation]), id
             numbers[written + 2], numbers[written + 3] = firsts[index], seconds[index]
             written = written + WIDTHS[operation]
 
             local seen, word, kind = seen_in_page[page], rshift(place, 5), kinds[index]
             local mask = lshift(min(NOT_AN_OBJECT - kind, 1), place)
-            if band(bnot(seen[word]), mask) ~= 0 then
+            local is_new = min(abs(band(bnot(seen[word]), mask)), 1)
+            if is_new + 1 - min(abs(kind - repeated), 1) > 0 then
                 seen[word] = bor(seen[word], mask)
                 if kind == STRING then
-                    written, strings = written + 1, strings + 1
+                    written, strings = written + 1, strings + is_new
                     local length = band(words[address + LENGTH] + 1 + PADDING, bnot(PADDING))
                     numbers[written] = O.STRING + OPERATIONS * (STRING_BYTES + length)
                 else
@@ -121,7 +126,8 @@ return function(anchors, pending, output)
         end
         pending.balance()
         prefetch(batch.is_compiled and batch.count or 0)
-        local written, top, strings = mark(batch.count, pending.slots, pending.top)
+        local repeated = batch.repeats_strings and STRING or -1
+        local written, top, strings = mark(batch.count, pending.slots, pending.top, repeated)
         batch.objects, batch.strings = batch.objects + top - pending.top + strings, batch.strings + strings
         batch.count, pending.top = 0, top
         output.numbers(numbers, written)
@@ -148,10 +154,6 @@ return function(anchors, pending, output)
         layout.copy(to_operations, operation_slots + SLOT * from, SLOT * count)
     end
 
-    function batch.tidy()
-        layout.clear(slots + SLOT * (batch.count + 1), CAPACITY - batch.count)
-    end
-
     function batch.id_of(address)
         local page, place = place_of(address)
         return page * IDS_IN_PAGE + place
@@ -164,6 +166,12 @@ return function(anchors, pending, output)
         seen[word] = bor(seen[word], lshift(1, place))
     end
 
+    -- The same, for an object of the agent's. The reader need not miss it.
+    function batch.leave_out(address)
+        batch.exclude(address)
+        output.fact('leftOut', batch.id_of(address))
+    end
+
     -- The object is read again when it is next met.
     function batch.forget(address)
         local page, place = place_of(address)
@@ -171,14 +179,24 @@ return function(anchors, pending, output)
         seen[word] = band(seen[word], bnot(lshift(1, place)))
     end
 
-    function batch.forget_all(pause)
-        for _, seen in ipairs(seen_in_page) do
-            ffi.fill(seen, IDS_IN_PAGE / 8)
-            pause()
+    -- If the address of this new object has been seen, forgets that, and adds a record to the `count` that wait.
+    function batch.pass_on(count, address)
+        local page, place = place_of(address)
+        local seen, word, mask = seen_in_page[page], rshift(place, 5), lshift(1, place)
+        if band(seen[word], mask) == 0 then
+            return count
         end
+        local id = page * IDS_IN_PAGE + place
+        seen[word] = band(seen[word], bnot(mask))
+        numbers[count + 1], last_ids[O.END] = O.END + OPERATIONS * (1 + zigzag(id - last_ids[O.END])), id
+        return count + 1
+    end
+
+    function batch.write_passed(count)
+        output.numbers(numbers, count)
     end
 
     batch.set, batch.tuple_address, batch.operations, batch.kinds = set, tuple_address, operations, kinds
-    batch.compiled = { tuple_address, place_of, set, prefetch, mark }
+    batch.compiled = { tuple_address, zigzag, place_of, set, prefetch, mark, batch.pass_on }
     return batch
 end

@@ -1,10 +1,9 @@
 -- Copies of what tables hold. A copy is made at once, and can then be read a piece at a time.
 --
--- All copies lie one after another on a shelf of ordinary arrays, so the collector keeps what they hold. A copy has
--- the stretches of a table's array that are in use, and then a value and a key for each of its other entries.
+-- All copies lie one after another on a shelf of anchors. A copy has the stretches of a table's array that are in use,
+-- and then a value and a key for each of its other entries.
 
 local bit = require('bit')
-local new_table = require('table.new')
 local fingerprints = require('ljprof.heap.fingerprints')
 local layout = require('ljprof.heap.layout')
 
@@ -37,14 +36,14 @@ end
 local copies = { compiled = { pack_nodes } }
 
 -- The copies may take `bytes` at first. One is given up if it `takes_too_long`.
-function copies.new(bytes, takes_too_long, is_compiled)
+function copies.new(anchors, bytes, takes_too_long, is_compiled)
     local self, segments, top, room, has_grown = {}, {}, 0, min(bytes / (4 * SLOT), MOST_ROOM), false
 
     -- The segment that a position is in, the place in it, and that place's address.
     local function shelf(position)
         local number, at = math.floor(position / SEGMENT) + 1, position % SEGMENT
         if not segments[number] then
-            segments[number], has_grown = new_table(SEGMENT - 1, 0), true
+            segments[number], has_grown = anchors.new(SEGMENT - 1), true
         end
         return segments[number], at, pointer(layout.address_of(segments[number]) + T.array) + SLOT * at
     end
@@ -52,15 +51,14 @@ function copies.new(bytes, takes_too_long, is_compiled)
     local function add_array(object, original)
         local size, index = words[object + T.array_size], next(original)
         while type(index) == 'number' and index >= 0 and index < size and index % 1 == 0 do
-            local segment, at, slot = shelf(top)
+            local _, at, slot = shelf(top)
             local count, is_late, array = min(SEGMENT - at, size - index), takes_too_long(), pointer(object + T.array)
             -- Whatever may run a finalizer, and so resize the original, comes before this last look at it.
             if is_late or words[object + T.array] ~= 4 * array % 2 ^ 32 or words[object + T.array_size] ~= size then
                 return false
             end
             layout.copy(slot, array + SLOT * index, SLOT * count)
-            -- Any store makes the collector look at a table again.
-            segment[0], top, index = segment[0], top + count, next(original, index + count - 1)
+            top, index = top + count, next(original, index + count - 1)
         end
         return true
     end
@@ -68,10 +66,10 @@ function copies.new(bytes, takes_too_long, is_compiled)
     local function add_nodes(object)
         local index = 0
         while index <= words[object + T.mask] and not takes_too_long() do
-            local segment, at, slot = shelf(top)
+            local _, at, slot = shelf(top)
             local count = min((SEGMENT - at) / 2, words[object + T.mask] + 1 - index)
             top = top + (pack_nodes(object, index, index + count - 1, slot) - slot) / SLOT
-            segment[0], index = segment[0], index + count
+            index = index + count
         end
         return index > words[object + T.mask]
     end

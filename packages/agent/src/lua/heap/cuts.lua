@@ -10,9 +10,11 @@ local O, SLOT = stream.operations, layout.SLOT
 local ENTRIES = 2048
 -- A slice has time to look for lists in this many tables.
 local MOST_LOOKS = 64
+-- What has been freed is nil.
+local MAY_BE_NODE = { table = true, ['nil'] = true }
 
 return function(anchors, batch, tables, lists)
-    local cuts, last, looks, read = {}, 0, 0, nil
+    local cuts, last, checked, looks, read = {}, 0, 0, 0, nil
     local value_slots, values = anchors.slots(ENTRIES)
     local operation_slots, operations = anchors.slots(ENTRIES)
 
@@ -24,15 +26,14 @@ return function(anchors, batch, tables, lists)
         if fitting < count then
             batch.copy(fitting + 1, count - fitting, value_slots + SLOT, operation_slots + SLOT)
         end
-        -- Any store makes the collector look at a table again.
-        values[0], last = values, last + count
+        last = last + count
     end
 
     local function was_read(value)
         if not read then
             read = {}
             for at = 1, math.min(last, ENTRIES) do
-                if operations[at] == O.OBJECT then
+                if operations[at] == O.OBJECT and type(values[at]) == 'table' then
                     read[values[at]] = true
                 end
             end
@@ -46,7 +47,12 @@ return function(anchors, batch, tables, lists)
         if type(rawget(holder, key)) == 'table' then
             looks = looks + 1
             return looks <= MOST_LOOKS and lists.look_in(object)
-        elseif type(rawget(value, key)) ~= 'table' and tables.is_small(object) and lists.is_like(value, holder) then
+        elseif
+            value
+            and type(rawget(value, key)) ~= 'table'
+            and tables.is_small(object)
+            and lists.is_like(value, holder)
+        then
             if lists.is_like(holder, value) and not was_read(value) then
                 lists.report_cut(holder)
             end
@@ -55,20 +61,31 @@ return function(anchors, batch, tables, lists)
 
     function cuts.check()
         local OBJECT, VALUE, type, rawget, rawequal, holder, key = O.OBJECT, O.VALUE, type, rawget, rawequal, nil, nil
-        for position = math.max(last - ENTRIES, 0), last - 1 do
+        for position = math.max(last - ENTRIES, checked), last - 1 do
             local at = position % ENTRIES + 1
             local operation, value = operations[at], values[at]
             if operation == OBJECT then
                 holder = value
-            elseif operation == VALUE and type(value) == 'table' and type(holder) == 'table' then
+            elseif operation == VALUE and type(holder) == 'table' and MAY_BE_NODE[type(value)] then
                 if not rawequal(rawget(holder, key), value) then
                     note_change(holder, key, value)
                 end
             end
             key = value
         end
-        layout.clear(value_slots + SLOT, ENTRIES)
-        last, looks, read = 0, 0, nil
+        checked, looks, read = last, 0, nil
+    end
+
+    -- The object in which the walk has lately met this one.
+    function cuts.holder_of(value)
+        local OBJECT, rawequal, is_met = O.OBJECT, rawequal, false
+        for position = last - 1, math.max(last - ENTRIES, 0), -1 do
+            local at = position % ENTRIES + 1
+            if is_met and operations[at] == OBJECT then
+                return values[at]
+            end
+            is_met = is_met or rawequal(values[at], value)
+        end
     end
 
     return cuts

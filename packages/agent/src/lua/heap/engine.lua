@@ -9,9 +9,6 @@ local refuse = require('ljprof.failure').refuse
 local SLICE_MILLISECONDS, REST_PER_SLICE = 2, 1.4
 -- More than it takes to start or to end a recording.
 local START_OR_END_BYTES = 32 * 1024
--- A node that the walk holds may keep all that passes through its queue. So a walk ends once the heap is this many
--- times as large as the collector would let it get, and this much more.
-local MOST_GROWTH, GROWTH_KIB = 1.5, 128 * 1024
 -- While a walk runs, the registry has this key. Two at once would take the whole thread.
 local RUNNING = 'ljprof: a walk of the heap'
 
@@ -63,8 +60,6 @@ return function(recording, options)
     local own = { recording, engine, sink.carrier, sink.carrier and coroutines.running() }
     local walk, outcome, objects, busy, longest = nil, nil, 0, 0, 0
 
-    local most_kib = MOST_GROWTH * math.max(gc_state.pause() / 100, 2) * collectgarbage('count') + GROWTH_KIB
-
     local function conclude(reason)
         if not outcome then
             outcome, registry[RUNNING] = reason, nil
@@ -88,13 +83,12 @@ return function(recording, options)
         local cpu = system.milliseconds('thread')
         -- Loading the walk takes a slice of its own.
         local is_done = walk and walk.step(SLICE_MILLISECONDS)
-        walk = walk or require('ljprof.heap.walk')(system, options, output, own)
+        walk = walk or require('ljprof.heap.walk')(system, options, output, own, collector)
         sink.flush()
         cpu = system.milliseconds('thread') - cpu
         objects, busy, longest = walk.objects(), busy + cpu, math.max(longest, cpu)
         return is_done and 'done'
             or sink.trouble
-            or collectgarbage('count') > most_kib and 'growth'
             or engine.size() >= recording.max_size and 'size'
             or recording:elapsed() >= recording.seconds * 1e3 and 'time'
     end

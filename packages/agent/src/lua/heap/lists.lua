@@ -13,6 +13,8 @@ local STRETCH, MOST_LISTS = 64, 256
 local DENSE_NODES = 16 * 1024
 -- If more of the nodes are unlinked before they are read, every node must be a post.
 local MOST_SHARE_LOST = 0.02
+-- The collector may free nodes before they are read. The next try then has a whole cycle.
+local MOST_TRIES = 4
 local IS_FIELD = { string = true, number = true }
 
 local function table_in(holder, key)
@@ -70,16 +72,15 @@ local function contents_of(place)
     return { held_kind == K.TABLE and layout.value_at(held) }
 end
 
--- `nodes` is a stack of its own for `scan`.
-return function(batch, output, scan, tables, nodes)
-    local lists, heads, gap, posts, begun = { link_of = link_of, is_like = is_like }, {}, STRETCH, nil, 0
-    local is_known = setmetatable({}, { __mode = 'k' })
+return function(anchors, batch, output, scan, tables)
+    local lists, heads, tries, posts, begun = { link_of = link_of, is_like = is_like }, {}, 0, nil, 0
+    local is_known, nodes = setmetatable({}, { __mode = 'k' }), anchors.stack()
 
     local function is_small(value)
         return type(value) == 'table' and tables.is_small((address_of(value)))
     end
 
-    -- Tells the reader that the rest of a list is missing after this node.
+    -- Tells the reader that the rest is missing after this node, unless it is read again.
     function lists.report_cut(node)
         output.fact('cutList', batch.id_of((address_of(node))))
     end
@@ -125,13 +126,13 @@ return function(batch, output, scan, tables, nodes)
 
     -- Takes each list from where it starts and ends now, and reads its holder. The rest of the walk leaves both alone.
     function lists.begin()
-        posts, begun = new_posts(gap, DENSE_NODES), #heads
+        posts, begun, tries = new_posts(tries == 0 and STRETCH or 1, DENSE_NODES), #heads, tries + 1
         for _, head in ipairs(heads) do
             local contents = contents_of(head.place)
             local node = table_in(contents, head.field)
             local trail = node and posts.start_at(node, head.key)
             if trail then
-                trail.back, trail.previous = head.back, table_in(node, head.back)
+                trail.place, trail.back, trail.nodes.previous = head.place, head.back, table_in(node, head.back)
                 batch.exclude((address_of(node)))
                 for _, other in next, is_small(contents) and contents or {} do
                     if type(other) == 'table' and not table_in(other, head.key) then
@@ -162,9 +163,9 @@ return function(batch, output, scan, tables, nodes)
         end
         ahead.follow(pause)
         for _, trail in ipairs(ahead.trails) do
-            if not trail.beyond and not trail.is_cut then
-                batch.exclude((address_of(trail.last)))
-                stack.push(K.TABLE, (address_of(trail.last)))
+            if trail.nodes.last and not trail.nodes.beyond and not trail.is_cut then
+                batch.exclude((address_of(trail.nodes.last)))
+                stack.push(K.TABLE, (address_of(trail.nodes.last)))
             end
         end
     end
@@ -189,8 +190,8 @@ return function(batch, output, scan, tables, nodes)
 
     -- The node is written with the links that it had.
     local function read_node(trail, node, following)
-        local key, back, previous, object = trail.key, trail.back, trail.previous, address_of(node)
-        trail.previous = node
+        local key, back, previous, object = trail.key, trail.back, trail.nodes.previous, address_of(node)
+        trail.nodes.previous = node
         batch.exclude(following and address_of(following) or object)
         if rawequal(table_in(node, key), following) and (not back or rawequal(table_in(node, back), previous)) then
             return nodes.push(K.TABLE, object)
@@ -210,7 +211,7 @@ return function(batch, output, scan, tables, nodes)
     -- Gives the number of nodes that it has read. That is only the post, if it no longer leads to the next.
     local function read_stretch(trail, post, next_post, most)
         local node, length = post, 1
-        while not (rawequal(node, trail.last) or next_post and rawequal(table_in(node, trail.key), next_post)) do
+        while not (rawequal(node, trail.nodes.last) or next_post and rawequal(table_in(node, trail.key), next_post)) do
             node, length = length < most and table_in(node, trail.key), length + 1
             if not node then
                 length = 1
@@ -226,32 +227,48 @@ return function(batch, output, scan, tables, nodes)
         return length
     end
 
+    -- Gives the number of nodes that it has read, or nil if they have been freed.
+    local function read_post(trail, number, index)
+        local segment, next_post = trail[number], trail.nodes.beyond
+        local has_next = index < segment.count or number < #trail
+        if has_next then
+            next_post = index < segment.count and segment[index + 1] or index == segment.count and trail[number + 1][1]
+        end
+        return segment[index]
+            and (next_post or not has_next)
+            and read_stretch(trail, segment[index], next_post, segment.step)
+    end
+
     -- False if too many nodes were lost.
     local function read_trail(trail, settle)
-        local count = 0
+        local count, freed = 0, anchors.freed
         for number, segment in ipairs(trail) do
-            local after = trail[number + 1] and trail[number + 1][1] or trail.beyond
-            for index, post in ipairs(segment) do
-                count = count + read_stretch(trail, post, segment[index + 1] or after, segment.step)
-                if index * segment.step % STRETCH == 0 or index == #segment then
+            for index = 1, segment.count do
+                local length = read_post(trail, number, index)
+                if not length then
+                    lists.report_cut(trail.place)
+                    return false
+                end
+                count = count + length
+                if index * segment.step % STRETCH == 0 or index == segment.count then
                     read_nodes()
                     settle()
                 end
             end
         end
         if trail.is_cut then
-            lists.report_cut(trail.last)
+            lists.report_cut(trail.place)
         end
-        return not trail.is_cut and count >= (1 - MOST_SHARE_LOST) * trail.count
+        return not trail.is_cut and anchors.freed == freed and count >= (1 - MOST_SHARE_LOST) * trail.count
     end
 
     -- Reads the lists that were begun, and with `settle` what their nodes hold. If too much was lost, or a new list has
-    -- turned up, they stay due for one more moment, in which every node is a post.
+    -- turned up, they stay due for another moment, in which every node is a post.
     function lists.read(settle)
         if not posts then
             return
         end
-        local is_last, is_whole = gap == 1, #heads == begun
+        local is_last, is_whole = tries == MOST_TRIES, #heads == begun
         lists.is_reading = true
         for _, trail in ipairs(posts.trails) do
             if is_whole or is_last then
@@ -259,7 +276,7 @@ return function(batch, output, scan, tables, nodes)
             end
         end
         heads = (is_whole or is_last) and {} or heads
-        gap, posts, lists.is_reading = 1, nil, false
+        posts, lists.is_reading = nil, false
     end
 
     return lists

@@ -17,7 +17,7 @@ local MOST_WATCHED = 256
 
 return function(tables)
     local members, watched, counts = {}, setmetatable({}, { __mode = 'k' }), { [true] = 0, [false] = 0 }
-    local visited, count = {}, 0
+    local visited, count = setmetatable({}, { __mode = 'k' }), 0
 
     local function descend(value, depth, visit)
         local object = type(value) == 'table' and count < 2 * STEP and not visited[value] and layout.address_of(value)

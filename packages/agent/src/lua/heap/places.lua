@@ -20,32 +20,33 @@ return function()
         places.count = places.count + 1
     end
 
-    function places.each(visit, pause)
+    -- No variable has the object during the `pause`, which would keep it alive.
+    local function visit_all(visit, pause)
         for _, segment in ipairs(segments) do
             for index = 1, 2 * SEGMENT, 2 do
                 if segment[index] then
-                    visit((layout.address_of(segment[index])))
+                    visit(segment, index, segment[index])
                     pause()
                 end
             end
         end
     end
 
+    function places.each(visit, pause)
+        visit_all(function(_, _, value)
+            visit((layout.address_of(value)))
+        end, pause)
+    end
+
     -- Calls `found` with each that has changed. It leaves the list, unless it `stays` to count as changed from now on.
     function places.find_changed(found, pause, stays)
-        for _, segment in ipairs(segments) do
-            for index = 1, 2 * SEGMENT, 2 do
-                local value, fingerprint = segment[index], segment[index + 1]
-                if value then
-                    local object, kind = layout.address_of(value)
-                    if not fingerprint or fingerprint ~= fingerprints.of(kind, object) then
-                        segment[index], segment[index + 1] = stays and value or nil, nil
-                        found(kind, object)
-                    end
-                    pause()
-                end
+        visit_all(function(segment, index, value)
+            local fingerprint, object, kind = segment[index + 1], layout.address_of(value)
+            if not fingerprint or fingerprint ~= fingerprints.of(kind, object) then
+                segment[index], segment[index + 1] = stays and value or nil, nil
+                found(kind, object)
             end
-        end
+        end, pause)
     end
 
     return places

@@ -1,5 +1,6 @@
 -- Runs ahead along linked lists. The program may unlink nodes faster than the walk reads them, but not faster than a
--- bare loop follows one field. That loop keeps some of the nodes, called posts, between which the rest can be found.
+-- bare loop follows one field. That loop notes some of the nodes, called posts, between which the rest can be found.
+-- It keeps none of them alive.
 
 local new_table = require('table.new')
 
@@ -8,16 +9,18 @@ local SEGMENT_NODES = 1024
 -- One node in this many shows that a list has been there.
 local MARK_GAP = 64
 local MARKED, LAST = 1, 2
+local WEAK_VALUES = { __mode = 'v' }
 
 -- The first `dense` nodes of a list are posts, and then one in `gap`.
 return function(gap, dense)
-    local posts, roles = { trails = {}, is_following = false }, {}
+    local posts, roles = { trails = {}, is_following = false }, setmetatable({}, { __mode = 'k' })
 
     -- The trail along the field `key`, unless another starts at this node.
     function posts.start_at(node, key)
         if roles[node] ~= MARKED then
+            local nodes = setmetatable({ beyond = node }, WEAK_VALUES)
             roles[node], posts.is_following = MARKED, true
-            table.insert(posts.trails, { node = node, key = key, count = 0 })
+            table.insert(posts.trails, { nodes = nodes, key = key, count = 0, goes_on = true })
             return posts.trails[#posts.trails]
         end
     end
@@ -27,14 +30,18 @@ return function(gap, dense)
         roles[node] = roles[node] or LAST
     end
 
-    -- A trail gets a list of posts for each segment, its `last` node, and the node `beyond` if it meets another.
-    -- It `is_cut` if the program has caught up with it.
+    -- A trail gets a list of posts for each segment. Its `nodes` are the `last` one, and the one `beyond` that if it
+    -- `goes_on` or meets another trail. It `is_cut` if the program has caught up with it.
     local function advance(trail)
-        local step, node, key, rawget, type = trail.count < dense and 1 or gap, trail.node, trail.key, rawget, type
+        local step, nodes, key, rawget, type = trail.count < dense and 1 or gap, trail.nodes, trail.key, rawget, type
+        local node, last, count, role = nodes.beyond, nodes.last, 0, nil
+        trail.is_cut = trail.is_cut or not node or last and not rawequal(rawget(last, key), node)
+        if not node then
+            trail.goes_on = false
+            return
+        end
         -- Most lists are short.
-        local segment = new_table(math.min(trail.count, SEGMENT_NODES) / step, 1)
-        local count, role = 0, nil
-        trail.is_cut = trail.is_cut or trail.last and not rawequal(rawget(trail.last, key), node)
+        local segment = setmetatable(new_table(math.min(trail.count, SEGMENT_NODES) / step, 2), WEAK_VALUES)
         repeat
             if count % step == 0 then
                 segment[count / step + 1] = node
@@ -42,11 +49,11 @@ return function(gap, dense)
             if count % MARK_GAP == 0 then
                 roles[node] = MARKED
             end
-            trail.last, count, node = node, count + 1, role ~= LAST and rawget(node, key)
+            last, count, node = node, count + 1, role ~= LAST and rawget(node, key)
             role = type(node) ~= 'table' and MARKED or roles[node]
         until role == MARKED or count >= SEGMENT_NODES and role ~= LAST
-        segment.step, trail.count = step, trail.count + count
-        trail.node, trail.beyond = role ~= MARKED and node or nil, type(node) == 'table' and node or nil
+        segment.step, segment.count, trail.count = step, math.ceil(count / step), trail.count + count
+        trail.goes_on, nodes.last, nodes.beyond = role ~= MARKED, last, type(node) == 'table' and node or nil
         table.insert(trail, segment)
     end
 
@@ -55,10 +62,10 @@ return function(gap, dense)
         while posts.is_following and not stops() do
             posts.is_following = false
             for _, trail in ipairs(posts.trails) do
-                if trail.node and not stops() then
+                if trail.goes_on and not stops() then
                     advance(trail)
                 end
-                posts.is_following = posts.is_following or trail.node ~= nil
+                posts.is_following = posts.is_following or trail.goes_on
             end
         end
     end

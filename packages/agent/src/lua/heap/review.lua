@@ -1,8 +1,9 @@
 -- Finds what the program has moved behind the walk's back, from a place that had not been read to one that had.
 --
 -- The walk remembers the places that data moves through: threads, channels, every table that is not small, and the
--- small tables and upvalues nearest to the roots. At its end, all of them that have changed are read again within one
--- slice, called a moment, so that each object is found where it is then. A large table is only copied in that slice.
+-- small tables and upvalues that are nearest to the roots or hold a huge table. At its end, all of them that have
+-- changed are read again within one slice, called a moment, so that each object is found where it is then. A large
+-- table is only copied in that slice.
 --
 -- Other small tables are too many for that. A sample is read twice, so that the reader can tell where data moved.
 
@@ -30,43 +31,25 @@ local MOST_CHANGES = 2
 -- The review has fewer moments once it has written as much as the walk before it, and this much.
 local LEAST_OUTPUT_BYTES = 1024 * 1024
 
--- If the walk has written no more than this, it is cheap to read again all that lies below a place that has changed.
-local MOST_RENEWED_BYTES = 8 * 1024 * 1024
-
 local function ignore() end
 
--- `exclude_own` keeps the walk out of what it must not read.
-return function(batch, tables, lists, output, pace, exclude_own)
+return function(anchors, batch, births, tables, lists, cuts, output, pace)
     local review = { is_near_roots = true, entries_gone = 0, unsettled = 0 }
     local small_places, middle_places, huge_places = new_places(), new_places(), new_places()
     local members, sample, next_sampled = new_members(tables), new_places(), 0
     -- The field by which each table of the sample is linked, if it is a node of a list.
     local links = setmetatable({}, { __mode = 'k' })
     local share = COPY_SHARE_OF_HEAP * 1024 * collectgarbage('count')
-    local copies = new_copies(math.max(LEAST_COPY_BYTES, share), pace.is_long_over, batch.is_compiled)
+    local copies = new_copies(anchors, math.max(LEAST_COPY_BYTES, share), pace.is_long_over, batch.is_compiled)
     -- For each table that this moment has set aside, its copy, or else its samples.
     local kept, samples_of_huge, samples_of_other = {}, {}, {}
-    -- The places that have changed, by address; and tables that have been read, as far as they are not small.
-    local is_again, met = {}, setmetatable({}, { __mode = 'k' })
+    -- The places that have changed, by address.
+    local is_again = {}
     -- What huge tables held when they were first met. What they have lost when they are read is in `entries_gone`.
     local held_when_met = {}
-    -- The slice of the last moment. Another follows if there is new room for copies, or if this one was too short.
-    local moment, unsettled, has_reserved, is_late = nil, 0, false, false
-
-    -- The collector empties this when it may have freed an object that has been seen.
-    local uncollected = setmetatable({ {} }, { __mode = 'v' })
-
-    -- A new object at the address of a freed one would count as seen. So all is forgotten, but for the places.
-    local function renew(walked_bytes)
-        if not uncollected[1] and walked_bytes <= MOST_RENEWED_BYTES then
-            uncollected[1] = {}
-            batch.forget_all(pace.pause_at_times)
-            exclude_own()
-            for _, places in ipairs({ small_places, middle_places, huge_places }) do
-                places.each(batch.exclude, pace.pause_at_times)
-            end
-        end
-    end
+    -- The slice of the last moment, and the collections before it. Another follows if there is new room for copies, or
+    -- if this one was too short.
+    local moment, collections, unsettled, has_reserved, is_late = nil, 0, 0, false, false
 
     function review.is_in_moment()
         return moment == pace.slices
@@ -77,15 +60,6 @@ return function(batch, tables, lists, output, pace, exclude_own)
             small_places.add(object, fingerprints.of(kind, object))
         elseif kind ~= K.THREAD and not review.is_in_moment() then
             is_late = true
-        end
-    end
-
-    -- A new table may have the address of an object that was seen and has been freed. It must still be read.
-    local function meet(object)
-        local value = layout.value_at(object)
-        if not met[value] then
-            met[value] = true
-            batch.forget(object)
         end
     end
 
@@ -113,13 +87,10 @@ return function(batch, tables, lists, output, pace, exclude_own)
         if batch.objects >= next_sampled and batch.count > 0 then
             add_to_sample()
         end
-        local is_in_moment = review.is_in_moment()
-        for index = 1, (review.is_near_roots or is_in_moment) and batch.count or 0 do
+        for index = 1, (review.is_near_roots or review.is_in_moment()) and batch.count or 0 do
             local operation, kind, object = batch.operations[index], batch.kinds[index], batch.addresses[index]
             if operation == OBJECT and is_small_place(kind, object) then
                 review.remember(kind, object)
-            elseif is_in_moment and operation ~= OBJECT and kind == K.TABLE and not tables.is_small(object) then
-                meet(object)
             end
         end
         review.is_near_roots = review.is_near_roots and small_places.count < MOST_NEAR_PLACES
@@ -128,11 +99,15 @@ return function(batch, tables, lists, output, pace, exclude_own)
     -- True if the table must be left to the end: it is huge, or this moment has no time for it.
     function review.sets_aside(object)
         if review.is_in_moment() and not tables.is_small(object) and tables.is_strong(object) then
-            met[layout.value_at(object)] = true
             kept[object] = kept[object] or copies.make(object) or fingerprints.sample(object, {})
             return true
         elseif not moment and tables.is_huge(object) and tables.is_strong(object) then
             held_when_met[object] = fingerprints.count_holding(object)
+            -- It may be replaced while it waits.
+            local holder, kind = layout.address_of(not review.is_near_roots and cuts.holder_of(layout.value_at(object)))
+            if is_small_place(kind, holder) then
+                review.remember(kind, holder)
+            end
         end
         return tables.is_huge(object)
     end
@@ -158,6 +133,16 @@ return function(batch, tables, lists, output, pace, exclude_own)
         return is_whole and changes or math.huge
     end
 
+    -- False if the collector may have freed some of what the copy had, as the program has changed the table since.
+    local function read_copy(object, after_piece, copy)
+        local checked = collections
+        return tables.read_copy(object, after_piece, copy, function()
+            local is_collected = checked < births.collections
+            checked = births.collections
+            return is_collected and copy.fingerprint ~= fingerprints.of(K.TABLE, object)
+        end)
+    end
+
     -- The `after_piece` of a table that `was_left` to the end may read others, but none that was left too.
     function review.read_table(object, after_piece, was_left)
         local aside, is_huge = kept[object], tables.is_huge(object)
@@ -165,11 +150,7 @@ return function(batch, tables, lists, output, pace, exclude_own)
         -- Like a small place, one that has changed is read in every later moment, unless that would cost too much.
         local stays_changed = is_again[object] and not is_huge
         kept[object] = nil
-        if is_huge or middle_places.count < FEW_TABLES and not tables.is_small(object) then
-            met[layout.value_at(object)] = true
-        end
-        if aside and aside.shelf then
-            tables.read_copy(object, after_piece, aside)
+        if aside and aside.shelf and read_copy(object, after_piece, aside) then
             return places.add(object, not stays_changed and aside.fingerprint or nil)
         elseif tables.is_small(object) or not tables.is_strong(object) then
             review.unsettled = review.unsettled + (tables.read(object, after_piece) and 0 or 1)
@@ -180,6 +161,7 @@ return function(batch, tables, lists, output, pace, exclude_own)
             members.watch(object)
         end
         is_late = is_late or (is_huge or stays_changed) and not aside
+        aside = aside and not aside.shelf and aside
         local samples = aside or fingerprints.sample(object, was_left and samples_of_huge or samples_of_other)
         local changes = read_as_it_stands(object, after_piece, samples, aside and moment or pace.slices)
         places.add(object, changes == 0 and not stays_changed and fingerprints.of(K.TABLE, object) or nil)
@@ -220,11 +202,9 @@ return function(batch, tables, lists, output, pace, exclude_own)
             local node = layout.value_at(object)
             if not links[node] or type(rawget(node, links[node])) == 'table' then
                 again_member(object)
-                read_all()
             end
-        end, pace.pause_at_times)
-        local walked_bytes = output.size()
-        local most_output = walked_bytes + math.max(walked_bytes, LEAST_OUTPUT_BYTES)
+        end, read_all)
+        local most_output = output.size() + math.max(output.size(), LEAST_OUTPUT_BYTES)
         local function take_moment()
             for _ = 2, has_changes and LOOKS or 1 do
                 small_places.find_changed(ignore, pace.pause_at_times, true)
@@ -232,8 +212,6 @@ return function(batch, tables, lists, output, pace, exclude_own)
                     middle_places.find_changed(ignore, pace.pause, true)
                 end
             end
-            -- A stale node would bring a whole list with it.
-            renew(is_for_lists and 0 or walked_bytes)
             small_places.find_changed(again_small, pace.pause_at_times, true)
             -- As far as time allows, the larger tables are looked at in the moment itself.
             pace.next_slice()
@@ -250,14 +228,22 @@ return function(batch, tables, lists, output, pace, exclude_own)
                 lists.follow(pace.is_over)
             end
             pace.prolong(MOMENT_MILLISECONDS / (is_for_lists and 2 or 1))
-            moment, unsettled, has_reserved, is_late = pace.slices, 0, false, false
+            moment, collections, unsettled, has_reserved, is_late = pace.slices, births.collections, 0, false, false
             read_all()
             copies.release_all()
+            kept = {}
         end
+        local was_collected = false
         for count = 1, MOST_MOMENTS do
             take_moment()
+            -- Right after a collection, a moment has the most time before the next. No other would have more.
+            local is_collected = births.collections > collections
+            if is_collected and was_collected then
+                break
+            end
+            was_collected = is_collected
             local enough = (MOMENTS - (output.size() > most_output and 1 or 0)) * (is_late and 2 or 1)
-            if count >= enough and not has_reserved then
+            if count >= enough and not (has_reserved or is_collected) then
                 break
             end
         end

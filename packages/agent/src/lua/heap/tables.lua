@@ -100,22 +100,23 @@ return function(batch, scan, known, finalizers)
         return false
     end
 
-    local function read_stretch(object, after_piece, read, shelf, from, to)
-        while from < to do
-            local segment, at = shelf(from)
-            local count = math.min(PIECE_SLOTS - at % PIECE_SLOTS, to - from)
-            read(layout.address_of(segment), at, at + count - 1, STRONG)
-            next_piece(object, after_piece)
-            from = from + count
+    -- The same, from a copy that copies.lua has made. False if that `is_spoiled` before its end.
+    function tables.read_copy(object, after_piece, copy, is_spoiled)
+        local function read_stretch(read, from, to)
+            while from < to and not is_spoiled() do
+                local segment, at = copy.shelf(from)
+                local count = math.min(PIECE_SLOTS - at % PIECE_SLOTS, to - from)
+                read(layout.address_of(segment), at, at + count - 1, STRONG)
+                next_piece(object, after_piece)
+                from = from + count
+            end
+            return from >= to
         end
-    end
-
-    -- The same, from a copy that copies.lua has made.
-    function tables.read_copy(object, after_piece, copy)
         begin(object)
-        read_stretch(object, after_piece, scan.array, copy.shelf, copy.first, copy.array_end)
-        read_stretch(object, after_piece, scan.pairs, copy.shelf, copy.first_entry, copy.entries_end)
+        local is_whole = read_stretch(scan.array, copy.first, copy.array_end)
+            and read_stretch(scan.pairs, copy.first_entry, copy.entries_end)
         batch.flush()
+        return is_whole
     end
 
     return tables

@@ -149,7 +149,7 @@ return function(anchors, batch, output, prototypes, main, has_client, pause)
         end
         local place = place_of(thread, count)
         if not place then
-            return
+            return batch.leave_out(thread)
         end
         local has_failed = layout.header_byte(thread, 3) > YIELDED
         batch.begin(O.OBJECT, thread, own_size + 4 * SLOT * words[thread + L.slots], has_failed and HAS_ENDED or place)

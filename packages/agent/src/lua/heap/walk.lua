@@ -6,6 +6,7 @@ local fingerprints = require('ljprof.heap.fingerprints')
 local layout = require('ljprof.heap.layout')
 local new_anchors = require('ljprof.heap.anchors')
 local new_batch = require('ljprof.heap.batch')
+local new_births = require('ljprof.heap.births')
 local new_channels = require('ljprof.heap.channels')
 local new_ctypes = require('ljprof.heap.ctypes')
 local new_cuts = require('ljprof.heap.cuts')
@@ -25,27 +26,29 @@ local K, O = layout.types, stream.operations
 
 -- One descent that takes this many slices may be following a list that grows.
 local MANY_SLICES = 8
+-- The longer an object waits, the likelier it is to be replaced. So with this many waiting, no large table adds more.
+local CROWDED_SEGMENTS = 16
+local FREED = 'the table has been freed'
 
 -- `own` lists the agent's objects, through which the walk would reach itself.
-return function(system, options, output, own)
+return function(system, options, output, own, collector)
     local anchors, pace, walk = new_anchors(), new_pace(system, output), {}
-    local pending, level, deferred, huge = anchors.stack(), anchors.stack(), anchors.stack(), {}
-    local nodes = anchors.stack()
+    local pending, level, deferred = anchors.stack(), anchors.stack(), anchors.stack()
+    local postponed, huge, in_hand = anchors.stack(), anchors.stack(), anchors.new(1)
     local batch, known = new_batch(anchors, pending, output), { plain = {}, sizes = {} }
     local scan = new_scan(anchors, batch, deferred, known)
+    local births = new_births(anchors, batch, collector, pace)
     local pause, stop_compiling = pace.pause, nil
 
     local function run()
         local list, main, finalizers = roots.find(system)
-        -- The finalizers come last, when the objects that they belong to are known.
-        local function exclude_own()
-            batch.exclude(layout.address_of(coroutines.running()))
-            for _, value in ipairs(own) do
-                batch.exclude(layout.address_of(value))
-            end
-            return finalizers and batch.exclude(finalizers)
+        for _, value in ipairs({ coroutines.running(), unpack(own) }) do
+            batch.leave_out(layout.address_of(value))
         end
-        exclude_own()
+        -- The finalizers come last, when the objects that they belong to are known.
+        if finalizers then
+            batch.exclude(finalizers)
+        end
         local names = new_names(system, options, batch, output, pace.pause_at_times, pause)
         local prototypes = new_prototypes(batch, output, names, pace.pause_at_times)
         local read_thread = new_threads(anchors, batch, output, prototypes, main, not options.path, pause)
@@ -56,30 +59,39 @@ return function(system, options, output, own)
         batch.flush()
         names.add_modules()
         pause()
-        stop_compiling = compile({ layout, stream, batch, scan, fingerprints, copies })
+        stop_compiling = compile({ layout, stream, batch, births, scan, fingerprints, copies })
         batch.is_compiled = stop_compiling ~= nil
         output.fact('compiled', batch.is_compiled and 1 or 0)
 
-        local deferred_slot = anchors.slots(1) + layout.SLOT
         local tables = new_tables(batch, scan, known, finalizers)
-        local lists = new_lists(batch, output, scan, tables, nodes)
+        local lists = new_lists(anchors, batch, output, scan, tables)
         local cuts = new_cuts(anchors, batch, tables, lists)
-        local review = new_review(batch, tables, lists, output, pace, exclude_own)
+        local review = new_review(anchors, batch, births, tables, lists, cuts, output, pace)
 
-        local function read_deferred()
-            local kind, object = deferred.pop_into(deferred_slot)
+        local function read_table(value)
+            if value then
+                review.read_table(layout.address_of(value), pause)
+            end
+        end
+
+        -- `value` keeps the object alive through any pause.
+        local function read_deferred(value)
+            local object, kind = layout.address_of(value)
             if kind == K.PROTOTYPE then
                 prototypes.read(object)
             elseif kind == K.THREAD or kind == K.USERDATA then
-                local is_place = (kind == K.THREAD and read_thread or read_channel)(object)
-                return is_place and review.remember(kind, object)
+                if (kind == K.THREAD and read_thread or read_channel)(object) then
+                    review.remember(kind, object)
+                end
             elseif kind == K.CDATA then
                 learn_ctype(object)
                 pending.push(kind, object)
-            elseif review.sets_aside(object) then
-                table.insert(huge, layout.value_at(object))
+            elseif value and review.sets_aside(object) then
+                huge.push(kind, object)
+            elseif value and #pending.segments > CROWDED_SEGMENTS and not tables.is_small(object) then
+                postponed.push(kind, object)
             else
-                review.read_table(object, pause)
+                read_table(value)
             end
         end
 
@@ -110,33 +122,45 @@ return function(system, options, output, own)
                 end
                 local is_by_levels = review.is_near_roots or review.is_in_moment()
                 if deferred.balance() then
-                    read_deferred()
+                    read_deferred(deferred.pop())
                 elseif pending.balance() and not is_by_levels then
                     read_small(pending)
                 elseif level.balance() then
                     read_small(level)
-                else
+                elseif pending.balance() then
                     level.swap(pending)
+                elseif postponed.balance() then
+                    read_table(postponed.pop())
                 end
                 pause()
-            until not (deferred.balance() or pending.balance() or level.balance())
+            until not (deferred.balance() or pending.balance() or level.balance() or postponed.balance())
+        end
+
+        -- That takes too long to keep it alive meanwhile. Until its next piece comes, it counts as cut.
+        local function read_huge(object)
+            local ok, problem = pcall(review.read_table, object, function()
+                lists.report_cut(in_hand[1])
+                settle()
+                return in_hand[1] or error(FREED, 0)
+            end, true)
+            assert(ok or problem == FREED, problem)
         end
 
         local function read_all()
             settle()
             review.is_near_roots = false
-            while #huge > 0 do
-                local anchor = table.remove(huge)
-                review.read_table(layout.address_of(anchor), settle, true)
-                settle()
+            while huge.balance() do
+                in_hand[1] = huge.pop()
+                if in_hand[1] then
+                    read_huge((layout.address_of(in_hand[1])))
+                    settle()
+                end
             end
         end
 
-        -- The program may hold such an object no longer, so the collector must hear of it at once.
         local stacks_by_rank = { deferred, level, pending }
         local function again(rank, kind, object)
             stacks_by_rank[rank].push(kind, object)
-            anchors.publish()
         end
 
         read_all()
@@ -151,6 +175,8 @@ return function(system, options, output, own)
             read_all()
         end
         output.fact('unsettledTables', review.unsettled)
+        output.fact('freedUnread', anchors.freed)
+        output.fact('birthsMissed', births.are_missed and births.collections > 0 and 1)
     end
 
     local thread = coroutines.create(run)
@@ -158,14 +184,13 @@ return function(system, options, output, own)
     -- Walks for about this long, or until the output is full. True means that the walk has ended.
     function walk.step(milliseconds)
         pace.begin_slice(milliseconds)
-        local ok, problem = coroutines.resume(thread)
-        -- One node that has left a queue may hold all that has passed through it since.
-        batch.tidy()
-        pending.tidy()
-        level.tidy()
-        deferred.tidy()
-        nodes.tidy()
-        anchors.publish()
+        anchors.hold(true)
+        local ok, problem = true, nil
+        if births.catch_up() then
+            ok, problem = coroutines.resume(thread)
+        end
+        births.end_slice()
+        anchors.hold(false)
         assert(ok, problem)
         return coroutines.status(thread) == 'dead'
     end

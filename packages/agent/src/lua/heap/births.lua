@@ -1,0 +1,93 @@
+-- Once the collector has freed an object that the walk has seen, another may be born at its address, and would count as
+-- the old one. So from then on, each slice first passes the ids of such addresses on to their new objects.
+--
+-- LuaJIT links each object to the one that was born before it, so a new table leads through all births since the last
+-- slice. Userdata have such a list of their own. Strings have none, so their sizes are sent whenever they are met.
+
+local bit = require('bit')
+local layout = require('ljprof.heap.layout')
+
+local pointer, store, header_byte, address_of = layout.pointer, layout.store, layout.header_byte, layout.address_of
+
+local STEP, WHITES = 1024, 3
+-- With this many stretches waiting, the program makes objects faster than they can be followed.
+local MOST_STRETCHES = 128
+
+local function newest()
+    return { {}, newproxy() }
+end
+
+-- The sweep is about to free an object that has another white than a new one.
+local function is_dead(object)
+    return bit.band(header_byte(object, 0), WHITES - header_byte(address_of({}), 0) % 4) ~= 0
+end
+
+return function(anchors, batch, collector, pace)
+    -- `collections` counts the markings that have ended, at most one for each pause.
+    local births = { collections = 0, are_missed = not collector.stand_still }
+    local uncollected, marks, stretches = setmetatable({ {} }, { __mode = 'v' }), newest(), {}
+    local slot, pass_on = anchors.slots(1) + layout.SLOT, batch.pass_on
+
+    -- Leaving a trace may run a finalizer, so there is no branch between finding an object and anchoring it.
+    local function follow(object, last, is_compiled)
+        local count = 0
+        for _ = 1, STEP do
+            object = pointer(object)
+            if is_compiled then
+                store(slot, header_byte(object, 1), object)
+            end
+            if object == last then
+                break
+            end
+            count = pass_on(count, object)
+        end
+        return object, count
+    end
+
+    -- A stretch is the objects that were born after `last` and before `first`. It holds both, so neither may be dead.
+    local function shorten(stretch)
+        local object, last = address_of(stretch.first), address_of(stretch.last)
+        repeat
+            local count
+            object, count = follow(object, last, batch.is_compiled)
+            batch.write_passed(count)
+            if not is_dead(object) then
+                stretch.first = layout.value_at(object)
+                return object == last and table.remove(stretches)
+            end
+        until pace.is_long_over()
+        table.remove(stretches)
+    end
+
+    local function shorten_all()
+        while #stretches > 0 and not pace.is_over() do
+            shorten(stretches[#stretches])
+        end
+        layout.clear(slot, 1)
+    end
+
+    -- True once the walk may go on.
+    function births.catch_up()
+        if not uncollected[1] then
+            uncollected[1], births.collections, batch.repeats_strings = {}, births.collections + 1, true
+        end
+        if births.collections == 0 or births.are_missed then
+            return true
+        end
+        for index, first in ipairs(newest()) do
+            table.insert(stretches, { first = first, last = marks[index] })
+        end
+        collector.stand_still(shorten_all)
+        if #stretches >= MOST_STRETCHES then
+            births.are_missed, stretches = true, {}
+        end
+        return #stretches == 0
+    end
+
+    function births.end_slice()
+        marks = newest()
+    end
+
+    births.compiled = { follow }
+    return births
+end
