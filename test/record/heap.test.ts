@@ -232,23 +232,6 @@ function agentTests(binary) {
     });
 
   if (binary === 'luajit')
-    test('a walk ends when the heap keeps growing', () => {
-      const { file } = snapshotOf(
-        `local timer
-         kept = {} for index = 1, 3e5 do kept[index] = {} end
-         ngx = {timer = {at = function(_, work) timer = coroutine.create(work) return true end}}
-         function ngx.sleep()
-           if coroutine.running() then return coroutine.yield() end
-           local file = io.open((arg[0]:gsub('lua$', 'heap')))
-           ballast = ballast or file:seek('end') > 5e4 and require('ffi').new('char[?]', 2e8)
-           file:close()
-           assert(coroutine.resume(timer))
-         end`,
-      );
-      expect(run(['report', file]).stderr).toContain('the Lua heap kept growing');
-    });
-
-  if (binary === 'luajit')
     test('a string buffer has its bytes, unless they are those of a string', () => {
       const { report } = snapshotOf(
         `local buffer = require('string.buffer')

@@ -53,7 +53,7 @@ export function modulesFor(mode: AgentMode): Module[] {
  * collector. Compiling even this much can take hundreds of steps, so those are made as short as they can be.
  */
 export const BEFORE_SNAPSHOT = {
-  code: `local gc = collectgarbage local pace = gc('setstepmul', 1) local load = loadstring((...)) gc('setstepmul', pace) require('jit').off(load, true) load().of(coroutine.running()).postpone(2 ^ 19) return '', ''`,
+  code: `local gc = collectgarbage local pace = gc('setstepmul', 1) local load = loadstring((...)) gc('setstepmul', pace) require('jit').off(load, true) load().of(coroutine.running()).postpone(2 ^ 19, true) return '', ''`,
   argument: MODULES.gc_state,
 };
 

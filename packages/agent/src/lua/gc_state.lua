@@ -25,7 +25,7 @@ local PAUSE = DEBT + 2 * WIDTH + 1
 local LOAN, NO_LOAN, TAKEN_BACK = DEBT + 2 * WIDTH - 1, 2 ^ 31, 2 ^ 32 - 1
 -- The allowance is more than one walk takes.
 local ALLOWED_BYTES, ALLOWED_SHARE, NEAR_BYTES = 2 * 2 ^ 20, 1 / 16, 2 ^ 20
--- The phase is the second byte of its word. From this one on, the marking is over and the steps are short.
+-- The phase is the second byte of its word. From this one on, the marking is over.
 local SWEEPING = 3
 local SEARCHED_WORDS, USUAL_PAUSE, MORE_THAN_ANY_WORK = 64, 200, 2 ^ 28
 -- In a smaller heap no step is long, and it is better that the walk's garbage be collected.
@@ -48,7 +48,8 @@ end
 
 -- Any `thread` leads to the collector's state.
 function gc_state.of(thread)
-    local collector, state = {}, ffi.abi('le') and find_state(thread)
+    local state = ffi.abi('le') and find_state(thread)
+    local collector = { is_known = state and true }
 
     local function set_threshold(bytes)
         words[state + THRESHOLD + WIDTH - 1] = math.floor(bytes / 2 ^ 32)
@@ -61,15 +62,23 @@ function gc_state.of(thread)
             return math.max(size_at(state + DEBT), size_at(state + TOTAL) - size_at(state + THRESHOLD))
         end
 
-    local function may_lend()
+    local function is_sweeping()
+        return words[state + PHASE] % 2 ^ 16 >= SWEEPING * 2 ^ 8
+    end
+
+    -- The steps of a sweep are short. Only what is allocated `at_once` would bring too many, and that needs no loan.
+    local function may_lend(at_once)
         return state
             and collectgarbage('isrunning')
-            and words[state + PHASE] % 2 ^ 16 < SWEEPING * 2 ^ 8
+            and (at_once or not is_sweeping())
             and words[state + LOAN] ~= TAKEN_BACK
             and size_at(state + TOTAL) > LEAST_HEAP_BYTES
     end
 
     local function lend(threshold, bytes)
+        if is_sweeping() then
+            return set_threshold(threshold + bytes)
+        end
         local loan = 1024 * math.max(words[state + LOAN] - NO_LOAN, 0)
         local is_allowed = loan + bytes < ALLOWED_BYTES + ALLOWED_SHARE * size_at(state + TOTAL)
         set_threshold(is_allowed and threshold + bytes or math.max(threshold - loan, 0))
@@ -77,8 +86,8 @@ function gc_state.of(thread)
     end
 
     -- Makes room for this many bytes before the next step.
-    function collector.postpone(bytes)
-        if may_lend() then
+    function collector.postpone(bytes, at_once)
+        if may_lend(at_once) then
             local total = size_at(state + TOTAL)
             local threshold = math.max(size_at(state + THRESHOLD), total)
             lend(threshold, math.max(total + bytes - threshold, 0))
@@ -106,16 +115,26 @@ function gc_state.of(thread)
     end
 
     -- Calls `work`, which must not yield. What it allocates brings the next step no nearer.
-    function collector.exempt(work)
-        if may_lend() then
+    function collector.exempt(work, at_once)
+        if may_lend(at_once) then
             return without_steps(work, lend_what_was_made)
         end
         return work()
     end
 
-    -- Calls `work`, which must not yield, and frees nothing meanwhile.
-    collector.stand_still = state and function(work)
-        return without_steps(work, set_threshold)
+    -- Calls `work`, which must not yield, and takes no step meanwhile.
+    function collector.stand_still(work)
+        if state then
+            return without_steps(work, set_threshold)
+        end
+        return work()
+    end
+
+    -- Takes the steps that are due, or as many as come before it `stops`.
+    function collector.catch_up(stops)
+        while state and size_at(state + TOTAL) >= size_at(state + THRESHOLD) and not stops() do
+            local _ = {}
+        end
     end
 
     return collector

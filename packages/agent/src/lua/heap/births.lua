@@ -22,9 +22,10 @@ local function is_dead(object)
     return bit.band(header_byte(object, 0), WHITES - header_byte(address_of({}), 0) % 4) ~= 0
 end
 
-return function(anchors, batch, collector, pace)
+-- Many new objects are garbage, so they can be followed only where the collector `stands_still` meanwhile.
+return function(anchors, batch, pace, stands_still)
     -- `collections` counts the markings that have ended, at most one for each pause.
-    local births = { collections = 0, are_missed = not collector.stand_still }
+    local births = { collections = 0, are_missed = not stands_still }
     local uncollected, marks, stretches = setmetatable({ {} }, { __mode = 'v' }), newest(), {}
     local slot, pass_on = anchors.slots(1) + layout.SLOT, batch.pass_on
 
@@ -59,13 +60,6 @@ return function(anchors, batch, collector, pace)
         table.remove(stretches)
     end
 
-    local function shorten_all()
-        while #stretches > 0 and not pace.is_over() do
-            shorten(stretches[#stretches])
-        end
-        layout.clear(slot, 1)
-    end
-
     -- True once the walk may go on.
     function births.catch_up()
         if not uncollected[1] then
@@ -77,7 +71,10 @@ return function(anchors, batch, collector, pace)
         for index, first in ipairs(newest()) do
             table.insert(stretches, { first = first, last = marks[index] })
         end
-        collector.stand_still(shorten_all)
+        while #stretches > 0 and not pace.is_over() do
+            shorten(stretches[#stretches])
+        end
+        layout.clear(slot, 1)
         if #stretches >= MOST_STRETCHES then
             births.are_missed, stretches = true, {}
         end

@@ -54,7 +54,7 @@ return function(recording, options)
         local delivery = require('ljprof.heap.delivery')
         output = open_output(recording)
         sink = (recording.path and delivery.to_file or delivery.to_client)(recording, output, collector)
-    end)
+    end, true)
     collector.postpone(START_OR_END_BYTES)
     -- A console serves all of a client's requests on one thread.
     local own = { recording, engine, sink.carrier, sink.carrier and coroutines.running() }
@@ -104,7 +104,7 @@ return function(recording, options)
                 now = system.milliseconds('steady')
             end
             began = now
-            local reason = not outcome and output.length < output.piece and collector.exempt(run_slice)
+            local reason = not outcome and output.length < output.piece and collector.exempt(run_slice, not walk)
             if reason then
                 conclude(reason)
             end

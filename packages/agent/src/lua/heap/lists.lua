@@ -85,7 +85,7 @@ return function(anchors, batch, output, scan, tables)
         output.fact('cutList', batch.id_of((address_of(node))))
     end
 
-    -- Notes the lists that start in this place.
+    -- Notes the lists that start in this place. True if it has had any.
     function lists.look_in(object)
         local place = layout.value_at(object)
         local contents = contents_of(place)
@@ -99,10 +99,7 @@ return function(anchors, batch, output, scan, tables)
                 is_known[place] = true
             end
         end
-    end
-
-    function lists.is_holder(object)
-        return is_known[layout.value_at(object)]
+        return is_known[place]
     end
 
     function lists.is_node(object)
@@ -150,26 +147,6 @@ return function(anchors, batch, output, scan, tables)
         return posts and posts.follow(stops)
     end
 
-    -- A list may grow faster than it is read, and the walk would never end. So this reads the last node of each list
-    -- that waits at the top of the `stack`, and the walk stops there.
-    function lists.read_ends(stack, pause)
-        local ahead = new_posts(STRETCH, 0)
-        for index = math.max(stack.top - MOST_LISTS, 0) + 1, stack.top do
-            local kind, object = layout.load(stack.slots + layout.SLOT * index)
-            local key = kind == K.TABLE and tables.is_small(object) and link_of(layout.value_at(object))
-            if key then
-                ahead.start_at(layout.value_at(object), key)
-            end
-        end
-        ahead.follow(pause)
-        for _, trail in ipairs(ahead.trails) do
-            if trail.nodes.last and not trail.nodes.beyond and not trail.is_cut then
-                batch.exclude((address_of(trail.nodes.last)))
-                stack.push(K.TABLE, (address_of(trail.nodes.last)))
-            end
-        end
-    end
-
     -- Changes a field of the one node in the batch. What stood there becomes a reference to the node itself.
     local function relink(node, key, target)
         local is_named, linked = type(key) == 'string', table_in(node, key)
@@ -206,6 +183,27 @@ return function(anchors, batch, output, scan, tables)
             end
             batch.flush()
         end
+    end
+
+    -- A list may grow faster than it is read, and the walk would never end. So this reads the last node of each list
+    -- that waits at the top of the `stack` as if nothing followed, and the walk stops there.
+    function lists.read_ends(stack, pause)
+        local ahead = new_posts(STRETCH, 0)
+        for index = math.max(stack.top - MOST_LISTS, 0) + 1, stack.top do
+            local kind, object = layout.load(stack.slots + layout.SLOT * index)
+            local key = kind == K.TABLE and tables.is_small(object) and link_of(layout.value_at(object))
+            if key then
+                ahead.start_at(layout.value_at(object), key)
+            end
+        end
+        ahead.follow(pause)
+        for _, trail in ipairs(ahead.trails) do
+            if trail.nodes.last and not trail.nodes.beyond and not trail.is_cut then
+                batch.exclude((address_of(trail.nodes.last)))
+                read_node(trail, trail.nodes.last, nil)
+            end
+        end
+        read_nodes()
     end
 
     -- Gives the number of nodes that it has read. That is only the post, if it no longer leads to the next.

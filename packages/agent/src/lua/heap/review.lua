@@ -176,7 +176,7 @@ return function(anchors, batch, births, tables, lists, cuts, output, pace)
     -- `read_all` reads what `again` is given, by its rank from 1 to 3. `unsettled` then counts the tables that never
     -- stood still.
     function review.run(again, read_all)
-        local has_changes, large_count, is_crowded, is_for_lists = false, 0, false, false
+        local has_changes, large_count, is_crowded = false, 0, false
         local function again_large(kind, object)
             large_count, has_changes = large_count + 1, true
             is_again[object] = large_count <= FEW_TABLES or nil
@@ -189,7 +189,8 @@ return function(anchors, batch, births, tables, lists, cuts, output, pace)
                 return
             end
             is_again[object], has_changes = true, true
-            if not (is_for_lists and lists.is_holder(object)) then
+            -- A list is read at the end, and its holder with it.
+            if not lists.look_in(object) then
                 again(kind == K.THREAD and 3 or 2, kind, object)
             end
         end
@@ -198,14 +199,15 @@ return function(anchors, batch, births, tables, lists, cuts, output, pace)
         end
         next_sampled = math.huge
         sample.each(function(object)
-            -- A second reading of a node that has been unlinked would cut off the rest of its list.
+            -- A second reading would cut a list off at a node that has been unlinked, or go on past what was its end.
             local node = layout.value_at(object)
-            if not links[node] or type(rawget(node, links[node])) == 'table' then
+            local key = links[node]
+            if key and type(rawget(node, key)) == 'table' or not (key or lists.is_node(object)) then
                 again_member(object)
             end
         end, read_all)
         local most_output = output.size() + math.max(output.size(), LEAST_OUTPUT_BYTES)
-        local function take_moment()
+        local function take_moment(is_for_lists)
             for _ = 2, has_changes and LOOKS or 1 do
                 small_places.find_changed(ignore, pace.pause_at_times, true)
                 if middle_places.count <= FEW_TABLES then
@@ -247,13 +249,9 @@ return function(anchors, batch, births, tables, lists, cuts, output, pace)
                 break
             end
         end
-        small_places.each(function(object)
-            return is_again[object] and lists.look_in(object)
-        end, pace.pause_at_times)
         repeat
             if lists.are_due() then
-                is_for_lists = true
-                take_moment()
+                take_moment(true)
                 lists.follow(pace.pause)
             end
             -- Members may be nodes too, so the lists have the last word.

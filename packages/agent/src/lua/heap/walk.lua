@@ -37,7 +37,7 @@ return function(system, options, output, own, collector)
     local postponed, huge, in_hand = anchors.stack(), anchors.stack(), anchors.new(1)
     local batch, known = new_batch(anchors, pending, output), { plain = {}, sizes = {} }
     local scan = new_scan(anchors, batch, deferred, known)
-    local births = new_births(anchors, batch, collector, pace)
+    local births = new_births(anchors, batch, pace, collector.is_known)
     local pause, stop_compiling = pace.pause, nil
 
     local function run()
@@ -181,17 +181,21 @@ return function(system, options, output, own, collector)
 
     local thread = coroutines.create(run)
 
-    -- Walks for about this long, or until the output is full. True means that the walk has ended.
-    function walk.step(milliseconds)
-        pace.begin_slice(milliseconds)
+    local function go_on()
         anchors.hold(true)
-        local ok, problem = true, nil
         if births.catch_up() then
-            ok, problem = coroutines.resume(thread)
+            assert(coroutines.resume(thread))
         end
         births.end_slice()
         anchors.hold(false)
-        assert(ok, problem)
+    end
+
+    -- Walks for about this long, or until the output is full. True means that the walk has ended.
+    function walk.step(milliseconds)
+        pace.begin_slice(milliseconds)
+        -- The collector should not see the anchors while they hold.
+        collector.stand_still(go_on)
+        collector.catch_up(pace.is_long_over)
         return coroutines.status(thread) == 'dead'
     end
 
