@@ -199,24 +199,104 @@ function agentTests(binary) {
     expectNear(finalizers[0].bytes, 1e6, 0.02);
   });
 
-  /** The entries of `inbox` move into tables of this shape in `mail`, between the first reading and the review. */
-  const snapshotOfMove = (shape, place) =>
+  /** The program runs `between` after each slice of the walk. */
+  const snapshotBeside = (before, between, after) =>
     snapshotOf(
-      `local inbox, timer = {}, nil
-       mail = {inbox}
-       for index = 1, 2e4 do inbox[index], mail[index + 1] = {}, ${shape} end
+      `${before}
+       local timer, slices = nil, 0
        ngx = {timer = {at = function(_, work) timer = coroutine.create(work) return true end}}
        function ngx.sleep()
          if coroutine.running() then return coroutine.yield() end
          assert(coroutine.resume(timer))
-         -- This fact is written between the first reading and the review.
-         local file = io.open((arg[0]:gsub('lua$', 'heap')))
-         if file:read('*a'):find('entriesGone') then
-           for index = 1, #inbox do mail[index + 1]${place}, inbox[index] = inbox[index], nil end
-         end
-         file:close()
+         local rested = os.clock() + 0.004
+         slices = slices + 1
+         ${between}
+         repeat until os.clock() > rested
        end`,
+      after,
     );
+
+  /** The entries of `inbox` move into tables of this shape in `mail`, between the first reading and the review. */
+  const snapshotOfMove = (shape, place) =>
+    snapshotBeside(
+      `local inbox = {}
+       mail = {inbox}
+       for index = 1, 2e4 do inbox[index], mail[index + 1] = {}, ${shape} end`,
+      `-- This fact is written between the first reading and the review.
+       local file = io.open((arg[0]:gsub('lua$', 'heap')))
+       if file:read('*a'):find('entriesGone') then
+         for index = 1, #inbox do mail[index + 1]${place}, inbox[index] = inbox[index], nil end
+       end
+       file:close()`,
+    );
+
+  if (binary === 'luajit')
+    test.each([
+      ['a queue', '', ''],
+      ['a queue and its index', 'index[queue.tail], index[queue.head] = true, nil', ''],
+      [
+        'with a table that is replaced',
+        '',
+        'gone[index], index = true, {} for at = 1, 2e4 do index[at] = {queue.tail} end',
+      ],
+    ])('the walk keeps nothing alive that leaves %s', (_, eachNode, eachTurn) => {
+      const { printed, report } = snapshotBeside(
+        `queue, index = {head = {}}, {}
+         queue.tail = queue.head
+         local gone, kept = setmetatable({}, {__mode = 'k'}), false
+         local function turn(count, takes)
+           for _ = 1, count do
+             queue.tail.next = {}
+             queue.tail = queue.tail.next
+             ${eachNode}
+             if takes then queue.head, gone[queue.head] = queue.head.next, true end
+           end
+           ${eachTurn}
+         end
+         jit.off(turn)
+         coroutine.wrap(turn)(2e4)`,
+        `if slices < 200 then
+           coroutine.wrap(turn)(2000, true)
+           collectgarbage()
+           kept = kept or next(gone) ~= nil
+         end`,
+        'print(kept)',
+      );
+      expect([printed, report.complete]).toEqual(['false\n', true]);
+    });
+
+  if (binary === 'luajit')
+    test.each(['on', 'off'])(
+      'an object at the address of a freed one counts, with the JIT %s',
+      (mode) => {
+        const { file, report } = snapshotBeside(
+          `jit.${mode}()
+         local function record() return {{}, newproxy(), function() return record end} end
+         users = {} for index = 1, 3e4 do users[index] = {a = {b = {c = {d = record()}}}} end`,
+          `for _ = 1, 300 do users[math.random(#users)].a.b.c.d = record() end
+         if slices % 8 == 1 then collectgarbage() end`,
+        );
+        expectNear(holderAt(report, 'users').objects, 8 * 3e4, 0.005);
+        expect(run(['report', file]).stderr).toBe('');
+      },
+    );
+
+  if (binary === 'luajit')
+    test('a huge table that is replaced while it waits is found, far from the roots too', () => {
+      const { file, report } = snapshotBeside(
+        `local function cache() local list = {} for index = 1, 2000 do list[index] = {} end return list end
+         tenants = {} for index = 1, 2e4 do tenants[index] = {{{{}}}} end
+         for index = 100, 2e4, 400 do tenants[index][1][1][1].cache = cache() end`,
+        `local file = io.open((arg[0]:gsub('lua$', 'heap')))
+         if not file:read('*a'):find('entriesGone') then
+           tenants[100 + slices % 50 * 400][1][1][1].cache = cache()
+           collectgarbage()
+         end
+         file:close()`,
+      );
+      expectNear(report.objects, 4 * 2e4 + 50 * 2000, 0.015);
+      expect(run(['report', file]).stderr).toBe('');
+    });
 
   if (binary === 'luajit')
     test('entries that leave for the small tables of a large one are found there', () => {
@@ -465,8 +545,17 @@ function serverTests(binary) {
       const isFound = holders.some(
         ({ path, objects }) => path.startsWith('far') && objects > 45_000,
       );
-      expect(isFound).toBe(!/unlinked a list.*: far\[\*\]\.ready\.head/.test(stderr));
+      expect(isFound).toBe(!/unlinked a list.*: far\[\*\]\.ready/.test(stderr));
       expect(isFound || turn === '3000').toBe(true);
+    },
+  );
+
+  test.each(['map', 'shards', 'users'])(
+    'a store of %s whose records keep being replaced has its true size',
+    async (kind) => {
+      const server = await start('turnover.lua', '250000', '500', kind);
+      const truth = await server.evaluate('return truth()');
+      expectNear(holderAt(await record(server), 'store').bytes, truth, 0.03);
     },
   );
 

@@ -22,7 +22,8 @@ export class HeapStream {
   record(operation, id, ...operands) {
     const step = id - this.lastIds[operation];
     this.lastIds[operation] = id;
-    return this.numbers(operation + 16 * (step < 0 ? -2 * step - 1 : 2 * step), ...operands);
+    const payload = (step < 0 ? -2 * step - 1 : 2 * step) + (operation === Operation.End ? 1 : 0);
+    return this.numbers(operation + 16 * payload, ...operands);
   }
 
   define(kind, text, first = 0, second = 0, third = 0) {
@@ -96,6 +97,7 @@ export function smallSnapshot(version = 2) {
     .object(31, Kind.Thread, 400, 2)
     .record(Operation.Local, 32, 3)
     .numbers(Operation.String + 16 * 5000)
+    .record(Operation.End, 40)
     .record(Operation.Root, 40, Root.Finalizers)
     .object(40, Kind.Table, 0, 1)
     .record(Operation.Key, 24)

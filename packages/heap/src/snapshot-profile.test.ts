@@ -2,7 +2,7 @@ import { diffProfiles, findHolders, totalOf } from '@ljprof/profile';
 import { HeapStream, smallSnapshot } from '../../../test/support/heap-stream';
 import { checkValid } from '../../../test/support/valid-profile';
 import { snapshotProfile } from './snapshot-profile';
-import { Kind, Operation, Root } from './stream/records';
+import { Definition, Kind, Operation, Root } from './stream/records';
 import { SnapshotReader } from './stream/snapshot-reader';
 
 function read(bytes, pieceSize = bytes.length) {
@@ -79,6 +79,41 @@ test('a string at the address of a freed table holds nothing of that table', () 
     .table(2, 100, [3])
     .numbers(Operation.String + 16 * 30);
   expect(holdersOf(stream.end())).toEqual({ map: 130 });
+});
+
+test('an object that is born at the address of a freed one is another object', () => {
+  const stream = new HeapStream().globals(1, { old: 2, newer: 3, newest: 4 });
+  stream.table(2, 0, [9]).table(9, 1000).record(Operation.End, 9);
+  stream.table(3, 0, [9]).table(9, 2000).record(Operation.End, 9);
+  stream.table(4, 0, [9]).table(9, 3000);
+  expect(holdersOf(stream.end())).toEqual({ old: 1000, newer: 2000, newest: 3000 });
+});
+
+describe('an object that was freed before it was read', () => {
+  function lossIn(stream) {
+    const { warnings } = read(stream.define(Definition.Fact, 'freedUnread', 1).end());
+    return warnings.map(({ message }) => message.replace(/.*however large: /, ''));
+  }
+  const holder = () => new HeapStream().globals(1, { state: 2 }).table(2, 100, { rows: 3 });
+  function records(lost) {
+    const stream = new HeapStream().globals(1, { users: 2 }).table(2, 100, range(1000, 500));
+    for (const id of range(1000, 500)) stream.table(id, 100, { roles: id + 1000 });
+    for (const id of range(2000, 500 - lost)) stream.table(id, 100);
+    return stream;
+  }
+
+  test('is a loss, unless its holder is read again or it is the agent', () => {
+    expect(lossIn(holder())).toEqual(['state']);
+    expect(lossIn(holder().table(2, 100, { rows: 4 }).table(4, 100))).toEqual([]);
+    expect(lossIn(holder().define(Definition.Fact, 'leftOut', 3))).toEqual([]);
+  });
+
+  test('matters among records only if many lost one, and in a list always', () => {
+    expect([lossIn(records(2)), lossIn(records(20))]).toEqual([[], ['users[*]']]);
+    const list = new HeapStream().globals(1, { queue: 2 });
+    for (const id of range(2, 500)) list.table(id, 100, { next: id + 1 });
+    expect(lossIn(list)).toEqual(['queue']);
+  });
 });
 
 test('a message stays with the registry if nothing else leads to its channel', () => {

@@ -62,7 +62,7 @@ return function(anchors, batch, pace, stands_still)
 
     -- True once the walk may go on.
     function births.catch_up()
-        if not uncollected[1] then
+        if not uncollected[1] and batch.objects > 0 then
             uncollected[1], births.collections, batch.repeats_strings = {}, births.collections + 1, true
         end
         if births.collections == 0 or births.are_missed then

@@ -14,7 +14,8 @@ local DENSE_NODES = 16 * 1024
 -- If more of the nodes are unlinked before they are read, every node must be a post.
 local MOST_SHARE_LOST = 0.02
 -- The collector may free nodes before they are read. The next try then has a whole cycle.
-local MOST_TRIES = 4
+local MOST_TRIES = 6
+local WEAK_VALUES = { __mode = 'v' }
 local IS_FIELD = { string = true, number = true }
 
 local function table_in(holder, key)
@@ -82,7 +83,7 @@ return function(anchors, batch, output, scan, tables)
 
     -- Tells the reader that the rest is missing after this node, unless it is read again.
     function lists.report_cut(node)
-        output.fact('cutList', batch.id_of((address_of(node))))
+        output.fact('cutList', node and batch.id_of((address_of(node))))
     end
 
     -- Notes the lists that start in this place. True if it has had any.
@@ -95,7 +96,7 @@ return function(anchors, batch, output, scan, tables)
             local is_linked = rawequal(field, key) or rawequal(field, back)
             -- A place may be a mere node. A sentinel has links too, but holds nothing.
             if key and not (is_linked and is_like(contents, node, key, back)) then
-                table.insert(heads, { place = place, field = field, key = key, back = back })
+                table.insert(heads, setmetatable({ place = place, field = field, key = key, back = back }, WEAK_VALUES))
                 is_known[place] = true
             end
         end
@@ -129,7 +130,7 @@ return function(anchors, batch, output, scan, tables)
             local node = table_in(contents, head.field)
             local trail = node and posts.start_at(node, head.key)
             if trail then
-                trail.place, trail.back, trail.nodes.previous = head.place, head.back, table_in(node, head.back)
+                trail.head, trail.back, trail.nodes.previous = head, head.back, table_in(node, head.back)
                 batch.exclude((address_of(node)))
                 for _, other in next, is_small(contents) and contents or {} do
                     if type(other) == 'table' and not table_in(other, head.key) then
@@ -138,7 +139,9 @@ return function(anchors, batch, output, scan, tables)
                 end
             end
             local object, kind = address_of(head.place)
-            nodes.push(kind, object)
+            if head.place then
+                nodes.push(kind, object)
+            end
         end
         read_nodes()
     end
@@ -244,7 +247,7 @@ return function(anchors, batch, output, scan, tables)
             for index = 1, segment.count do
                 local length = read_post(trail, number, index)
                 if not length then
-                    lists.report_cut(trail.place)
+                    lists.report_cut(trail.head.place)
                     return false
                 end
                 count = count + length
@@ -255,26 +258,33 @@ return function(anchors, batch, output, scan, tables)
             end
         end
         if trail.is_cut then
-            lists.report_cut(trail.place)
+            lists.report_cut(trail.head.place)
         end
         return not trail.is_cut and anchors.freed == freed and count >= (1 - MOST_SHARE_LOST) * trail.count
     end
 
-    -- Reads the lists that were begun, and with `settle` what their nodes hold. If too much was lost, or a new list has
-    -- turned up, they stay due for another moment, in which every node is a post.
+    -- Reads the lists that were begun, and with `settle` what their nodes hold. One that has lost too much stays due
+    -- for another moment, in which every node is a post, and so do all that come after it.
     function lists.read(settle)
         if not posts then
             return
         end
-        local is_last, is_whole = tries == MOST_TRIES, #heads == begun
+        local is_last, is_whole, is_due = tries >= MOST_TRIES, #heads == begun, setmetatable({}, { __mode = 'k' })
         lists.is_reading = true
         for _, trail in ipairs(posts.trails) do
             if is_whole or is_last then
                 is_whole = read_trail(trail, settle)
             end
+            is_due[trail.head.place or trail] = not is_whole
         end
-        heads = (is_whole or is_last) and {} or heads
-        posts, lists.is_reading = nil, false
+        -- Lists may trade nodes, so the second try has them all again.
+        local due = {}
+        for _, head in ipairs((is_whole or is_last) and {} or heads) do
+            if head.place and (tries == 1 or is_due[head.place] ~= false) then
+                table.insert(due, head)
+            end
+        end
+        heads, posts, lists.is_reading = due, nil, false
     end
 
     return lists

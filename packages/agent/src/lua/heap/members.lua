@@ -14,9 +14,10 @@ local STEP, DEPTH = 64, 3
 local MOST_MEMBERS = 2 ^ 17
 -- This many huge tables are watched, and as many others.
 local MOST_WATCHED = 256
+local WEAK_VALUES = { __mode = 'v' }
 
 return function(tables)
-    local members, watched, counts = {}, setmetatable({}, { __mode = 'k' }), { [true] = 0, [false] = 0 }
+    local members, watches, counts = {}, {}, { [true] = 0, [false] = 0 }
     local visited, count = setmetatable({}, { __mode = 'k' }), 0
 
     local function descend(value, depth, visit)
@@ -66,19 +67,21 @@ return function(tables)
     function members.watch(object)
         local is_huge, large = tables.is_huge(object), layout.value_at(object)
         if counts[is_huge] < MOST_WATCHED and tables.slots_of(object) <= MOST_MEMBERS then
-            watched[large], counts[is_huge] = sample(large), counts[is_huge] + 1
+            table.insert(watches, setmetatable({ large = large, fingerprint = sample(large) }, WEAK_VALUES))
+            counts[is_huge] = counts[is_huge] + 1
         end
     end
 
-    -- The tables whose members have changed, those with the fewest first.
+    -- The tables whose members have changed, those with the fewest first. None of them is kept alive through a pause.
     local function find_changed(pause)
         local changed = {}
-        for large, fingerprint in pairs(watched) do
-            local now, size = sample(large)
-            if now ~= fingerprint then
-                table.insert(changed, { large = large, size = size })
+        for _, watch in ipairs(watches) do
+            if watch.large then
+                local now, size = sample(watch.large)
+                watch.size = size
+                changed[#changed + 1] = now ~= watch.fingerprint and watch or nil
+                pause()
             end
-            pause()
         end
         table.sort(changed, function(first, second)
             return first.size < second.size
@@ -90,16 +93,15 @@ return function(tables)
     -- of a list there would cut off the rest.
     function members.visit_changed(visit, after_step)
         local left = MOST_MEMBERS
-        for _, each in ipairs(find_changed(after_step)) do
-            left = left - each.size
+        for _, watch in ipairs(find_changed(after_step)) do
+            left = left - watch.size
             if left < 0 then
                 return
             end
-            local key
             repeat
-                key = step(each.large, key, visit)
+                watch.key = watch.large and step(watch.large, watch.key, visit)
                 after_step()
-            until type(key) == 'nil'
+            until type(watch.key) == 'nil'
         end
     end
 

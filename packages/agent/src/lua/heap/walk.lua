@@ -41,6 +41,9 @@ return function(system, options, output, own, collector)
     local pause, stop_compiling = pace.pause, nil
 
     local function run()
+        stop_compiling = compile({ layout, stream, batch, births, scan, fingerprints, copies })
+        batch.is_compiled = stop_compiling ~= nil
+        output.fact('compiled', batch.is_compiled and 1 or 0)
         local list, main, finalizers = roots.find(system)
         for _, value in ipairs({ coroutines.running(), unpack(own) }) do
             batch.leave_out(layout.address_of(value))
@@ -59,9 +62,6 @@ return function(system, options, output, own, collector)
         batch.flush()
         names.add_modules()
         pause()
-        stop_compiling = compile({ layout, stream, batch, births, scan, fingerprints, copies })
-        batch.is_compiled = stop_compiling ~= nil
-        output.fact('compiled', batch.is_compiled and 1 or 0)
 
         local tables = new_tables(batch, scan, known, finalizers)
         local lists = new_lists(anchors, batch, output, scan, tables)
