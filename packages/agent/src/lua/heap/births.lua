@@ -10,8 +10,8 @@ local layout = require('ljprof.heap.layout')
 local pointer, store, header_byte, address_of = layout.pointer, layout.store, layout.header_byte, layout.address_of
 
 local STEP, WHITES = 1024, 3
--- With this many stretches waiting, the program makes objects faster than they can be followed.
-local MOST_STRETCHES = 128
+-- This may take a share of each slice, and so many whole slices more. Past that, the walk would hardly get on.
+local MOST_SHARE, SPARE_SLICES = 0.75, 50
 
 local function newest()
     return { {}, newproxy() }
@@ -26,7 +26,7 @@ end
 return function(anchors, batch, pace, stands_still)
     -- `collections` counts the markings that have ended, at most one for each pause.
     local births = { collections = 0, are_missed = not stands_still }
-    local uncollected, marks, stretches = setmetatable({ {} }, { __mode = 'v' }), newest(), {}
+    local uncollected, marks, stretches, excess = setmetatable({ {} }, { __mode = 'v' }), newest(), {}, 0
     local slot, pass_on = anchors.slots(1) + layout.SLOT, batch.pass_on
 
     -- Leaving a trace may run a finalizer, so there is no branch between finding an object and anchoring it.
@@ -75,7 +75,8 @@ return function(anchors, batch, pace, stands_still)
             shorten(stretches[#stretches])
         end
         layout.clear(slot, 1)
-        if #stretches >= MOST_STRETCHES then
+        excess = math.max(excess + pace.share_used() - MOST_SHARE, 0)
+        if excess > SPARE_SLICES then
             births.are_missed, stretches = true, {}
         end
         return #stretches == 0

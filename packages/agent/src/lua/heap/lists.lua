@@ -263,27 +263,25 @@ return function(anchors, batch, output, scan, tables)
         return not trail.is_cut and anchors.freed == freed and count >= (1 - MOST_SHARE_LOST) * trail.count
     end
 
-    -- Reads the lists that were begun, and with `settle` what their nodes hold. One that has lost too much stays due
-    -- for another moment, in which every node is a post, and so do all that come after it.
+    -- Reads the lists that were begun, and with `settle` what their nodes hold. If one has lost too much at the first
+    -- try, all stay due, since lists may trade nodes; and every node is then a post. Later only that one stays due.
     function lists.read(settle)
         if not posts then
             return
         end
-        local is_last, is_whole, is_due = tries >= MOST_TRIES, #heads == begun, setmetatable({}, { __mode = 'k' })
+        local are_all_due, is_due, due = tries == 1 and #heads > begun, setmetatable({}, { __mode = 'k' }), {}
         lists.is_reading = true
         for _, trail in ipairs(posts.trails) do
-            if is_whole or is_last then
-                is_whole = read_trail(trail, settle)
+            if not are_all_due and not read_trail(trail, settle) then
+                is_due[trail.head.place or trail], are_all_due = true, tries == 1
             end
-            is_due[trail.head.place or trail] = not is_whole
         end
-        -- Lists may trade nodes, so the second try has them all again.
-        local due = {}
-        for _, head in ipairs((is_whole or is_last) and {} or heads) do
-            if head.place and (tries == 1 or is_due[head.place] ~= false) then
+        for index, head in ipairs(tries < MOST_TRIES and heads or {}) do
+            if are_all_due or index > begun or is_due[head.place] then
                 table.insert(due, head)
             end
         end
+        lists.are_some_read = lists.are_some_read or #due < #heads
         heads, posts, lists.is_reading = due, nil, false
     end
 

@@ -7,10 +7,10 @@ local STEPS_UNTIMED = 16
 local MOST_OVERRUN_MILLISECONDS = 3
 
 return function(system, output)
-    local pace, clock, deadline, full, steps = { slices = 0 }, 'steady', 0, 0, 0
+    local pace, clock, length, deadline, full, steps = { slices = 0 }, 'steady', 0, 0, 0, 0
 
     function pace.begin_slice(milliseconds)
-        pace.slices, clock, full = pace.slices + 1, 'steady', output.piece
+        pace.slices, clock, length, full = pace.slices + 1, 'steady', milliseconds, output.piece
         deadline = system.milliseconds(clock) + milliseconds
     end
 
@@ -18,6 +18,10 @@ return function(system, output)
     function pace.prolong(milliseconds)
         clock, full = 'thread', math.huge
         deadline = system.milliseconds(clock) + milliseconds
+    end
+
+    function pace.share_used()
+        return math.min(1 - (deadline - system.milliseconds(clock)) / length, 1)
     end
 
     function pace.is_over()

@@ -11,6 +11,10 @@ local MARK_GAP = 64
 local MARKED, LAST = 1, 2
 local WEAK_VALUES = { __mode = 'v' }
 
+local function is_linked(node, key)
+    return type(node) == 'table' and type(rawget(node, key)) == 'table'
+end
+
 -- The first `dense` nodes of a list are posts, and then one in `gap`.
 return function(gap, dense)
     local posts, roles = { trails = {}, is_following = false }, setmetatable({}, { __mode = 'k' })
@@ -19,9 +23,10 @@ return function(gap, dense)
     function posts.start_at(node, key)
         if roles[node] ~= MARKED then
             local nodes = setmetatable({ beyond = node }, WEAK_VALUES)
+            local trail = { nodes = nodes, key = key, count = 0, goes_on = true, was_linked = is_linked(node, key) }
             roles[node], posts.is_following = MARKED, true
-            table.insert(posts.trails, { nodes = nodes, key = key, count = 0, goes_on = true })
-            return posts.trails[#posts.trails]
+            table.insert(posts.trails, trail)
+            return trail
         end
     end
 
@@ -35,7 +40,8 @@ return function(gap, dense)
     local function advance(trail)
         local step, nodes, key, rawget, type = trail.count < dense and 1 or gap, trail.nodes, trail.key, rawget, type
         local node, last, count, role = nodes.beyond, nodes.last, 0, nil
-        trail.is_cut = trail.is_cut or not node or last and not rawequal(rawget(last, key), node)
+        local is_unlinked = trail.was_linked and not is_linked(node, key)
+        trail.is_cut = trail.is_cut or not node or is_unlinked or last and not rawequal(rawget(last, key), node)
         if not node then
             trail.goes_on = false
             return
@@ -54,6 +60,7 @@ return function(gap, dense)
         until role == MARKED or count >= SEGMENT_NODES and role ~= LAST
         segment.step, segment.count, trail.count = step, math.ceil(count / step), trail.count + count
         trail.goes_on, nodes.last, nodes.beyond = role ~= MARKED, last, type(node) == 'table' and node or nil
+        trail.was_linked = is_linked(node, key)
         table.insert(trail, segment)
     end
 

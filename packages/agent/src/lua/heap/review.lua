@@ -207,6 +207,11 @@ return function(anchors, batch, births, tables, lists, cuts, output, pace)
             end
         end, read_all)
         local most_output = output.size() + math.max(output.size(), LEAST_OUTPUT_BYTES)
+        local function begin_lists()
+            lists.begin()
+            pace.prolong(MOMENT_MILLISECONDS / 2)
+            lists.follow(pace.is_over)
+        end
         local function take_moment(is_for_lists)
             for _ = 2, has_changes and LOOKS or 1 do
                 small_places.find_changed(ignore, pace.pause_at_times, true)
@@ -225,9 +230,7 @@ return function(anchors, batch, births, tables, lists, cuts, output, pace)
             end
             huge_places.find_changed(again_large, pace.pause)
             if is_for_lists then
-                lists.begin()
-                pace.prolong(MOMENT_MILLISECONDS / 2)
-                lists.follow(pace.is_over)
+                begin_lists()
             end
             pace.prolong(MOMENT_MILLISECONDS / (is_for_lists and 2 or 1))
             moment, collections, unsettled, has_reserved, is_late = pace.slices, births.collections, 0, false, false
@@ -249,13 +252,18 @@ return function(anchors, batch, births, tables, lists, cuts, output, pace)
                 break
             end
         end
+        -- Places and members may be nodes too, so the lists have the last word.
         repeat
-            if lists.are_due() then
+            if lists.are_some_read then
+                pace.next_slice()
+                begin_lists()
+            elseif lists.are_due() then
                 take_moment(true)
-                lists.follow(pace.pause)
             end
-            -- Members may be nodes too, so the lists have the last word.
-            members.visit_changed(again_member, read_all)
+            lists.follow(pace.pause)
+            if not lists.are_some_read then
+                members.visit_changed(again_member, read_all)
+            end
             lists.read(read_all)
         until not lists.are_due()
         moment, review.unsettled = nil, review.unsettled + unsettled
