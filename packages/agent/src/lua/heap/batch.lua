@@ -172,6 +172,11 @@ return function(anchors, pending, output)
         output.fact('leftOut', batch.id_of(address))
     end
 
+    -- Tells the reader that the rest is missing after this value, unless it is read again.
+    function batch.report_cut(value)
+        output.fact('cutList', value and batch.id_of((layout.address_of(value))))
+    end
+
     -- The object is read again when it is next met.
     function batch.forget(address)
         local page, place = place_of(address)

@@ -2,6 +2,7 @@
 -- the last references that the walk has written, and sees after each pause whether they still stand.
 
 local layout = require('ljprof.heap.layout')
+local is_like = require('ljprof.heap.links').is_like
 local stream = require('ljprof.heap.stream')
 
 local O, SLOT = stream.operations, layout.SLOT
@@ -47,14 +48,9 @@ return function(anchors, batch, tables, lists)
         if type(rawget(holder, key)) == 'table' then
             looks = looks + 1
             return looks <= MOST_LOOKS and lists.look_in(object)
-        elseif
-            value
-            and type(rawget(value, key)) ~= 'table'
-            and tables.is_small(object)
-            and lists.is_like(value, holder)
-        then
-            if lists.is_like(holder, value) and not was_read(value) then
-                lists.report_cut(holder)
+        elseif value and type(rawget(value, key)) ~= 'table' and tables.is_small(object) and is_like(value, holder) then
+            if is_like(holder, value) and not was_read(value) then
+                batch.report_cut(holder)
             end
         end
     end

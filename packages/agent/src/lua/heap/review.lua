@@ -9,6 +9,7 @@
 
 local fingerprints = require('ljprof.heap.fingerprints')
 local layout = require('ljprof.heap.layout')
+local link_of = require('ljprof.heap.links').of
 local new_copies = require('ljprof.heap.copies').new
 local new_members = require('ljprof.heap.members')
 local new_places = require('ljprof.heap.places')
@@ -75,7 +76,7 @@ return function(anchors, batch, births, tables, lists, cuts, output, pace)
                 next_sampled = batch.objects * (1 + SAMPLE_GAP_SHARE) + LEAST_SAMPLE_GAP
                 local object = batch.addresses[index]
                 if tables.is_small(object) then
-                    links[layout.value_at(object)] = lists.link_of(layout.value_at(object))
+                    links[layout.value_at(object)] = link_of(layout.value_at(object))
                     sample.add(object)
                 end
                 return
@@ -265,6 +266,7 @@ return function(anchors, batch, births, tables, lists, cuts, output, pace)
                 members.visit_changed(again_member, read_all)
             end
             lists.read(read_all)
+            read_all()
         until not lists.are_due()
         moment, review.unsettled = nil, review.unsettled + unsettled
     end

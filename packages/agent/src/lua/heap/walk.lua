@@ -64,7 +64,7 @@ return function(system, options, output, own, collector)
         pause()
 
         local tables = new_tables(batch, scan, known, finalizers)
-        local lists = new_lists(anchors, batch, output, scan, tables)
+        local lists = new_lists(anchors, batch, scan, tables)
         local cuts = new_cuts(anchors, batch, tables, lists)
         local review = new_review(anchors, batch, births, tables, lists, cuts, output, pace)
 
@@ -139,7 +139,7 @@ return function(system, options, output, own, collector)
         -- That takes too long to keep it alive meanwhile. Until its next piece comes, it counts as cut.
         local function read_huge(object)
             local ok, problem = pcall(review.read_table, object, function()
-                lists.report_cut(in_hand[1])
+                batch.report_cut(in_hand[1])
                 settle()
                 return in_hand[1] or error(FREED, 0)
             end, true)
