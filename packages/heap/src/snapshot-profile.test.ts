@@ -108,8 +108,10 @@ describe('an object that was freed before it was read', () => {
     expect(lossIn(holder().define(Definition.Fact, 'leftOut', 3))).toEqual([]);
   });
 
-  test('matters among records only if many lost one, and in a list always', () => {
+  test('matters among records only if many lost one or it waited long, and in a list always', () => {
     expect([lossIn(records(2)), lossIn(records(20))]).toEqual([[], ['users[*]']]);
+    const waited = records(2).define(Definition.Fact, 'freedAfterLongWait', 1);
+    expect(lossIn(waited)).toEqual(['users[*]']);
     const list = new HeapStream().globals(1, { queue: 2 });
     for (const id of range(2, 500)) list.table(id, 100, { next: id + 1 });
     expect(lossIn(list)).toEqual(['queue']);

@@ -25,7 +25,9 @@ end
 -- Many new objects are garbage, so they can be followed only where the collector `stands_still` meanwhile.
 return function(anchors, batch, pace, stands_still)
     -- `collections` counts the markings that have ended, at most one for each pause.
-    local births = { collections = 0, are_missed = not stands_still }
+    local births = { collections = 0 }
+    -- Whether it has given up, and whether any address was taken until then.
+    local is_off, has_passed = not stands_still, not stands_still
     local uncollected, marks, stretches, excess = setmetatable({ {} }, { __mode = 'v' }), newest(), {}, 0
     local slot, pass_on = anchors.slots(1) + layout.SLOT, batch.pass_on
 
@@ -52,6 +54,7 @@ return function(anchors, batch, pace, stands_still)
             local count
             object, count = follow(object, last, batch.is_compiled)
             batch.write_passed(count)
+            has_passed = has_passed or count > 0
             if not is_dead(object) then
                 stretch.first = layout.value_at(object)
                 return object == last and table.remove(stretches)
@@ -65,7 +68,7 @@ return function(anchors, batch, pace, stands_still)
         if not uncollected[1] and batch.objects > 0 then
             uncollected[1], births.collections, batch.repeats_strings = {}, births.collections + 1, true
         end
-        if births.collections == 0 or births.are_missed then
+        if births.collections == 0 or is_off then
             return true
         end
         for index, first in ipairs(newest()) do
@@ -77,9 +80,13 @@ return function(anchors, batch, pace, stands_still)
         layout.clear(slot, 1)
         excess = math.max(excess + pace.share_used() - MOST_SHARE, 0)
         if excess > SPARE_SLICES then
-            births.are_missed, stretches = true, {}
+            is_off, stretches = true, {}
         end
         return #stretches == 0
+    end
+
+    function births.may_have_missed()
+        return is_off and has_passed and births.collections > 0
     end
 
     function births.end_slice()

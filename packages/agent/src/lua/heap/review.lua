@@ -1,7 +1,7 @@
 -- Finds what the program has moved behind the walk's back, from a place that had not been read to one that had.
 --
 -- The walk remembers the places that data moves through: threads, channels, every table that is not small, and the
--- small tables and upvalues that are nearest to the roots or hold a huge table. At its end, all of them that have
+-- small tables and upvalues that are nearest to the roots or hold a large table. At its end, all of them that have
 -- changed are read again within one slice, called a moment, so that each object is found where it is then. A large
 -- table is only copied in that slice.
 --
@@ -18,6 +18,8 @@ local stream = require('ljprof.heap.stream')
 local K, OBJECT = layout.types, stream.operations.OBJECT
 
 local MOST_NEAR_PLACES = 6144
+-- Past this many tables, only a huge one has its holders looked for.
+local MOST_SEARCHES, HOLDER_LEVELS = 2048, 2
 -- The objects between two of the sample, at first and as a share of those so far.
 local LEAST_SAMPLE_GAP, SAMPLE_GAP_SHARE = 64, 1 / 2048
 -- A moment has no time for more tables of the middle size. If more have changed, they are read again only once.
@@ -47,7 +49,7 @@ return function(anchors, batch, births, tables, lists, cuts, output, pace)
     -- The places that have changed, by address.
     local is_again = {}
     -- What huge tables held when they were first met. What they have lost when they are read is in `entries_gone`.
-    local held_when_met = {}
+    local held_when_met, searches = {}, 0
     -- The slice of the last moment, and the collections before it. Another follows if there is new room for copies, or
     -- if this one was too short.
     local moment, collections, unsettled, has_reserved, is_late = nil, 0, 0, false, false
@@ -97,17 +99,28 @@ return function(anchors, batch, births, tables, lists, cuts, output, pace)
         review.is_near_roots = review.is_near_roots and small_places.count < MOST_NEAR_PLACES
     end
 
+    -- A large table may be replaced before all of it has been read, and so may the small one that wraps it.
+    local function remember_holders(value)
+        for _ = 1, HOLDER_LEVELS do
+            value = cuts.holder_of(value)
+            local holder, kind = layout.address_of(value)
+            if not is_small_place(kind, holder) then
+                return
+            end
+            review.remember(kind, holder)
+        end
+    end
+
     -- True if the table must be left to the end: it is huge, or this moment has no time for it.
     function review.sets_aside(object)
         if review.is_in_moment() and not tables.is_small(object) and tables.is_strong(object) then
             kept[object] = kept[object] or copies.make(object) or fingerprints.sample(object, {})
             return true
-        elseif not moment and tables.is_huge(object) and tables.is_strong(object) then
-            held_when_met[object] = fingerprints.count_holding(object)
-            -- It may be replaced while it waits.
-            local holder, kind = layout.address_of(not review.is_near_roots and cuts.holder_of(layout.value_at(object)))
-            if is_small_place(kind, holder) then
-                review.remember(kind, holder)
+        elseif not moment and not tables.is_small(object) and tables.is_strong(object) then
+            held_when_met[object] = tables.is_huge(object) and fingerprints.count_holding(object) or nil
+            if not review.is_near_roots and (tables.is_huge(object) or searches < MOST_SEARCHES) then
+                searches = searches + 1
+                remember_holders(layout.value_at(object))
             end
         end
         return tables.is_huge(object)

@@ -28,6 +28,8 @@ local K, O = layout.types, stream.operations
 local MANY_SLICES = 8
 -- The longer an object waits, the likelier it is to be replaced. So with this many waiting, no large table adds more.
 local CROWDED_SEGMENTS = 16
+-- An object that waits only for this many others is most unlikely to be both freed and large.
+local SHORT_WAIT = 16 * 1024
 local FREED = 'the table has been freed'
 
 -- `own` lists the agent's objects, through which the walk would reach itself.
@@ -68,6 +70,9 @@ return function(system, options, output, own, collector)
         local cuts = new_cuts(anchors, batch, tables, lists)
         local review = new_review(anchors, batch, births, tables, lists, cuts, output, pace)
 
+        -- The objects that had been met when nothing was waiting, and those that were freed in a short wait.
+        local waiting_since, freed_soon = 0, 0
+
         local function read_table(value)
             if value then
                 review.read_table(layout.address_of(value), pause)
@@ -77,7 +82,9 @@ return function(system, options, output, own, collector)
         -- `value` keeps the object alive through any pause.
         local function read_deferred(value)
             local object, kind = layout.address_of(value)
-            if kind == K.PROTOTYPE then
+            if kind == K.NIL then
+                freed_soon = freed_soon + (batch.objects - waiting_since < SHORT_WAIT and 1 or 0)
+            elseif kind == K.PROTOTYPE then
                 prototypes.read(object)
             elseif kind == K.THREAD or kind == K.USERDATA then
                 if (kind == K.THREAD and read_thread or read_channel)(object) then
@@ -86,9 +93,9 @@ return function(system, options, output, own, collector)
             elseif kind == K.CDATA then
                 learn_ctype(object)
                 pending.push(kind, object)
-            elseif value and review.sets_aside(object) then
+            elseif review.sets_aside(object) then
                 huge.push(kind, object)
-            elseif value and #pending.segments > CROWDED_SEGMENTS and not tables.is_small(object) then
+            elseif #pending.segments > CROWDED_SEGMENTS and not tables.is_small(object) then
                 postponed.push(kind, object)
             else
                 read_table(value)
@@ -108,6 +115,7 @@ return function(system, options, output, own, collector)
         -- level by level where the nearest objects matter most.
         local function settle()
             local began, patience = pace.slices, MANY_SLICES
+            waiting_since = batch.objects
             repeat
                 if checked_slice ~= pace.slices then
                     checked_slice = pace.slices
@@ -130,6 +138,7 @@ return function(system, options, output, own, collector)
                 elseif pending.balance() then
                     level.swap(pending)
                 elseif postponed.balance() then
+                    waiting_since = batch.objects
                     read_table(postponed.pop())
                 end
                 pause()
@@ -176,7 +185,8 @@ return function(system, options, output, own, collector)
         end
         output.fact('unsettledTables', review.unsettled)
         output.fact('freedUnread', anchors.freed)
-        output.fact('birthsMissed', births.are_missed and births.collections > 0 and 1)
+        output.fact('freedAfterLongWait', anchors.freed - freed_soon)
+        output.fact('birthsMissed', births.may_have_missed() and 1)
     end
 
     local thread = coroutines.create(run)
