@@ -282,6 +282,27 @@ function agentTests(binary) {
     );
 
   if (binary === 'luajit')
+    test('a table that is replaced while it is read is found or named, though one record in thousands has it', () => {
+      const { file, report } = snapshotBeside(
+        `local function pages()
+           local list = {}
+           for page = 1, 500 do list[page] = {} for row = 1, 200 do list[page][row] = {} end end
+           return list
+         end
+         tenants = {} for index = 1, 2e4 do tenants[index] = {state = {}} end
+         tenants[15000].state.cache = pages()`,
+        `if slices < 40 and slices % 3 == 0 then
+           tenants[15000].state.cache = pages()
+           collectgarbage()
+         end`,
+      );
+      const isFound = report.objects > 140_000;
+      expect(isFound || /replaced an object.*tenants/.test(run(['report', file]).stderr)).toBe(
+        true,
+      );
+    });
+
+  if (binary === 'luajit')
     test('a huge table that is replaced while it waits is found, far from the roots too', () => {
       const { file, report } = snapshotBeside(
         `local function cache() local list = {} for index = 1, 2000 do list[index] = {} end return list end
