@@ -93,7 +93,7 @@ function warningsOf(
       'the program made objects faster than the walk could follow, so some may be missing, or seem to be shared',
     snapshot.complete &&
       gone > LEAST_GONE.share &&
-      `about ${Math.round(100 * gone)}% of the heap left its holders during the walk, and is not counted; the program dropped it, or moved it into small tables that had been read`,
+      `about ${Math.round(100 * gone)}% of the heap left its holders during the walk, and is not counted; that is right if the program dropped it, as a busy queue does, but a loss if it moved into small tables that had been read`,
     moving.length > 0 &&
       `data moved during the walk, so some may be missing, and what seems shared may have passed from one place to the other: ${listOf(moving.map(({ path }) => path))}`,
   ].filter((message) => message !== false);
