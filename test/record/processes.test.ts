@@ -51,6 +51,17 @@ for (const binary of [...TARANTOOLS, 'luajit'])
       expect(share(/;long /)).toBeLessThan(0.7);
     });
 
+    test('has the native frames of a library that it has only just loaded', async () => {
+      const program = `local ffi = require('ffi') ffi.cdef('long crc32(long, const char *, int);')
+        while os.clock() < 0.15 do end
+        local zlib, text = ffi.load('libz.so.1'), ('x'):rep(1e6)
+        while os.clock() < 0.75 do zlib.crc32(0, text, #text) end`;
+      writeFileSync(join(cwd, 'app.lua'), program);
+      await startRecord(['--interval', '1', '-o', 'run.ljprof', '--', binary, 'app.lua'], { cwd });
+      const { share } = await stacksOf(await readProfile(join(cwd, 'run.ljprof')));
+      expect(share(/;crc32/)).toBeGreaterThan(0.5);
+    });
+
     test('has the caller of a table once', async () => {
       const program = `jit.off() local callable = setmetatable({}, {__call = function() end})
         local function caller() for i = 1, 1000 do callable() end end
@@ -66,7 +77,7 @@ for (const binary of [...TARANTOOLS, 'luajit'])
       const program = `jit.off() local s, never = 0, false
         while os.clock() < 0.5 do for i = 1, 1000 do if never then
         s = 0
-        end s = s + 1 end end`;
+        end s = s + 1 s = s % 7 end end`;
       writeFileSync(join(cwd, 'app.lua'), program);
       await startRecord(['--interval', '1', '-o', 'run.ljprof', '--', binary, 'app.lua'], { cwd });
       const listing = output(['source', 'run.ljprof', '--source-root', '.'], { cwd });

@@ -3,7 +3,9 @@
 local linux = require('ljprof.sampler.linux')
 
 local PT_LOAD, PT_GNU_EH_FRAME, ELF_MAGIC = 1, 0x6474e550, 0x464c457f
-local REREAD_MILLISECONDS = 1000
+-- An unknown address may be in a library that has just been loaded. The list is then read again, after this many times
+-- as long as that last took, or at most after this long.
+local REST_PER_READING, MOST_REST_MILLISECONDS = 50, 1000
 
 -- Reads the `bias` of a module's addresses, the place of its `eh_frame_header`, and its writable `data`.
 local function read_headers(memory, module)
@@ -27,11 +29,11 @@ local function read_headers(memory, module)
 end
 
 return function(pid, memory)
-    local modules, ranges, known, read_at = { all = {} }, {}, {}, -math.huge
+    local modules, ranges, known, due = { all = {} }, {}, {}, -math.huge
 
     function modules.reread()
-        local by_file, last_known = {}, known
-        modules.all, ranges, known, read_at = {}, {}, {}, linux.now()
+        local by_file, last_known, began = {}, known, linux.now()
+        modules.all, ranges, known, due = {}, {}, {}, began + MOST_REST_MILLISECONDS
         for line in linux.read_file('/proc/' .. pid .. '/maps'):gmatch('[^\n]+') do
             local from, to, rights, offset, inode, path = line:match('^(%x+)-(%x+) (%S+) (%x+) %S+ (%d+) *(.*)')
             from, to, path = tonumber('0x' .. from), tonumber('0x' .. to), path:gsub(' %(deleted%)$', '')
@@ -58,6 +60,7 @@ return function(pid, memory)
                 table.insert(module.code, ranges[#ranges])
             end
         end
+        due = math.min(due, began + REST_PER_READING * (linux.now() - began))
     end
 
     local function range_at(address)
@@ -76,7 +79,7 @@ return function(pid, memory)
 
     -- The module whose code holds `address`. Compiled Lua is in none, and a fiber's stack ends in the address 0.
     function modules.at(address)
-        if address > 0 and not range_at(address) and linux.now() > read_at + REREAD_MILLISECONDS then
+        if address > 0 and not range_at(address) and linux.now() > due then
             modules.reread()
         end
         return (range_at(address) or {}).module
