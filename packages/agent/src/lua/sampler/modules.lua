@@ -1,10 +1,11 @@
 -- The program and the libraries that a process has mapped.
 
 local linux = require('ljprof.sampler.linux')
+local system = require('ljprof.system')
 
 local PT_LOAD, PT_GNU_EH_FRAME, ELF_MAGIC = 1, 0x6474e550, 0x464c457f
 -- An unknown address may be in a library that has just been loaded. The list is then read again, after this many times
--- as long as that last took, or at most after this long.
+-- the CPU that it last took, or at most after this long.
 local REST_PER_READING, MOST_REST_MILLISECONDS = 50, 1000
 
 -- Reads the `bias` of a module's addresses, the place of its `eh_frame_header`, and its writable `data`.
@@ -32,8 +33,8 @@ return function(pid, memory)
     local modules, ranges, known, due = { all = {} }, {}, {}, -math.huge
 
     function modules.reread()
-        local by_file, last_known, began = {}, known, linux.now()
-        modules.all, ranges, known, due = {}, {}, {}, began + MOST_REST_MILLISECONDS
+        local by_file, last_known, cpu = {}, known, system.milliseconds('thread')
+        modules.all, ranges, known, due = {}, {}, {}, linux.now() + MOST_REST_MILLISECONDS
         for line in linux.read_file('/proc/' .. pid .. '/maps'):gmatch('[^\n]+') do
             local from, to, rights, offset, inode, path = line:match('^(%x+)-(%x+) (%S+) (%x+) %S+ (%d+) *(.*)')
             from, to, path = tonumber('0x' .. from), tonumber('0x' .. to), path:gsub(' %(deleted%)$', '')
@@ -60,7 +61,7 @@ return function(pid, memory)
                 table.insert(module.code, ranges[#ranges])
             end
         end
-        due = math.min(due, began + REST_PER_READING * (linux.now() - began))
+        due = math.min(due, linux.now() + REST_PER_READING * (system.milliseconds('thread') - cpu))
     end
 
     local function range_at(address)
