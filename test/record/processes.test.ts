@@ -62,9 +62,18 @@ for (const binary of [...TARANTOOLS, 'luajit'])
       expect(share(/;crc32/)).toBeGreaterThan(0.5);
     });
 
+    test('does not give a frequent system call the time of the code between', async () => {
+      const program = `jit.off() local function work() end
+        while os.clock() < 0.6 do for i = 1, 3000 do work() end end`;
+      writeFileSync(join(cwd, 'app.lua'), program);
+      await startRecord(['--interval', '1', '-o', 'run.ljprof', '--', binary, 'app.lua'], { cwd });
+      const { share } = await stacksOf(await readProfile(join(cwd, 'run.ljprof')));
+      expect(share(/;os\.clock/)).toBeLessThan(0.35);
+    });
+
     test('has the caller of a table once', async () => {
       const program = `jit.off() local callable = setmetatable({}, {__call = function() end})
-        local function caller() for i = 1, 1000 do callable() end end
+        local function caller() for i = 1, 1e5 do callable() end end
         while os.clock() < 0.4 do caller() end`;
       writeFileSync(join(cwd, 'app.lua'), program);
       await startRecord(['--interval', '1', '-o', 'run.ljprof', '--', binary, 'app.lua'], { cwd });

@@ -34,6 +34,9 @@ return function(run)
     local function stop_and_look(thread, waking)
         local stop = stops.take(thread, waking)
         placement.avoid(thread.core)
+        if stop and stop.is_working then
+            placement.saw_work(run.tracer.system_call)
+        end
         return stop and outcomes.of_stop(thread, stop)
     end
 
