@@ -7,7 +7,7 @@ import { output } from '../support/command';
 import { folderForEachTest } from '../support/files';
 import { childrenOf, startRecord, TARANTOOLS, until } from '../support/tarantool';
 import { describeWith } from '../support/tools';
-import { stacksOf } from './support';
+import { expectNear, stacksOf } from './support';
 
 const NOBODY = 65534;
 const WORK = `local function leaf(n) local t = {} for i = 1, n do t[i] = i % 7 end return #t end
@@ -63,12 +63,33 @@ for (const binary of [...TARANTOOLS, 'luajit'])
     });
 
     test('does not give a frequent system call the time of the code between', async () => {
-      const program = `jit.off() local function work() end
-        while os.clock() < 0.6 do for i = 1, 3000 do work() end end`;
+      // The same calls are made twice: apart from the work, and in the midst of it.
+      const program = `jit.off() local function step() end
+        local function work() for i = 1, 3000 do step() end end
+        local function apart() for i = 1, 2000 do work() end for i = 1, 2000 do os.clock() end end
+        local function mixed() for i = 1, 2000 do work() os.clock() end end
+        while os.clock() < 2 do apart() mixed() end`;
       writeFileSync(join(cwd, 'app.lua'), program);
       await startRecord(['--interval', '1', '-o', 'run.ljprof', '--', binary, 'app.lua'], { cwd });
-      const { share } = await stacksOf(await readProfile(join(cwd, 'run.ljprof')));
-      expect(share(/;os\.clock/)).toBeLessThan(0.35);
+      const { count } = await stacksOf(await readProfile(join(cwd, 'run.ljprof')));
+      const [apart, mixed] = ['apart', 'mixed'].map(
+        (name) => count(new RegExp(`;${name} .*;os\\.clock`)) / count(new RegExp(`;${name} `)),
+      );
+      expectNear(mixed, apart, 0.04);
+    });
+
+    test('samples the start of rare, short work like its end, and not the sleep after it', async () => {
+      const program = `jit.off() local ffi = require('ffi') ffi.cdef('int nap(int) asm("usleep");')
+        local function first() for i = 1, 5e4 do end end
+        local function second() for i = 1, 5e4 do end end
+        local function rest() ffi.C.nap(6000) end
+        while os.clock() < 0.4 do first() second() rest() end`;
+      writeFileSync(join(cwd, 'app.lua'), program);
+      await startRecord(['--interval', '1', '-o', 'run.ljprof', '--', binary, 'app.lua'], { cwd });
+      const { count } = await stacksOf(await readProfile(join(cwd, 'run.ljprof')));
+      const work = count(/;(first|second) /);
+      expectNear(count(/;first /) / work, 0.5, 0.1);
+      expect(count(/;rest /)).toBeLessThan(0.1 * work);
     });
 
     test('has the caller of a table once', async () => {

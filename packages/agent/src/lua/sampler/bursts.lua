@@ -11,7 +11,7 @@ return function(threads, tracer, start, start_cpu)
     local function own_sleeps()
         return (threads.main_switches() or 0) - tracer.switches
     end
-    local bursts, since, sleeps, cpu, rate = {}, start, own_sleeps(), start_cpu, 0
+    local bursts, since, sleeps, cpu, rate = { busy = 1 }, start, own_sleeps(), start_cpu, 0
 
     -- The rate falls by half in each window, so a lull does not end the bursts at once.
     function bursts.update(now, cpu_now)

@@ -12,6 +12,8 @@ local system = require('ljprof.system')
 
 -- Requests that come one after another keep the thread only about this busy.
 local FULLY_BUSY = 0.5
+-- A thread that is less busy is stopped too seldom for a trial copy to be worth its cost.
+local IDLE = 0.01
 
 -- `run` has the `samples`, `stalls`, `threads`, `tracer`, `pace`, `jit` and `target`, the time of the `start`,
 -- `attempt`, and `wall` if waits count.
@@ -31,20 +33,25 @@ return function(run)
         return not call or snapshot.is_idle(run.target, call, registers, thread.stack_top)
     end
 
-    local function stop_and_look(thread, waking)
-        local stop = stops.take(thread, waking)
-        placement.avoid(thread.core)
-        if stop and stop.is_working then
-            placement.saw_work(run.tracer.system_call)
+    -- A thread that is let go on the sampler's core takes another if one is idle, and the sampler must not follow.
+    local function leave(thread)
+        placement.avoid((thread.core == linux.C.sampler_getcpu() and threads.main() or thread).core)
+    end
+
+    local function stop_and_look(thread, how)
+        local stop = stops.take(thread, how or {})
+        leave(thread)
+        if stop then
+            outcomes.of_stop(thread, stop)
         end
-        return stop and outcomes.of_stop(thread, stop)
+        return stop
     end
 
     -- The sampler takes the core at a moment of its own, so the thread stays as it was then.
     local function look_from_its_core(earlier)
         local waking = nap.take_on_its_core()
         if waking.is_prompt and waking.has_displaced then
-            return stop_and_look(earlier, waking)
+            return stop_and_look(earlier, { waking = waking })
         end
         local thread, now = threads.main(), linux.now()
         if not thread then
@@ -54,7 +61,7 @@ return function(run)
         end
         waking.has_displaced = waking.has_displaced and thread.core == linux.C.sampler_getcpu()
         if is_worth_a_stop(thread, now) or waking.has_displaced then
-            return stop_and_look(thread, waking)
+            return stop_and_look(thread, { waking = waking })
         elseif waking.is_prompt then
             run.pace:saw_asleep(now, thread.cpu)
         end
@@ -66,6 +73,18 @@ return function(run)
         nap.take()
         if is_running or thread.state ~= 'R' or select(3, threads.main_times()) ~= thread.turns then
             return stop_and_look(thread)
+        end
+    end
+
+    -- A stop comes a while after the thread is seen to run, and would never meet the start of its work. So a thread
+    -- that is seen not to run has until the same moment to begin.
+    local function look_if_it_begins(thread, now)
+        local function has_begun()
+            local later = threads.main()
+            return later and later.state == 'R' and later.turns ~= thread.turns
+        end
+        if not stop_and_look(thread, { is_wanted = has_begun }) and thread.state ~= 'R' then
+            outcomes.of_waiting(thread, now)
         end
     end
 
@@ -85,10 +104,10 @@ return function(run)
         prepare()
         placement.approach(thread.core)
         nap.take_long()
-        if not (may_stop and stops.take(thread, nil, copy_afresh)) then
+        if not (may_stop and stops.take(thread, { copy = copy_afresh })) then
             copy_afresh()
         end
-        placement.avoid(thread.core)
+        leave(thread)
         return true
     end
 
@@ -105,12 +124,10 @@ return function(run)
 
     function looks.take(thread, now)
         bursts.update(now, thread.cpu)
-        local is_runnable = thread.state == 'R'
-        if not is_runnable and not bursts.are_many then
-            return outcomes.of_waiting(thread, now)
+        local is_running = thread.state == 'R' and is_worth_a_stop(thread, now)
+        if bursts.busy > IDLE then
+            stops.prepare(thread)
         end
-        local is_running = is_runnable and is_worth_a_stop(thread, now)
-        stops.prepare(thread)
         placement.approach(thread.core)
         if thread.core == linux.C.sampler_getcpu() then
             look_from_its_core(thread)
@@ -118,10 +135,10 @@ return function(run)
             look_blindly(thread, is_running)
         elseif is_running then
             stop_and_look(thread)
-        elseif not is_runnable then
-            outcomes.of_waiting(thread, now)
+        else
+            look_if_it_begins(thread, now)
         end
-        placement.avoid(thread.core)
+        leave(thread)
     end
 
     return looks

@@ -55,6 +55,10 @@ function own_process.detach()
     end
 end
 
+-- In nanoseconds. Within its slice the sampler keeps its core, and so does not leave the thread stopped. But it cannot
+-- take the core from a thread that has less left of its own, so there it needs the shortest that the kernel grants.
+own_process.USUAL_SLICE, own_process.SHORTEST_SLICE = 500e3, 100e3
+
 -- Since Linux 6.12 a short slice lets the sampler wake on time on a busy core. It gets no more CPU by that. Returns
 -- whether the kernel has granted it.
 function own_process.set_slice(nanoseconds)

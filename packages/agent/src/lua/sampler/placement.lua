@@ -11,12 +11,7 @@ local SYS_SCHED_SETAFFINITY, SYS_SCHED_GETAFFINITY, MASK_BYTES = 203, 204, 128
 
 -- A server of short requests wants these within microseconds, for its main thread and for that of the network.
 local SPARE_CORES = 2
--- In nanoseconds. Within its slice the sampler keeps its core, and so does not leave the thread stopped. But it cannot
--- take the core from a thread that has less left of its own, so there it needs the shortest that the kernel grants.
-local USUAL_SLICE, SHORTEST_SLICE = 500e3, 100e3
--- A stop from another core takes microseconds to arrive, and ends early at any system call that the thread makes
--- meanwhile. If this share of about the last so many stops are in calls, they may have the time of the code between.
-local MOST_IN_CALLS, RECENT_STOPS = 0.4, 16
+local USUAL_SLICE, SHORTEST_SLICE = own_process.USUAL_SLICE, own_process.SHORTEST_SLICE
 
 return function(run, bursts)
     local wakes_at_once, has_joined = own_process.set_slice(USUAL_SLICE), false
@@ -51,20 +46,10 @@ return function(run, bursts)
         return bursts.are_short and spare_cores < SPARE_CORES
     end
 
-    local in_calls, calls_often = 0, false
-
-    function placement.saw_work(is_in_call)
-        in_calls = in_calls + ((is_in_call and 1 or 0) - in_calls) / RECENT_STOPS
-        calls_often = calls_often or in_calls > MOST_IN_CALLS and not bursts.are_many
-    end
-
     -- On a crowded machine the sampler would displace the thread's clients, and their requests cease. And only
     -- Tarantool may be stopped while it sleeps.
     local function needs_its_core()
-        if not bursts.are_many then
-            return calls_often
-        end
-        return not run.target.fibers or spare_cores < 0 or placement.is_in_the_way()
+        return bursts.are_many and (not run.target.fibers or spare_cores < 0 or placement.is_in_the_way())
     end
 
     -- Goes where the thread is best seen from. Waking on its own core freezes whatever work it does, however short.

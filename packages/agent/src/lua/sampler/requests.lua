@@ -70,7 +70,7 @@ return function(memory)
     local function search(sp, top, fiber, program, from, to)
         local program_end = program.data[#program.data].to
         local count = 0
-        for slot = top - from - 8, math.max(sp, top - to), -8 do
+        for slot = top - from - 8, top - to, -8 do
             local message = u64(slot)
             local is_elsewhere = (message < sp or message > top) and (message < program.start or message > program_end)
             if
@@ -104,10 +104,10 @@ return function(memory)
     end
 
     -- Finds the message while the thread is stopped, and takes it and its procedure's name into the cache of pages.
-    -- Each pointer that is tried lengthens the stop, so the usual part of the stack comes first.
-    function requests.copy(sp, top, fiber, program)
-        return search(sp, top, fiber, program, 0, USUAL_BYTES)
-            or search(sp, top, fiber, program, USUAL_BYTES, TOP_BYTES)
+    -- Each pointer that is tried lengthens the stop, so the usual part comes first, and none below the `lowest` slot.
+    function requests.copy(sp, lowest, top, fiber, program)
+        return search(sp, top, fiber, program, 0, math.min(USUAL_BYTES, top - lowest))
+            or search(sp, top, fiber, program, USUAL_BYTES, math.min(TOP_BYTES, top - lowest))
     end
 
     function requests.handler_of(message)

@@ -17,8 +17,10 @@ function snapshot.of_stack(target, registers, top, fiber)
     taken.entries = target.layout and target.entries.copy(sp, taken.top) or {}
     if fiber then
         target.fibers.copy_name(fiber)
+        -- A request's handler is above all Lua.
+        local lowest = taken.entries[1] and taken.entries[#taken.entries].frame or sp
         taken.message = fiber ~= target.fibers.scheduler
-                and target.requests.copy(sp, taken.top, fiber, target.layout.module)
+                and target.requests.copy(sp, lowest, taken.top, fiber, target.layout.module)
             or nil
     end
     if taken.entries[1] then

@@ -1,10 +1,14 @@
 -- Stops the main thread, copies what a sample needs, and lets it go.
 
 local linux = require('ljprof.sampler.linux')
+local new_freezer = require('ljprof.sampler.freezer')
 local snapshot = require('ljprof.sampler.snapshot')
 
+-- A frozen thread that was off its core for no longer than this has waited only for the sampler.
+local MOST_FROZEN_MILLISECONDS = 0.25
+
 return function(run)
-    local threads, tracer, pace = run.threads, run.tracer, run.pace
+    local threads, tracer, pace, freezer = run.threads, run.tracer, run.pace, new_freezer()
     local stops, last_working = {}, { ip = 0, sp = 0 }
 
     local function copy_thread(thread, stop, registers)
@@ -18,7 +22,7 @@ return function(run)
         return snapshot.of_thread(target, registers, thread.stack_top)
     end
 
-    local function hold(thread, waking, copy)
+    local function hold(thread, waking, frozen_at, copy)
         local cpu_before, waited_before, turns_before = threads.main_times()
         local registers = tracer:registers_at_stop(thread.core ~= linux.C.sampler_getcpu())
         if not registers then
@@ -32,7 +36,10 @@ return function(run)
         local is_in_loop = tracer.was_asleep
             and snapshot.is_idle(run.target, tracer.system_call, registers, thread.stack_top)
         stop.is_idle = is_in_loop and not was_displaced
-        stop.is_working = was_displaced or not tracer.was_asleep and turns == turns_before
+        local delay = tracer.stopped_at - tracer.interrupted_at
+        local had_core = turns == turns_before
+            or frozen_at and math.max(stop.queued, delay - (cpu - cpu_before)) < MOST_FROZEN_MILLISECONDS
+        stop.is_working = was_displaced or not tracer.was_asleep and had_core
         if stop.is_idle then
             -- Going back to sleep will take it about as much CPU again.
             pace:forgive(2 * (cpu - cpu_before))
@@ -43,10 +50,9 @@ return function(run)
         tracer:release(is_in_loop)
 
         -- Until it stopped, the thread may have waited for a core or worked in the kernel, and was not held.
-        local delay = tracer.stopped_at - tracer.interrupted_at
-        local unheld = stop.queued + (delay > 1 and cpu - thread.cpu or 0)
-        local frozen = waking and waking.has_displaced and tracer.interrupted_at - waking.woke_at or 0
-        pace:add_pause(frozen + stop.time - tracer.stopped_at + math.max(0, delay - unheld))
+        local unheld = (had_core and 0 or stop.queued) + (delay > 1 and cpu - thread.cpu or 0)
+        local held_from = frozen_at or waking and waking.has_displaced and waking.woke_at or tracer.interrupted_at
+        pace:add_pause(stop.time - held_from - math.min(delay, unheld))
         return stop
     end
 
@@ -59,10 +65,14 @@ return function(run)
 
     -- Gives nil if there was no stop. Otherwise it gives the `time`, the snapshot as `taken` if it could be read, the
     -- thread's `cpu`, for how long it was `queued` for a core, and whether it `was_asleep`, `is_idle` or `is_working`.
-    -- `waking` is what a nap on the thread's core gave. A `copy` is called in place of taking the snapshot.
-    function stops.take(thread, waking, copy)
+    -- In `how`, `waking` is what a nap on the thread's core gave. `is_wanted` is asked at the last moment, and a `copy`
+    -- is called in place of taking the snapshot.
+    function stops.take(thread, how)
         collectgarbage('stop')
-        local stop = tracer:interrupt() and hold(thread, waking, copy or copy_thread)
+        local frozen_at = thread.core ~= linux.C.sampler_getcpu() and freezer.freeze(thread.core)
+        local is_asked = (not how.is_wanted or how.is_wanted()) and tracer:interrupt()
+        freezer.thaw()
+        local stop = is_asked and hold(thread, how.waking, frozen_at, how.copy or copy_thread)
         collectgarbage('restart')
         return stop
     end

@@ -20,6 +20,8 @@ local MOST_HOLD_NANOSECONDS = 500e6
 local SPIN_MILLISECONDS, SLEEP_MILLISECONDS = 0.1, 50
 
 local RAX, ORIGINAL_RAX, EINTR, RESTART_UNLESS_HANDLED = 10, 15, 4, ffi.cast('void *', ffi.new('intptr_t', -514))
+-- The kernel's own errors, with which a call leaves its sleep to start again after the stop.
+local FIRST_RESTART, LAST_RESTART = 512, 516
 
 local Tracer = {}
 Tracer.__index = Tracer
@@ -90,7 +92,9 @@ function Tracer:registers_at_stop(may_spin)
     registers.rbp, registers.rbx, registers.rdx = register_at(words, 4), register_at(words, 5), register_at(words, 12)
     registers.ip, registers.sp = register_at(words, 16), register_at(words, 19)
     self.stopped_at, self.system_call = linux.now(), words[2 * ORIGINAL_RAX + 1] == 0 and words[2 * ORIGINAL_RAX]
-    self.was_asleep = system_calls.ENDED_BY_A_STOP[self.system_call] and words[2 * RAX] == 2 ^ 32 - EINTR
+    local code = self.system_call and words[2 * RAX + 1] == 2 ^ 32 - 1 and 2 ^ 32 - words[2 * RAX] or 0
+    self.has_ended_call = system_calls.ENDED_BY_A_STOP[self.system_call] and code == EINTR
+    self.was_asleep = self.has_ended_call or code >= FIRST_RESTART and code <= LAST_RESTART
     self.switches = self.switches + (self.was_asleep and 2 or 1)
     return registers
 end
@@ -98,7 +102,7 @@ end
 -- A call that the stop has ended starts again, with its whole timeout, unless the program `expects_eintr`. If a signal
 -- of its own is handled first, the call still fails.
 function Tracer:release(expects_eintr)
-    if self.was_asleep and not expects_eintr then
+    if self.has_ended_call and not expects_eintr then
         C.sampler_ptrace(POKEUSER, self.pid, 8 * RAX, RESTART_UNLESS_HANDLED)
     end
     -- If a signal of the server's own stopped the thread first, it goes on with that signal.
