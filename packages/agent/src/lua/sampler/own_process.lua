@@ -11,6 +11,8 @@ local SYS_PRCTL, PR_SET_PDEATHSIG, PR_SET_NAME, PR_SET_TIMERSLACK, SYS_GETPRIORI
 local SYS_SCHED_SETATTR, SYS_SCHED_GETATTR, ATTRIBUTE_BYTES = 314, 315, 48
 local SYS_SETITIMER, ITIMER_VIRTUAL, MOST_CPU_FOR_A_STEP = 38, 1, ffi.new('long[4]', { 0, 0, 20, 0 })
 local F_GETFD = 1
+-- In percent. Most of the sampler's heap lives for as long as it does.
+local GC_PAUSE = 130
 
 local own_process = { CHILD_SIGNAL = ffi.new('uint64_t[16]', { 2 ^ (SIGCHLD - 1) }) }
 
@@ -46,6 +48,7 @@ function own_process.detach()
 
     -- After a flush of its own traces it would copy in the interpreter, and hold the thread for longer.
     require('jit.opt').start('maxtrace=8000', 'maxmcode=4096')
+    collectgarbage('setpause', GC_PAUSE)
 
     -- Where memory runs out, the kernel should take this process first.
     local score = io.open('/proc/self/oom_score_adj', 'w')

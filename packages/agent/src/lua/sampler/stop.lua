@@ -1,5 +1,6 @@
 -- Stops the main thread, copies what a sample needs, and lets it go.
 
+local gc_state = require('ljprof.gc_state')
 local linux = require('ljprof.sampler.linux')
 local new_freezer = require('ljprof.sampler.freezer')
 local snapshot = require('ljprof.sampler.snapshot')
@@ -10,6 +11,8 @@ local MOST_FROZEN_MILLISECONDS = 0.25
 return function(run)
     local threads, tracer, pace, freezer = run.threads, run.tracer, run.pace, new_freezer()
     local stops, last_working = {}, { ip = 0, sp = 0 }
+    -- To stop and restart the collector would begin a new cycle at each stop.
+    local own_collector = gc_state.of(coroutine.create(new_freezer))
 
     local function copy_thread(thread, stop, registers)
         local target = run.target
@@ -68,13 +71,12 @@ return function(run)
     -- In `how`, `waking` is what a nap on the thread's core gave. `is_wanted` is asked at the last moment, and a `copy`
     -- is called in place of taking the snapshot.
     function stops.take(thread, how)
-        collectgarbage('stop')
-        local frozen_at = thread.core ~= linux.C.sampler_getcpu() and freezer.freeze(thread.core)
-        local is_asked = (not how.is_wanted or how.is_wanted()) and tracer:interrupt()
-        freezer.thaw()
-        local stop = is_asked and hold(thread, how.waking, frozen_at, how.copy or copy_thread)
-        collectgarbage('restart')
-        return stop
+        return own_collector.stand_still(function()
+            local frozen_at = thread.core ~= linux.C.sampler_getcpu() and freezer.freeze(thread.core)
+            local is_asked = (not how.is_wanted or how.is_wanted()) and tracer:interrupt()
+            freezer.thaw()
+            return is_asked and hold(thread, how.waking, frozen_at, how.copy or copy_thread)
+        end)
     end
 
     return stops

@@ -8,18 +8,21 @@ local MILLISECONDS_PER_CLOCK_TICK, PF_EXITING = 10, 4
 -- After the thread's name, `stat` has the fields from 3 on, as proc(5) numbers them. This takes 3, 9, 14, 15, 26 to 28
 -- as one, 28 again, and 39.
 local SKIP = '%S+ '
-local STAT = ('^.*%%) (%%S) %s(%%d+) %s(%%d+) (%%d+) %s(%s(%%d+)) %s(%%d+)'):format(
+local STAT = ('^ (%%S) %s(%%d+) %s(%%d+) (%%d+) %s(%s(%%d+)) %s(%%d+)'):format(
     SKIP:rep(5),
     SKIP:rep(4),
     SKIP:rep(10),
     SKIP:rep(2),
     SKIP:rep(10)
 )
+-- A name may have parentheses of its own. It ends within this many bytes.
+local STAT_HEAD_BYTES = 32
 -- The first line of figures in `sched` ends within this many bytes.
 local SCHED_HEAD_BYTES = 256
 
 local function stat_of(text)
-    local state, flags, user, kernel, image, stack_top, core = text:match(STAT)
+    local name_end = text:sub(1, STAT_HEAD_BYTES):match('^.*%)()')
+    local state, flags, user, kernel, image, stack_top, core = text:match(STAT, name_end)
     return state
         and {
             state = state,

@@ -27,13 +27,19 @@ local function measure(steps, loads)
 end
 
 return function(target)
-    local steps_of = Steps.new_lister(target)
+    local lines, steps_of = {}, Steps.new_lister(target)
 
-    -- Gives the frames at a `share` of a `way`, which has the count of its `loads`. `called` is the native frame that
-    -- the trace has called there, if any.
-    return function(way, share, called)
+    -- The steps of a `way`, which has the count of its `loads`. `around` has the frames that its two ends share.
+    function lines.measure(way)
         local steps = steps_of(way)
-        local length = measure(steps, way.loads)
+        steps.length, steps.around = measure(steps, way.loads), shared_frames(way[1], way[#way])
+        steps.constants, steps.codes = nil, nil
+        return steps
+    end
+
+    -- The frames at a `share` of those steps. `called` is the native frame that the trace has called there, if any.
+    function lines.frames_at(steps, share, called)
+        local length = steps.length
         local function distance(step)
             return math.max(step.start - share * length, share * length - step.start - step.size)
         end
@@ -63,11 +69,13 @@ return function(target)
             end)
         local call = called and (nearest(may_call_on_every_path) or nearest(may_call))
         if named or not call then
-            return named or nearest(has_code) or shared_frames(way[1], way[#way])
+            return named or nearest(has_code) or steps.around
         end
         for _, step in ipairs(steps) do
             call = may_call(step) and distance(step) < MARGIN * length and shared_frames(call, step) or call
         end
         return call
     end
+
+    return lines
 end
