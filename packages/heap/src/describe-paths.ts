@@ -11,11 +11,15 @@ const LEAST_BYTES_EACH = 8 * 1024;
 
 /** Ends the description of a place whose objects moved. */
 export const MOVING_NOTE = '; uncertain, as they moved during the walk';
+/** The same, for a place of which a part was gone before it could be read. */
+const CUT_NOTE = '; at least, as the rest changed faster than it could be read';
 
 export interface Paths extends Sharing {
   readonly tree: PathTree;
   readonly texts: PathTexts;
   readonly contents: Contents;
+  /** The paths at which the walk lost its way. */
+  readonly cut: readonly number[];
 }
 
 function totalsOf({ parent }: PathTree, values: Float64Array): Float64Array {
@@ -81,6 +85,12 @@ export function describePaths(paths: Paths): (Frame | undefined)[] {
   const placeOf = (path: number): number =>
     isPlace[path] || path === EMPTY_PATH ? path : placeOf(tree.parent[path]);
   const moving = new Set(paths.moving.map(placeOf));
+  const cut = new Set(paths.cut.map(placeOf).filter((path) => path !== EMPTY_PATH));
+  function noteOn(path: number): string {
+    // The holder of a list's head stands for the list.
+    if (cut.has(path) || cut.has(tree.parent[path])) return CUT_NOTE;
+    return moving.has(path) ? MOVING_NOTE : '';
+  }
   return tree.parent.map((_, path): Frame | undefined => {
     if (path === EMPTY_PATH || objects[path] + tuples[path] === 0) return undefined;
     const step = tree.lastStep(path).kind;
@@ -92,7 +102,7 @@ export function describePaths(paths: Paths): (Frame | undefined)[] {
     const hasOther = other !== undefined && !texts.of(other).startsWith(ROOT_NAMES[Root.Registry]);
     return {
       ...frame,
-      holds: contents.describe(path) + (moving.has(path) ? MOVING_NOTE : ''),
+      holds: contents.describe(path) + noteOn(path),
       ...(heldAt && { heldAt }),
       ...(contents.entries[path] > 0 && { entries: contents.entries[path] }),
       ...(hasOther && {

@@ -81,6 +81,13 @@ test('a string at the address of a freed table holds nothing of that table', () 
   expect(holdersOf(stream.end())).toEqual({ map: 130 });
 });
 
+test('a string and the freed table whose address it has both count, each for its own holder', () => {
+  const stream = new HeapStream().globals(1, { old: 2, newer: 3 });
+  stream.table(2, 0, [9]).table(9, 50, [4]).table(4, 1000);
+  stream.table(3, 0, [9]).numbers(Operation.String + 16 * 30);
+  expect(holdersOf(stream.end())).toEqual({ old: 1050, newer: 30 });
+});
+
 test('an object that is born at the address of a freed one is another object', () => {
   const stream = new HeapStream().globals(1, { old: 2, newer: 3, newest: 4 });
   stream.table(2, 0, [9]).table(9, 1000).record(Operation.End, 9);
@@ -106,6 +113,11 @@ describe('an object that was freed before it was read', () => {
     expect(lossIn(holder())).toEqual(['state']);
     expect(lossIn(holder().table(2, 100, { rows: 4 }).table(4, 100))).toEqual([]);
     expect(lossIn(holder().define(Definition.Fact, 'leftOut', 3))).toEqual([]);
+  });
+
+  test('makes the amount of its holder a lower bound', () => {
+    const [{ holds }] = findHolders(read(holder().define(Definition.Fact, 'freedUnread', 1).end()));
+    expect(holds).toMatch(/; at least, /);
   });
 
   test('matters among records only if many lost one or it waited long, and in a list always', () => {
@@ -136,7 +148,11 @@ test.each([
   const profile = read(stream.end());
   expect(profile.frames.length).toBeLessThan(8);
   expect(findHolders(profile)).toMatchObject([
-    { path: expect.stringMatching(/^queue/), bytes: expect.closeTo(3e6, -3) },
+    {
+      path: expect.stringMatching(/^queue/),
+      bytes: expect.closeTo(3e6, -3),
+      holds: expect.stringMatching(/\d\d,\d{3} tables/),
+    },
   ]);
 });
 

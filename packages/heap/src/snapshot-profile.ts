@@ -113,7 +113,8 @@ export function snapshotProfile(snapshot: Snapshot, name: string): Profile {
   const movement = new Movement(graph, tree, follower, best, snapshot.firstReadings);
   const sharing = separateShared({ graph, tree, follower, texts, dominator, movement }, best);
   const contents = new Contents(graph, tree, best);
-  const tables = tablesOf({ tree, texts, ...sharing, contents });
+  const cut = findLosses(snapshot, tree, best, contents);
+  const tables = tablesOf({ tree, texts, ...sharing, contents, cut });
   const profile = { kind: 'heap', ...tables, dumps: [], warnings: [] };
 
   function amount(fact: string): number | undefined {
@@ -143,6 +144,6 @@ export function snapshotProfile(snapshot: Snapshot, name: string): Profile {
     ...profile,
     inputs: [{ name, format: 'recording', complete, snapshot: info }],
   };
-  const cut = findLosses(snapshot, tree, best, contents).map((path) => texts.of(path));
-  return { ...whole, warnings: warningsOf(snapshot, whole, cut, name) };
+  const cutPaths = cut.map((path) => texts.of(path));
+  return { ...whole, warnings: warningsOf(snapshot, whole, cutPaths, name) };
 }

@@ -52,6 +52,8 @@ class GraphBuilder implements RecordSink {
   private isFirstPiece = false;
   /** The name of the key whose value comes next. */
   private name = NONE;
+  /** Where the last reference was stored. */
+  private lastEdge = NONE;
   private upvalues = 0;
   private finalizers = NONE;
   private finalized = NONE;
@@ -62,12 +64,13 @@ class GraphBuilder implements RecordSink {
    */
   constructor(
     private readonly ids: IdIndex,
+    private readonly lateStrings: IdIndex,
     private readonly nameOf: Int32Array,
     readonly shapes: Shapes,
     private readonly hasFinalizerKeys: boolean,
     private readonly wasFreed: (id: number) => boolean,
   ) {
-    const count = ids.size + 1;
+    const count = ids.size + lateStrings.size + 1;
     this.kind = new Uint8Array(count);
     this.size = new Uint32Array(count);
     this.detail = new Uint32Array(count);
@@ -100,10 +103,10 @@ class GraphBuilder implements RecordSink {
   }
 
   string(id: number, size: number): void {
-    const node = this.ids.find(id);
-    // It may have the address of an object that has been freed.
-    this.edgeCount[node] = this.shape[node] = 0;
+    const late = this.lateStrings.find(id);
+    const node = late === NONE ? this.ids.find(id) : this.ids.size + late;
     if (!this.isStoring) this.setLeaf(node, Kind.String, size);
+    else if (this.lastEdge !== NONE) this.target[this.lastEdge] = node;
   }
 
   definition(kind: number, text: Uint8Array, [first]: number[], successors: Successors): void {
@@ -116,7 +119,7 @@ class GraphBuilder implements RecordSink {
   reference(operation: number, id: number, operand: number): void {
     const { node, name } = this;
     const target = this.ids.find(id);
-    this.name = NONE;
+    this.name = this.lastEdge = NONE;
     if (operation === Operation.Upvalue) operand = this.upvalues++;
     if (operation === Operation.Tuple) {
       if (!this.isStoring) this.setLeaf(target, Kind.Tuple, operand);
@@ -147,7 +150,7 @@ class GraphBuilder implements RecordSink {
     if (this.untilReread[node] === 1 && (index < FIRST_EDGES || index % EDGE_STEP === 0))
       this.firstReadings.get(node)?.push(target, label);
     if (edge >= this.firstEdge[node + 1]) return;
-    this.target[edge] = target;
+    this.target[(this.lastEdge = edge)] = target;
     this.label[edge] = label;
   }
 
@@ -207,11 +210,12 @@ export interface BuiltGraph extends Settled {
 
 /** `pieces` are the records that `survey` has seen. */
 export function buildGraph(survey: Survey, pieces: readonly Uint8Array[]): BuiltGraph {
-  const { ids, cTypes, dialect } = survey;
+  const { ids, lateStrings, cTypes, dialect } = survey;
   const hasFinalizerKeys = dialect.version > 1;
   const hasFreed = Number(survey.facts.get('freedUnread')) > 0;
   const find = (id: number): number => (id < 2 ** 31 ? ids.find(id) : NONE);
   ids.rank();
+  lateStrings.rank();
   const names = survey.names.values;
   const nameOf = new Int32Array(ids.size + 1);
   const namedNodes = [...survey.nameOfId].filter(([id]) => find(id) !== NONE);
@@ -219,6 +223,7 @@ export function buildGraph(survey: Survey, pieces: readonly Uint8Array[]): Built
 
   const builder = new GraphBuilder(
     ids,
+    lateStrings,
     nameOf,
     new Shapes(names, survey.ownNames),
     hasFinalizerKeys,

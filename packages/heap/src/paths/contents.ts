@@ -19,6 +19,8 @@ export const KIND_NAMES: Readonly<Record<number, string>> = {
 };
 const MOST_FIELDS_SHOWN = 8;
 const KINDS = 16;
+/** Values that each hold more objects, as shards or the nodes of a list do, say little by their own count. */
+const NESTED_EACH = 64;
 
 /** What is on each path: how much, and what its objects are like. */
 export class Contents {
@@ -83,7 +85,10 @@ export class Contents {
         : '';
     if (values === undefined || 2 * this.count[values] < entries) return amount + oddKeys;
     if (this.fieldsOn(values)) return `${amount}, each like ${this.fieldsOn(values)}${oddKeys}`;
-    return tables + this.several(values) + oddKeys;
+    const nested = this.elementsOf(values);
+    const isNest = nested !== undefined && this.count[nested] > NESTED_EACH * this.count[values];
+    const below = isNest ? `, which hold ${this.several(nested)}` : '';
+    return tables + this.several(values) + oddKeys + below;
   }
 
   private several(path: number): string {

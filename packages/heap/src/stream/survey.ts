@@ -24,6 +24,8 @@ export interface VariableDefinition {
 export class Survey implements RecordSink {
   readonly dialect = new Dialect();
   readonly ids = new IdIndex();
+  /** The ids at which a string was born after the object there had been read and freed. Both count. */
+  readonly lateStrings = new IdIndex();
   references = 0;
   definitions = 0;
   readonly facts = new Map<string, number | string>();
@@ -38,6 +40,7 @@ export class Survey implements RecordSink {
   readonly cTypes = new Map<number, string>();
   /** The agent's own objects, which have no record. */
   readonly leftOut = new Set<number>();
+  private readonly strings = new IdIndex();
   private readonly chunks = new Map<number, string>();
 
   object(id: number): void {
@@ -45,7 +48,9 @@ export class Survey implements RecordSink {
   }
 
   string(id: number): void {
+    if (this.ids.has(id) && !this.strings.has(id)) return this.lateStrings.add(id);
     this.ids.add(id);
+    this.strings.add(id);
   }
 
   reference(operation: number, id: number): void {

@@ -2,10 +2,10 @@
 -- the last references that the walk has written, and sees after each pause whether they still stand.
 
 local layout = require('ljprof.heap.layout')
-local is_like = require('ljprof.heap.links').is_like
+local links = require('ljprof.heap.links')
 local stream = require('ljprof.heap.stream')
 
-local O, SLOT = stream.operations, layout.SLOT
+local O, SLOT, is_like = stream.operations, layout.SLOT, links.is_like
 
 -- There is room for the largest batch, and for several usual ones.
 local ENTRIES = 2048
@@ -65,6 +65,11 @@ return function(anchors, batch, tables, lists)
             elseif operation == VALUE and type(holder) == 'table' and MAY_BE_NODE[type(value)] then
                 if not rawequal(rawget(holder, key), value) then
                     note_change(holder, key, value)
+                end
+            elseif operation == O.ELEMENT and type(holder) == 'table' and type(value) == 'table' then
+                local slot = links.slot_left(holder, value)
+                if slot then
+                    note_change(holder, slot, value)
                 end
             end
             key = value

@@ -3,6 +3,8 @@
 -- A list has at least this many nodes.
 local links = { LEAST_NODES = 64 }
 
+-- A node that is an array has no more elements.
+local MOST_SLOTS = 4
 local IS_FIELD = { string = true, number = true }
 
 function links.table_in(holder, key)
@@ -38,6 +40,20 @@ function links.back_of(node, key)
             return back
         end
     end
+end
+
+-- If an array that may be a node no longer has the node that followed it, the slot in which that may have been.
+function links.slot_left(node, following)
+    local left
+    for slot = 1, type(rawget(node, MOST_SLOTS + 1)) == 'nil' and MOST_SLOTS or 0 do
+        local value = rawget(node, slot)
+        if rawequal(value, following) then
+            return nil
+        elseif type(value) ~= 'table' and (not left or links.table_in(following, slot)) then
+            left = slot
+        end
+    end
+    return left
 end
 
 -- Whether a table has all the fields of a node, apart from its links.
