@@ -303,6 +303,27 @@ function agentTests(binary) {
     });
 
   if (binary === 'luajit')
+    test("a far queue that is linked by an array's slot is a lower bound if the program overtakes the walk", () => {
+      const { report } = snapshotBeside(
+        `collectgarbage('stop')
+         tubes = {} for index = 1, 2e4 do tubes[index] = {{{{}}}} end
+         local function turn(count, takes)
+           local queue = tubes[15000][1][1][1]
+           for id = 1, count do
+             local node, first = {id, false}, queue.head
+             if first then queue.tail[2] = node else queue.head = node end
+             queue.tail = node
+             if takes then queue.head, first[2] = first[2], false end
+           end
+         end
+         coroutine.wrap(turn)(2e5)`,
+        'if slices < 100 then coroutine.wrap(turn)(2e4, true) end',
+      );
+      const isMarked = report.holders.some(({ holds }) => holds?.includes('; at least, '));
+      expect(isMarked).toBe(report.objects < 4 * 2e4 + 0.98 * 2e5);
+    });
+
+  if (binary === 'luajit')
     test('a huge table that is replaced while it waits is found, far from the roots too', () => {
       const { file, report } = snapshotBeside(
         `local function cache() local list = {} for index = 1, 2000 do list[index] = {} end return list end

@@ -1,17 +1,13 @@
 -- Finds what the program has moved behind the walk's back, from a place that had not been read to one that had.
 --
 -- The walk remembers the places that data moves through: threads, channels, every table that is not small, and the
--- small tables and upvalues that are nearest to the roots or hold a large table. At its end, all of them that have
--- changed are read again within one slice, called a moment, so that each object is found where it is then. A large
--- table is only copied in that slice.
---
--- Other small tables are too many for that. A sample is read twice, so that the reader can tell where data moved.
+-- small tables and upvalues that are nearest to the roots or hold a large table. At its end, moments.lua has all of
+-- them that have changed read again within one slice, called a moment, so that each object is found where it is then.
+-- A large table is only copied in that slice.
 
 local fingerprints = require('ljprof.heap.fingerprints')
 local layout = require('ljprof.heap.layout')
-local link_of = require('ljprof.heap.links').of
 local new_copies = require('ljprof.heap.copies').new
-local new_members = require('ljprof.heap.members')
 local new_places = require('ljprof.heap.places')
 local stream = require('ljprof.heap.stream')
 
@@ -20,38 +16,24 @@ local K, OBJECT = layout.types, stream.operations.OBJECT
 local MOST_NEAR_PLACES = 6144
 -- Past this many tables, only a huge one has its holders looked for.
 local MOST_SEARCHES, HOLDER_LEVELS = 2048, 2
--- The objects between two of the sample, at first and as a share of those so far.
-local LEAST_SAMPLE_GAP, SAMPLE_GAP_SHARE = 64, 1 / 2048
--- A moment has no time for more tables of the middle size. If more have changed, they are read again only once.
-local FEW_TABLES = 1024
--- A place may be as it was when it is looked at, and differ in the moment. So there are several of both.
-local MOMENTS, MOST_MOMENTS, LOOKS = 3, 8, 4
-local LOOK_MILLISECONDS, MOMENT_MILLISECONDS = 1, 4
 -- Any table that has changed is copied while the copies are this small. Otherwise it is read as it stands.
 local LEAST_COPY_BYTES, COPY_SHARE_OF_HEAP = 128 * 1024, 1 / 200
 -- If more of its samples change even during that reading, copies may take as much as a moment has time for.
 local MOST_CHANGES = 2
--- The review has fewer moments once it has written as much as the walk before it, and this much.
-local LEAST_OUTPUT_BYTES = 1024 * 1024
 
-local function ignore() end
-
-return function(anchors, batch, births, tables, lists, cuts, output, pace)
-    local review = { is_near_roots = true, entries_gone = 0, unsettled = 0 }
+return function(anchors, batch, births, tables, cuts, members, sample, pace)
     local small_places, middle_places, huge_places = new_places(), new_places(), new_places()
-    local members, sample, next_sampled = new_members(tables), new_places(), 0
-    -- The field by which each table of the sample is linked, if it is a node of a list.
-    local links = setmetatable({}, { __mode = 'k' })
+    -- The places that have changed, by address.
+    local is_again = {}
+    local review = { is_near_roots = true, entries_gone = 0, unsettled = 0, is_again = is_again }
+    review.small_places, review.middle_places, review.huge_places = small_places, middle_places, huge_places
     local share = COPY_SHARE_OF_HEAP * 1024 * collectgarbage('count')
     local copies = new_copies(anchors, math.max(LEAST_COPY_BYTES, share), pace.is_long_over, batch.is_compiled)
     -- For each table that this moment has set aside, its copy, or else its samples.
     local kept, samples_of_huge, samples_of_other = {}, {}, {}
-    -- The places that have changed, by address.
-    local is_again = {}
     -- What huge tables held when they were first met. What they have lost when they are read is in `entries_gone`.
     local held_when_met, searches = {}, 0
-    -- The slice of the last moment, and the collections before it. Another follows if there is new room for copies, or
-    -- if this one was too short.
+    -- The slice of the last moment, and the collections before it.
     local moment, collections, unsettled, has_reserved, is_late = nil, 0, 0, false, false
 
     function review.is_in_moment()
@@ -71,25 +53,8 @@ return function(anchors, batch, births, tables, lists, cuts, output, pace)
         return kind == K.UPVALUE and layout.header_byte(object, 3) == 0 or kind == K.TABLE and tables.is_small(object)
     end
 
-    -- It starts anywhere in the batch, as the objects there come in patterns.
-    local function add_to_sample()
-        for index = batch.objects % batch.count + 1, batch.count do
-            if batch.operations[index] == OBJECT and batch.kinds[index] == K.TABLE then
-                next_sampled = batch.objects * (1 + SAMPLE_GAP_SHARE) + LEAST_SAMPLE_GAP
-                local object = batch.addresses[index]
-                if tables.is_small(object) then
-                    links[layout.value_at(object)] = link_of(layout.value_at(object))
-                    sample.add(object)
-                end
-                return
-            end
-        end
-    end
-
     function batch.before_flush()
-        if batch.objects >= next_sampled and batch.count > 0 then
-            add_to_sample()
-        end
+        sample.draw()
         for index = 1, (review.is_near_roots or review.is_in_moment()) and batch.count or 0 do
             local operation, kind, object = batch.operations[index], batch.kinds[index], batch.addresses[index]
             if operation == OBJECT and is_small_place(kind, object) then
@@ -187,100 +152,18 @@ return function(anchors, batch, births, tables, lists, cuts, output, pace)
         end
     end
 
-    -- `read_all` reads what `again` is given, by its rank from 1 to 3. `unsettled` then counts the tables that never
-    -- stood still.
-    function review.run(again, read_all)
-        local has_changes, large_count, is_crowded = false, 0, false
-        local function again_large(kind, object)
-            large_count, has_changes = large_count + 1, true
-            is_again[object] = large_count <= FEW_TABLES or nil
-            again(1, kind, object)
-        end
-        -- A moment may have no time for all the threads of a busy server.
-        local function again_small(kind, object)
-            -- What was once a list's last node leads to all that has been appended, if only to be dropped again.
-            if lists.is_node(object) then
-                return
-            end
-            is_again[object], has_changes = true, true
-            -- A list is read at the end, and its holder with it.
-            if not lists.look_in(object) then
-                again(kind == K.THREAD and 3 or 2, kind, object)
-            end
-        end
-        local function again_member(object)
-            return is_again[object] or again(3, K.TABLE, object)
-        end
-        next_sampled = math.huge
-        sample.each(function(object)
-            -- A second reading would cut a list off at a node that has been unlinked, or go on past what was its end.
-            local node = layout.value_at(object)
-            local key = links[node]
-            if key and type(rawget(node, key)) == 'table' or not (key or lists.is_node(object)) then
-                again_member(object)
-            end
-        end, read_all)
-        local most_output = output.size() + math.max(output.size(), LEAST_OUTPUT_BYTES)
-        local function begin_lists()
-            lists.begin()
-            pace.prolong(MOMENT_MILLISECONDS / 2)
-            lists.follow(pace.is_over)
-        end
-        local function take_moment(is_for_lists)
-            for _ = 2, has_changes and LOOKS or 1 do
-                small_places.find_changed(ignore, pace.pause_at_times, true)
-                if middle_places.count <= FEW_TABLES then
-                    middle_places.find_changed(ignore, pace.pause, true)
-                end
-            end
-            small_places.find_changed(again_small, pace.pause_at_times, true)
-            -- As far as time allows, the larger tables are looked at in the moment itself.
-            pace.next_slice()
-            pace.prolong(LOOK_MILLISECONDS)
-            if not is_crowded then
-                large_count = 0
-                middle_places.find_changed(again_large, pace.pause)
-                is_crowded = large_count > FEW_TABLES
-            end
-            huge_places.find_changed(again_large, pace.pause)
-            if is_for_lists then
-                begin_lists()
-            end
-            pace.prolong(MOMENT_MILLISECONDS / (is_for_lists and 2 or 1))
-            moment, collections, unsettled, has_reserved, is_late = pace.slices, births.collections, 0, false, false
-            read_all()
-            copies.release_all()
-            kept = {}
-        end
-        local was_collected = false
-        for count = 1, MOST_MOMENTS do
-            take_moment()
-            -- Right after a collection, a moment has the most time before the next. No other would have more.
-            local is_collected = births.collections > collections
-            if is_collected and was_collected then
-                break
-            end
-            was_collected = is_collected
-            local enough = (MOMENTS - (output.size() > most_output and 1 or 0)) * (is_late and 2 or 1)
-            if count >= enough and not (has_reserved or is_collected) then
-                break
-            end
-        end
-        -- Places and members may be nodes too, so the lists have the last word.
-        repeat
-            if lists.are_some_read then
-                pace.next_slice()
-                begin_lists()
-            elseif lists.are_due() then
-                take_moment(true)
-            end
-            lists.follow(pace.pause)
-            if not lists.are_some_read then
-                members.visit_changed(again_member, read_all)
-            end
-            lists.read(read_all)
-            read_all()
-        until not lists.are_due()
+    -- Begins a moment in this slice, and has `read_all` read what is due. Tells whether it was too short for that,
+    -- whether there is new room for copies, and whether the collector has ended a marking meanwhile.
+    function review.read_at_once(read_all)
+        moment, collections, unsettled, has_reserved, is_late = pace.slices, births.collections, 0, false, false
+        read_all()
+        copies.release_all()
+        kept = {}
+        return is_late, has_reserved, births.collections > collections
+    end
+
+    -- `unsettled` then counts the tables that never stood still.
+    function review.finish()
         moment, review.unsettled = nil, review.unsettled + unsettled
     end
 
