@@ -6,7 +6,7 @@ local linux = require('ljprof.sampler.linux')
 -- A thread that gets no core for this long is stalled, and then its stack is wanted after all.
 local STARVED_MILLISECONDS = 50
 
--- The function takes a runnable thread as `threads.main` has just read it.
+-- The function takes a runnable thread as `threads.main` has just read it. It also tells whether that is starved.
 return function(threads)
     local last, progress_at
     -- How many more times the thread has been given a core than it has left one, while it has none.
@@ -29,6 +29,7 @@ return function(threads)
             surplus_off_core = thread.surplus - 1
         end
         local is_on_a_core = thread.core ~= linux.C.sampler_getcpu() and thread.surplus > surplus_off_core
-        return is_on_a_core or now - progress_at > STARVED_MILLISECONDS
+        local is_starved = now - progress_at > STARVED_MILLISECONDS
+        return is_on_a_core or is_starved, is_starved
     end
 end

@@ -26,11 +26,12 @@ local DECLARATIONS = [[
 ffi.cdef(DECLARATIONS)
 local C = ffi.C
 
--- The second thread first needs the core to set its timer. It too gets that sooner at a system call, so the time from
--- then on is random.
+-- A time that was not planned is this near. It is random, since the timer too is set sooner at a system call.
 local LEAST_LEAD_MILLISECONDS, LEAD_RANGE_MILLISECONDS = 0.07, 0.1
 -- If it is any later, it has to wait for its turn on the core.
 local MOST_LATE_MILLISECONDS = 0.05
+-- The thread's CPU is read this long before. A planned time that is further off than the second is not waited for.
+local READING_MILLISECONDS, MOST_WAIT_MILLISECONDS = 0.015, 1
 
 -- This runs in a VM of its own, so it has no upvalue. It gives the address of the second thread's function.
 local function second_vm(declarations)
@@ -73,27 +74,37 @@ return function()
     own_process.set_slice(own_process.SHORTEST_SLICE)
     local is_loaded, has_started = pcall(start)
     own_process.set_slice(own_process.USUAL_SLICE)
-    local freezer, placed_on, is_placed = {}, nil, false
+    local freezer, placed_on, is_placed, due = {}, nil, false, 0
 
-    -- Gives the time at which the second thread took this core, or nil if it could not.
-    function freezer.freeze(core)
+    -- Has the second thread wake on a core at this time. It needs the core now too, to set its timer.
+    function freezer.plan(core, time)
         if core ~= placed_on and is_loaded and has_started then
             local mask = ffi.new('uint8_t[?]', core / 8 + 1)
             mask[core / 8] = 2 ^ (core % 8)
             placed_on, is_placed = core, C.freezer_place(second_thread[0], ffi.sizeof(mask), mask) == 0
         end
-        if not is_placed then
-            return nil
+        if is_placed then
+            due = time
+            ffi.copy(shared.wakes_at, linux.timespec(due), ffi.sizeof(shared.wakes_at))
+            C.freezer_post(shared.semaphore)
         end
-        local due = linux.now() + LEAST_LEAD_MILLISECONDS + LEAD_RANGE_MILLISECONDS * math.random()
+    end
+
+    -- Gives nil if the second thread could not take this core. Otherwise it gives the time `at` which it did, and what
+    -- `read_cpu` gave just before.
+    function freezer.freeze(core, read_cpu)
+        local wait = due - READING_MILLISECONDS - linux.now()
+        if core ~= placed_on or wait < 0 or wait > MOST_WAIT_MILLISECONDS then
+            freezer.plan(core, linux.now() + LEAST_LEAD_MILLISECONDS + LEAD_RANGE_MILLISECONDS * math.random())
+        end
+        local frozen = { at = due }
         shared.is_asked = 1
-        ffi.copy(shared.wakes_at, linux.timespec(due), ffi.sizeof(shared.wakes_at))
-        C.freezer_post(shared.semaphore)
-        repeat
+        while is_placed and linux.now() < due + MOST_LATE_MILLISECONDS do
+            frozen.cpu_before = frozen.cpu_before or linux.now() > due - READING_MILLISECONDS and read_cpu()
             if shared.has_core == 1 then
-                return due
+                return frozen.cpu_before and frozen
             end
-        until linux.now() > due + MOST_LATE_MILLISECONDS
+        end
     end
 
     function freezer.thaw()

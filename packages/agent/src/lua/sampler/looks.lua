@@ -3,6 +3,7 @@
 local linux = require('ljprof.sampler.linux')
 local new_bursts = require('ljprof.sampler.bursts')
 local new_cores = require('ljprof.sampler.cores')
+local new_freezer = require('ljprof.sampler.freezer')
 local new_nap = require('ljprof.sampler.nap')
 local new_outcomes = require('ljprof.sampler.outcomes')
 local new_placement = require('ljprof.sampler.placement')
@@ -14,11 +15,14 @@ local system = require('ljprof.system')
 local FULLY_BUSY = 0.5
 -- A thread that is less busy is stopped too seldom for a trial copy to be worth its cost.
 local IDLE = 0.01
+-- From the time of a look until all is ready for its stop.
+local READY_MILLISECONDS = 0.3
 
 -- `run` has the `samples`, `stalls`, `threads`, `tracer`, `pace`, `jit` and `target`, the time of the `start`,
 -- `attempt`, and `wall` if waits count.
 return function(run)
-    local looks, threads, outcomes, stops = {}, run.threads, new_outcomes(run), new_stops(run)
+    local looks, threads, outcomes, freezer = {}, run.threads, new_outcomes(run), new_freezer()
+    local stops = new_stops(run, freezer)
     local bursts, own_cpu = new_bursts(threads, run.tracer, run.start, run.pace.cpu), 0
     local is_worth_a_stop, nap, placement = new_cores(threads), new_nap(threads), new_placement(run, bursts)
 
@@ -76,14 +80,21 @@ return function(run)
         end
     end
 
-    -- A stop comes a while after the thread is seen to run, and would never meet the start of its work. So a thread
-    -- that is seen not to run has until the same moment to begin.
-    local function look_if_it_begins(thread, now)
-        local function has_begun()
+    -- A stop comes a while after the thread was seen, and would never meet the start of its work. So a thread that was
+    -- not running then has until the same moment to begin.
+    local function look_if_it_runs(thread, now, was_running)
+        local function is_running(frozen)
+            if frozen and threads.main_times() > frozen.cpu_before then
+                return true
+            end
             local later = threads.main()
-            return later and later.state == 'R' and later.turns ~= thread.turns
+            -- It would have been frozen if it ran on that core, and the kernel counts finely enough to tell.
+            return later
+                and later.state == 'R'
+                and not (frozen and later.core == thread.core and later.turns > 0)
+                and (was_running or later.turns ~= thread.turns)
         end
-        if not stop_and_look(thread, { is_wanted = has_begun }) and thread.state ~= 'R' then
+        if not stop_and_look(thread, { is_wanted = is_running }) and thread.state ~= 'R' then
             outcomes.of_waiting(thread, now)
         end
     end
@@ -119,12 +130,20 @@ return function(run)
     function looks.next_time(now)
         local before = own_cpu
         own_cpu = system.milliseconds('thread')
-        return run.pace:next_look(now, looks.burden() * (own_cpu - before))
+        local due = run.pace:next_look(now, looks.burden() * (own_cpu - before))
+        -- On a crowded machine, setting the timer may cost the thread its turn. That must not be just before the stop.
+        if run.thread and not bursts.are_many then
+            freezer.plan(run.thread.core, math.max(due, now) + READY_MILLISECONDS)
+        end
+        return due
     end
 
     function looks.take(thread, now)
         bursts.update(now, thread.cpu)
-        local is_running = thread.state == 'R' and is_worth_a_stop(thread, now)
+        local is_running, is_starved = false, false
+        if thread.state == 'R' then
+            is_running, is_starved = is_worth_a_stop(thread, now)
+        end
         if bursts.busy > IDLE then
             stops.prepare(thread)
         end
@@ -133,10 +152,10 @@ return function(run)
             look_from_its_core(thread)
         elseif bursts.are_many and may_be_woken(thread) then
             look_blindly(thread, is_running)
-        elseif is_running then
+        elseif is_starved then
             stop_and_look(thread)
         else
-            look_if_it_begins(thread, now)
+            look_if_it_runs(thread, now, is_running)
         end
         leave(thread)
     end

@@ -2,17 +2,16 @@
 
 local gc_state = require('ljprof.gc_state')
 local linux = require('ljprof.sampler.linux')
-local new_freezer = require('ljprof.sampler.freezer')
 local snapshot = require('ljprof.sampler.snapshot')
 
--- A frozen thread that was off its core for no longer than this has waited only for the sampler.
-local MOST_FROZEN_MILLISECONDS = 0.25
+-- A stop, or a turn of the freezer's, takes less.
+local BRIEF_MILLISECONDS = 0.1
 
-return function(run)
-    local threads, tracer, pace, freezer = run.threads, run.tracer, run.pace, new_freezer()
+return function(run, freezer)
+    local threads, tracer, pace = run.threads, run.tracer, run.pace
     local stops, last_working = {}, { ip = 0, sp = 0 }
     -- To stop and restart the collector would begin a new cycle at each stop.
-    local own_collector = gc_state.of(coroutine.create(new_freezer))
+    local own_collector = gc_state.of(coroutine.create(function() end))
 
     local function copy_thread(thread, stop, registers)
         local target = run.target
@@ -25,7 +24,19 @@ return function(run)
         return snapshot.of_thread(target, registers, thread.stack_top)
     end
 
-    local function hold(thread, waking, frozen_at, copy)
+    -- Until it stopped, the thread may have waited for a core or worked in the kernel, and was not held. If the sampler
+    -- has taken its core, it is held from that time, and its CPU then is known exactly.
+    local function pause_of(thread, stop, taken_at, cpu_before)
+        local delay, unheld = tracer.stopped_at - tracer.interrupted_at, stop.queued
+        if taken_at then
+            unheld = delay > BRIEF_MILLISECONDS and unheld + stop.cpu - cpu_before or 0
+        elseif delay > 1 then
+            unheld = unheld + stop.cpu - thread.cpu
+        end
+        return stop.time - (taken_at or tracer.interrupted_at) - math.min(delay, unheld)
+    end
+
+    local function hold(thread, waking, frozen, copy)
         local cpu_before, waited_before, turns_before = threads.main_times()
         local registers = tracer:registers_at_stop(thread.core ~= linux.C.sampler_getcpu())
         if not registers then
@@ -36,13 +47,15 @@ return function(run)
         -- A thread that had no core shows where it works only if the sampler took that core. One that was not
         -- prompt may have got it because of the very system call that it finds the thread in.
         local was_displaced = waking and waking.has_displaced and (waking.is_prompt or not tracer.system_call)
+        -- A thread's CPU is brought up to date when it loses its core, which tells whether it had one.
+        local was_frozen = frozen and cpu_before > frozen.cpu_before
+        -- Some work in the kernel cannot be frozen, and then the freezer has the core for a moment after it.
+        local away = math.max(stop.queued, tracer.stopped_at - tracer.interrupted_at - (cpu - cpu_before))
+        local had_core = was_frozen or turns == turns_before or not (waking or frozen) and away < BRIEF_MILLISECONDS
         local is_in_loop = tracer.was_asleep
             and snapshot.is_idle(run.target, tracer.system_call, registers, thread.stack_top)
         stop.is_idle = is_in_loop and not was_displaced
-        local delay = tracer.stopped_at - tracer.interrupted_at
-        local had_core = turns == turns_before
-            or frozen_at and math.max(stop.queued, delay - (cpu - cpu_before)) < MOST_FROZEN_MILLISECONDS
-        stop.is_working = was_displaced or not tracer.was_asleep and had_core
+        stop.is_working = was_displaced or had_core and not tracer.was_asleep
         if stop.is_idle then
             -- Going back to sleep will take it about as much CPU again.
             pace:forgive(2 * (cpu - cpu_before))
@@ -51,11 +64,8 @@ return function(run)
         stop.taken = ok and taken or nil
         stop.time = linux.now()
         tracer:release(is_in_loop)
-
-        -- Until it stopped, the thread may have waited for a core or worked in the kernel, and was not held.
-        local unheld = (had_core and 0 or stop.queued) + (delay > 1 and cpu - thread.cpu or 0)
-        local held_from = frozen_at or waking and waking.has_displaced and waking.woke_at or tracer.interrupted_at
-        pace:add_pause(stop.time - held_from - math.min(delay, unheld))
+        local taken_at = was_frozen and frozen.at or waking and waking.has_displaced and waking.woke_at
+        pace:add_pause(pause_of(thread, stop, taken_at, cpu_before))
         return stop
     end
 
@@ -68,14 +78,14 @@ return function(run)
 
     -- Gives nil if there was no stop. Otherwise it gives the `time`, the snapshot as `taken` if it could be read, the
     -- thread's `cpu`, for how long it was `queued` for a core, and whether it `was_asleep`, `is_idle` or `is_working`.
-    -- In `how`, `waking` is what a nap on the thread's core gave. `is_wanted` is asked at the last moment, and a `copy`
-    -- is called in place of taking the snapshot.
+    -- In `how`, `waking` is what a nap on the thread's core gave. `is_wanted` is asked at the last moment, with what
+    -- the freezer gave. A `copy` is called in place of taking the snapshot.
     function stops.take(thread, how)
         return own_collector.stand_still(function()
-            local frozen_at = thread.core ~= linux.C.sampler_getcpu() and freezer.freeze(thread.core)
-            local is_asked = (not how.is_wanted or how.is_wanted()) and tracer:interrupt()
+            local frozen = thread.core ~= linux.C.sampler_getcpu() and freezer.freeze(thread.core, threads.main_times)
+            local is_asked = (not how.is_wanted or how.is_wanted(frozen)) and tracer:interrupt()
             freezer.thaw()
-            return is_asked and hold(thread, how.waking, frozen_at, how.copy or copy_thread)
+            return is_asked and hold(thread, how.waking, frozen, how.copy or copy_thread)
         end)
     end
 
