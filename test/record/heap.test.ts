@@ -303,17 +303,17 @@ function agentTests(binary) {
     });
 
   if (binary === 'luajit')
-    test("a far queue that is linked by an array's slot is a lower bound if the program overtakes the walk", () => {
+    test("a far queue that is linked by an array's slot is found, or marked as a lower bound", () => {
       const { report } = snapshotBeside(
         `collectgarbage('stop')
          tubes = {} for index = 1, 2e4 do tubes[index] = {{{{}}}} end
          local function turn(count, takes)
            local queue = tubes[15000][1][1][1]
            for id = 1, count do
-             local node, first = {id, false}, queue.head
-             if first then queue.tail[2] = node else queue.head = node end
-             queue.tail = node
-             if takes then queue.head, first[2] = first[2], false end
+             local node, first = {id, false}, queue[1]
+             if first then queue[2][2] = node else queue[1] = node end
+             queue[2] = node
+             if takes then queue[1], first[2] = first[2], false end
            end
          end
          coroutine.wrap(turn)(2e5)`,

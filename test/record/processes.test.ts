@@ -92,6 +92,21 @@ for (const binary of [...TARANTOOLS, 'luajit'])
       expect(count(/;rest /)).toBeLessThan(0.1 * work);
     });
 
+    test('gives work in the kernel its share', async () => {
+      const program = `jit.off() local ffi = require('ffi')
+        ffi.cdef('void *map(void *, size_t, int, int, int, long) asm("mmap"); int unmap(void *, size_t) asm("munmap");')
+        local function kernel() ffi.C.unmap(ffi.C.map(nil, 2 ^ 20, 3, 0x8022, -1, 0), 2 ^ 20) end
+        local function lua() for i = 1, 1e5 do end end
+        local spent = 0
+        while os.clock() < 3 do local start = os.clock() kernel() spent = spent + os.clock() - start lua() end
+        print(spent / 3)`;
+      writeFileSync(join(cwd, 'app.lua'), program);
+      const args = ['--interval', '4', '-o', 'run.ljprof', '--', binary, 'app.lua'];
+      const { stdout } = await startRecord(args, { cwd });
+      const { share } = await stacksOf(await readProfile(join(cwd, 'run.ljprof')));
+      expectNear(share(/;kernel /), parseFloat(stdout), 0.07);
+    });
+
     test('has the caller of a table once', async () => {
       const program = `jit.off() local callable = setmetatable({}, {__call = function() end})
         local function caller() for i = 1, 1e5 do callable() end end

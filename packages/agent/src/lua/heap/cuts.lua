@@ -42,12 +42,16 @@ return function(anchors, batch, tables, lists)
         return read[value]
     end
 
+    local function look_in(holder)
+        looks = looks + 1
+        return looks <= MOST_LOOKS and lists.look_in((layout.address_of(holder)))
+    end
+
     -- Either `holder` has the head of a list, which can then be read again, or it is a node, and the rest is lost.
     local function note_change(holder, key, value)
         local object = layout.address_of(holder)
         if type(rawget(holder, key)) == 'table' then
-            looks = looks + 1
-            return looks <= MOST_LOOKS and lists.look_in(object)
+            return look_in(holder)
         elseif value and type(rawget(value, key)) ~= 'table' and tables.is_small(object) and is_like(value, holder) then
             if is_like(holder, value) and not was_read(value) then
                 batch.report_cut(holder)
@@ -68,7 +72,7 @@ return function(anchors, batch, tables, lists)
                 end
             elseif operation == O.ELEMENT and type(holder) == 'table' and type(value) == 'table' then
                 local slot = links.slot_left(holder, value)
-                if slot then
+                if slot and not look_in(holder) then
                     note_change(holder, slot, value)
                 end
             end
