@@ -324,6 +324,16 @@ function agentTests(binary) {
     });
 
   if (binary === 'luajit')
+    test('nested tables with scattered numbers for keys are no list that was cut', () => {
+      const { file } = snapshotBeside(
+        `codes = {}
+         for index = 1, 2e4 do codes[index] = {[0] = {[0] = {}, [15] = {}}, [15] = {[0] = {}, [15] = {}}} end`,
+        '',
+      );
+      expect(run(['report', file]).stderr).toBe('');
+    });
+
+  if (binary === 'luajit')
     test('a huge table that is replaced while it waits is found, far from the roots too', () => {
       const { file, report } = snapshotBeside(
         `local function cache() local list = {} for index = 1, 2000 do list[index] = {} end return list end

@@ -44,12 +44,14 @@ end
 
 -- If an array that may be a node no longer has the node that followed it, the slot in which that may have been.
 function links.slot_left(node, following)
-    local left
-    for slot = 1, type(rawget(node, MOST_SLOTS + 1)) == 'nil' and MOST_SLOTS or 0 do
-        local value = rawget(node, slot)
-        if rawequal(value, following) then
+    for key, value in next, node do
+        if rawequal(value, following) or type(key) ~= 'number' or key < 1 or key > MOST_SLOTS then
             return nil
-        elseif type(value) ~= 'table' and (not left or links.table_in(following, slot)) then
+        end
+    end
+    local left
+    for slot = 1, MOST_SLOTS do
+        if not links.table_in(node, slot) and (not left or links.table_in(following, slot)) then
             left = slot
         end
     end
