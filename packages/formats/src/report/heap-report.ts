@@ -111,8 +111,7 @@ export function* snapshotReport(
     style,
     metric,
   );
-  if (summary.luaHeap !== undefined)
-    yield paragraph(coverageText(summary, summary.complete), style);
+  if (summary.luaHeap !== undefined) yield paragraph(coverageText(summary, profile), style);
   yield groups;
   if (summary.total > 0)
     yield section(

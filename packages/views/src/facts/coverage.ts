@@ -1,15 +1,17 @@
 import { formatBytes, formatShare } from '@ljprof/base';
-import type { SnapshotInfo } from '@ljprof/profile';
+import { isComplete, type Profile, type SnapshotInfo } from '@ljprof/profile';
 
 /** How much of the process a heap snapshot accounts for. */
 export function coverageText(
   { luaHeap, reached = 0, resident, arenas }: Partial<SnapshotInfo>,
-  complete: boolean,
+  profile: Profile,
 ): string {
   if (luaHeap === undefined) return '';
-  const rest = complete
-    ? 'The rest is mostly garbage that the collector has not freed yet.'
-    : 'The rest is garbage, or was not walked.';
+  const hasMoved = profile.warnings.some(({ code }) => code === 'unsettled-tables');
+  const rest =
+    isComplete(profile) && !hasMoved
+      ? 'The rest is mostly garbage that the collector has not freed yet.'
+      : 'The rest is garbage, or was not walked.';
   const heap =
     reached < luaHeap
       ? `The Lua heap was ${formatBytes(luaHeap)}, of which the walk reached ${formatShare(reached, luaHeap)}. ${reached < 0.95 * luaHeap ? rest : ''}`

@@ -4,7 +4,6 @@ import {
   flushesOf,
   inputsOf,
   interpretedFunctions,
-  isComplete,
   type Profile,
   stillFibersOf,
   waitPlaceOf,
@@ -77,7 +76,7 @@ function snapshotTables(profile: Profile): FactTable[] {
     {
       title: 'By type',
       summary: `the walk reached ${formatBytes(reached)}${luaHeap ? ` of a Lua heap of ${formatBytes(luaHeap)}` : ''}`,
-      note: coverageText(snapshot, isComplete(profile)),
+      note: coverageText(snapshot, profile),
       rows: types.map(({ bytes, objects, type }) => [
         formatBytes(bytes),
         formatShare(bytes, reached),
