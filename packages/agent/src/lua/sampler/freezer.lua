@@ -9,11 +9,8 @@ local linux = require('ljprof.sampler.linux')
 local own_process = require('ljprof.sampler.own_process')
 
 local DECLARATIONS = [[
-    typedef struct { int is_asked, has_core; long wakes_at[2]; int64_t semaphore[4]; } freezer_shared;
-    int freezer_wait(void *) asm("sem_wait");
-    int freezer_post(void *) asm("sem_post");
-    int freezer_init(void *, int, int) asm("sem_init");
-    int freezer_sleep(int, int, const long *, void *) asm("clock_nanosleep");
+    typedef struct { int plans[1], id, is_asked, has_core; long wakes_at[2]; } freezer_shared;
+    int freezer_syscall(long, const int *, long, long, const long *, void *, long) asm("syscall");
     int freezer_start(uint64_t *, void *, intptr_t, void *) asm("pthread_create");
     int freezer_place(uint64_t, size_t, const void *) asm("pthread_setaffinity_np");
     void *freezer_new_vm(void) asm("luaL_newstate");
@@ -26,12 +23,13 @@ local DECLARATIONS = [[
 ffi.cdef(DECLARATIONS)
 local C = ffi.C
 
--- A time that was not planned is this near. It is random, since the timer too is set sooner at a system call.
-local LEAST_LEAD_MILLISECONDS, LEAD_RANGE_MILLISECONDS = 0.07, 0.1
+local SYS_FUTEX, FUTEX_WAKE = 202, 129
 -- If it is any later, it has to wait for its turn on the core.
 local MOST_LATE_MILLISECONDS = 0.05
 -- The thread's CPU is read this long before. A planned time that is further off than the second is not waited for.
-local READING_MILLISECONDS, MOST_WAIT_MILLISECONDS = 0.015, 1
+local READING_MILLISECONDS, MOST_WAIT_MILLISECONDS = 0.015, 1.5
+-- A time that was not planned is random, since the timer too is set sooner at a system call.
+local LEAST_LEAD_MILLISECONDS, LEAD_RANGE_MILLISECONDS = 0.07, 0.1
 
 -- This runs in a VM of its own, so it has no upvalue. It gives the address of the second thread's function.
 local function second_vm(declarations)
@@ -40,18 +38,27 @@ local function second_vm(declarations)
     -- A compiled loop would read the shared memory only once.
     _G.require('jit').off()
     -- Should the sampler be held up, so many spins take about 0.1 ms.
-    local CLOCK_MONOTONIC, ABSOLUTE, MOST_SPINS = 1, 1, 2500
+    local MOST_SPINS = 2500
+    local GETTID, FUTEX, WAIT_UNTIL, ANY_WAKER, ETIMEDOUT = 186, 202, 137, -1, 110
     local function serve(shared)
+        local syscall, done = own_ffi.C.freezer_syscall, 0
+        shared.id = syscall(GETTID, nil, 0, 0, nil, nil, 0)
         while true do
-            own_ffi.C.freezer_wait(shared.semaphore)
-            own_ffi.C.freezer_sleep(CLOCK_MONOTONIC, ABSOLUTE, shared.wakes_at, nil)
-            shared.has_core = 1
-            for _ = 1, MOST_SPINS do
-                if shared.is_asked == 0 then
-                    break
+            -- A new plan ends the wait, and so does the time of this one.
+            local plan = shared.plans[0]
+            local time = plan ~= done and shared.wakes_at or nil
+            if
+                syscall(FUTEX, shared.plans, WAIT_UNTIL, plan, time, nil, ANY_WAKER) < 0
+                and own_ffi.errno() == ETIMEDOUT
+            then
+                done, shared.has_core = plan, 1
+                for _ = 1, MOST_SPINS do
+                    if shared.is_asked == 0 then
+                        break
+                    end
                 end
+                shared.has_core = 0
             end
-            shared.has_core = 0
         end
     end
     return tonumber(own_ffi.cast('intptr_t', own_ffi.cast('void (*)(freezer_shared *)', serve)))
@@ -65,7 +72,6 @@ local function start()
     C.freezer_load(vm, code, #code, '=freezer')
     C.freezer_push(vm, DECLARATIONS)
     return C.freezer_call(vm, 1, 1, 0) == 0
-        and C.freezer_init(shared.semaphore, 0, 0) == 0
         and C.freezer_start(second_thread, nil, C.freezer_result(vm, -1), shared) == 0
 end
 
@@ -73,7 +79,6 @@ return function()
     -- The second thread inherits this slice.
     own_process.set_slice(own_process.SHORTEST_SLICE)
     local is_loaded, has_started = pcall(start)
-    own_process.set_slice(own_process.USUAL_SLICE)
     local freezer, placed_on, is_placed, due = {}, nil, false, 0
 
     -- Has the second thread wake on a core at this time. It needs the core now too, to set its timer.
@@ -83,27 +88,41 @@ return function()
             mask[core / 8] = 2 ^ (core % 8)
             placed_on, is_placed = core, C.freezer_place(second_thread[0], ffi.sizeof(mask), mask) == 0
         end
+        due = time
         if is_placed then
-            due = time
             ffi.copy(shared.wakes_at, linux.timespec(due), ffi.sizeof(shared.wakes_at))
-            C.freezer_post(shared.semaphore)
+            shared.plans[0] = shared.plans[0] + 1
+            C.freezer_syscall(SYS_FUTEX, shared.plans, FUTEX_WAKE, 1, nil, nil, 0)
         end
+    end
+
+    -- Has the second thread keep this core until it is thawed: from the planned time, if that is at least `least` from
+    -- now, and otherwise after `lead`. Gives that time, and the second thread's id if it is there.
+    function freezer.ask(core, least, lead)
+        local now = linux.now()
+        if core ~= placed_on or due < now + least or due > now + MOST_WAIT_MILLISECONDS then
+            freezer.plan(core, now + lead)
+        end
+        shared.is_asked = 1
+        return due, is_placed and shared.id ~= 0 and shared.id
+    end
+
+    -- Spins until the second thread has the core that was asked for. False if it is late.
+    function freezer.await()
+        while shared.has_core == 0 and linux.now() < due + MOST_LATE_MILLISECONDS do
+        end
+        return shared.has_core == 1
     end
 
     -- Gives nil if the second thread could not take this core. Otherwise it gives the time `at` which it did, and what
     -- `read_cpu` gave just before.
     function freezer.freeze(core, read_cpu)
-        local wait = due - READING_MILLISECONDS - linux.now()
-        if core ~= placed_on or wait < 0 or wait > MOST_WAIT_MILLISECONDS then
-            freezer.plan(core, linux.now() + LEAST_LEAD_MILLISECONDS + LEAD_RANGE_MILLISECONDS * math.random())
-        end
-        local frozen = { at = due }
-        shared.is_asked = 1
-        while is_placed and linux.now() < due + MOST_LATE_MILLISECONDS do
-            frozen.cpu_before = frozen.cpu_before or linux.now() > due - READING_MILLISECONDS and read_cpu()
-            if shared.has_core == 1 then
-                return frozen.cpu_before and frozen
+        local lead = LEAST_LEAD_MILLISECONDS + LEAD_RANGE_MILLISECONDS * math.random()
+        if select(2, freezer.ask(core, READING_MILLISECONDS, lead)) then
+            while linux.now() < due - READING_MILLISECONDS do
             end
+            local cpu_before = shared.has_core == 0 and read_cpu()
+            return cpu_before and freezer.await() and { at = due, cpu_before = cpu_before } or nil
         end
     end
 

@@ -2,6 +2,7 @@
 
 local linux = require('ljprof.sampler.linux')
 local new_bursts = require('ljprof.sampler.bursts')
+local new_chances = require('ljprof.sampler.chances')
 local new_cores = require('ljprof.sampler.cores')
 local new_freezer = require('ljprof.sampler.freezer')
 local new_nap = require('ljprof.sampler.nap')
@@ -24,7 +25,8 @@ return function(run)
     local looks, threads, outcomes, freezer = {}, run.threads, new_outcomes(run), new_freezer()
     local stops = new_stops(run, freezer)
     local bursts, own_cpu = new_bursts(threads, run.tracer, run.start, run.pace.cpu), 0
-    local is_worth_a_stop, nap, placement = new_cores(threads), new_nap(threads), new_placement(run, bursts)
+    local is_worth_a_stop, placement = new_cores(threads), new_placement(bursts)
+    local nap, chances, freezes = new_nap(threads, freezer, placement), new_chances(), true
 
     -- Only Tarantool's event loop is known to take no harm from being woken.
     local function may_be_woken(thread)
@@ -43,40 +45,53 @@ return function(run)
     end
 
     local function stop_and_look(thread, how)
-        local stop = stops.take(thread, how or {})
+        local stop = stops.take(thread, how)
         leave(thread)
         if stop then
             outcomes.of_stop(thread, stop)
         end
+        if stop and stop.is_working and how.freezes then
+            chances.note(stop.was_frozen)
+        end
         return stop
     end
 
-    -- The sampler takes the core at a moment of its own, so the thread stays as it was then.
-    local function look_from_its_core(earlier)
-        local waking = nap.take_on_its_core()
-        if waking.is_prompt and waking.has_displaced then
-            return stop_and_look(earlier, { waking = waking })
-        end
+    -- The nap has not ended by taking the thread's place at once. On the `vacant` core it has begun only since.
+    local function look_after_all(waking, vacant)
         local thread, now = threads.main(), linux.now()
         if not thread then
             return
         elseif thread.state ~= 'R' then
+            freezer.thaw()
             return outcomes.of_waiting(thread, now)
         end
-        waking.has_displaced = waking.has_displaced and thread.core == linux.C.sampler_getcpu()
-        if is_worth_a_stop(thread, now) or waking.has_displaced then
+        waking.has_displaced = waking.has_displaced and thread.core == waking.core
+        if is_worth_a_stop(thread, now) and thread.core ~= vacant or waking.has_displaced then
             return stop_and_look(thread, { waking = waking })
         elseif waking.is_prompt then
             run.pace:saw_asleep(now, thread.cpu)
         end
     end
 
+    -- The sampler or its freezer takes the core at a moment of its own, so the thread stays as it was then.
+    local function look_on_waking(thread)
+        local waking, vacant = nap.take_with_freezer(thread.core)
+        local has_displaced = waking.has_displaced
+        local was_frozen = has_displaced and waking.is_prompt
+        local stop = was_frozen and stop_and_look(thread, { waking = waking })
+            or not was_frozen and look_after_all(waking, vacant)
+        freezer.thaw()
+        if has_displaced or stop and stop.is_working then
+            chances.note(was_frozen)
+        end
+    end
+
     -- A short request is over between the moment at which the thread is seen to run and the stop, so only long work
     -- would be sampled. A blind stop therefore comes whatever the thread does then, unless it still waits for a core.
     local function look_blindly(thread, is_running)
-        nap.take()
+        system.sleep((nap.length()))
         if is_running or thread.state ~= 'R' or select(3, threads.main_times()) ~= thread.turns then
-            return stop_and_look(thread)
+            return stop_and_look(thread, {})
         end
     end
 
@@ -94,7 +109,7 @@ return function(run)
                 and not (frozen and later.core == thread.core and later.turns > 0)
                 and (was_running or later.turns ~= thread.turns)
         end
-        if not stop_and_look(thread, { is_wanted = is_running }) and thread.state ~= 'R' then
+        if not stop_and_look(thread, { freezes = freezes, is_wanted = is_running }) and thread.state ~= 'R' then
             outcomes.of_waiting(thread, now)
         end
     end
@@ -114,10 +129,11 @@ return function(run)
         memory.forget()
         prepare()
         placement.approach(thread.core)
-        nap.take_long()
-        if not (may_stop and stops.take(thread, { copy = copy_afresh })) then
+        local waking = nap.take_with_freezer(thread.core, true)
+        if not (may_stop and stops.take(thread, { waking = waking, copy = copy_afresh })) then
             copy_afresh()
         end
+        freezer.thaw()
         leave(thread)
         return true
     end
@@ -131,9 +147,13 @@ return function(run)
         local before = own_cpu
         own_cpu = system.milliseconds('thread')
         local due = run.pace:next_look(now, looks.burden() * (own_cpu - before))
+        freezes = chances.is_worth_a_try()
         -- On a crowded machine, setting the timer may cost the thread its turn. That must not be just before the stop.
-        if run.thread and not bursts.are_many then
-            freezer.plan(run.thread.core, math.max(due, now) + READY_MILLISECONDS)
+        if run.thread and freezes and run.thread.core ~= linux.C.sampler_getcpu() then
+            freezer.plan(
+                run.thread.core,
+                math.max(due, now) + READY_MILLISECONDS + (bursts.are_many and nap.length() or 0)
+            )
         end
         return due
     end
@@ -148,13 +168,16 @@ return function(run)
             stops.prepare(thread)
         end
         placement.approach(thread.core)
-        if thread.core == linux.C.sampler_getcpu() then
-            look_from_its_core(thread)
+        if thread.core == linux.C.sampler_getcpu() or bursts.are_many and freezes then
+            look_on_waking(thread)
         elseif bursts.are_many and may_be_woken(thread) then
             look_blindly(thread, is_running)
         elseif is_starved then
-            stop_and_look(thread)
+            stop_and_look(thread, {})
         else
+            if bursts.are_many then
+                system.sleep((nap.length()))
+            end
             look_if_it_runs(thread, now, is_running)
         end
         leave(thread)

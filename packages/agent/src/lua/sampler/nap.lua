@@ -5,36 +5,57 @@ local linux = require('ljprof.sampler.linux')
 local new_threads = require('ljprof.sampler.threads')
 local system = require('ljprof.system')
 
-local SHORTEST_MILLISECONDS, RANGE_MILLISECONDS = 0.2, 0.6
--- Fibers that the sampler has held up begin their next waits late, and the shortest sleep lasts over a millisecond.
-local LONG_MILLISECONDS = 2
--- A sampler that has waited for its core for longer than this did not take it, but was given it.
+-- The least length and the range, in milliseconds. Fibers that the sampler has held up begin their next waits late, and
+-- the shortest sleep lasts over a millisecond, so a look at them takes the long one.
+local SHORT, LONG = { 0.2, 0.6 }, { 2, 2 }
+-- One that has waited for its core for longer than this did not take it, but was given it.
 local PROMPT_MILLISECONDS = 0.01
+-- A core that is idle may take this long to wake.
+local EARLY_MILLISECONDS = 0.1
 
-return function(threads)
-    local nap, own = {}, new_threads(system.process_id())
-    own.main()
+return function(threads, freezer, placement)
+    local nap, own, second = {}, new_threads(system.process_id()), nil
 
-    function nap.take()
-        system.sleep(SHORTEST_MILLISECONDS + RANGE_MILLISECONDS * math.random())
+    -- Called before one of the sampler's threads sleeps. Gives the function that tells how it woke.
+    local function watch(sleeper, core)
+        local _, waited_before = sleeper.main_times()
+        return function(woke_at)
+            local switched_at = sleeper.main_switched_at()
+            local _, waited = sleeper.main_times()
+            return {
+                core = core,
+                woke_at = woke_at,
+                has_displaced = switched_at == threads.main_switched_at(),
+                is_prompt = switched_at and waited - waited_before < PROMPT_MILLISECONDS,
+            }
+        end
     end
 
-    function nap.take_long()
-        system.sleep(LONG_MILLISECONDS * (1 + math.random()))
+    function nap.length(is_long)
+        local least, range = unpack(is_long and LONG or SHORT)
+        return least + range * math.random(), least
     end
 
-    -- Gives when the sampler `woke_at`, whether it `has_displaced` the thread, and whether it `is_prompt`. Where the
-    -- kernel does not tell, it may have displaced the thread, and is not prompt.
-    function nap.take_on_its_core()
-        local _, waited_before = own.main_times()
-        nap.take()
-        local woke_at, switched_at = linux.now(), own.main_switched_at()
-        local _, waited = own.main_times()
-        return {
-            woke_at = woke_at,
-            has_displaced = switched_at == threads.main_switched_at(),
-            is_prompt = switched_at and waited - waited_before < PROMPT_MILLISECONDS,
-        }
+    -- The freezer wakes on `core` when the sampler wakes on its own, and is to be thawed. Gives the waking of the one
+    -- that took the thread's place, or else the sampler's: its `core`, when it `woke_at`, whether it `has_displaced`
+    -- the thread, and whether it `is_prompt`. Where the kernel does not tell, it may have displaced the thread, and is
+    -- not prompt. The second result is `core` if the thread was not running there.
+    function nap.take_with_freezer(core, is_long)
+        local length, least = nap.length(is_long)
+        local due, own_core, id = linux.now() + length, linux.C.sampler_getcpu(), nil
+        if core ~= own_core then
+            due, id = freezer.ask(core, least, length)
+        end
+        second = second or id and new_threads(system.process_id(), id)
+        local own_waking, second_waking = watch(own, own_core), id and watch(second, core)
+        system.sleep(math.max(0, due - linux.now() - (id and not placement.is_crowded() and EARLY_MILLISECONDS or 0)))
+        local woke_at = linux.now()
+        local waking = id and freezer.await() and second_waking(due)
+        if waking and waking.has_displaced then
+            return waking
+        end
+        freezer.thaw()
+        return own_waking(woke_at), waking and waking.is_prompt and core
     end
 
     return nap

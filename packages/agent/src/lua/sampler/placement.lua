@@ -13,18 +13,13 @@ local SYS_SCHED_SETAFFINITY, SYS_SCHED_GETAFFINITY, MASK_BYTES = 203, 204, 128
 local SPARE_CORES = 2
 local USUAL_SLICE, SHORTEST_SLICE = own_process.USUAL_SLICE, own_process.SHORTEST_SLICE
 
-return function(run, bursts)
-    local wakes_at_once, has_joined = own_process.set_slice(USUAL_SLICE), false
+return function(bursts)
     local allowed, mask = ffi.new('uint8_t[?]', MASK_BYTES), ffi.new('uint8_t[?]', MASK_BYTES)
     C.sampler_syscall(SYS_SCHED_GETAFFINITY, 0, ffi.cast('void *', MASK_BYTES), allowed, 0)
-    local placement, load, avoided, core_count = {}, system.open_to_read('/proc/loadavg'), nil, 0
+    local placement, load, core_count = {}, system.open_to_read('/proc/loadavg'), 0
+    local avoided, slice
     for core = 0, 8 * MASK_BYTES - 1 do
         core_count = core_count + math.floor(allowed[core / 8] / 2 ^ (core % 8)) % 2
-    end
-
-    -- If the mask has no core that is allowed, this fails and changes nothing.
-    local function move()
-        C.sampler_syscall(SYS_SCHED_SETAFFINITY, 0, ffi.cast('void *', MASK_BYTES), mask, 0)
     end
 
     -- The cores that the sampler had to choose from at its last approach, less the threads that wanted one. It is one
@@ -36,7 +31,8 @@ return function(run, bursts)
         if core ~= avoided and core < 8 * MASK_BYTES then
             ffi.copy(mask, allowed, MASK_BYTES)
             mask[core / 8] = bit.band(mask[core / 8], bit.bnot(2 ^ (core % 8)))
-            move()
+            -- If the mask has no core that is allowed, this fails and changes nothing.
+            C.sampler_syscall(SYS_SCHED_SETAFFINITY, 0, ffi.cast('void *', MASK_BYTES), mask, 0)
             avoided = core
         end
     end
@@ -46,27 +42,19 @@ return function(run, bursts)
         return bursts.are_short and spare_cores < SPARE_CORES
     end
 
-    -- On a crowded machine the sampler would displace the thread's clients, and their requests cease. And only
-    -- Tarantool may be stopped while it sleeps.
-    local function needs_its_core()
-        return bursts.are_many and (not run.target.fibers or spare_cores < 0 or placement.is_in_the_way())
+    -- Whether the sampler, by running just before a look, would displace the thread's clients and their requests.
+    function placement.is_crowded()
+        return spare_cores < 0 or placement.is_in_the_way()
     end
 
-    -- Goes where the thread is best seen from. Waking on its own core freezes whatever work it does, however short.
+    -- Gets ready to look at a thread on this core.
     function placement.approach(core)
         spare_cores = core_count - tonumber(bursts.are_many and load and linux.reread(load):match('(%d+)/') or 0)
-        local joins = wakes_at_once and core < 8 * MASK_BYTES and needs_its_core() or false
-        if joins ~= has_joined then
-            own_process.set_slice(joins and SHORTEST_SLICE or USUAL_SLICE)
-            has_joined = joins
-        end
-        if joins then
-            ffi.fill(mask, MASK_BYTES)
-            mask[core / 8] = bit.band(allowed[core / 8], 2 ^ (core % 8))
-            move()
-            avoided = nil
-        else
-            placement.avoid(core)
+        placement.avoid(core)
+        local wanted = placement.is_crowded() and SHORTEST_SLICE or USUAL_SLICE
+        if wanted ~= slice then
+            slice = wanted
+            own_process.set_slice(slice)
         end
     end
 

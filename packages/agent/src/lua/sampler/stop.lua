@@ -36,6 +36,12 @@ return function(run, freezer)
         return stop.time - (taken_at or tracer.interrupted_at) - math.min(delay, unheld)
     end
 
+    -- Some work in the kernel cannot be frozen, and then the freezer has the core for a moment after it.
+    local function was_away_briefly(stop, cpu_before)
+        local unexplained = tracer.stopped_at - tracer.interrupted_at - (stop.cpu - cpu_before)
+        return math.max(stop.queued, unexplained) < BRIEF_MILLISECONDS
+    end
+
     local function hold(thread, waking, frozen, copy)
         local cpu_before, waited_before, turns_before = threads.main_times()
         local registers = tracer:registers_at_stop(thread.core ~= linux.C.sampler_getcpu())
@@ -48,10 +54,10 @@ return function(run, freezer)
         -- prompt may have got it because of the very system call that it finds the thread in.
         local was_displaced = waking and waking.has_displaced and (waking.is_prompt or not tracer.system_call)
         -- A thread's CPU is brought up to date when it loses its core, which tells whether it had one.
-        local was_frozen = frozen and cpu_before > frozen.cpu_before
-        -- Some work in the kernel cannot be frozen, and then the freezer has the core for a moment after it.
-        local away = math.max(stop.queued, tracer.stopped_at - tracer.interrupted_at - (cpu - cpu_before))
-        local had_core = was_frozen or turns == turns_before or not (waking or frozen) and away < BRIEF_MILLISECONDS
+        stop.was_frozen = frozen and cpu_before > frozen.cpu_before
+        local had_core = stop.was_frozen
+            or turns == turns_before
+            or not (waking or frozen) and was_away_briefly(stop, cpu_before)
         local is_in_loop = tracer.was_asleep
             and snapshot.is_idle(run.target, tracer.system_call, registers, thread.stack_top)
         stop.is_idle = is_in_loop and not was_displaced
@@ -64,7 +70,7 @@ return function(run, freezer)
         stop.taken = ok and taken or nil
         stop.time = linux.now()
         tracer:release(is_in_loop)
-        local taken_at = was_frozen and frozen.at or waking and waking.has_displaced and waking.woke_at
+        local taken_at = stop.was_frozen and frozen.at or waking and waking.has_displaced and waking.woke_at
         pace:add_pause(pause_of(thread, stop, taken_at, cpu_before))
         return stop
     end
@@ -77,12 +83,12 @@ return function(run, freezer)
     end
 
     -- Gives nil if there was no stop. Otherwise it gives the `time`, the snapshot as `taken` if it could be read, the
-    -- thread's `cpu`, for how long it was `queued` for a core, and whether it `was_asleep`, `is_idle` or `is_working`.
-    -- In `how`, `waking` is what a nap on the thread's core gave. `is_wanted` is asked at the last moment, with what
-    -- the freezer gave. A `copy` is called in place of taking the snapshot.
+    -- thread's `cpu`, for how long it was `queued` for a core, and whether it `was_asleep`, `was_frozen`, `is_idle` or
+    -- `is_working`. In `how`, `waking` is what a nap with the freezer gave, and `freezes` asks the freezer now.
+    -- `is_wanted` is asked at the last moment, with what that gave. A `copy` is called in place of taking the snapshot.
     function stops.take(thread, how)
         return own_collector.stand_still(function()
-            local frozen = thread.core ~= linux.C.sampler_getcpu() and freezer.freeze(thread.core, threads.main_times)
+            local frozen = how.freezes and freezer.freeze(thread.core, threads.main_times)
             local is_asked = (not how.is_wanted or how.is_wanted(frozen)) and tracer:interrupt()
             freezer.thaw()
             return is_asked and hold(thread, how.waking, frozen, how.copy or copy_thread)

@@ -44,11 +44,14 @@ local function times_of(schedstat, stat)
     return (stat and stat.clock_ticks or 0) * MILLISECONDS_PER_CLOCK_TICK, 0, 0
 end
 
-return function(pid)
+-- In place of the main thread, that with the id `main` can be followed.
+return function(pid, main)
+    main = main or pid
     local tasks, threads, last_cpu = '/proc/' .. pid .. '/task/', {}, {}
     local stat, schedstat =
-        system.open_to_read(tasks .. pid .. '/stat'), system.open_to_read(tasks .. pid .. '/schedstat')
-    local status, sched = system.open_to_read(tasks .. pid .. '/status'), system.open_to_read(tasks .. pid .. '/sched')
+        system.open_to_read(tasks .. main .. '/stat'), system.open_to_read(tasks .. main .. '/schedstat')
+    local status, sched =
+        system.open_to_read(tasks .. main .. '/status'), system.open_to_read(tasks .. main .. '/sched')
     local last
 
     -- The main thread's `state` letter, `core`, `cpu`, `waited` and `turns`; nil once it has ended. The `image` changes
@@ -80,7 +83,7 @@ return function(pid)
 
     -- For a main thread that waits in the kernel: the number of its system call, or -1, and the registers that show.
     function threads.main_call()
-        local call, sp, ip = linux.read_file(tasks .. pid .. '/syscall'):match('^(%-?%d+).* (0x%x+) (0x%x+)%s*$')
+        local call, sp, ip = linux.read_file(tasks .. main .. '/syscall'):match('^(%-?%d+).* (0x%x+) (0x%x+)%s*$')
         return tonumber(call), call and { sp = tonumber(sp), ip = tonumber(ip) }
     end
 
