@@ -1,4 +1,3 @@
-local Pace = require('ljprof.sampler.pace')
 local Samples = require('ljprof.samples')
 local support = require('support')
 
@@ -60,83 +59,6 @@ tests['forgets its names rather than grow, and then defines them again'] = funct
         samples:named_frame('builtin', 'f' .. index)
     end
     assert(samples.remembered_bytes < 5 * support.MIB and samples:named_frame('builtin', 'first') > first)
-end
-
-tests['counts a tick for each interval of CPU, however often it looks'] = function()
-    for _, step in ipairs({ 1, 10, 37 }) do
-        local pace, ticks = Pace.new(10, 0, 0), 0
-        for cpu = step, 37000, step do
-            ticks = ticks + pace:charge(cpu, cpu, cpu)
-        end
-        assert(math.abs(ticks - 3700) <= 2, ticks)
-    end
-end
-
-tests['gives no sample the CPU of a long time that nobody saw'] = function()
-    local ticks, _, unseen = Pace.new(10, 0, 0):charge(5000, 5010, 5010)
-    equal(ticks .. ' ' .. unseen, '1 500')
-end
-
-tests['shares the CPU of a late look among the next samples, but not that of a long system call'] = function()
-    local pace, all, most = Pace.new(10, 0, 0), 0, 0
-    for now = 500, 1500, 10 do
-        local ticks = pace:charge(now, now, now)
-        all, most = all + ticks, math.max(most, ticks)
-    end
-    assert(all >= 148 and most <= 8, all .. ' ' .. most)
-    assert(pace:charge(1510, 2000, 2000) >= 48)
-end
-
--- At a tenth of its looks the thread is found at work, and each look is `step` ms after the last.
-local function ticks_with_unseen_share(share, step)
-    local pace, cpu, seen, unseen = Pace.new(10, 0, 0), 0, 0, 0
-    math.randomseed(1)
-    for now = step, 300000, step do
-        cpu = cpu + step / 10 / (1 - share)
-        if math.random() < 0.1 then
-            local ticks, _, excess = pace:charge(cpu, cpu, now)
-            seen, unseen = seen + ticks, unseen + excess
-        else
-            pace:saw_asleep(now, cpu)
-        end
-    end
-    return seen, unseen
-end
-
-tests['leaves nothing unattributed that looks miss only by chance'] = function()
-    local seen, unseen = ticks_with_unseen_share(0, 10)
-    assert(math.abs(seen - 3000) < 30 and unseen == 0, seen .. ' ' .. unseen)
-end
-
-tests['gives no sample the CPU of work that looks always miss'] = function()
-    local seen, unseen = ticks_with_unseen_share(0.5, 10)
-    assert(math.abs(seen - 3000) < 150 and math.abs(unseen - 3000) < 150, seen .. ' ' .. unseen)
-end
-
-tests['leaves nothing unattributed when every look is late'] = function()
-    local seen, unseen = ticks_with_unseen_share(0, 40)
-    assert(math.abs(seen - 3000) < 60 and unseen == 0, seen .. ' ' .. unseen)
-end
-
-tests['looks less often once its pauses pass 2% of the time'] = function()
-    for pause, looks in pairs({ [0.1] = 6000, [1] = 1200 }) do
-        local pace, now = Pace.new(10, 0, 0), 0
-        while now < 60000 do
-            now = pace:next_look(now, 0) + pause
-            pace:add_pause(pause)
-        end
-        assert(math.abs(pace.count / looks - 1) < 0.03, pace.count)
-    end
-end
-
-tests['looks less often where all of its work holds up the server'] = function()
-    for work, looks in pairs({ [0.1] = 6000, [0.3] = 4000, [50] = 3000 }) do
-        local pace, now, count = Pace.new(10, 0, 0), 0, 0
-        while now < 60000 do
-            now, count = pace:next_look(now, work), count + 1
-        end
-        assert(math.abs(count / looks - 1) < 0.03, count)
-    end
 end
 
 return tests

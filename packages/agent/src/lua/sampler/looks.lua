@@ -19,12 +19,12 @@ local IDLE = 0.01
 -- From the time of a look until all is ready for its stop.
 local READY_MILLISECONDS = 0.3
 
--- `run` has the `samples`, `stalls`, `threads`, `tracer`, `pace`, `jit` and `target`, the time of the `start`,
--- `attempt`, and `wall` if waits count.
+-- `run` has the `samples`, `stalls`, `threads`, `tracer`, `pace`, `ledger`, `jit` and `target`, the time of the
+-- `start`, `attempt`, and `wall` if waits count.
 return function(run)
     local looks, threads, outcomes, freezer = {}, run.threads, new_outcomes(run), new_freezer()
     local stops = new_stops(run, freezer)
-    local bursts, own_cpu = new_bursts(threads, run.tracer, run.start, run.pace.cpu), 0
+    local bursts, own_cpu = new_bursts(threads, run.tracer, run.start, run.ledger.cpu), 0
     local is_worth_a_stop, placement = new_cores(threads), new_placement(bursts)
     local nap, chances, freezes = new_nap(threads, freezer, placement), new_chances(), true
 
@@ -48,7 +48,7 @@ return function(run)
         local stop = stops.take(thread, how)
         leave(thread)
         if stop then
-            outcomes.of_stop(thread, stop)
+            outcomes.of_stop(stop)
         end
         if stop and stop.is_working and how.freezes then
             chances.note(stop.was_frozen)
@@ -69,7 +69,7 @@ return function(run)
         if is_worth_a_stop(thread, now) and thread.core ~= vacant or waking.has_displaced then
             return stop_and_look(thread, { waking = waking })
         elseif waking.is_prompt then
-            run.pace:saw_asleep(now, thread.cpu)
+            run.ledger:saw_asleep(now, thread.cpu)
         end
     end
 
@@ -182,6 +182,8 @@ return function(run)
         end
         leave(thread)
     end
+
+    looks.finish = outcomes.of_end
 
     return looks
 end

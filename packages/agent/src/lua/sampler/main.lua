@@ -15,6 +15,7 @@
 --   every                            The milliseconds between cuts.
 --   is_emptied                       The parent empties the output as it reads, and `max_size` is for what waits there.
 
+local Ledger = require('ljprof.sampler.ledger')
 local Pace = require('ljprof.sampler.pace')
 local Samples = require('ljprof.samples')
 local Stalls = require('ljprof.stalls')
@@ -129,7 +130,8 @@ local function new_run(options, pid, target)
 
     local is_same_program = not place or place.is_same_program
     run.start, run.thread = linux.now(), run.threads.main()
-    run.pace = Pace.new(options.interval, run.start, run.thread and not options.program and run.thread.cpu or 0)
+    run.pace = Pace.new(options.interval, run.start)
+    run.ledger = Ledger.new(run.pace, run.start, run.thread and not options.program and run.thread.cpu or 0)
     run.samples:begin({
         engine = 'sampler',
         start_time = system.milliseconds('real'),
@@ -212,6 +214,7 @@ local function record(options)
 
     run.reason = sample_to_the_end(run, options, pid)
     run.duration = math.ceil(linux.now() - run.start)
+    run.attempt(run.looks.finish)
     run.stalls:release()
     if run.wall then
         run.attempt(run.wall.finish, run.start + run.duration)

@@ -1,4 +1,4 @@
--- Writes what a look at the main thread has found, and tells the pace and the event loop of it.
+-- Writes what a look at the main thread has found, and tells the ledger and the event loop of it.
 
 local decode = require('ljprof.sampler.stack')
 local frames_of = require('ljprof.sampler.frames')
@@ -9,7 +9,7 @@ local IDLE_CALLS = require('ljprof.sampler.system_calls').IDLE
 
 -- The `last_sample` of `run` becomes that of the last look that saw anything, or false if the thread was idle.
 return function(run)
-    local samples, threads, pace = run.samples, run.threads, run.pace
+    local samples, threads, pace, ledger = run.samples, run.threads, run.pace, run.ledger
     local outcomes, loop, idle_cpu = {}, new_event_loop(run.stalls, run.start, pace.interval), nil
 
     local function is_in_scheduler(taken)
@@ -46,30 +46,29 @@ return function(run)
         run.last_sample = sample
     end
 
+    local function write_unseen(time, ticks)
+        if ticks > 0 then
+            local frames = frames_of(samples)
+            samples:sample({ time = time - run.start, ticks = ticks, own = 0, state = 'C', frames = frames })
+        end
+    end
+
     local function see_idle(now, turned_at)
         run.last_sample = false
         loop.is_idle(now, turned_at)
     end
 
-    function outcomes.of_stop(thread, stop)
+    function outcomes.of_stop(stop)
         local time, taken = stop.time, stop.taken
         if stop.is_idle then
-            pace:saw_asleep(time, stop.cpu)
+            ledger:saw_asleep(time, stop.cpu)
             return see_idle(time, taken.turned_at)
         elseif not stop.is_working then
             local leaf = stop.was_asleep and '[blocked]' or '[waiting for a core]'
             return taken and taken.turned_at and write(time, taken, stop.queued, 0, 0, leaf)
         end
-        local ticks, own, unseen = pace:charge(thread.cpu, stop.cpu, time)
-        if unseen > 0 then
-            samples:sample({
-                time = time - run.start,
-                ticks = unseen,
-                own = 0,
-                state = 'C',
-                frames = frames_of(samples),
-            })
-        end
+        local ticks, own, unseen = ledger:charge(stop.cpu, stop.worked_on, time)
+        write_unseen(time, unseen)
         write(time, taken, stop.queued, ticks, own)
     end
 
@@ -77,7 +76,7 @@ return function(run)
     function outcomes.of_waiting(thread, now)
         local target = run.target
         local is_stopped = thread.state == 'T' or thread.state == 't'
-        pace:saw_asleep(now, thread.cpu)
+        ledger:saw_asleep(now, thread.cpu)
         if not target.fibers and not run.wall or thread.cpu == idle_cpu and not is_stopped then
             return
         end
@@ -95,6 +94,10 @@ return function(run)
         else
             write(now, taken, 0, 0, 0, '[blocked]')
         end
+    end
+
+    function outcomes.of_end()
+        write_unseen(run.start + run.duration, ledger:close(run.thread and run.thread.cpu))
     end
 
     return outcomes

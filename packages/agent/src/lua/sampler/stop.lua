@@ -50,6 +50,7 @@ return function(run, freezer)
         end
         local cpu, waited, turns = threads.main_times()
         local stop = { cpu = cpu, queued = waited - waited_before, was_asleep = tracer.was_asleep }
+        stop.worked_on = math.min(tracer.stopped_at - tracer.interrupted_at - stop.queued, cpu - cpu_before)
         -- A thread that had no core shows where it works only if the sampler took that core. One that was not
         -- prompt may have got it because of the very system call that it finds the thread in.
         local was_displaced = waking and waking.has_displaced and (waking.is_prompt or not tracer.system_call)
@@ -64,7 +65,7 @@ return function(run, freezer)
         stop.is_working = was_displaced or had_core and not tracer.was_asleep
         if stop.is_idle then
             -- Going back to sleep will take it about as much CPU again.
-            pace:forgive(2 * (cpu - cpu_before))
+            run.ledger:forgive(2 * (cpu - cpu_before))
         end
         local ok, taken = run.attempt(copy, thread, stop, registers)
         stop.taken = ok and taken or nil
@@ -83,9 +84,10 @@ return function(run, freezer)
     end
 
     -- Gives nil if there was no stop. Otherwise it gives the `time`, the snapshot as `taken` if it could be read, the
-    -- thread's `cpu`, for how long it was `queued` for a core, and whether it `was_asleep`, `was_frozen`, `is_idle` or
-    -- `is_working`. In `how`, `waking` is what a nap with the freezer gave, and `freezes` asks the freezer now.
-    -- `is_wanted` is asked at the last moment, with what that gave. A `copy` is called in place of taking the snapshot.
+    -- thread's `cpu`, for how long it `worked_on` in the kernel and was `queued` for a core, and whether it
+    -- `was_asleep`, `was_frozen`, `is_idle` or `is_working`. In `how`, `waking` is what a nap with the freezer gave,
+    -- and `freezes` asks the freezer now. `is_wanted` is asked at the last moment, with what that gave. A `copy` is
+    -- called in place of taking the snapshot.
     function stops.take(thread, how)
         return own_collector.stand_still(function()
             local frozen = how.freezes and freezer.freeze(thread.core, threads.main_times)
