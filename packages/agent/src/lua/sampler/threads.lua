@@ -19,6 +19,8 @@ local STAT = ('^ (%%S) %s(%%d+) %s(%%d+) (%%d+) %s(%s(%%d+)) %s(%%d+)'):format(
 local STAT_HEAD_BYTES = 32
 -- The first line of figures in `sched` ends within this many bytes.
 local SCHED_HEAD_BYTES = 256
+-- `status` lists the user's groups, and has a mask of all the cores that the kernel was built for.
+local MOST_STATUS_BYTES = 65536
 
 local function stat_of(text)
     local name_end = text:sub(1, STAT_HEAD_BYTES):match('^.*%)()')
@@ -70,8 +72,9 @@ return function(pid, main)
 
     -- How often the main thread has left its core to wait, and how often it has been taken off.
     function threads.main_switches()
-        local text = status and linux.reread(status) or ''
-        local left, taken_off = text:match('voluntary_ctxt_switches:%s*(%d+)%s+%S+%s*(%d+)', math.max(1, #text - 100))
+        local text = status and linux.reread(status, MOST_STATUS_BYTES) or ''
+        local at = text:find('\nvoluntary_ctxt_switches:', 1, true)
+        local left, taken_off = text:match('(%d+)%s+%S+%s*(%d+)', at or #text + 1)
         return tonumber(left), tonumber(taken_off)
     end
 
