@@ -12,6 +12,8 @@ local words, store, SLOT, O = layout.words, layout.store, layout.SLOT, stream.op
 local STRING, NOT_AN_OBJECT, OPERATIONS = layout.types.STRING, layout.types.NUMBER, stream.OPERATIONS
 
 local CAPACITY = 1024
+-- A lookup in a hash table has branches that the processor cannot foresee, so an array remembers this many pages.
+local RECENT_PAGES = 1024
 -- No two objects start in the same 16 bytes. So an object's id is its place in a page of 1 MiB, after those of all the
 -- pages that were met before, and one bit tells whether it has been seen.
 local PAGE_WORDS, IDS_IN_PAGE, MOST_PAGES = 2 ^ 18, 2 ^ 16, 2 ^ 15 - 2 ^ 11 - 1
@@ -50,6 +52,7 @@ return function(anchors, pending, output)
     local operations, kinds, addresses = filled(CAPACITY, 0), filled(CAPACITY, 0), filled(CAPACITY, 0)
     local firsts, seconds, numbers = filled(CAPACITY, 0), filled(CAPACITY, 0), filled(3 * CAPACITY + 2, 0)
     local last_ids, page_numbers, seen_in_page = filled(OPERATIONS, 0), {}, {}
+    local recent_pages, recent_numbers = filled(RECENT_PAGES, -1), filled(RECENT_PAGES, 0)
     local unused_bits, operation_slots = new_bits(), layout.pointer(layout.address_of(operations) + layout.table.array)
     local LENGTH, PADDING = layout.string.length, layout.string.padding
     -- A string also takes a slot in the table that interns it.
@@ -68,8 +71,12 @@ return function(anchors, pending, output)
 
     local function place_of(address)
         local page = floor(address / PAGE_WORDS)
-        -- A key that is not whole stays out of the table's array.
-        return page_numbers[page + 0.5] or add_page(page + 0.5), rshift(address - page * PAGE_WORDS, 2)
+        local line = band(page, RECENT_PAGES - 1)
+        if recent_pages[line] ~= page then
+            -- A key that is not whole stays out of the table's array.
+            recent_pages[line], recent_numbers[line] = page, page_numbers[page + 0.5] or add_page(page + 0.5)
+        end
+        return recent_numbers[line], rshift(address - page * PAGE_WORDS, 2)
     end
 
     -- Sets the entry at `index`, which holds its object from now on.
