@@ -12,7 +12,7 @@ const LEAST_BYTES_EACH = 8 * 1024;
 /** Ends the description of a place whose objects moved. */
 export const MOVING_NOTE = '; uncertain, as they moved during the walk';
 /** The same, for a place of which a part was gone before it could be read. */
-const CUT_NOTE = '; at least, as the rest changed faster than it could be read';
+const CUT_NOTE = '; at least, as it changed too fast to be read';
 
 export interface Paths extends Sharing {
   readonly tree: PathTree;

@@ -6,6 +6,7 @@
 
 local bit = require('bit')
 local layout = require('ljprof.heap.layout')
+local weak = require('ljprof.heap.weak')
 
 local pointer, store, header_byte, address_of = layout.pointer, layout.store, layout.header_byte, layout.address_of
 
@@ -28,7 +29,7 @@ return function(anchors, batch, pace, stands_still)
     local births = { collections = 0 }
     -- Whether it has given up, and whether any address was taken until then.
     local is_off, has_passed = not stands_still, not stands_still
-    local uncollected, marks, stretches, excess = setmetatable({ {} }, { __mode = 'v' }), newest(), {}, 0
+    local uncollected, marks, stretches, excess = setmetatable({ {} }, weak.VALUES), newest(), {}, 0
     local slot, pass_on = anchors.slots(1) + layout.SLOT, batch.pass_on
 
     -- Leaving a trace may run a finalizer, so there is no branch between finding an object and anchoring it.

@@ -5,6 +5,7 @@ local layout = require('ljprof.heap.layout')
 local links = require('ljprof.heap.links')
 local new_posts = require('ljprof.heap.posts')
 local new_trails = require('ljprof.heap.trails')
+local weak = require('ljprof.heap.weak')
 
 local K, address_of, table_in = layout.types, layout.address_of, links.table_in
 
@@ -14,7 +15,6 @@ local STRETCH, MOST_LISTS = 64, 256
 local DENSE_NODES = 16 * 1024
 -- The collector may free nodes before they are read. The next try then has a whole cycle.
 local MOST_TRIES = 6
-local WEAK_VALUES = { __mode = 'v' }
 
 -- A table that has what a table or an upvalue holds.
 local function contents_of(place)
@@ -28,7 +28,7 @@ end
 
 return function(anchors, batch, scan, tables)
     local lists, heads, tries, posts, begun = {}, {}, 0, nil, 0
-    local is_known, trails = setmetatable({}, { __mode = 'k' }), new_trails(anchors, batch, scan)
+    local is_known, trails = setmetatable({}, weak.KEYS), new_trails(anchors, batch, scan)
 
     local function is_small(value)
         return type(value) == 'table' and tables.is_small((address_of(value)))
@@ -44,7 +44,7 @@ return function(anchors, batch, scan, tables)
             local is_linked = rawequal(field, key) or rawequal(field, back)
             -- A place may be a mere node. A sentinel has links too, but holds nothing.
             if key and not (is_linked and links.is_like(contents, node, key, back)) then
-                table.insert(heads, setmetatable({ place = place, field = field, key = key, back = back }, WEAK_VALUES))
+                table.insert(heads, setmetatable({ place = place, field = field, key = key, back = back }, weak.VALUES))
                 is_known[place] = true
             end
         end
@@ -116,7 +116,7 @@ return function(anchors, batch, scan, tables)
         if not posts then
             return
         end
-        local are_all_due, is_due, due = tries == 1 and #heads > begun, setmetatable({}, { __mode = 'k' }), {}
+        local are_all_due, is_due, due = tries == 1 and #heads > begun, setmetatable({}, weak.KEYS), {}
         lists.is_reading = true
         for _, trail in ipairs(posts.trails) do
             if not are_all_due and not trails.read(trail, settle) then

@@ -5,6 +5,7 @@
 local clear = require('table.clear')
 local fingerprints = require('ljprof.heap.fingerprints')
 local layout = require('ljprof.heap.layout')
+local weak = require('ljprof.heap.weak')
 
 local TABLE = layout.types.TABLE
 
@@ -14,11 +15,10 @@ local STEP, DEPTH = 64, 3
 local MOST_MEMBERS = 2 ^ 17
 -- This many huge tables are watched, and as many others.
 local MOST_WATCHED = 256
-local WEAK_VALUES = { __mode = 'v' }
 
 return function(tables)
     local members, watches, counts = {}, {}, { [true] = 0, [false] = 0 }
-    local visited, count = setmetatable({}, { __mode = 'k' }), 0
+    local visited, count = setmetatable({}, weak.KEYS), 0
 
     local function descend(value, depth, visit)
         local object = type(value) == 'table' and count < 2 * STEP and not visited[value] and layout.address_of(value)
@@ -67,7 +67,7 @@ return function(tables)
     function members.watch(object)
         local is_huge, large = tables.is_huge(object), layout.value_at(object)
         if counts[is_huge] < MOST_WATCHED and tables.slots_of(object) <= MOST_MEMBERS then
-            table.insert(watches, setmetatable({ large = large, fingerprint = sample(large) }, WEAK_VALUES))
+            table.insert(watches, setmetatable({ large = large, fingerprint = sample(large) }, weak.VALUES))
             counts[is_huge] = counts[is_huge] + 1
         end
     end

@@ -3,8 +3,9 @@
 local new_table = require('table.new')
 local fingerprints = require('ljprof.heap.fingerprints')
 local layout = require('ljprof.heap.layout')
+local weak = require('ljprof.heap.weak')
 
-local SEGMENT, WEAK = 128, { __mode = 'v' }
+local SEGMENT = 128
 
 return function()
     local places, segments = { count = 0 }, {}
@@ -13,7 +14,7 @@ return function()
     function places.add(object, fingerprint)
         local index = places.count % SEGMENT * 2 + 1
         if index == 1 then
-            table.insert(segments, setmetatable(new_table(2 * SEGMENT, 0), WEAK))
+            table.insert(segments, setmetatable(new_table(2 * SEGMENT, 0), weak.VALUES))
         end
         local segment = segments[#segments]
         segment[index], segment[index + 1] = layout.value_at(object), fingerprint

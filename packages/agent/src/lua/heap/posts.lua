@@ -3,13 +3,13 @@
 -- It keeps none of them alive.
 
 local new_table = require('table.new')
+local weak = require('ljprof.heap.weak')
 
 -- Each list in turn is followed for a segment.
 local SEGMENT_NODES = 1024
 -- One node in this many shows that a list has been there.
 local MARK_GAP = 64
 local MARKED, LAST = 1, 2
-local WEAK_VALUES = { __mode = 'v' }
 
 local function is_linked(node, key)
     return type(node) == 'table' and type(rawget(node, key)) == 'table'
@@ -17,12 +17,12 @@ end
 
 -- The first `dense` nodes of a list are posts, and then one in `gap`.
 return function(gap, dense)
-    local posts, roles = { trails = {}, is_following = false }, setmetatable({}, { __mode = 'k' })
+    local posts, roles = { trails = {}, is_following = false }, setmetatable({}, weak.KEYS)
 
     -- The trail along the field `key`, unless another starts at this node.
     function posts.start_at(node, key)
         if roles[node] ~= MARKED then
-            local nodes = setmetatable({ beyond = node }, WEAK_VALUES)
+            local nodes = setmetatable({ beyond = node }, weak.VALUES)
             local trail = { nodes = nodes, key = key, count = 0, goes_on = true, was_linked = is_linked(node, key) }
             roles[node], posts.is_following = MARKED, true
             table.insert(posts.trails, trail)
@@ -47,7 +47,7 @@ return function(gap, dense)
             return
         end
         -- Most lists are short.
-        local segment = setmetatable(new_table(math.min(trail.count, SEGMENT_NODES) / step, 2), WEAK_VALUES)
+        local segment = setmetatable(new_table(math.min(trail.count, SEGMENT_NODES) / step, 2), weak.VALUES)
         repeat
             if count % step == 0 then
                 segment[count / step + 1] = node

@@ -3,6 +3,7 @@
 local layout = require('ljprof.heap.layout')
 local links = require('ljprof.heap.links')
 local new_places = require('ljprof.heap.places')
+local weak = require('ljprof.heap.weak')
 
 local TABLE, OBJECT = layout.types.TABLE, require('ljprof.heap.stream').operations.OBJECT
 
@@ -12,7 +13,7 @@ local LEAST_GAP, GAP_SHARE = 64, 1 / 2048
 return function(batch, tables, lists)
     local sample, places, due = {}, new_places(), 0
     -- The field by which each is linked, if it is a node of a list.
-    local keys = setmetatable({}, { __mode = 'k' })
+    local keys = setmetatable({}, weak.KEYS)
 
     -- Takes a table of the batch, if one is due. It starts anywhere, as the objects there come in patterns.
     function sample.draw()
