@@ -1,5 +1,6 @@
 // What recording costs a server that is working flat out: its throughput during and after, and its pauses.
 import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
 import { createRequire } from 'node:module';
 import { setTimeout } from 'node:timers/promises';
 import { throughputInAlternation } from './alternation.mjs';
@@ -70,6 +71,13 @@ async function idleCost(socket) {
   );
 }
 
+/** The sampler inherits the one core of the thread that starts it. */
+async function measureOnOneCore(socket) {
+  const pid = await evaluate(socket, "return require('tarantool').pid()");
+  execFileSync('taskset', ['--cpu-list', '--pid', '0', String(pid)]);
+  console.log(`The same on one core: ${await throughputInAlternation(socket, {})}`);
+}
+
 async function measureCost(socket, runs) {
   await watch(socket);
   const row = startTable('Recording', [
@@ -113,6 +121,7 @@ async function measureCost(socket, runs) {
     );
   }
   console.log(`\nThroughput in alternation: ${await throughputInAlternation(socket, {})}`);
+  await measureOnOneCore(socket);
   await idleCost(socket);
 }
 

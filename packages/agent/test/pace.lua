@@ -23,4 +23,14 @@ tests['looks less often where all of its work holds up the server'] = function()
     end
 end
 
+tests['on one core, takes 2% of it for up to six times the interval'] = function()
+    for work, looks in pairs({ [0.8] = 1500, [50] = 1000 }) do
+        local pace, now, count = Pace.new(10, 0), 0, 0
+        while now < 60000 do
+            now, count = pace:next_look(now, work, true), count + 1
+        end
+        assert(math.abs(count / looks - 1) < 0.03, count)
+    end
+end
+
 return tests

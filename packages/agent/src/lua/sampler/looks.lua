@@ -12,8 +12,6 @@ local new_stops = require('ljprof.sampler.stop')
 local snapshot = require('ljprof.sampler.snapshot')
 local system = require('ljprof.system')
 
--- Requests that come one after another keep the thread only about this busy.
-local FULLY_BUSY = 0.5
 -- A thread that is less busy is stopped too seldom for a trial copy to be worth its cost.
 local IDLE = 0.01
 -- From the time of a look until all is ready for its stop.
@@ -25,7 +23,7 @@ return function(run)
     local looks, threads, outcomes, freezer = {}, run.threads, new_outcomes(run), new_freezer()
     local stops = new_stops(run, freezer)
     local bursts, own_cpu = new_bursts(threads, run.tracer, run.start, run.ledger.cpu), 0
-    local is_worth_a_stop, placement = new_cores(threads), new_placement(bursts)
+    local is_worth_a_stop, placement = new_cores(threads), new_placement(run, bursts)
     local nap, chances, freezes = new_nap(threads, freezer, placement), new_chances(), true
 
     -- Only Tarantool's event loop is known to take no harm from being woken.
@@ -78,8 +76,12 @@ return function(run)
         local waking, vacant = nap.take_with_freezer(thread.core)
         local has_displaced = waking.has_displaced
         local was_frozen = has_displaced and waking.is_prompt
-        local stop = was_frozen and stop_and_look(thread, { waking = waking })
-            or not was_frozen and look_after_all(waking, vacant)
+        local stop
+        if was_frozen then
+            stop = stop_and_look(thread, { waking = waking })
+        else
+            stop = look_after_all(waking, vacant)
+        end
         freezer.thaw()
         if has_displaced or stop and stop.is_working then
             chances.note(was_frozen)
@@ -89,7 +91,7 @@ return function(run)
     -- A short request is over between the moment at which the thread is seen to run and the stop, so only long work
     -- would be sampled. A blind stop therefore comes whatever the thread does then, unless it still waits for a core.
     local function look_blindly(thread, is_running)
-        system.sleep((nap.length()))
+        nap.take()
         if is_running or thread.state ~= 'R' or select(3, threads.main_times()) ~= thread.turns then
             return stop_and_look(thread, {})
         end
@@ -138,33 +140,27 @@ return function(run)
         return true
     end
 
-    -- How much of the sampler's CPU the server loses, from 0 to 1. One with time to spare soon catches up.
-    function looks.burden()
-        return run.target.fibers and placement.is_in_the_way() and math.min(1, bursts.busy / FULLY_BUSY) or 0
-    end
-
     function looks.next_time(now)
         local before = own_cpu
         own_cpu = system.milliseconds('thread')
-        local due = run.pace:next_look(now, looks.burden() * (own_cpu - before))
+        local due = run.pace:next_look(now, placement.burden() * (own_cpu - before), placement.has_one_core)
         freezes = chances.is_worth_a_try()
         -- On a crowded machine, setting the timer may cost the thread its turn. That must not be just before the stop.
         if run.thread and freezes and run.thread.core ~= linux.C.sampler_getcpu() then
-            freezer.plan(
-                run.thread.core,
-                math.max(due, now) + READY_MILLISECONDS + (bursts.are_many and nap.length() or 0)
-            )
+            local lead = READY_MILLISECONDS + (bursts.are_many and nap.length() or 0)
+            freezer.plan(run.thread.core, math.max(due, now) + lead)
         end
         return due
     end
 
     function looks.take(thread, now)
-        bursts.update(now, thread.cpu)
+        bursts.update(now, thread)
         local is_running, is_starved = false, false
         if thread.state == 'R' then
             is_running, is_starved = is_worth_a_stop(thread, now)
         end
-        if bursts.busy > IDLE then
+        -- On the only core, the thread would wait for the trial copy too.
+        if bursts.busy > IDLE and not placement.has_one_core then
             stops.prepare(thread)
         end
         placement.approach(thread.core)
@@ -176,14 +172,14 @@ return function(run)
             stop_and_look(thread, {})
         else
             if bursts.are_many then
-                system.sleep((nap.length()))
+                nap.take()
             end
             look_if_it_runs(thread, now, is_running)
         end
         leave(thread)
     end
 
-    looks.finish = outcomes.of_end
+    looks.burden, looks.finish = placement.burden, outcomes.of_end
 
     return looks
 end

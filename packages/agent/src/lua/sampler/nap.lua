@@ -10,8 +10,12 @@ local system = require('ljprof.system')
 local SHORT, LONG = { 0.2, 0.6 }, { 2, 2 }
 -- One that has waited for its core for longer than this did not take it, but was given it.
 local PROMPT_MILLISECONDS = 0.01
--- A core that is idle may take this long to wake.
-local EARLY_MILLISECONDS = 0.1
+-- A core that expects to be idle for long sleeps deeply, and wakes late. So the last of a nap is a sleep of its own.
+local LIGHT_MILLISECONDS = 0.15
+
+local function sleep_until(time)
+    system.sleep(math.max(0, time - linux.now()))
+end
 
 return function(threads, freezer, placement)
     local nap, own, second = {}, new_threads(system.process_id()), nil
@@ -31,9 +35,14 @@ return function(threads, freezer, placement)
         end
     end
 
+    -- Also gives the least that it could be.
     function nap.length(is_long)
         local least, range = unpack(is_long and LONG or SHORT)
         return least + range * math.random(), least
+    end
+
+    function nap.take()
+        system.sleep((nap.length()))
     end
 
     -- The freezer wakes on `core` when the sampler wakes on its own, and is to be thawed. Gives the waking of the one
@@ -48,7 +57,10 @@ return function(threads, freezer, placement)
         end
         second = second or id and new_threads(system.process_id(), id)
         local own_waking, second_waking = watch(own, own_core), id and watch(second, core)
-        system.sleep(math.max(0, due - linux.now() - (id and not placement.is_crowded() and EARLY_MILLISECONDS or 0)))
+        if not placement.is_crowded() then
+            sleep_until(due - LIGHT_MILLISECONDS)
+        end
+        sleep_until(due)
         local woke_at = linux.now()
         local waking = id and freezer.await() and second_waking(due)
         if waking and waking.has_displaced then

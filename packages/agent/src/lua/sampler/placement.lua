@@ -1,4 +1,4 @@
--- Chooses the cores on which the sampler runs.
+-- Chooses the cores on which the sampler runs, and tells how much it is in the server's way there.
 
 local bit, ffi = require('bit'), require('ffi')
 local linux = require('ljprof.sampler.linux')
@@ -11,9 +11,13 @@ local SYS_SCHED_SETAFFINITY, SYS_SCHED_GETAFFINITY, MASK_BYTES = 203, 204, 128
 
 -- A server of short requests wants these within microseconds, for its main thread and for that of the network.
 local SPARE_CORES = 2
+-- Requests that come one after another keep the thread only about this busy.
+local FULLY_BUSY = 0.5
+-- A thread that has to wait for all of the sampler's work is queued for at least this share of the time.
+local OWN_SHARE = 0.02
 local USUAL_SLICE, SHORTEST_SLICE = own_process.USUAL_SLICE, own_process.SHORTEST_SLICE
 
-return function(bursts)
+return function(run, bursts)
     local allowed, mask = ffi.new('uint8_t[?]', MASK_BYTES), ffi.new('uint8_t[?]', MASK_BYTES)
     C.sampler_syscall(SYS_SCHED_GETAFFINITY, 0, ffi.cast('void *', MASK_BYTES), allowed, 0)
     local placement, load, core_count = {}, system.open_to_read('/proc/loadavg'), 0
@@ -21,6 +25,8 @@ return function(bursts)
     for core = 0, 8 * MASK_BYTES - 1 do
         core_count = core_count + math.floor(allowed[core / 8] / 2 ^ (core % 8)) % 2
     end
+
+    placement.has_one_core = core_count == 1
 
     -- The cores that the sampler had to choose from at its last approach, less the threads that wanted one. It is one
     -- of them.
@@ -38,13 +44,20 @@ return function(bursts)
     end
 
     -- Whether all of the sampler's work holds up the server's requests.
-    function placement.is_in_the_way()
+    local function is_in_the_way()
         return bursts.are_short and spare_cores < SPARE_CORES
+    end
+
+    -- How much of the sampler's CPU the server loses, from 0 to 1. One with time to spare soon catches up. A thread
+    -- that is queued may share a quota of CPU with the sampler.
+    function placement.burden()
+        local takes_all = placement.has_one_core or run.target.fibers and is_in_the_way()
+        return (takes_all and 1 or math.min(1, bursts.queued / OWN_SHARE)) * math.min(1, bursts.busy / FULLY_BUSY)
     end
 
     -- Whether the sampler, by running just before a look, would displace the thread's clients and their requests.
     function placement.is_crowded()
-        return spare_cores < 0 or placement.is_in_the_way()
+        return spare_cores < 0 or is_in_the_way()
     end
 
     -- Gets ready to look at a thread on this core.
