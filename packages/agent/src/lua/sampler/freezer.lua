@@ -28,6 +28,8 @@ local SYS_FUTEX, FUTEX_WAKE = 202, 129
 local MOST_LATE_MILLISECONDS = 0.05
 -- The thread's CPU is read this long before. A planned time that is further off than the second is not waited for.
 local READING_MILLISECONDS, MOST_WAIT_MILLISECONDS = 0.015, 1.5
+-- The sampler sleeps through most of a longer wait, and leaves its core to the thread's clients.
+local MOST_SPIN_MILLISECONDS = 0.3
 -- A time that was not planned is random, since the timer too is set sooner at a system call.
 local LEAST_LEAD_MILLISECONDS, LEAD_RANGE_MILLISECONDS = 0.07, 0.1
 
@@ -119,6 +121,9 @@ return function()
     function freezer.freeze(core, read_cpu)
         local lead = LEAST_LEAD_MILLISECONDS + LEAD_RANGE_MILLISECONDS * math.random()
         if select(2, freezer.ask(core, READING_MILLISECONDS, lead)) then
+            if due - linux.now() > MOST_SPIN_MILLISECONDS then
+                linux.sleep_until(due - MOST_SPIN_MILLISECONDS / 2)
+            end
             while linux.now() < due - READING_MILLISECONDS do
             end
             local cpu_before = shared.has_core == 0 and read_cpu()

@@ -49,6 +49,10 @@ function linux.timespec(milliseconds)
     return timeout
 end
 
+function linux.sleep_until(time)
+    C.sampler_ppoll(nil, 0, linux.timespec(math.max(time - linux.now(), 0)), nil)
+end
+
 -- Waits for up to `milliseconds`. Returns what can then be read from `fd`, which is '' at its end, or else nil.
 function linux.receive(fd, milliseconds, most)
     poll[0].fd, poll[0].events = fd, POLLIN

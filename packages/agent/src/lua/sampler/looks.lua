@@ -164,14 +164,14 @@ return function(run)
             stops.prepare(thread)
         end
         placement.approach(thread.core)
-        if thread.core == linux.C.sampler_getcpu() or bursts.are_many and freezes then
+        if thread.core == linux.C.sampler_getcpu() or bursts.are_many and freezes and not placement.may_spin() then
             look_on_waking(thread)
-        elseif bursts.are_many and may_be_woken(thread) then
+        elseif bursts.are_many and not freezes and may_be_woken(thread) then
             look_blindly(thread, is_running)
         elseif is_starved then
             stop_and_look(thread, {})
         else
-            if bursts.are_many then
+            if bursts.are_many and not freezes then
                 nap.take()
             end
             look_if_it_runs(thread, now, is_running)

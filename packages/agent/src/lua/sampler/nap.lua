@@ -13,10 +13,6 @@ local PROMPT_MILLISECONDS = 0.01
 -- A core that expects to be idle for long sleeps deeply, and wakes late. So the last of a nap is a sleep of its own.
 local LIGHT_MILLISECONDS = 0.15
 
-local function sleep_until(time)
-    system.sleep(math.max(0, time - linux.now()))
-end
-
 return function(threads, freezer, placement)
     local nap, own, second = {}, new_threads(system.process_id()), nil
 
@@ -58,9 +54,9 @@ return function(threads, freezer, placement)
         second = second or id and new_threads(system.process_id(), id)
         local own_waking, second_waking = watch(own, own_core), id and watch(second, core)
         if not placement.is_crowded() then
-            sleep_until(due - LIGHT_MILLISECONDS)
+            linux.sleep_until(due - LIGHT_MILLISECONDS)
         end
-        sleep_until(due)
+        linux.sleep_until(due)
         local woke_at = linux.now()
         local waking = id and freezer.await() and second_waking(due)
         if waking and waking.has_displaced then
