@@ -24,7 +24,7 @@ return function(run)
     local stops = new_stops(run, freezer)
     local bursts, own_cpu = new_bursts(threads, run.tracer, run.start, run.ledger.cpu), 0
     local is_worth_a_stop, placement = new_cores(threads), new_placement(run, bursts)
-    local nap, chances, freezes = new_nap(threads, freezer, placement), new_chances(), true
+    local nap, chances, freezes = new_nap(threads, freezer), new_chances(), true
 
     -- Only Tarantool's event loop is known to take no harm from being woken.
     local function may_be_woken(thread)
@@ -164,7 +164,7 @@ return function(run)
             stops.prepare(thread)
         end
         placement.approach(thread.core)
-        if thread.core == linux.C.sampler_getcpu() or bursts.are_many and freezes and not placement.may_spin() then
+        if thread.core == linux.C.sampler_getcpu() or bursts.are_many and freezes and placement.is_crowded() then
             look_on_waking(thread)
         elseif bursts.are_many and not freezes and may_be_woken(thread) then
             look_blindly(thread, is_running)

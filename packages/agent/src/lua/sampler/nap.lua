@@ -10,10 +10,8 @@ local system = require('ljprof.system')
 local SHORT, LONG = { 0.2, 0.6 }, { 2, 2 }
 -- One that has waited for its core for longer than this did not take it, but was given it.
 local PROMPT_MILLISECONDS = 0.01
--- A core that expects to be idle for long sleeps deeply, and wakes late. So the last of a nap is a sleep of its own.
-local LIGHT_MILLISECONDS = 0.15
 
-return function(threads, freezer, placement)
+return function(threads, freezer)
     local nap, own, second = {}, new_threads(system.process_id()), nil
 
     -- Called before one of the sampler's threads sleeps. Gives the function that tells how it woke.
@@ -53,9 +51,6 @@ return function(threads, freezer, placement)
         end
         second = second or id and new_threads(system.process_id(), id)
         local own_waking, second_waking = watch(own, own_core), id and watch(second, core)
-        if not placement.is_crowded() then
-            linux.sleep_until(due - LIGHT_MILLISECONDS)
-        end
         linux.sleep_until(due)
         local woke_at = linux.now()
         local waking = id and freezer.await() and second_waking(due)

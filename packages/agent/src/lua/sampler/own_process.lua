@@ -8,7 +8,7 @@ local C = linux.C
 
 local SIG_DFL, SIG_IGN, SIG_SETMASK, SIGPIPE, SIGCHLD, SIGCONT, SIGXFSZ = 0, 1, 2, 13, 17, 18, 25
 local SYS_PRCTL, PR_SET_PDEATHSIG, PR_SET_NAME, PR_SET_TIMERSLACK, SYS_GETPRIORITY = 157, 1, 15, 29, 140
-local SYS_SCHED_SETATTR, SYS_SCHED_GETATTR, ATTRIBUTE_BYTES = 314, 315, 48
+local SYS_SCHED_SETATTR, ATTRIBUTE_BYTES = 314, 48
 local SYS_SETITIMER, ITIMER_VIRTUAL, MOST_CPU_FOR_A_STEP = 38, 1, ffi.new('long[4]', { 0, 0, 20, 0 })
 local F_GETFD = 1
 -- In percent. Most of the sampler's heap lives for as long as it does.
@@ -62,14 +62,11 @@ end
 -- take the core from a thread that has less left of its own, so there it needs the shortest that the kernel grants.
 own_process.USUAL_SLICE, own_process.SHORTEST_SLICE = 500e3, 100e3
 
--- Since Linux 6.12 a short slice lets the sampler wake on time on a busy core. It gets no more CPU by that. Returns
--- whether the kernel has granted it.
+-- Since Linux 6.12 a short slice lets the sampler wake on time on a busy core. It gets no more CPU by that.
 function own_process.set_slice(nanoseconds)
     local nice = 20 - C.sampler_syscall(SYS_GETPRIORITY, 0, nil, nil, 0)
     local attributes = ffi.new('int32_t[12]', { ATTRIBUTE_BYTES, 0, 0, 0, nice, 0, nanoseconds })
-    return C.sampler_syscall(SYS_SCHED_SETATTR, 0, attributes, nil, 0) == 0
-        and C.sampler_syscall(SYS_SCHED_GETATTR, 0, attributes, ffi.cast('void *', ATTRIBUTE_BYTES), 0) == 0
-        and attributes[6] == nanoseconds
+    C.sampler_syscall(SYS_SCHED_SETATTR, 0, attributes, nil, 0)
 end
 
 -- The kernel ends the sampler if it uses this much CPU before the next call, so that no fault leaves it spinning.

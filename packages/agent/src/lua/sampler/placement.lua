@@ -60,11 +60,6 @@ return function(run, bursts)
         return spare_cores < 0 or is_in_the_way()
     end
 
-    -- A spin until the freeze shortens the stop. But where it displaces a client, short requests get no samples at all.
-    function placement.may_spin()
-        return spare_cores >= 0 and not bursts.are_short
-    end
-
     -- Gets ready to look at a thread on this core.
     function placement.approach(core)
         spare_cores = core_count - tonumber(bursts.are_many and load and linux.reread(load):match('(%d+)/') or 0)
