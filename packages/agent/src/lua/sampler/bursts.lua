@@ -6,23 +6,22 @@ local OFTEN_IN_A_MILLISECOND, WINDOW_MILLISECONDS = 0.2, 100
 local SHORT_MILLISECONDS = 0.5
 
 -- After each `update`, the result says whether the bursts `are_many`, whether they also `are_short`, and for
--- what shares of the time the thread is `busy`, and is `queued` for a core.
+-- what share of the time the thread is `busy`.
 return function(threads, tracer, start, start_cpu)
     local function own_sleeps()
         return (threads.main_switches() or 0) - tracer.switches
     end
-    local bursts, since, sleeps, cpu, rate = { busy = 1, queued = 0 }, start, own_sleeps(), start_cpu, 0
-    local _, waited = threads.main_times()
+    local bursts, since, sleeps, cpu, rate = { busy = 1 }, start, own_sleeps(), start_cpu, 0
 
     -- The rate falls by half in each window, so a lull does not end the bursts at once.
-    function bursts.update(now, thread)
+    function bursts.update(now, cpu_now)
         if now >= since + WINDOW_MILLISECONDS then
-            local count, cpu_now = own_sleeps() - sleeps, thread.cpu
+            local count = own_sleeps() - sleeps
             rate = math.max(count / (now - since), rate / 2)
             bursts.are_many = rate > OFTEN_IN_A_MILLISECOND
             bursts.are_short = bursts.are_many and cpu_now - cpu < SHORT_MILLISECONDS * count
-            bursts.busy, bursts.queued = (cpu_now - cpu) / (now - since), (thread.waited - waited) / (now - since)
-            since, sleeps, cpu, waited = now, sleeps + count, cpu_now, thread.waited
+            bursts.busy = (cpu_now - cpu) / (now - since)
+            since, sleeps, cpu = now, sleeps + count, cpu_now
         end
     end
 

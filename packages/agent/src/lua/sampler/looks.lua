@@ -8,6 +8,7 @@ local new_freezer = require('ljprof.sampler.freezer')
 local new_nap = require('ljprof.sampler.nap')
 local new_outcomes = require('ljprof.sampler.outcomes')
 local new_placement = require('ljprof.sampler.placement')
+local new_quota = require('ljprof.sampler.quota')
 local new_stops = require('ljprof.sampler.stop')
 local snapshot = require('ljprof.sampler.snapshot')
 local system = require('ljprof.system')
@@ -24,6 +25,7 @@ return function(run)
     local stops = new_stops(run, freezer)
     local bursts, own_cpu = new_bursts(threads, run.tracer, run.start, run.ledger.cpu), 0
     local is_worth_a_stop, placement = new_cores(threads), new_placement(run, bursts)
+    local is_throttled = new_quota()
     local nap, chances, freezes = new_nap(threads, freezer), new_chances(), true
 
     -- Only Tarantool's event loop is known to take no harm from being woken.
@@ -143,7 +145,10 @@ return function(run)
     function looks.next_time(now)
         local before = own_cpu
         own_cpu = system.milliseconds('thread')
-        local due = run.pace:next_look(now, placement.burden() * (own_cpu - before), placement.has_one_core)
+        -- A quota may be so small that any work is too much.
+        local is_at_limit = is_throttled(now)
+        local work = is_at_limit and math.huge or placement.burden() * (own_cpu - before)
+        local due = run.pace:next_look(now, work, placement.has_one_core or is_at_limit)
         freezes = chances.is_worth_a_try()
         -- On a crowded machine, setting the timer may cost the thread its turn. That must not be just before the stop.
         if run.thread and freezes and run.thread.core ~= linux.C.sampler_getcpu() then
@@ -154,7 +159,7 @@ return function(run)
     end
 
     function looks.take(thread, now)
-        bursts.update(now, thread)
+        bursts.update(now, thread.cpu)
         local is_running, is_starved = false, false
         if thread.state == 'R' then
             is_running, is_starved = is_worth_a_stop(thread, now)

@@ -4,8 +4,8 @@
 local PAUSE_SHARE, MOST_SAVED = 0.02, 10
 -- Where all of the sampler's work holds up the server, it may take this many milliseconds for each interval. The steps
 -- get up to this many times as long for that, with which the end of a stall is still known to within two intervals.
--- On one core the server loses the processor's caches too, and its throughput comes first.
-local MOST_WORK, MOST_STRETCH, MOST_STRETCH_ON_ONE_CORE = 0.2, 2, 6
+-- Where CPU is scarce, on one core or at the limit of a quota, the server's throughput comes first.
+local MOST_WORK, MOST_STRETCH, MOST_STRETCH_IF_SCARCE = 0.2, 2, 6
 -- A change is spread over about so many steps, so that a step owes little to what the last look found.
 local STEPS = 16
 
@@ -35,9 +35,9 @@ function Pace:step()
 end
 
 -- `work` is the CPU that the sampler has taken from the server since the last call.
-function Pace:next_look(now, work, has_one_core)
+function Pace:next_look(now, work, is_scarce)
     self.allowance = math.min(MOST_SAVED, self.allowance + PAUSE_SHARE * (now - self.planned_at))
-    local wanted = math.min(work / MOST_WORK, has_one_core and MOST_STRETCH_ON_ONE_CORE or MOST_STRETCH)
+    local wanted = math.min(work / MOST_WORK, is_scarce and MOST_STRETCH_IF_SCARCE or MOST_STRETCH)
     self.for_work = work > 0 and math.max(1, self.for_work + (wanted - self.for_work) / STEPS) or 1
     self.stretch = math.max(self.for_work, -self.allowance / PAUSE_SHARE / STEPS / self.interval)
 

@@ -13,8 +13,6 @@ local SYS_SCHED_SETAFFINITY, SYS_SCHED_GETAFFINITY, MASK_BYTES = 203, 204, 128
 local SPARE_CORES = 2
 -- Requests that come one after another keep the thread only about this busy.
 local FULLY_BUSY = 0.5
--- A thread that has to wait for all of the sampler's work is queued for at least this share of the time.
-local OWN_SHARE = 0.02
 local USUAL_SLICE, SHORTEST_SLICE = own_process.USUAL_SLICE, own_process.SHORTEST_SLICE
 
 return function(run, bursts)
@@ -48,11 +46,10 @@ return function(run, bursts)
         return bursts.are_short and spare_cores < SPARE_CORES
     end
 
-    -- How much of the sampler's CPU the server loses, from 0 to 1. One with time to spare soon catches up. A thread
-    -- that is queued may share a quota of CPU with the sampler.
+    -- How much of the sampler's CPU the server loses, from 0 to 1. One with time to spare soon catches up.
     function placement.burden()
         local takes_all = placement.has_one_core or run.target.fibers and is_in_the_way()
-        return (takes_all and 1 or math.min(1, bursts.queued / OWN_SHARE)) * math.min(1, bursts.busy / FULLY_BUSY)
+        return takes_all and math.min(1, bursts.busy / FULLY_BUSY) or 0
     end
 
     -- Whether the sampler, by running just before a look, would displace the thread's clients and their requests.
