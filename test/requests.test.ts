@@ -73,6 +73,17 @@ test('the report leads with the requests, and names C functions as Lua does', ()
   expect(print('info')).toMatch(/Kind +sampler[^]*iproto 50 ms/);
 });
 
+test.each([
+  [3, 'Hottest'],
+  [30, 'Hottest native code'],
+])('with %d samples in SQL, a graph leads with "%s"', (ticks, title) => {
+  const name = `sql-${ticks}`;
+  writeFileSync(join(cwd, `${name}.samples`), SAMPLES.replace('300 3 ', `300 ${ticks} `));
+  output(['flamegraph', `${name}.samples`, '-o', `${name}.svg`], { cwd });
+  const picture = readFileSync(join(cwd, `${name}.svg`), 'utf8');
+  expect(/Hottest( native code)?/.exec(picture)[0]).toBe(title);
+});
+
 test('a request stays at the root in every view, and stands there once', async () => {
   const view = async (options) => stackLines(filterProfile(await read(), options));
   expect(await view({ frames: 'native', by: 'request' })).toEqual([

@@ -38,26 +38,29 @@ export interface HighlightList {
   readonly items: readonly Highlight[];
 }
 
+type Ranked = Highlight & { readonly value: number };
+
 const LIST_LENGTH = 5;
 
 const isOutsideLua = ({ kind }: Frame): boolean => kind !== 'lua' && kind !== 'trace';
 
-function highlightOf(graph: Graph, frame: Frame, value: number): Highlight {
+function highlightOf(graph: Graph, frame: Frame, value: number): Ranked {
   return {
     frame,
+    value,
     swatch: `${frame.kind}-hot`,
     figure: amountText(graph, value),
     aside: formatShare(value, graph.after.sum),
   };
 }
 
-function hottest(graph: Graph, isListed: (frame: Frame) => boolean): Highlight[] {
+function hottest(graph: Graph, isListed: (frame: Frame) => boolean): Ranked[] {
   const entries = [...graph.heat].filter(([frame]) => isListed(frame)).slice(0, LIST_LENGTH);
   return entries.map(([frame, value]) => highlightOf(graph, frame, value));
 }
 
 /** The functions that pass a test, each with the self values of the others that it calls. */
-function hottestWithCallees(graph: Graph, isListed: (frame: Frame) => boolean): Highlight[] {
+function hottestWithCallees(graph: Graph, isListed: (frame: Frame) => boolean): Ranked[] {
   const { tree, after } = graph;
   const owners = new Int32Array(tree.parent.length);
   const sums = new Map<number, number>();
@@ -134,7 +137,7 @@ function listsOf(profile: Profile, graph: Graph): HighlightList[] {
   // The sampler knows C functions by their Lua names, which say more than the native code beneath them.
   if (inputsOf(profile).some(({ engine }) => engine === 'sampler')) {
     const isNamedInLua = ({ kind }: Frame): boolean => kind !== 'native' && kind !== 'group';
-    return [
+    const lists = [
       {
         title: 'Hottest',
         basis: 'by self, with the native code that it calls',
@@ -142,6 +145,8 @@ function listsOf(profile: Profile, graph: Graph): HighlightList[] {
       },
       { title: 'Hottest native code', items: hottest(graph, ({ kind }) => kind === 'native') },
     ];
+    // Where requests run no Lua, as SQL does, its hottest function is a bystander.
+    return lists.sort((a, b) => (b.items[0]?.value ?? 0) - (a.items[0]?.value ?? 0));
   }
   return [
     {
