@@ -9,9 +9,11 @@ local MOST_STACK_BYTES, MOST_RESULTS, MOST_FRAMES = 2 ^ 20, 300, 32768
 
 return function(memory, layout, objects)
     local u64, reference, F, T = memory.u64, objects.reference, layout.c_frame, layout.thread
-    local entries, candidates = {}, ffi.new('int32_t[?]', MOST_FRAMES + 1)
+    local entries, probes, candidates = {}, memory.probes, ffi.new('int32_t[?]', MOST_FRAMES + 1)
     local RESULTS, THREAD, PREVIOUS, CALLER = F.results / 4, F.thread / 4, F.previous / 4, F.size / 4 - 2
     local THREAD_HIGH_WORD = layout.is_gc64 and 0x7fff or 0
+    -- Without GC64, all objects are in the lowest 2 GiB.
+    local THREAD_LOW_BITS = layout.is_gc64 and 7 or bit.tobit(0x80000007)
     local THREAD_HIGH_BITS = layout.is_gc64 and -0x8000 or 0
 
     -- The places that could be C frames: their count of results is small, and their pointers could be pointers.
@@ -21,7 +23,7 @@ return function(memory, layout, objects)
         for at = 0, math.min(last, 4 * MOST_FRAMES - 4), 4 do
             local wrong = bor(
                 rshift(words[at + RESULTS] + MOST_STACK_BYTES, 21),
-                band(words[at + THREAD], 7),
+                band(words[at + THREAD], THREAD_LOW_BITS),
                 band(words[at + THREAD + 1], THREAD_HIGH_BITS),
                 band(words[at + PREVIOUS], 12),
                 rshift(MOST_RESULTS - words[at + RESULTS], 31),
@@ -44,16 +46,16 @@ return function(memory, layout, objects)
         local found, first = {}, sp + -sp % 16
         local words, size = memory.preload(first, top)
         local count = list_candidates(words, (size - F.size) / 4)
-        for from = 0, count - 1, memory.MOST_PROBES do
-            local batch = math.min(count - from, memory.MOST_PROBES)
+        for from = 0, count - 1, probes.MOST do
+            local batch = math.min(count - from, probes.MOST)
             for index = 0, batch - 1 do
                 local at = candidates[from + index] + THREAD
-                memory.probe_at(index, words[at] + (layout.is_gc64 and words[at + 1] * 2 ^ 32 or 0) + T.c_frame)
+                probes.set(index, words[at] + (layout.is_gc64 and words[at + 1] * 2 ^ 32 or 0) + T.c_frame)
             end
-            memory.probe(batch)
+            probes.read(batch)
             for index = 0, batch - 1 do
                 local frame = first + 4 * candidates[from + index]
-                local thread = without_flags((memory.probed(index))) == frame and reference(frame + F.thread)
+                local thread = without_flags(probes.word(index, 0)) == frame and reference(frame + F.thread)
                 if
                     thread
                     and objects.is(thread, objects.THREAD)

@@ -113,15 +113,15 @@ return function(memory, fibers)
 
     -- Whether the fiber waits, and has not run since its structure came into the cache of pages. That cache is kept.
     function list.is_unchanged(fiber)
-        memory.probe_at(0, fibers.cord)
-        memory.probe_at(1, fiber)
-        memory.probe_at(2, fiber + switches_at)
-        memory.probe(3)
-        local switches, id = memory.probed(2)
-        return memory.probed(0) ~= fiber
-            and memory.probed(1) == u64(fiber)
-            and switches == u64(fiber + switches_at)
-            and id == u64(fiber + switches_at + 8)
+        local probes = memory.probes
+        probes.set(0, fibers.cord)
+        probes.set(1, fiber)
+        probes.set(2, fiber + switches_at)
+        probes.read(3, true)
+        return probes.word(0, 0) ~= fiber
+            and probes.word(1, 0) == u64(fiber)
+            and probes.word(2, 0) == u64(fiber + switches_at)
+            and probes.word(2, 1) == u64(fiber + switches_at + 8)
     end
 
     return list

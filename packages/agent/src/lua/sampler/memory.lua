@@ -4,6 +4,7 @@
 local bit, ffi = require('bit'), require('ffi')
 local clear = require('table.clear')
 local C = require('ljprof.sampler.linux').C
+local new_probes = require('ljprof.sampler.probes')
 
 local floor = math.floor
 
@@ -11,8 +12,6 @@ local PAGE, PAGES, USER_PAGES, EFAULT = 4096, 768, 2 ^ 35, 14
 -- Added to a page's number as a key. LuaJIT does not compile access to a table whose keys are small whole
 -- numbers far apart.
 local HALF = 0.5
--- As many as one system call takes.
-local MOST_PROBES = 1024
 
 return function(pid)
     -- The first page of the store stays zeros.
@@ -21,10 +20,9 @@ return function(pid)
     local here, there = ffi.new('sampler_span[1]'), ffi.new('sampler_span[1]')
     -- Where each page of the store is from.
     local sources = ffi.new('sampler_span[?]', PAGES)
-    local probes, probed = ffi.new('sampler_span[?]', MOST_PROBES), ffi.new('uint32_t[?]', 4 * MOST_PROBES + 4)
-    local probed_address = tonumber(ffi.cast('uintptr_t', probed))
-    local offsets, used = {}, 1
-    local memory = { MOST_PROBES = MOST_PROBES }
+    local offsets, used, memory = {}, 1, {}
+    local probes = new_probes(pid, memory)
+    memory.probes = probes
 
     local function copy(to, from, size)
         here[0].address, here[0].size, there[0].address, there[0].size = to, size, from, size
@@ -43,13 +41,13 @@ return function(pid)
         end
         local is_possible = first > 0 and first < USER_PAGES
         local got = is_possible and floor(copy(store_address + used * PAGE, first * PAGE, count * PAGE) / PAGE) or 0
-        for page = 0, got - 1 do
-            offsets[first + page + HALF] = offsets[first + page + HALF] or (used + page) * PAGE
-            sources[used + page].address, sources[used + page].size = (first + page) * PAGE, PAGE
+        for page = first, first + got - 1 do
+            offsets[page + HALF] = offsets[page + HALF] or used * PAGE
+            sources[used].address, sources[used].size = page * PAGE, PAGE
+            used = used + 1
         end
-        got = math.max(got, 0)
-        used, offsets[first + HALF] = used + got, offsets[first + HALF] or 0
-        return offsets[first + HALF], got
+        offsets[first + HALF] = offsets[first + HALF] or 0
+        return offsets[first + HALF], math.max(got, 0)
     end
 
     local function offset_of(address)
@@ -127,38 +125,22 @@ return function(pid)
         end
     end
 
-    -- Reads 16 bytes at each of the first `count` places that `probe_at` has set, past the cache. That takes one system
-    -- call, and one more for each place that cannot be read.
-    function memory.probe(count)
-        local done = 0
-        while done < count do
-            here[0].address, here[0].size = probed_address + 16 * done, 16 * (count - done)
-            done = done + floor(math.max(0, C.sampler_read_memory(pid, here, 1, probes + done, count - done, 0)) / 16)
-            ffi.fill(probed + 4 * done, 16)
-            done = done + 1
-        end
-    end
-
-    -- Whether the page of an address is in the cache, where a probe would be no cheaper.
+    -- Whether the page of an address is in the cache.
     function memory.has(address)
         return offsets[floor(address / PAGE) + HALF] ~= nil
     end
 
-    function memory.probe_at(index, address)
-        probes[index].address, probes[index].size = address, 16
-    end
-
-    -- The two pointers that a probe has read, or zeros.
-    function memory.probed(index)
-        local at = 4 * index
-        return probed[at] + math.min(probed[at + 1], 2 ^ 20) * 2 ^ 32,
-            probed[at + 2] + math.min(probed[at + 3], 2 ^ 20) * 2 ^ 32
+    -- A range over two pages says nothing, since either may be the one that cannot be read.
+    function memory.note_unreadable(address, length)
+        if address % PAGE + length <= PAGE and not memory.has(address) then
+            offsets[floor(address / PAGE) + HALF] = 0
+        end
     end
 
     function memory.uncached_u64(address)
-        memory.probe_at(0, address)
-        memory.probe(1)
-        return (memory.probed(0))
+        probes.set(0, address)
+        probes.read(1, true)
+        return probes.word(0, 0)
     end
 
     -- The kernel checks our rights before it looks at the address, and they are those that ptrace needs.

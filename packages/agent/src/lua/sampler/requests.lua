@@ -48,7 +48,7 @@ local function encodings_of(number)
 end
 
 return function(memory)
-    local u8, u64, requests, pointers = memory.u8, memory.u64, {}, {}
+    local u8, u64, probes, requests, pointers = memory.u8, memory.u64, memory.probes, {}, {}
 
     local function is_pointer(value)
         return value > LOWEST_ADDRESS and value < HIGHEST_ADDRESS
@@ -78,16 +78,15 @@ return function(memory)
                 and message % 8 == 0
                 and is_elsewhere
                 and message ~= fiber
-                and (not memory.has(message) or u64(message + ROUTE_AT) == u64(message + HOP_AT))
                 and message ~= pointers[count - 1]
             then
-                memory.probe_at(count, message + ROUTE_AT)
+                probes.set(count, message + ROUTE_AT)
                 pointers[count], count = message, count + 1
             end
         end
-        memory.probe(count)
+        probes.read(count)
         for index = 0, count - 1 do
-            local message, route, hop = pointers[index], memory.probed(index)
+            local message, route, hop = pointers[index], probes.word(index, 0), probes.word(index, 1)
             local kind = is_pointer(route)
                 and route == hop
                 and route ~= message + ROUTE_AT

@@ -26,20 +26,25 @@ return function(run, freezer)
 
     -- Until it stopped, the thread may have waited for a core or worked in the kernel, and was not held. If the sampler
     -- has taken its core, it is held from that time, and its CPU then is known exactly.
-    local function pause_of(thread, stop, taken_at, cpu_before)
-        local delay, unheld = tracer.stopped_at - tracer.interrupted_at, stop.queued
+    local function pause_of(thread, stop, taken_at)
+        local unheld = stop.queued
         if taken_at then
-            unheld = delay > BRIEF_MILLISECONDS and unheld + stop.cpu - cpu_before or 0
-        elseif delay > 1 then
+            unheld = stop.delay > BRIEF_MILLISECONDS and unheld + stop.ran or 0
+        elseif stop.delay > 1 then
             unheld = unheld + stop.cpu - thread.cpu
         end
-        return stop.time - (taken_at or tracer.interrupted_at) - math.min(delay, unheld)
+        return stop.time - (taken_at or tracer.interrupted_at) - math.min(stop.delay, unheld)
     end
 
-    -- Some work in the kernel cannot be frozen, and then the freezer has the core for a moment after it.
-    local function was_away_briefly(stop, cpu_before)
-        local unexplained = tracer.stopped_at - tracer.interrupted_at - (stop.cpu - cpu_before)
-        return math.max(stop.queued, unexplained) < BRIEF_MILLISECONDS
+    -- A thread that had no core shows where it works only if the sampler took that core.
+    local function judge(stop, is_in_loop, waking, frozen)
+        -- One that was not prompt may have got it because of the very system call that it finds the thread in.
+        local was_displaced = waking and waking.has_displaced and (waking.is_prompt or not tracer.system_call)
+        -- Some work in the kernel cannot be frozen, and then the freezer has the core for a moment after it.
+        local was_away_briefly = math.max(stop.queued, stop.delay - stop.ran) < BRIEF_MILLISECONDS
+        local had_core = stop.was_frozen or stop.has_kept_core or not (waking or frozen) and was_away_briefly
+        stop.is_idle = is_in_loop and not was_displaced
+        stop.is_working = was_displaced or had_core and not stop.was_asleep
     end
 
     local function hold(thread, waking, frozen, copy)
@@ -49,30 +54,30 @@ return function(run, freezer)
             return nil
         end
         local cpu, waited, turns = threads.main_times()
-        local stop = { cpu = cpu, queued = waited - waited_before, was_asleep = tracer.was_asleep }
-        stop.worked_on = math.min(tracer.stopped_at - tracer.interrupted_at - stop.queued, cpu - cpu_before)
-        -- A thread that had no core shows where it works only if the sampler took that core. One that was not
-        -- prompt may have got it because of the very system call that it finds the thread in.
-        local was_displaced = waking and waking.has_displaced and (waking.is_prompt or not tracer.system_call)
-        -- A thread's CPU is brought up to date when it loses its core, which tells whether it had one.
-        stop.was_frozen = frozen and cpu_before > frozen.cpu_before
-        local had_core = stop.was_frozen
-            or turns == turns_before
-            or not (waking or frozen) and was_away_briefly(stop, cpu_before)
-        local is_in_loop = tracer.was_asleep
+        local stop = {
+            cpu = cpu,
+            ran = cpu - cpu_before,
+            queued = waited - waited_before,
+            delay = tracer.stopped_at - tracer.interrupted_at,
+            has_kept_core = turns == turns_before,
+            was_asleep = tracer.was_asleep,
+            -- A thread's CPU is brought up to date when it loses its core, which tells whether it had one.
+            was_frozen = frozen and cpu_before > frozen.cpu_before,
+        }
+        local is_in_loop = stop.was_asleep
             and snapshot.is_idle(run.target, tracer.system_call, registers, thread.stack_top)
-        stop.is_idle = is_in_loop and not was_displaced
-        stop.is_working = was_displaced or had_core and not tracer.was_asleep
-        if stop.is_idle then
-            -- Going back to sleep will take it about as much CPU again.
-            run.ledger:forgive(2 * (cpu - cpu_before))
-        end
+        judge(stop, is_in_loop, waking, frozen)
         local ok, taken = run.attempt(copy, thread, stop, registers)
-        stop.taken = ok and taken or nil
         stop.time = linux.now()
         tracer:release(is_in_loop)
+
+        stop.taken, stop.worked_on = ok and taken or nil, math.min(stop.delay - stop.queued, stop.ran)
         local taken_at = stop.was_frozen and frozen.at or waking and waking.has_displaced and waking.woke_at
-        pace:add_pause(pause_of(thread, stop, taken_at, cpu_before))
+        pace:add_pause(pause_of(thread, stop, taken_at))
+        if stop.is_idle then
+            -- Going back to sleep will take it about as much CPU again.
+            run.ledger:forgive(2 * stop.ran)
+        end
         return stop
     end
 
