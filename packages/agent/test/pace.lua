@@ -13,11 +13,11 @@ tests['looks less often once its pauses pass 2% of the time'] = function()
     end
 end
 
-local function expect_looks_in_a_minute(looks_by_work, is_scarce)
+local function expect_looks_in_a_minute(looks_by_work, cores)
     for work, looks in pairs(looks_by_work) do
         local pace, now, count = Pace.new(10, 0), 0, 0
         while now < 60000 do
-            now, count = pace:next_look(now, work, is_scarce), count + 1
+            now, count = pace:next_look(now, work, cores), count + 1
         end
         assert(math.abs(count / looks - 1) < 0.03, count)
     end
@@ -27,8 +27,10 @@ tests['looks less often where all of its work holds up the server'] = function()
     expect_looks_in_a_minute({ [0.1] = 6000, [0.3] = 4000, [50] = 3000 })
 end
 
-tests['on one core, takes 2% of it for up to six times the interval'] = function()
-    expect_looks_in_a_minute({ [0.8] = 1500, [50] = 1000 }, true)
+tests['takes 1.5% of one core or of a quota, with steps of up to eight intervals for each core'] = function()
+    expect_looks_in_a_minute({ [0.6] = 1500, [50] = 750 }, 1)
+    expect_looks_in_a_minute({ [0.6] = 750 }, 0.5)
+    expect_looks_in_a_minute({ [0.6] = 6000, [0.9] = 4000 }, 4)
 end
 
 return tests

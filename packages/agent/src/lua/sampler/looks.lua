@@ -25,7 +25,7 @@ return function(run)
     local stops = new_stops(run, freezer)
     local bursts, own_cpu = new_bursts(threads, run.tracer, run.start, run.ledger.cpu), 0
     local is_worth_a_stop, placement = new_cores(threads), new_placement(run, bursts)
-    local is_throttled = new_quota()
+    local used_up_quota = new_quota()
     local nap, chances, freezes = new_nap(threads, freezer), new_chances(), true
 
     -- Only Tarantool's event loop is known to take no harm from being woken.
@@ -145,10 +145,9 @@ return function(run)
     function looks.next_time(now)
         local before = own_cpu
         own_cpu = system.milliseconds('thread')
-        -- A quota may be so small that any work is too much.
-        local is_at_limit = is_throttled(now)
-        local work = is_at_limit and math.huge or placement.burden() * (own_cpu - before)
-        local due = run.pace:next_look(now, work, placement.has_one_core or is_at_limit)
+        local quota = used_up_quota(now)
+        local work = (quota and 1 or placement.burden()) * (own_cpu - before)
+        local due = run.pace:next_look(now, work, placement.has_one_core and math.min(1, quota or 1) or quota)
         freezes = chances.is_worth_a_try()
         -- On a crowded machine, setting the timer may cost the thread its turn. That must not be just before the stop.
         if run.thread and freezes and run.thread.core ~= linux.C.sampler_getcpu() then

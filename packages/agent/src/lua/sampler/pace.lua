@@ -4,8 +4,9 @@
 local PAUSE_SHARE, MOST_SAVED = 0.02, 10
 -- Where all of the sampler's work holds up the server, it may take this many milliseconds for each interval. The steps
 -- get up to this many times as long for that, with which the end of a stall is still known to within two intervals.
--- Where CPU is scarce, on one core or at the limit of a quota, the server's throughput comes first.
-local MOST_WORK, MOST_STRETCH, MOST_STRETCH_IF_SCARCE = 0.2, 2, 6
+local MOST_WORK, MOST_STRETCH = 0.2, 2
+-- Where CPU is scarce, the server's throughput comes first. These are for each core that the two have to share.
+local MOST_WORK_IF_SCARCE, MOST_STRETCH_IF_SCARCE = 0.15, 8
 -- A change is spread over about so many steps, so that a step owes little to what the last look found.
 local STEPS = 16
 
@@ -34,10 +35,12 @@ function Pace:step()
     return self.interval * self.stretch * (Pace.LONGEST_STEP - math.random())
 end
 
--- `work` is the CPU that the sampler has taken from the server since the last call.
-function Pace:next_look(now, work, is_scarce)
+-- `work` is the CPU that the sampler has taken from the server since the last call. `cores` is all that they have
+-- between them, if that is scarce: one core, or a quota that is used up.
+function Pace:next_look(now, work, cores)
     self.allowance = math.min(MOST_SAVED, self.allowance + PAUSE_SHARE * (now - self.planned_at))
-    local wanted = math.min(work / MOST_WORK, is_scarce and MOST_STRETCH_IF_SCARCE or MOST_STRETCH)
+    local wanted = cores and math.min(work / MOST_WORK_IF_SCARCE, MOST_STRETCH_IF_SCARCE) / cores
+        or math.min(work / MOST_WORK, MOST_STRETCH)
     self.for_work = work > 0 and math.max(1, self.for_work + (wanted - self.for_work) / STEPS) or 1
     self.stretch = math.max(self.for_work, -self.allowance / PAUSE_SHARE / STEPS / self.interval)
 

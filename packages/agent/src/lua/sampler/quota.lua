@@ -1,4 +1,5 @@
--- Tells whether the sampler's control group has used up its quota of CPU, as a container at its limit does.
+-- Tells whether the sampler's control group, or one above it, has used up its quota of CPU, as a container at its limit
+-- does.
 
 local linux = require('ljprof.sampler.linux')
 
@@ -10,21 +11,34 @@ local READING_MILLISECONDS, LEAST_PERIODS = 500, 2
 local function folders()
     local groups = '\n' .. linux.read_file('/proc/self/cgroup')
     local first = groups:match('\n%d+:[%w_,]-%f[%w]cpu%f[^%w][%w_,]*:([^\n]*)')
-    local root = first and ROOT .. '/cpu' or ROOT
-    return { root .. (first or groups:match('\n0::([^\n]*)') or ''), root }
+    local list = { first and ROOT .. '/cpu' or ROOT }
+    for name in (first or groups:match('\n0::([^\n]*)') or ''):gmatch('/[^/]+') do
+        list[#list + 1] = list[#list] .. name
+    end
+    return list
 end
 
+local function cores_of(folder)
+    local text = ''
+    for _, name in ipairs({ '/cpu.max', '/cpu.cfs_quota_us', '/cpu.cfs_period_us' }) do
+        text = text .. linux.read_file(folder .. name)
+    end
+    local quota, period = text:match('^(%d+)%s(%d+)')
+    return quota and quota / period
+end
+
+-- The function gives the smallest such quota, in cores, or nil.
 return function()
-    local places, due, last, is_throttled = folders(), 0, nil, false
+    local places, counts, due, smallest = folders(), {}, 0, nil
     return function(now)
         if now >= due then
-            local count
+            due, smallest = now + READING_MILLISECONDS, nil
             for _, folder in ipairs(places) do
-                count = count or linux.read_file(folder .. '/cpu.stat'):match('nr_throttled (%d+)')
+                local last, count = counts[folder], linux.read_file(folder .. '/cpu.stat'):match('nr_throttled (%d+)')
+                local cores = count and last and count - last >= LEAST_PERIODS and cores_of(folder)
+                counts[folder], smallest = count, cores and math.min(cores, smallest or cores) or smallest
             end
-            is_throttled = count and last and count - last >= LEAST_PERIODS or false
-            due, last = now + READING_MILLISECONDS, count
         end
-        return is_throttled
+        return smallest
     end
 end
