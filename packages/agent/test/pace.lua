@@ -27,8 +27,8 @@ tests['looks less often where all of its work holds up the server'] = function()
     expect_looks_in_a_minute({ [0.1] = 6000, [0.3] = 4000, [50] = 3000 })
 end
 
-tests['takes 1.5% of one core or of a quota, with steps of up to eight intervals for each core'] = function()
-    expect_looks_in_a_minute({ [0.6] = 1500, [50] = 750 }, 1)
+tests['takes 1.5% of one core or of a quota, with steps of up to 16 intervals for each core'] = function()
+    expect_looks_in_a_minute({ [0.6] = 1500, [50] = 375 }, 1)
     expect_looks_in_a_minute({ [0.6] = 750 }, 0.5)
     expect_looks_in_a_minute({ [0.6] = 6000, [0.9] = 4000 }, 4)
 end

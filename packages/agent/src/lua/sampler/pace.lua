@@ -6,7 +6,7 @@ local PAUSE_SHARE, MOST_SAVED = 0.02, 10
 -- get up to this many times as long for that, with which the end of a stall is still known to within two intervals.
 local MOST_WORK, MOST_STRETCH = 0.2, 2
 -- Where CPU is scarce, the server's throughput comes first. These are for each core that the two have to share.
-local MOST_WORK_IF_SCARCE, MOST_STRETCH_IF_SCARCE = 0.15, 8
+local MOST_WORK_IF_SCARCE, MOST_STRETCH_IF_SCARCE = 0.15, 16
 -- A change is spread over about so many steps, so that a step owes little to what the last look found.
 local STEPS = 16
 
