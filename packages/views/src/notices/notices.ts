@@ -30,6 +30,7 @@ export type NoticeKind =
   | 'flood'
   | 'idle'
   | 'few-rounds'
+  | 'few-looks'
   | 'filter'
   | 'prefixes'
   | 'estimated-callers'
@@ -46,6 +47,9 @@ export interface Notice {
 }
 
 const FEW_ROUNDS = 30;
+/** The count of samples misleads where a typical look stands for this many, and chance is at least this many points. */
+const MANY_SAMPLES_A_LOOK = 3;
+const MANY_POINTS = 3;
 const MOSTLY_IDLE = 0.75;
 const LOSSES = ['cut', 'damaged', 'skipped'];
 /** These only arrange what is there, or have a notice of their own. */
@@ -97,6 +101,21 @@ function fewRounds(profile: Profile, metric: Metric): string | false {
     rounds.length > 0 &&
     sum < FEW_ROUNDS &&
     `The waiting fibers were sampled only ${formatPlural(sum, 'time')}, so their shares are rough. Record for longer.`
+  );
+}
+
+/** In 95% of recordings chance stays within two standard errors, which are largest for a share of one half. */
+function fewLooks(profile: Profile, metric: Metric): string | false {
+  const { squaredTicks } = profile.rows;
+  if (metric !== 'samples' || !squaredTicks) return false;
+  const samples = totalOf(profile, 'samples');
+  const samplesALook = 1 + squaredTicks.reduce((a, b) => a + b, 0) / samples;
+  const looks = Math.round(samples / samplesALook);
+  const points = Math.round(100 / Math.sqrt(looks));
+  return (
+    samplesALook >= MANY_SAMPLES_A_LOOK &&
+    points >= MANY_POINTS &&
+    `The sampler looked less often than once an interval, as it does where CPU is scarce. The samples are worth ${formatPlural(looks, 'look')}, so chance can move a share by ${points} points. Record for longer.`
   );
 }
 
@@ -179,6 +198,7 @@ const WORDINGS: Readonly<Record<NoticeKind, Wording>> = {
   flood,
   idle,
   'few-rounds': fewRounds,
+  'few-looks': fewLooks,
   filter,
   prefixes: () => false,
   'estimated-callers': estimatedCallers,

@@ -234,3 +234,26 @@ test('from inside, a thread is as busy as its own clock says, though the timer i
 chunk 1 @app.lua\nfunction 1 1 1 2\n${lines.join('\n')}\nend 1000\n`);
   expect(profile.inputs[0].idleShare).toBeCloseTo(0);
 });
+
+describe('a report of looks that count for several intervals', () => {
+  const reportOfLooks = (count, ticks) =>
+    textOf(
+      recording(
+        times(count, (at) => sample(10 * ticks * (at + 1), `${1 + (at % 2)}`, { ticks })),
+        { end: 10 * ticks * count },
+      ),
+    ).replaceAll('\n', ' ');
+
+  test('says how far chance can move a share', () => {
+    expect(reportOfLooks(100, 8)).toMatch(
+      /800 samples.* are worth 100 looks, so chance can move a share by 10 points/,
+    );
+  });
+
+  test.each([
+    [100, 2],
+    [2500, 8],
+  ])('needs no such word for %i looks of %i intervals', (count, ticks) => {
+    expect(reportOfLooks(count, ticks)).not.toMatch(/chance/);
+  });
+});
