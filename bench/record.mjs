@@ -75,7 +75,7 @@ async function idleCost(socket) {
 async function measureOnOneCore(socket) {
   const pid = await evaluate(socket, "return require('tarantool').pid()");
   execFileSync('taskset', ['--cpu-list', '--pid', '0', String(pid)]);
-  console.log(`The same on one core: ${await throughputInAlternation(socket, {})}`);
+  console.log(`\nThroughput in alternation on one core: ${await throughputInAlternation(socket, {})}`);
 }
 
 async function measureCost(socket, runs) {
@@ -121,7 +121,6 @@ async function measureCost(socket, runs) {
     );
   }
   console.log(`\nThroughput in alternation: ${await throughputInAlternation(socket, {})}`);
-  await measureOnOneCore(socket);
   await idleCost(socket);
 }
 
@@ -156,4 +155,5 @@ export default async function run({ runs, server }) {
     return console.log('\nRecording was not measured: give --server, a Tarantool with memprof.');
   await withIncident(server, 'short_calls', measureShortRequests);
   await withBusyServer(server, (socket) => measureCost(socket, runs));
+  await withBusyServer(server, measureOnOneCore);
 }
