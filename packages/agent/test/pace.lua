@@ -2,15 +2,26 @@ local Pace = require('ljprof.sampler.pace')
 
 local tests = {}
 
-tests['looks less often once its pauses pass 2% of the time'] = function()
-    for pause, looks in pairs({ [0.1] = 6000, [1] = 1200 }) do
-        local pace, now = Pace.new(10, 0), 0
+local function expect_stops_in_a_minute(interval, stops_by_pause)
+    for pause, stops in pairs(stops_by_pause) do
+        local pace, now = Pace.new(interval, 0), 0
         while now < 60000 do
             now = pace:next_look(now, 0) + pause
             pace:add_pause(pause)
         end
-        assert(math.abs(pace.count / looks - 1) < 0.03, pace.count)
+        assert(math.abs(pace.count / stops - 1) < 0.03, pace.count)
     end
+end
+
+tests['looks less often once its pauses pass 2% of the time'] = function()
+    expect_stops_in_a_minute(10, { [1] = 1200 })
+    expect_stops_in_a_minute(1, { [0.1] = 12000 })
+end
+
+tests['looks up to half as often where a stop is slow for its interval'] = function()
+    expect_stops_in_a_minute(10, { [0.08] = 6000, [0.12] = 4000, [0.3] = 3000 })
+    expect_stops_in_a_minute(5, { [0.08] = 12000 })
+    expect_stops_in_a_minute(40, { [0.3] = 1500 })
 end
 
 local function expect_looks_in_a_minute(looks_by_work, cores)

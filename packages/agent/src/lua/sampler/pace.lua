@@ -5,10 +5,17 @@ local PAUSE_SHARE, MOST_SAVED = 0.02, 10
 -- Where all of the sampler's work holds up the server, it may take this many milliseconds for each interval. The steps
 -- get up to this many times as long for that, with which the end of a stall is still known to within two intervals.
 local MOST_WORK, MOST_STRETCH = 0.2, 2
+-- With the switches and the colder caches, a stop costs the server about three times its pause. So on a slow machine
+-- the steps get as much longer to keep the pauses to this many milliseconds for each interval, or to this share of it.
+local USUAL_PAUSE, USUAL_PAUSE_SHARE = 0.08, 0.008
 -- Where CPU is scarce, the server's throughput comes first. These are for each core that the two have to share.
 local MOST_WORK_IF_SCARCE, MOST_STRETCH_IF_SCARCE = 0.15, 16
 -- A change is spread over about so many steps, so that a step owes little to what the last look found.
 local STEPS = 16
+
+local function approach(stretch, wanted)
+    return math.max(1, stretch + (wanted - stretch) / STEPS)
+end
 
 -- In mean steps.
 local Pace = { LONGEST_STEP = 1.5 }
@@ -21,7 +28,9 @@ function Pace.new(interval, now)
         due = now,
         allowance = MOST_SAVED,
         planned_at = now,
+        paused = 0,
         for_work = 1,
+        for_pauses = 1,
         stretch = 1,
         slip = 0,
         spacing = 1,
@@ -41,8 +50,10 @@ function Pace:next_look(now, work, cores)
     self.allowance = math.min(MOST_SAVED, self.allowance + PAUSE_SHARE * (now - self.planned_at))
     local wanted = cores and math.min(work / MOST_WORK_IF_SCARCE, MOST_STRETCH_IF_SCARCE) / cores
         or math.min(work / MOST_WORK, MOST_STRETCH)
-    self.for_work = work > 0 and math.max(1, self.for_work + (wanted - self.for_work) / STEPS) or 1
-    self.stretch = math.max(self.for_work, -self.allowance / PAUSE_SHARE / STEPS / self.interval)
+    self.for_work = work > 0 and approach(self.for_work, wanted) or 1
+    local usual_pause = math.max(USUAL_PAUSE, USUAL_PAUSE_SHARE * self.interval)
+    self.for_pauses, self.paused = approach(self.for_pauses, math.min(self.paused / usual_pause, MOST_STRETCH)), 0
+    self.stretch = math.max(self.for_work, self.for_pauses, -self.allowance / PAUSE_SHARE / STEPS / self.interval)
 
     local due = self.next_due or self.due + self:step()
     self.due = due >= now and due or now + self.interval * self.stretch * math.random()
@@ -67,7 +78,7 @@ end
 
 function Pace:add_pause(milliseconds)
     local microseconds = math.min(math.ceil(milliseconds * 1e3), 1e5)
-    self.allowance, self.count = self.allowance - milliseconds, self.count + 1
+    self.allowance, self.paused, self.count = self.allowance - milliseconds, self.paused + milliseconds, self.count + 1
     self.pauses[microseconds] = (self.pauses[microseconds] or 0) + 1
 end
 

@@ -40,8 +40,8 @@ return function(run, freezer)
     local function judge(stop, is_in_loop, waking, frozen)
         -- One that was not prompt may have got it because of the very system call that it finds the thread in.
         local was_displaced = waking and waking.has_displaced and (waking.is_prompt or not tracer.system_call)
-        -- A freezer that could not take the core may get it for a moment as the thread stops. After a nap, such a thread
-        -- has just been seen on its core. Otherwise all of the delay must be explained.
+        -- A freezer that could not take the core may get it for a moment as the thread stops. After a nap, the
+        -- thread has just been seen on its core. Otherwise all of the delay must be explained.
         local away = waking and stop.queued or math.max(stop.queued, stop.delay - stop.ran)
         local was_away_briefly = not (frozen or waking and waking.has_displaced) and away < BRIEF_MILLISECONDS
         local had_core = stop.was_frozen or stop.has_kept_core or was_away_briefly
