@@ -5,8 +5,8 @@ local PAUSE_SHARE, MOST_SAVED = 0.02, 10
 -- Where all of the sampler's work holds up the server, it may take this many milliseconds for each interval. The steps
 -- get up to this many times as long for that, with which the end of a stall is still known to within two intervals.
 local MOST_WORK, MOST_STRETCH = 0.2, 2
--- With the switches and the colder caches, a stop costs the server about three times its pause. So on a slow machine
--- the steps get as much longer to keep the pauses to this many milliseconds for each interval, or to this share of it.
+-- With the switches and the colder caches, a stop costs the server about three times its pause. So the steps also get
+-- up to MOST_STRETCH times as long to keep the pauses of an interval to these milliseconds, or to this share if more.
 local USUAL_PAUSE, USUAL_PAUSE_SHARE = 0.08, 0.008
 -- Where CPU is scarce, the server's throughput comes first. These are for each core that the two have to share.
 local MOST_WORK_IF_SCARCE, MOST_STRETCH_IF_SCARCE = 0.15, 16
