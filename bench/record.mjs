@@ -75,7 +75,9 @@ async function idleCost(socket) {
 async function measureOnOneCore(socket) {
   const pid = await evaluate(socket, "return require('tarantool').pid()");
   execFileSync('taskset', ['--cpu-list', '--pid', '0', String(pid)]);
-  console.log(`\nThroughput in alternation on one core: ${await throughputInAlternation(socket, {})}`);
+  console.log(
+    `\nThroughput in alternation on one core: ${await throughputInAlternation(socket, {})}`,
+  );
 }
 
 async function measureCost(socket, runs) {
