@@ -52,7 +52,7 @@ beforeAll(() => writeFileSync(join(cwd, 'app.samples'), SAMPLES));
 
 test('the report leads with the requests, and names C functions as Lua does', () => {
   expect(print('report')).toMatch(
-    /^.*\n\nRequests\n +16 +80.0% .* \[call\] copy\n[^]* 50.0% +json.encode\n[^]*20.0% +main/,
+    /^.*\nThe sampler looked.*\n.* 3 looks.*\n\nRequests\n +16 +80.0% .* \[call\] copy\n[^]* 50.0% +json.encode\n[^]*20.0% +main/,
   );
   expect(JSON.parse(print('report', '--json'))).toMatchObject({
     requests: [
