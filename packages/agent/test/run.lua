@@ -10,7 +10,9 @@ package.path = folder .. '/?.lua;' .. package.path
 
 local tests = dofile(arg[1])
 if arg[2] then
-    return tests[arg[2]]()
+    tests[arg[2]]()
+    -- This does not close the VM, whose memory a second thread may still use.
+    os.exit(0)
 end
 for name in pairs(tests) do
     print(name)

@@ -9,8 +9,8 @@ return function()
     local chances, failures = {}, 0
 
     -- Called for each try at which the thread was running.
-    function chances.note(was_frozen)
-        failures = failures + ((was_frozen and 0 or 1) - failures) / REMEMBERED
+    function chances.note(was_granted)
+        failures = failures + ((was_granted and 0 or 1) - failures) / REMEMBERED
     end
 
     function chances.is_worth_a_try()

@@ -6,10 +6,14 @@
 
 local ffi = require('ffi')
 local linux = require('ljprof.sampler.linux')
+local new_threads = require('ljprof.sampler.threads')
 local own_process = require('ljprof.sampler.own_process')
+local system = require('ljprof.system')
 
+-- `plans` is the number of the last plan. That of the plan whose core is wanted is `asked`, and is `held` while the
+-- second thread has that core. So a timer of an earlier plan, which may be on its way, holds nothing.
 local DECLARATIONS = [[
-    typedef struct { int plans[1], id, is_asked, has_core; long wakes_at[2]; } freezer_shared;
+    typedef struct { int plans[1], id, asked, held; long wakes_at[2]; } freezer_shared;
     int freezer_syscall(long, const int *, long, long, const long *, void *, long) asm("syscall");
     int freezer_start(uint64_t *, void *, intptr_t, void *) asm("pthread_create");
     int freezer_place(uint64_t, size_t, const void *) asm("pthread_setaffinity_np");
@@ -24,14 +28,17 @@ ffi.cdef(DECLARATIONS)
 local C = ffi.C
 
 local SYS_FUTEX, FUTEX_WAKE = 202, 129
--- If it is any later, it has to wait for its turn on the core.
-local MOST_LATE_MILLISECONDS = 0.05
+-- On a shared virtual machine a timer can be this late.
+local MOST_LATE_MILLISECONDS = 0.15
+-- A kernel that is not preemptible first ends a system call. A longer wait for the core is a refusal.
+local MOST_QUEUED_MILLISECONDS = 0.05
 -- The thread's CPU is read this long before. A planned time that is further off than the second is not waited for.
 local READING_MILLISECONDS, MOST_WAIT_MILLISECONDS = 0.015, 1.5
 -- The sampler sleeps through most of a longer wait, and leaves its core to the thread's clients.
 local MOST_SPIN_MILLISECONDS = 0.3
--- A time that was not planned is random, since the timer too is set sooner at a system call.
-local LEAST_LEAD_MILLISECONDS, LEAD_RANGE_MILLISECONDS = 0.07, 0.1
+-- A time that was not planned is random, since the timer too is set sooner at a system call. Before it, the second
+-- thread must get the core to set that timer, and then earn its next turn.
+local LEAST_LEAD_MILLISECONDS, LEAD_RANGE_MILLISECONDS = 0.2, 0.1
 
 -- This runs in a VM of its own, so it has no upvalue. It gives the address of the second thread's function.
 local function second_vm(declarations)
@@ -53,13 +60,13 @@ local function second_vm(declarations)
                 syscall(FUTEX, shared.plans, WAIT_UNTIL, plan, time, nil, ANY_WAKER) < 0
                 and own_ffi.errno() == ETIMEDOUT
             then
-                done, shared.has_core = plan, 1
+                done, shared.held = plan, plan
                 for _ = 1, MOST_SPINS do
-                    if shared.is_asked == 0 then
+                    if shared.asked ~= plan then
                         break
                     end
                 end
-                shared.has_core = 0
+                shared.held = 0
             end
         end
     end
@@ -82,6 +89,11 @@ return function()
     own_process.set_slice(own_process.SHORTEST_SLICE)
     local is_loaded, has_started = pcall(start)
     local freezer, placed_on, is_placed, due = {}, nil, false, 0
+    local second, waited
+
+    local function has_core()
+        return shared.held == shared.plans[0]
+    end
 
     -- Has the second thread wake on a core at this time. It needs the core now too, to set its timer.
     function freezer.plan(core, time)
@@ -99,21 +111,22 @@ return function()
     end
 
     -- Has the second thread keep this core until it is thawed: from the planned time, if that is at least `least` from
-    -- now, and otherwise after `lead`. Gives that time, and the second thread's id if it is there.
+    -- now, and otherwise after `lead`. Gives that time, and what /proc says of the second thread if it is there.
     function freezer.ask(core, least, lead)
         local now = linux.now()
         if core ~= placed_on or due < now + least or due > now + MOST_WAIT_MILLISECONDS then
             freezer.plan(core, now + lead)
         end
-        shared.is_asked = 1
-        return due, is_placed and shared.id ~= 0 and shared.id
+        shared.asked = shared.plans[0]
+        second = second or shared.id ~= 0 and new_threads(system.process_id(), shared.id)
+        return due, is_placed and second
     end
 
     -- Spins until the second thread has the core that was asked for. False if it is late.
     function freezer.await()
-        while shared.has_core == 0 and linux.now() < due + MOST_LATE_MILLISECONDS do
+        while not has_core() and linux.now() < due + MOST_LATE_MILLISECONDS do
         end
-        return shared.has_core == 1
+        return has_core()
     end
 
     -- Gives nil if the second thread could not take this core. Otherwise it gives the time `at` which it did, and what
@@ -126,13 +139,20 @@ return function()
             end
             while linux.now() < due - READING_MILLISECONDS do
             end
-            local cpu_before = shared.has_core == 0 and read_cpu()
+            waited = second.watch_waits()
+            local cpu_before = not has_core() and read_cpu()
             return cpu_before and freezer.await() and { at = due, cpu_before = cpu_before } or nil
         end
     end
 
+    -- After a freeze and its stop: whether the scheduler has kept the second thread waiting. A freeze may also fail
+    -- because its timer or the sampler is late, which says nothing of the next.
+    function freezer.was_refused()
+        return not (is_placed and waited) or waited() > MOST_QUEUED_MILLISECONDS
+    end
+
     function freezer.thaw()
-        shared.is_asked = 0
+        shared.asked = 0
     end
 
     return freezer

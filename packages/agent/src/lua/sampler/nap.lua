@@ -12,19 +12,18 @@ local SHORT, LONG = { 0.2, 0.6 }, { 2, 2 }
 local PROMPT_MILLISECONDS = 0.01
 
 return function(threads, freezer)
-    local nap, own, second = {}, new_threads(system.process_id()), nil
+    local nap, own = {}, new_threads(system.process_id())
 
     -- Called before one of the sampler's threads sleeps. Gives the function that tells how it woke.
     local function watch(sleeper, core)
-        local _, waited_before = sleeper.main_times()
+        local waited = sleeper.watch_waits()
         return function(woke_at)
             local switched_at = sleeper.main_switched_at()
-            local _, waited = sleeper.main_times()
             return {
                 core = core,
                 woke_at = woke_at,
                 has_displaced = switched_at == threads.main_switched_at(),
-                is_prompt = switched_at and waited - waited_before < PROMPT_MILLISECONDS,
+                is_prompt = switched_at and waited() < PROMPT_MILLISECONDS,
             }
         end
     end
@@ -45,15 +44,14 @@ return function(threads, freezer)
     -- not prompt. The second result is `core` if the thread was not running there.
     function nap.take_with_freezer(core, is_long)
         local length, least = nap.length(is_long)
-        local due, own_core, id = linux.now() + length, linux.C.sampler_getcpu(), nil
+        local due, own_core, second = linux.now() + length, linux.C.sampler_getcpu(), nil
         if core ~= own_core then
-            due, id = freezer.ask(core, least, length)
+            due, second = freezer.ask(core, least, length)
         end
-        second = second or id and new_threads(system.process_id(), id)
-        local own_waking, second_waking = watch(own, own_core), id and watch(second, core)
+        local own_waking, second_waking = watch(own, own_core), second and watch(second, core)
         linux.sleep_until(due)
         local woke_at = linux.now()
-        local waking = id and freezer.await() and second_waking(due)
+        local waking = second and freezer.await() and second_waking(due)
         if waking and waking.has_displaced then
             return waking
         end

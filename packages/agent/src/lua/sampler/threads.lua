@@ -70,6 +70,16 @@ return function(pid, main)
         return times_of(schedstat and linux.reread(schedstat) or '', last)
     end
 
+    -- Gives the function that tells for how long the main thread has since waited for a core. A late timer is no part
+    -- of that. Where the kernel does not tell, it may have been for ever.
+    function threads.watch_waits()
+        local _, waited_before = threads.main_times()
+        return function()
+            local _, waited, turns = threads.main_times()
+            return turns > 0 and waited - waited_before or math.huge
+        end
+    end
+
     -- How often the main thread has left its core to wait, and how often it has been taken off.
     function threads.main_switches()
         local text = status and linux.reread(status, MOST_STATUS_BYTES) or ''
