@@ -74,6 +74,7 @@ export {
   mapValues,
   missingLabel,
   type RowLabels,
+  ticksALook,
 } from './model/columns';
 export { inputsOf, isComplete } from './model/inputs';
 export * from './model/known-frames';

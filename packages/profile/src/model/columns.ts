@@ -4,6 +4,11 @@ import type { Profile, RowTable } from './profile';
 /** They are summed when rows are joined, as the metrics are. */
 export const AMOUNT_COLUMNS = ['squaredSizes', 'squaredTicks', 'observations'] as const;
 
+/** For how many ticks the look counts in which a typical tick was seen, from sums of `samples` and `squaredTicks`. */
+export function ticksALook(samples: number, squaredTicks: number): number {
+  return 1 + squaredTicks / (samples || 1);
+}
+
 export type LabelValue = string | number;
 
 /** What tells apart the rows of one stack, by the label's name. */

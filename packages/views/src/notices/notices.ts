@@ -17,6 +17,7 @@ import {
   metricInfo,
   type Profile,
   samplesWithCallers,
+  ticksALook,
   totalOf,
 } from '@ljprof/profile';
 import { tooShortText } from '../leaks/doubts';
@@ -109,7 +110,10 @@ function fewLooks(profile: Profile, metric: Metric): string | false {
   const { squaredTicks } = profile.rows;
   if (metric !== 'samples' || !squaredTicks) return false;
   const samples = totalOf(profile, 'samples');
-  const samplesALook = 1 + squaredTicks.reduce((a, b) => a + b, 0) / samples;
+  const samplesALook = ticksALook(
+    samples,
+    squaredTicks.reduce((a, b) => a + b, 0),
+  );
   const looks = Math.round(samples / samplesALook);
   const points = Math.round(100 / Math.sqrt(looks));
   return (

@@ -44,6 +44,12 @@ function linux.now()
     return clock[0] * 1e3 + clock[2] / 1e6
 end
 
+-- The number that two 32-bit halves make, which is exact for every pointer. A larger value is cut down, since a loop
+-- over doubles that large would never end.
+function linux.pointer_of(low, high)
+    return low + math.min(high, 2 ^ 20) * 2 ^ 32
+end
+
 function linux.timespec(milliseconds)
     timeout[0], timeout[1] = math.floor(milliseconds / 1e3), milliseconds % 1e3 * 1e6
     return timeout

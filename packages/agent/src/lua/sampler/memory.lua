@@ -3,10 +3,10 @@
 
 local bit, ffi = require('bit'), require('ffi')
 local clear = require('table.clear')
-local C = require('ljprof.sampler.linux').C
+local linux = require('ljprof.sampler.linux')
 local new_probes = require('ljprof.sampler.probes')
 
-local floor = math.floor
+local C, floor, pointer_of = linux.C, math.floor, linux.pointer_of
 
 local PAGE, PAGES, USER_PAGES, EFAULT = 4096, 768, 2 ^ 35, 14
 -- Added to a page's number as a key. LuaJIT does not compile access to a table whose keys are small whole
@@ -92,9 +92,8 @@ return function(pid)
         return bit.tobit(memory.u16(address) + 65536 * memory.u16(address + 2))
     end
 
-    -- Exact for every pointer. A larger value is cut down, since a loop over doubles that large would never end.
     function memory.u64(address)
-        return memory.u32(address) + math.min(memory.u32(address + 4), 2 ^ 20) * 2 ^ 32
+        return pointer_of(memory.u32(address), memory.u32(address + 4))
     end
 
     function memory.double(address)

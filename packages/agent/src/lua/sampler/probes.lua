@@ -1,7 +1,9 @@
 -- Reads two words at each of many places in another process. Most are guesses, and not worth a page of the cache.
 
 local ffi = require('ffi')
-local C = require('ljprof.sampler.linux').C
+local linux = require('ljprof.sampler.linux')
+
+local C, pointer_of = linux.C, linux.pointer_of
 
 -- As many as one system call takes.
 local MOST, BYTES, CACHED = 1024, 16, -1
@@ -46,7 +48,7 @@ return function(pid, memory)
             return memory.u64(places[index] + 8 * word)
         end
         local at = 4 * slots[index] + 2 * word
-        return words[at] + math.min(words[at + 1], 2 ^ 20) * 2 ^ 32
+        return pointer_of(words[at], words[at + 1])
     end
 
     return probes

@@ -66,9 +66,8 @@ function Tracer:wait_for_stop(may_spin)
     end
 end
 
--- As in `memory.u64`, a value that is no pointer is cut down.
 local function register_at(words, index)
-    return words[2 * index] + math.min(words[2 * index + 1], 2 ^ 20) * 2 ^ 32
+    return linux.pointer_of(words[2 * index], words[2 * index + 1])
 end
 
 -- Asks the thread to stop. False if it has ended, or somebody else is attached.

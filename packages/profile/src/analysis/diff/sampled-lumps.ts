@@ -1,6 +1,7 @@
 // Chance works on observations, and one of them may count for much: a sample for many ticks where the sampler was
 // late, and a wait for all the time that it lasts.
 
+import { ticksALook } from '../../model/columns';
 import type { Frame, Profile } from '../../model/profile';
 
 /** The lengths of waits vary about as much as their mean, so a typical millisecond lies in one of twice that. */
@@ -25,7 +26,7 @@ export function sampledLumps(
     const { amount = 0, other = 0 } = sums.get(keyOf(frame)) ?? {};
     if (amount === 0) return 1;
     return metric === 'samples'
-      ? 1 + other / amount
+      ? ticksALook(amount, other)
       : Math.min(amount, (WAIT_SPREAD * amount) / other);
   };
 }

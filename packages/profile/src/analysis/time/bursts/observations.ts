@@ -1,4 +1,4 @@
-import { pick } from '../../../model/columns';
+import { pick, ticksALook } from '../../../model/columns';
 import { inputsOf } from '../../../model/inputs';
 import type { Order, Profile } from '../../../model/profile';
 
@@ -26,7 +26,7 @@ export function observationsOf(profile: Profile, order: Order): Order {
   const { rows, values, interval = Infinity } = profile;
   const weight = Math.max(1, ...inputsOf(profile).map((input) => (input.interval ?? 0) / interval));
   const ticksOf = (row: number): number =>
-    1 + (rows.squaredTicks?.[row] ?? 0) / (values.samples?.[row] || 1);
+    ticksALook(values.samples?.[row] ?? 0, rows.squaredTicks?.[row] ?? 0);
   const seen = samples.map((count, entry) =>
     Math.max(1, Math.round(count / weight / ticksOf(order.row[entry]))),
   );
