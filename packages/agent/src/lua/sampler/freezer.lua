@@ -119,6 +119,7 @@ return function()
         end
         shared.asked = shared.plans[0]
         second = second or shared.id ~= 0 and new_threads(system.process_id(), shared.id)
+        waited = is_placed and second and second.watch_waits()
         return due, is_placed and second
     end
 
@@ -139,16 +140,17 @@ return function()
             end
             while linux.now() < due - READING_MILLISECONDS do
             end
+            -- Its wait to set the timer is over by now, and does not count.
             waited = second.watch_waits()
             local cpu_before = not has_core() and read_cpu()
             return cpu_before and freezer.await() and { at = due, cpu_before = cpu_before } or nil
         end
     end
 
-    -- After a freeze and its stop: whether the scheduler has kept the second thread waiting. A freeze may also fail
-    -- because its timer or the sampler is late, which says nothing of the next.
+    -- After a stop: whether the scheduler has kept the second thread waiting since it was asked. A freeze may also
+    -- fail because its timer or the sampler is late, which says nothing of the next.
     function freezer.was_refused()
-        return not (is_placed and waited) or waited() > MOST_QUEUED_MILLISECONDS
+        return not waited or waited() > MOST_QUEUED_MILLISECONDS
     end
 
     function freezer.thaw()

@@ -88,7 +88,7 @@ return function(run)
         end
         freezer.thaw()
         if has_displaced or stop and stop.is_working then
-            chances.note(was_frozen)
+            chances.note(was_frozen or not has_displaced and not freezer.was_refused())
         end
     end
 
