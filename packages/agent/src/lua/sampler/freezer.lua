@@ -117,10 +117,15 @@ return function()
         if core ~= placed_on or due < now + least or due > now + MOST_WAIT_MILLISECONDS then
             freezer.plan(core, now + lead)
         end
-        shared.asked = shared.plans[0]
+        shared.asked, waited = shared.plans[0], nil
         second = second or shared.id ~= 0 and new_threads(system.process_id(), shared.id)
-        waited = is_placed and second and second.watch_waits()
         return due, is_placed and second
+    end
+
+    -- As `threads.watch_waits`, for the second thread that was asked. `was_refused` counts from here too.
+    function freezer.watch_waits()
+        waited = second.watch_waits()
+        return waited
     end
 
     -- Spins until the second thread has the core that was asked for. False if it is late.
@@ -141,14 +146,14 @@ return function()
             while linux.now() < due - READING_MILLISECONDS do
             end
             -- Its wait to set the timer is over by now, and does not count.
-            waited = second.watch_waits()
+            freezer.watch_waits()
             local cpu_before = not has_core() and read_cpu()
             return cpu_before and freezer.await() and { at = due, cpu_before = cpu_before } or nil
         end
     end
 
-    -- After a stop: whether the scheduler has kept the second thread waiting since it was asked. A freeze may also
-    -- fail because its timer or the sampler is late, which says nothing of the next.
+    -- After a stop: whether the scheduler has kept the second thread waiting. A freeze may also fail
+    -- because its timer or the sampler is late, which says nothing of the next.
     function freezer.was_refused()
         return not waited or waited() > MOST_QUEUED_MILLISECONDS
     end

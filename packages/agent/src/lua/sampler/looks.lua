@@ -49,9 +49,11 @@ return function(run)
         leave(thread)
         if stop then
             outcomes.of_stop(stop)
+        end
+        if stop and how.freezes then
             -- A freezer that is refused may get the core when short work ends, and the thread is then found asleep.
-            local was_refused = how.freezes and freezer.was_refused()
-            if was_refused or how.freezes and stop.is_working then
+            local was_refused = freezer.was_refused()
+            if was_refused or stop.is_working then
                 chances.note(not was_refused)
             end
         end

@@ -15,8 +15,7 @@ return function(threads, freezer)
     local nap, own = {}, new_threads(system.process_id())
 
     -- Called before one of the sampler's threads sleeps. Gives the function that tells how it woke.
-    local function watch(sleeper, core)
-        local waited = sleeper.watch_waits()
+    local function watch(sleeper, core, waited)
         return function(woke_at)
             local switched_at = sleeper.main_switched_at()
             return {
@@ -48,7 +47,8 @@ return function(threads, freezer)
         if core ~= own_core then
             due, second = freezer.ask(core, least, length)
         end
-        local own_waking, second_waking = watch(own, own_core), second and watch(second, core)
+        local own_waking = watch(own, own_core, own.watch_waits())
+        local second_waking = second and watch(second, core, freezer.watch_waits())
         linux.sleep_until(due)
         local woke_at = linux.now()
         local waking = second and freezer.await() and second_waking(due)
